@@ -1,0 +1,188 @@
+//! Register classes and the relations between them.
+//!
+//! Classes are numbered so that every class comes before its subclasses. Hence the first class that passes a test
+//! is a largest one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::pack::ListId;
+use crate::{Class, LaneMask, Pack, PhysReg, RegisterSet, SpillRecipe, SubReg, Target};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ClassInfo {
+    members: ListId,
+    /// Sorted, and includes the class itself.
+    sub_classes: Vec<Class>,
+    pub lanes: LaneMask,
+    pub allocatable: bool,
+    /// Whether there are parts that can be live independently, so that tracking lanes can pay.
+    pub has_disjoint_sub_regs: bool,
+    /// Whether the parts add up to the whole register.
+    pub covered_by_sub_regs: bool,
+    pub allocation_priority: u8,
+    pub global_priority: bool,
+    pub expensive_to_copy: bool,
+    /// How much one register adds to the pressure on the register file, and how much the whole class can bear.
+    pub pressure: u32,
+    pub pressure_limit: u32,
+    pub target_flags: u8,
+}
+
+/// The facts about a class that depend on the subtarget.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ClassVariant {
+    bits: u32,
+    order: ListId,
+    largest_legal_super_class: Class,
+    spill_weight_scale: f32,
+    spill: Option<usize>,
+    realigned_spill: Option<usize>,
+}
+
+/// What becomes of a class under a subregister index.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Projection {
+    pub index: SubReg,
+    pub sub_class_having_it: Class,
+    class_of_part: Option<Class>,
+}
+
+/// A class that can hold two values at once, and where each of them sits in it.
+pub type SharedClass = (Class, SubReg, SubReg);
+
+impl Pack {
+    pub fn class(&self, class: Class) -> &ClassInfo {
+        &self.classes[class.index()]
+    }
+
+    pub fn all_classes(&self) -> impl ExactSizeIterator<Item = Class> + use<> {
+        (0..self.classes.len()).map(Class::from)
+    }
+
+    pub fn members(&self, class: Class) -> &RegisterSet {
+        &self.register_lists[self.class(class).members]
+    }
+
+    /// Whether `class` is `ancestor` or one of its subclasses.
+    pub fn is_sub_class(&self, class: Class, ancestor: Class) -> bool {
+        self.class(ancestor).sub_classes.binary_search(&class).is_ok()
+    }
+
+    pub fn common_sub_class(&self, a: Class, b: Class) -> Option<Class> {
+        self.class(a).sub_classes.iter().copied().find(|&class| self.is_sub_class(class, b))
+    }
+
+    pub fn allocatable_sub_class(&self, class: Class) -> Option<Class> {
+        self.class(class).sub_classes.iter().copied().find(|&class| self.class(class).allocatable)
+    }
+
+    /// The most constrained class that holds `reg`.
+    pub fn minimal_class(&self, reg: PhysReg) -> Option<Class> {
+        let holding = self.all_classes().filter(|&class| self.members(class).contains(reg));
+        holding.reduce(|best, class| if self.is_sub_class(class, best) { class } else { best })
+    }
+
+    /// The register of `class` whose part `index` is `part`.
+    pub fn matching_super_reg(&self, part: PhysReg, index: SubReg, class: Class) -> Option<PhysReg> {
+        self.members(class).iter().find(|&reg| self.sub_reg(reg, index) == Some(part))
+    }
+
+    fn projects_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
+        if index.is_whole() {
+            return self.is_sub_class(class, part_class);
+        }
+        let (members, parts) = (self.members(class), self.members(part_class));
+        !members.as_slice().is_empty()
+            && members.iter().all(|reg| self.sub_reg(reg, index).is_some_and(|part| parts.contains(part)))
+    }
+}
+
+impl Target {
+    fn class_variant(&self, class: Class) -> &ClassVariant {
+        &self.class_tables[self.variant().class_table][class.index()]
+    }
+
+    pub(crate) fn projections(&self, class: Class) -> &[Projection] {
+        &self.projection_tables[self.variant().projection_table][class.index()]
+    }
+
+    fn projection(&self, class: Class, index: SubReg) -> Option<&Projection> {
+        let projections = self.projections(class);
+        projections.binary_search_by_key(&index, |found| found.index).ok().map(|position| &projections[position])
+    }
+
+    /// The size of a register; for a scalable one, its least size.
+    pub fn bits(&self, class: Class) -> u32 {
+        self.class_variant(class).bits
+    }
+
+    /// The order in which to try registers, reserved ones included.
+    pub fn raw_allocation_order(&self, class: Class) -> &[PhysReg] {
+        self.register_lists[self.class_variant(class).order].as_slice()
+    }
+
+    /// The widest choice of registers that a value of `class` may be given if its instructions allow.
+    pub fn largest_legal_super_class(&self, class: Class) -> Class {
+        self.class_variant(class).largest_legal_super_class
+    }
+
+    pub fn spill_weight_scale(&self, class: Class) -> f32 {
+        self.class_variant(class).spill_weight_scale
+    }
+
+    /// A function that can realign its stack may get better aligned slots and other opcodes.
+    pub fn spill_recipe(&self, class: Class, can_realign_stack: bool) -> Option<&SpillRecipe> {
+        let facts = self.class_variant(class);
+        let recipe = if can_realign_stack { facts.realigned_spill } else { facts.spill };
+        Some(&self.spill_recipes[recipe?])
+    }
+
+    /// The largest subclass in which every register has the part `index`.
+    pub fn sub_class_with(&self, class: Class, index: SubReg) -> Option<Class> {
+        if index.is_whole() { Some(class) } else { Some(self.projection(class, index)?.sub_class_having_it) }
+    }
+
+    /// The class of the part `index` of the registers of `class`.
+    pub fn class_of_part(&self, class: Class, index: SubReg) -> Option<Class> {
+        if index.is_whole() { Some(class) } else { self.projection(class, index)?.class_of_part }
+    }
+
+    /// The largest subclass of `class` whose parts `index` are all in `part_class`.
+    pub fn matching_super_class(&self, class: Class, index: SubReg, part_class: Class) -> Option<Class> {
+        let candidates = self.class(self.sub_class_with(class, index)?).sub_classes.iter().copied();
+        candidates.into_iter().find(|&candidate| self.projects_into(candidate, index, part_class))
+    }
+
+    /// The narrowest class with room for a register of class `a` and one of class `b`, placed so that part
+    /// `a_part` of the first is part `b_part` of the second.
+    pub fn shared_class(&self, a: Class, a_part: SubReg, b: Class, b_part: SubReg) -> Option<SharedClass> {
+        match (a_part, b_part) {
+            (SubReg::WHOLE, SubReg::WHOLE) => Some((self.common_sub_class(a, b)?, a_part, b_part)),
+            (_, SubReg::WHOLE) => Some((self.matching_super_class(a, a_part, b)?, SubReg::WHOLE, a_part)),
+            (SubReg::WHOLE, _) => Some((self.matching_super_class(b, b_part, a)?, b_part, SubReg::WHOLE)),
+            _ => self.class_around_parts(a, a_part, b, b_part),
+        }
+    }
+
+    fn class_around_parts(&self, a: Class, a_part: SubReg, b: Class, b_part: SubReg) -> Option<SharedClass> {
+        if self.bits(a) < self.bits(b) {
+            return self.class_around_parts(b, b_part, a, a_part).map(|(class, b_at, a_at)| (class, a_at, b_at));
+        }
+        // One side is nearly always the whole of the shared class, and that is the narrowest possible.
+        let place_b = |class: Class, a_at: SubReg| {
+            let shared = self.compose(a_at, a_part);
+            let mut places = std::iter::once(SubReg::WHOLE).chain(self.sub_reg_indices(class));
+            let b_at = places.find(|&at| self.compose(at, b_part) == shared && self.projects_into(class, at, b))?;
+            Some((class, a_at, b_at))
+        };
+        let within_a = self.class(a).sub_classes.iter().find_map(|&class| place_b(class, SubReg::WHOLE));
+        within_a.or_else(|| {
+            let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(a));
+            let placements = wider.flat_map(|class| self.sub_reg_indices(class).map(move |a_at| (class, a_at)));
+            placements
+                .filter(|&(class, a_at)| self.projects_into(class, a_at, a))
+                .filter_map(|(class, a_at)| place_b(class, a_at))
+                .min_by_key(|&(class, a_at, b_at)| (self.bits(class), a_at, b_at))
+        })
+    }
+}

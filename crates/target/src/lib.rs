@@ -1,0 +1,24 @@
+//! What LLVM knows about a target, as data.
+//!
+//! A [`Pack`] holds the tables of one LLVM backend. A [`Target`] is a pack seen through one triple, CPU and set of
+//! features, which settle sizes, allocation orders, reserved registers and spill code.
+
+pub mod catalog;
+mod classes;
+mod ids;
+mod lanes;
+mod names;
+mod opcodes;
+mod pack;
+mod registers;
+mod sub_registers;
+mod target;
+
+pub use classes::ClassInfo;
+pub use ids::{CallMask, Class, Opcode, PhysReg, RegUnit, SubReg};
+pub use lanes::LaneMask;
+pub use names::{Names, nearest};
+pub use opcodes::{OpcodeFlags, OpcodeInfo, OperandInfo, Swap};
+pub use pack::{Pack, PackError, SpillRecipe, Variant};
+pub use registers::RegisterSet;
+pub use target::{Target, TargetSpec};

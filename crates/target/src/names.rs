@@ -1,0 +1,51 @@
+//! Two-way tables between the things in a pack and their spellings in MIR.
+
+use std::marker::PhantomData;
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Names<Id> {
+    names: Vec<Box<str>>,
+    /// Sorted ahead of time, so that loading a pack builds no hash table.
+    alphabetical: Vec<u32>,
+    #[serde(skip)]
+    id: PhantomData<Id>,
+}
+
+impl<Id: From<usize>> Names<Id> {
+    pub fn find(&self, name: &str) -> Option<Id> {
+        let position = self.alphabetical.binary_search_by(|&id| (*self.names[id as usize]).cmp(name)).ok()?;
+        Some(Id::from(self.alphabetical[position] as usize))
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Id, &str)> {
+        self.names.iter().enumerate().map(|(index, name)| (Id::from(index), &**name))
+    }
+
+    /// The name that `misspelt` was most likely meant to be.
+    pub fn nearest(&self, misspelt: &str) -> Option<&str> {
+        nearest(misspelt, self.names.iter().map(|name| &**name))
+    }
+}
+
+impl<Id: Into<usize>> Index<Id> for Names<Id> {
+    type Output = str;
+    fn index(&self, id: Id) -> &str {
+        &self.names[id.into()]
+    }
+}
+
+/// The candidate fewest edits away from `misspelt`, ignoring case, unless even that one is mostly different.
+pub fn nearest<'a>(misspelt: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let misspelt = misspelt.to_lowercase();
+    let limit = misspelt.len().div_ceil(2);
+    candidates
+        .into_iter()
+        .filter(|name| !name.is_empty() && name.len().abs_diff(misspelt.len()) <= limit)
+        .map(|name| (strsim::osa_distance(&misspelt, &name.to_lowercase()), name))
+        .filter(|&(edits, _)| edits <= limit)
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, name)| name)
+}
