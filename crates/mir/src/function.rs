@@ -1,0 +1,328 @@
+//! A machine function.
+//!
+//! Instructions change only through [`Function::edit`], [`Function::insert`] and [`Function::remove`], which keep the
+//! list of each virtual register's instructions exact. A clone shares the instructions that neither side has edited.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use lanescope_target::{Class, LaneMask, PhysReg, SubReg, Target};
+use smallvec::SmallVec;
+
+use crate::layout::Layout;
+use crate::{
+    Block, BlockId, Frame, Inst, InstId, IrFunction, Position, Reg, RegOperand, VReg, VRegInfo, VRegKind, VRegName,
+    Yaml,
+};
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub target: Arc<Target>,
+    pub header: Arc<Header>,
+    pub properties: Properties,
+    pub frame: Frame,
+    /// The registers in which arguments arrive, and the virtual registers that they are copied to.
+    pub live_ins: Vec<(PhysReg, Option<VReg>)>,
+    pub jump_tables: Vec<JumpTable>,
+    /// Entries of `callSites` and `calledGlobals`, which name their instruction by its position.
+    pub(crate) call_notes: Vec<(&'static str, InstId, Yaml)>,
+    pub(crate) blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) layout: Layout,
+    insts: PrimaryMap<InstId, Arc<Inst>>,
+    vregs: PrimaryMap<VReg, VRegInfo>,
+    mentions: SecondaryMap<VReg, SmallVec<[InstId; 4]>>,
+    pub(crate) next_vreg_number: u32,
+    next_block_number: u32,
+}
+
+/// What is said about a function outside its body.
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub name: String,
+    /// The YAML fields in their order. Those that [`Function`] models are placeholders, filled in when printing.
+    pub fields: Yaml,
+    pub ir: IrFunction,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Properties {
+    pub is_ssa: bool,
+    pub no_phis: bool,
+    pub no_vregs: bool,
+    /// Whether live-ins and kill flags can be relied on.
+    pub tracks_liveness: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct JumpTable {
+    pub id: u32,
+    pub blocks: Vec<BlockId>,
+}
+
+impl Function {
+    pub(crate) fn new(target: Arc<Target>, header: Header) -> Self {
+        Self {
+            target,
+            header: Arc::new(header),
+            properties: Properties::default(),
+            frame: Frame::default(),
+            live_ins: Vec::new(),
+            jump_tables: Vec::new(),
+            call_notes: Vec::new(),
+            blocks: PrimaryMap::new(),
+            layout: Layout::default(),
+            insts: PrimaryMap::new(),
+            vregs: PrimaryMap::new(),
+            mentions: SecondaryMap::new(),
+            next_vreg_number: 0,
+            next_block_number: 0,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.header.name
+    }
+
+    /// A field of one of the YAML maps, such as `frameInfo` or `machineFunctionInfo`.
+    pub fn setting(&self, map: &str, key: &str) -> Option<&Yaml> {
+        self.header.fields.get(map)?.get(key)
+    }
+
+    pub fn setting_is_true(&self, map: &str, key: &str) -> bool {
+        self.header.fields.get(map).is_some_and(|map| map.is_true(key))
+    }
+
+    /// Changes a field of one of the YAML maps, if the function has that map.
+    pub fn set_setting(&mut self, map: &str, key: &str, value: Yaml) {
+        if let Some(mut fields) = self.header.fields.get(map).cloned() {
+            fields.set(key, value);
+            Arc::make_mut(&mut self.header).fields.set(map, fields);
+        }
+    }
+
+    /// One more than the highest block id, for sizing side tables.
+    pub fn block_capacity(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// One more than the highest instruction id, for sizing side tables.
+    pub fn inst_capacity(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub(crate) fn push_block(&mut self, block: Block) -> BlockId {
+        self.next_block_number = self.next_block_number.max(block.number + 1);
+        let id = self.blocks.push(block);
+        self.layout.order.push(id);
+        id
+    }
+
+    pub fn add_block_after(&mut self, previous: BlockId) -> BlockId {
+        let id = self.push_block(Block { number: self.next_block_number, ..Block::default() });
+        self.move_block_after(id, previous);
+        id
+    }
+
+    /// Removes a block with its instructions, its edges and its entries in jump tables.
+    pub fn remove_block(&mut self, block: BlockId) {
+        while let Some(id) = self.last_inst(block) {
+            self.remove(id);
+        }
+        self[block].successors().collect::<Vec<_>>().into_iter().for_each(|to| self.remove_edge(block, to));
+        self[block].predecessors.clone().into_iter().for_each(|from| self.remove_edge(from, block));
+        self.jump_tables.iter_mut().for_each(|table| table.blocks.retain(|&entry| entry != block));
+        self.layout.order.retain(|&other| other != block);
+    }
+
+    pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
+        let mentioned = mentioned_by(&inst);
+        let id = self.insts.push(Arc::new(inst));
+        mentioned.into_iter().for_each(|vreg| self.mentions[vreg].push(id));
+        self.layout.link(id, position);
+        id
+    }
+
+    pub fn insert_before(&mut self, anchor: InstId, inst: Inst) -> InstId {
+        self.insert(self.before(anchor), inst)
+    }
+
+    pub fn insert_after(&mut self, anchor: InstId, inst: Inst) -> InstId {
+        self.insert(self.after(anchor), inst)
+    }
+
+    /// Takes an instruction out of the function. Indexing still gives it as it last was.
+    pub fn remove(&mut self, id: InstId) {
+        // When a bundle loses its first instruction, the second leads it.
+        if let Some(next) = self.next(id).filter(|&next| self[next].is_bundled_with_previous())
+            && !self[id].is_bundled_with_previous()
+        {
+            self.edit(next, |inst| inst.flags.remove(crate::InstFlags::BUNDLED));
+        }
+        mentioned_by(&self[id]).into_iter().for_each(|vreg| self.forget_mention(vreg, id));
+        self.layout.unlink(id);
+    }
+
+    pub fn edit<T>(&mut self, id: InstId, change: impl FnOnce(&mut Inst) -> T) -> T {
+        let before = mentioned_by(&self[id]);
+        let result = change(Arc::make_mut(&mut self.insts[id]));
+        let after = mentioned_by(&self[id]);
+        if before != after {
+            let (gone, new) = (lacking(&before, &after), lacking(&after, &before));
+            gone.for_each(|vreg| self.forget_mention(vreg, id));
+            new.for_each(|vreg| self.mentions[vreg].push(id));
+        }
+        result
+    }
+
+    /// Applies `change` to every operand that names `vreg`.
+    pub fn edit_operands_of(&mut self, vreg: VReg, mut change: impl FnMut(InstId, &mut RegOperand)) {
+        // Backwards, so that dropping a mention finds it at once.
+        for id in self.mentions[vreg].clone().into_iter().rev() {
+            self.edit(id, |inst| {
+                inst.regs_mut().filter(|operand| operand.is(vreg)).for_each(|operand| change(id, operand))
+            });
+        }
+    }
+
+    fn forget_mention(&mut self, vreg: VReg, id: InstId) {
+        let mentions = &mut self.mentions[vreg];
+        let position = mentions.iter().rposition(|&other| other == id).expect("every mention is listed");
+        mentions.swap_remove(position);
+    }
+
+    /// Every virtual register that the function has had, including those no longer used.
+    pub fn vregs(&self) -> impl DoubleEndedIterator<Item = VReg> + ExactSizeIterator + use<> {
+        self.vregs.keys()
+    }
+
+    pub(crate) fn push_vreg(&mut self, name: VRegName, kind: VRegKind) -> VReg {
+        if let VRegName::Number(number) = name {
+            self.next_vreg_number = self.next_vreg_number.max(number + 1);
+        }
+        self.vregs.push(VRegInfo { name, kind, ty: None, hint: Reg::None, flags: Vec::new() })
+    }
+
+    pub fn new_vreg(&mut self, class: Class) -> VReg {
+        self.push_vreg(VRegName::Number(self.next_vreg_number), VRegKind::Class(class))
+    }
+
+    /// A new register with the class, type and flags of `model`.
+    pub fn new_vreg_like(&mut self, model: VReg) -> VReg {
+        let VRegInfo { kind, ty, flags, .. } = self[model].clone();
+        let vreg = self.push_vreg(VRegName::Number(self.next_vreg_number), kind);
+        (self[vreg].ty, self[vreg].flags) = (ty, flags);
+        vreg
+    }
+
+    /// Declares that no virtual register is left. Their names are kept, for explanations that speak of them.
+    pub fn retire_vregs(&mut self) {
+        assert!(self.mentions.values().all(SmallVec::is_empty), "a virtual register is still in use");
+        self.live_ins.iter_mut().for_each(|(_, copy)| *copy = None);
+        self.properties.no_vregs = true;
+    }
+
+    /// The class of a register that has been through instruction selection.
+    pub fn class(&self, vreg: VReg) -> Class {
+        self[vreg].class().expect("passes run only once every register has a class")
+    }
+
+    pub fn set_class(&mut self, vreg: VReg, class: Class) {
+        self[vreg].kind = VRegKind::Class(class);
+    }
+
+    pub fn all_lanes(&self, vreg: VReg) -> LaneMask {
+        self[vreg].class().map_or(LaneMask::ALL, |class| self.target.class(class).lanes)
+    }
+
+    /// The lanes of `vreg` that the index `sub` selects.
+    pub fn lanes_of(&self, vreg: VReg, sub: SubReg) -> LaneMask {
+        if sub.is_whole() { self.all_lanes(vreg) } else { self.target.lanes(sub) }
+    }
+
+    /// The instructions that name `vreg`, debug instructions included, in no particular order.
+    pub fn mentions(&self, vreg: VReg) -> &[InstId] {
+        &self.mentions[vreg]
+    }
+
+    /// The instructions that read or write `vreg`, in no particular order.
+    pub fn users(&self, vreg: VReg) -> impl Iterator<Item = InstId> + Clone + '_ {
+        self.mentions(vreg).iter().copied().filter(|&id| !self[id].is_debug())
+    }
+
+    pub fn is_unused(&self, vreg: VReg) -> bool {
+        self.users(vreg).next().is_none()
+    }
+
+    /// The operands that read or write `vreg`, each with its instruction and position.
+    pub fn operands_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
+        self.users(vreg).flat_map(move |id| {
+            self[id]
+                .indexed_regs()
+                .filter(move |(_, operand)| operand.is(vreg))
+                .map(move |(at, operand)| (id, at, operand))
+        })
+    }
+
+    pub fn defs_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
+        self.operands_of(vreg).filter(|(_, _, operand)| operand.is_def())
+    }
+
+    pub fn uses_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
+        self.operands_of(vreg).filter(|(_, _, operand)| operand.is_use())
+    }
+
+    /// The instruction that writes `vreg`, if just one does.
+    pub fn only_def(&self, vreg: VReg) -> Option<InstId> {
+        let mut defs = self.defs_of(vreg).map(|(id, ..)| id);
+        let first = defs.next()?;
+        defs.all(|id| id == first).then_some(first)
+    }
+}
+
+type Mentioned = SmallVec<[VReg; 8]>;
+
+/// Sorted, and without repeats.
+fn mentioned_by(inst: &Inst) -> Mentioned {
+    let mut vregs: Mentioned = inst.regs().filter_map(|operand| operand.reg.virt()).collect();
+    vregs.sort_unstable();
+    vregs.dedup();
+    vregs
+}
+
+fn lacking<'a>(all: &'a Mentioned, from: &'a Mentioned) -> impl Iterator<Item = VReg> + 'a {
+    all.iter().copied().filter(|vreg| from.binary_search(vreg).is_err())
+}
+
+impl Index<InstId> for Function {
+    type Output = Inst;
+    fn index(&self, id: InstId) -> &Inst {
+        &self.insts[id]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+    fn index(&self, id: BlockId) -> &Block {
+        &self.blocks[id]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, id: BlockId) -> &mut Block {
+        &mut self.blocks[id]
+    }
+}
+
+impl Index<VReg> for Function {
+    type Output = VRegInfo;
+    fn index(&self, vreg: VReg) -> &VRegInfo {
+        &self.vregs[vreg]
+    }
+}
+
+impl IndexMut<VReg> for Function {
+    fn index_mut(&mut self, vreg: VReg) -> &mut VRegInfo {
+        &mut self.vregs[vreg]
+    }
+}

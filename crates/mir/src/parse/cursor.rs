@@ -1,0 +1,185 @@
+//! A position in the body of a function, and the ways of stepping over its tokens.
+//!
+//! A newline ends an instruction, so nothing here crosses one unless its name says so.
+
+use std::ops::Range;
+
+use super::Parsed;
+use crate::Diagnostic;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    /// The whole text, so that positions need no translation.
+    pub text: &'a str,
+    pub position: usize,
+    end: usize,
+}
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, range: Range<usize>) -> Self {
+        Self { text, position: range.start, end: range.end }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.position..self.end]
+    }
+
+    pub fn peek(&self) -> Option<u8> {
+        self.rest().bytes().next()
+    }
+
+    pub fn since(&self, start: usize) -> Range<usize> {
+        start..start + self.text[start..self.position].trim_end().len()
+    }
+
+    pub fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.bytes().take_while(|&byte| test(byte)).count();
+        self.position += length;
+        &rest[..length]
+    }
+
+    /// Steps over spaces and `/* comments */`, and returns the last such comment.
+    pub fn skip_spaces(&mut self) -> Option<&'a str> {
+        let mut comment = None;
+        loop {
+            self.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
+            let inside = self.rest().strip_prefix("/*").and_then(|rest| rest.lines().next()?.split_once("*/"));
+            let Some((inside, _)) = inside else { return comment };
+            self.position += inside.len() + "/**/".len();
+            comment = Some(inside.trim());
+        }
+    }
+
+    /// Steps over `token` and the spaces after it, if it is next.
+    pub fn eat(&mut self, token: &str) -> bool {
+        let found = self.rest().starts_with(token);
+        if found {
+            self.position += token.len();
+            self.skip_spaces();
+        }
+        found
+    }
+
+    pub fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("'{token}'"))) }
+    }
+
+    pub fn peek_word(&self) -> &'a str {
+        { *self }.take_while(is_word_byte)
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.peek_word() == word && self.eat(word)
+    }
+
+    /// A register's name. It stops at a dot, where a subregister index starts.
+    pub fn register_name(&mut self) -> &'a str {
+        self.take_while(|byte| is_word_byte(byte) && byte != b'.')
+    }
+
+    /// The number of a block or a stack object, and the name that may follow it after a dot.
+    pub fn numbered_name(&mut self) -> Parsed<(u32, Option<&'a str>)> {
+        let before = *self;
+        let number = self.take_while(|byte| byte.is_ascii_digit()).parse();
+        let number =
+            number.ok().filter(|&number| number <= i32::MAX as u32).ok_or_else(|| before.expected("a number"))?;
+        let name = self.take_while(is_word_byte).strip_prefix('.');
+        self.skip_spaces();
+        Ok((number, name))
+    }
+
+    /// A decimal or hexadecimal number.
+    pub fn unsigned(&mut self) -> Parsed<u64> {
+        let word = self.peek_word();
+        let number = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
+        let number = number.map_err(|_| self.expected("a number"))?;
+        self.eat(word);
+        Ok(number)
+    }
+
+    /// Text up to a comma, a closing bracket or the end of the operands, with nested brackets and strings whole.
+    pub fn balanced(&mut self) -> Parsed<&'a str> {
+        let start = self.position;
+        let mut depth = 0usize;
+        while let Some(byte) = self.peek().filter(|&byte| byte != b'\n') {
+            match byte {
+                b'"' => {
+                    self.position += 1;
+                    self.take_while(|byte| !matches!(byte, b'"' | b'\n'));
+                    if self.peek() != Some(b'"') {
+                        return Err(Diagnostic::new(self.since(start), "the line ends inside a string"));
+                    }
+                }
+                b'(' | b'<' | b'[' => depth += 1,
+                b')' | b'>' | b']' if depth > 0 => depth -= 1,
+                b',' | b')' | b';' | b'{' | b'}' if depth == 0 => break,
+                b':' if depth == 0 && self.rest().starts_with("::") => break,
+                _ => {}
+            }
+            self.position += self.rest().chars().next().map_or(1, char::len_utf8);
+        }
+        if depth > 0 {
+            return Err(Diagnostic::new(self.since(start), "the line ends before this bracket is closed"));
+        }
+        Ok(&self.text[self.since(start)])
+    }
+
+    /// The text inside the parentheses that are next.
+    pub fn parenthesized(&mut self) -> Parsed<&'a str> {
+        self.expect("(")?;
+        let start = self.position;
+        self.balanced()?;
+        while self.eat(",") {
+            self.balanced()?;
+        }
+        let inside = &self.text[self.since(start)];
+        self.expect(")")?;
+        Ok(inside)
+    }
+
+    /// One or more items with commas between them.
+    pub fn comma_separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    pub fn at_line_end(&self) -> bool {
+        matches!(self.peek(), None | Some(b'\n' | b';'))
+    }
+
+    /// Steps to the first token of the next line that has one.
+    pub fn next_line(&mut self) {
+        self.take_while(|byte| byte != b'\n');
+        self.skip_blank_lines();
+    }
+
+    pub fn skip_blank_lines(&mut self) {
+        loop {
+            self.take_while(|byte| byte.is_ascii_whitespace());
+            self.skip_spaces();
+            match self.peek() {
+                Some(b';' | b'#' | b'\n') => self.take_while(|byte| byte != b'\n'),
+                _ => return,
+            };
+        }
+    }
+
+    /// "expected WHAT, found ...", pointing at the next token.
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        if self.at_line_end() {
+            return Diagnostic::new(self.position..self.position, format!("expected {what}, but the line ends"));
+        }
+        let first = self.rest().chars().next().map_or(0, char::len_utf8);
+        let length = first + self.rest()[first..].bytes().take(40).take_while(|&byte| is_word_byte(byte)).count();
+        let found = self.rest()[..length].escape_debug();
+        Diagnostic::new(self.position..self.position + length, format!("expected {what}, found '{found}'"))
+    }
+}

@@ -1,0 +1,162 @@
+//! Splits a MIR file into the IR section and one source for each function.
+//!
+//! The two literal blocks, IR and body, are cut out by their indentation here, so that errors in them can point into
+//! the text as it was pasted. The rest goes to a YAML parser.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::{MAX_TEXT_BYTES, Parsed, yaml};
+use crate::{Diagnostic, Header, IrSection, Yaml};
+
+#[derive(Debug, Default)]
+pub struct MirFile {
+    pub ir: Option<IrSection>,
+    pub functions: Vec<FunctionSource>,
+    /// The documents that could not be read, or why the text is no MIR file at all.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A function whose YAML has been read, and whose body has not.
+#[derive(Debug)]
+pub struct FunctionSource {
+    pub header: Header,
+    pub(super) name_span: Range<usize>,
+    pub(super) body: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    start: usize,
+    /// With its line break.
+    text: &'a str,
+}
+
+impl Line<'_> {
+    fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn indentation(self) -> usize {
+        self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
+    }
+
+    fn has_content(self) -> bool {
+        !matches!(self.text.trim_start().bytes().next(), None | Some(b'#'))
+    }
+
+    /// What follows `---` or `...` on a line that starts or ends a document.
+    fn after_marker(self) -> Option<Self> {
+        let rest = self.text.strip_prefix("---").or(self.text.strip_prefix("..."))?;
+        (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some(Line { start: self.start + 3, text: rest })
+    }
+}
+
+impl MirFile {
+    pub fn read(text: &str) -> Self {
+        let mut file = Self::default();
+        if text.len() > MAX_TEXT_BYTES {
+            let message = format!("the text is longer than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
+            file.diagnostics.push(Diagnostic::new(0..0, message));
+            return file;
+        }
+        for document in documents(text) {
+            let Some(first) = document.iter().position(|line| line.has_content()) else { continue };
+            if document[first].text.trim_start().starts_with('|') && file.ir.is_none() {
+                file.ir = Some(ir_section(&document[first + 1..]));
+                continue;
+            }
+            match function_source(&document[first..]) {
+                Ok(source) => file.functions.push(source),
+                Err(diagnostic) => file.diagnostics.push(diagnostic),
+            }
+        }
+        file.attach_ir();
+        if file.functions.is_empty() && file.diagnostics.is_empty() {
+            file.diagnostics
+                .push(Diagnostic::new(0..0, format!("the text holds no machine function; {HOW_TO_GET_MIR}")));
+        }
+        file
+    }
+
+    fn attach_ir(&mut self) {
+        let mut described = self.ir.as_ref().map(IrSection::functions).unwrap_or_default();
+        let mut names = FxHashSet::default();
+        for FunctionSource { header, name_span, .. } in &mut self.functions {
+            header.ir = described.remove(&header.name).unwrap_or_default();
+            if !names.insert(header.name.clone()) {
+                let message = format!("there is already a function named '{}'", header.name);
+                self.diagnostics.push(Diagnostic::new(name_span.clone(), message));
+            }
+        }
+    }
+}
+
+const HOW_TO_GET_MIR: &str =
+    "'llc -stop-before=detect-dead-lanes' prints a MIR file, with a 'name:' and a 'body:' for each function";
+
+fn documents(text: &str) -> Vec<Vec<Line<'_>>> {
+    let content = text.trim_start_matches('\u{feff}');
+    let mut start = text.len() - content.len();
+    let mut documents = Vec::new();
+    let mut document = Vec::new();
+    for text in content.split_inclusive('\n') {
+        let line = Line { start, text };
+        start = line.end();
+        match line.after_marker() {
+            Some(rest) => documents.push(std::mem::replace(&mut document, vec![rest])),
+            None => document.push(line),
+        }
+    }
+    documents.push(document);
+    documents
+}
+
+fn ir_section(lines: &[Line]) -> IrSection {
+    let lines = || lines.iter().filter(|line| !line.text.starts_with('#'));
+    let indentation = lines().filter(|line| line.has_content()).map(|line| line.indentation()).min().unwrap_or(0);
+    let unindented =
+        lines().map(|line| line.text[indentation.min(line.indentation())..].trim_end_matches(['\r', '\n']));
+    IrSection { text: unindented.flat_map(|line| [line, "\n"]).collect() }
+}
+
+fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
+    let first_line = lines[0].start..lines[0].start + lines[0].text.trim_end().len();
+    let at_top = |line: &Line| line.has_content() && line.indentation() <= lines[0].indentation();
+    let field = |key: &str| lines.iter().position(|line| at_top(line) && line.text.trim_start().starts_with(key));
+    let Some(name_line) = field("name:").map(|index| lines[index]) else {
+        return Err(Diagnostic::new(first_line, format!("expected a machine function's 'name:'; {HOW_TO_GET_MIR}")));
+    };
+
+    let body_key = field("body:").unwrap_or(lines.len());
+    let after_key = lines.get(body_key + 1..).unwrap_or_default();
+    let (body, after_body) = after_key.split_at(after_key.iter().position(at_top).unwrap_or(after_key.len()));
+    if let Some(key) = lines.get(body_key) {
+        let header = key.text.trim_start()["body:".len()..].trim();
+        if !header.starts_with('|') && header != "''" {
+            return Err(Diagnostic::new(
+                key.start..key.end(),
+                "expected 'body: |', with the blocks on the lines below",
+            ));
+        }
+    }
+    // Text that has lost its indentation would otherwise be read as YAML fields.
+    if let Some(stray) = after_body.first().filter(|line| !starts_field(line.text)) {
+        let span = stray.start..stray.start + stray.text.trim_end().len();
+        return Err(Diagnostic::new(span, "this line must be indented, like the rest of the body"));
+    }
+
+    let fields = yaml::read(lines[..body_key].iter().chain(after_body).map(|line| (line.start, line.text)))?;
+    let name_span = name_line.start..name_line.start + name_line.text.trim_end().len();
+    let Some(name) = fields.get("name").and_then(Yaml::text).map(str::to_owned) else {
+        return Err(Diagnostic::new(name_span, "expected the function's name after 'name: '"));
+    };
+    let body = body.first().zip(body.last()).map_or(0..0, |(first, last)| first.start..last.end());
+    Ok(FunctionSource { header: Header { name, fields, ir: Default::default() }, name_span, body })
+}
+
+fn starts_field(line: &str) -> bool {
+    let key = line.trim_start().split_once(':').map(|(key, _)| key);
+    key.is_some_and(|key| key != "successors" && key.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_'))
+}

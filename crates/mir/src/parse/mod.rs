@@ -1,0 +1,171 @@
+//! Reading MIR.
+//!
+//! [`MirFile::read`] splits a file into its documents, which needs no target. [`FunctionSource::parse`] then reads one
+//! function for a target. A mistake costs its line and no more, so that one run reports several.
+
+mod body;
+mod cursor;
+mod documents;
+mod fields;
+mod instruction;
+mod operand;
+mod template;
+mod yaml;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cranelift_entity::SecondaryMap;
+use lanescope_target::{Class, PhysReg, Target};
+use rustc_hash::FxHashMap;
+
+pub(crate) use cursor::is_word_byte;
+pub use documents::{FunctionSource, MirFile};
+pub(crate) use fields::CALL_NOTES;
+pub use template::Template;
+
+use crate::{BlockId, Diagnostic, Function, Header, InstId, Place, VReg, VRegKind, VRegName};
+use cursor::Cursor;
+
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+pub const MAX_INSTRUCTIONS: usize = 200_000;
+const MAX_DIAGNOSTICS: usize = 20;
+
+type Parsed<T> = Result<T, Diagnostic>;
+
+/// Where in the text each part of a function was.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    name: Range<usize>,
+    blocks: SecondaryMap<BlockId, Range<usize>>,
+    insts: SecondaryMap<InstId, Range<usize>>,
+}
+
+impl SourceMap {
+    pub fn span(&self, place: Place) -> Range<usize> {
+        match place {
+            Place::Function => self.name.clone(),
+            Place::Block(block) => self.blocks[block].clone(),
+            Place::Inst(id) => self.insts[id].clone(),
+        }
+    }
+}
+
+impl FunctionSource {
+    /// `text` is the whole text that this source was found in.
+    pub fn parse(&self, text: &str, target: Arc<Target>) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
+        let mut parser = Parser::new(text, self.body.clone(), target, self.header.clone());
+        parser.map.name = self.name_span.clone();
+        parser.function().map_err(|stopper| vec![stopper])?;
+        if parser.diagnostics.is_empty() {
+            return Ok((parser.function, parser.map));
+        }
+        parser.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        Err(parser.diagnostics)
+    }
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    target: Arc<Target>,
+    function: Function,
+    map: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+    blocks: FxHashMap<u32, BlockId>,
+    vregs: FxHashMap<VRegName, VReg>,
+    /// For each register whose class or bank has not been given yet, where it first appeared.
+    undeclared: FxHashMap<VReg, Range<usize>>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, body: Range<usize>, target: Arc<Target>, header: Header) -> Self {
+        Self {
+            cursor: Cursor::new(text, body),
+            function: Function::new(target.clone(), header),
+            target,
+            map: SourceMap::default(),
+            diagnostics: Vec::new(),
+            blocks: FxHashMap::default(),
+            vregs: FxHashMap::default(),
+            undeclared: FxHashMap::default(),
+        }
+    }
+
+    /// Fails only on a mistake after which reading on would report nonsense.
+    fn function(&mut self) -> Parsed<()> {
+        self.declare_blocks()?;
+        self.fields_before_body();
+        self.body();
+        if self.diagnostics.is_empty() {
+            self.report_undeclared();
+            self.fields_after_body();
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, result: Parsed<()>) {
+        self.diagnostics.extend(result.err().filter(|_| self.diagnostics.len() < MAX_DIAGNOSTICS));
+    }
+
+    fn report_undeclared(&mut self) {
+        for vreg in self.function.vregs() {
+            if let Some(span) = self.undeclared.remove(&vreg) {
+                let name = &self.function[vreg].name;
+                let message = format!("{name} has no register class: write {name}:CLASS, or list it under 'registers'");
+                self.report(Err(Diagnostic::new(span, message)));
+            }
+        }
+    }
+
+    fn vreg_named(&mut self, word: &str, span: Range<usize>) -> Parsed<VReg> {
+        let name = match word.parse::<u32>() {
+            Ok(number) if number <= i32::MAX as u32 => VRegName::Number(number),
+            _ if word.is_empty() || word.starts_with(|first: char| first.is_ascii_digit()) => {
+                return Err(Diagnostic::new(span, format!("'%{word}' is not a valid virtual register")));
+            }
+            _ => VRegName::Word(word.into()),
+        };
+        Ok(*self.vregs.entry(name).or_insert_with_key(|name| {
+            let vreg = self.function.push_vreg(name.clone(), VRegKind::Generic);
+            self.undeclared.insert(vreg, span);
+            vreg
+        }))
+    }
+
+    /// Gives `vreg` the class or bank called `name`. A pack does not list banks, so in a function that has been
+    /// through bank selection, or where a type follows, any other word is taken for one.
+    fn declare(&mut self, vreg: VReg, name: &str, typed: bool, span: Range<usize>) -> Parsed<()> {
+        let kind = match self.class_named(name, span.clone()) {
+            Ok(class) => VRegKind::Class(class),
+            Err(_) if name == "_" => VRegKind::Generic,
+            Err(_) if typed && !name.is_empty() => VRegKind::Bank(name.into()),
+            Err(unknown) => {
+                self.undeclared.remove(&vreg);
+                return Err(unknown);
+            }
+        };
+        let info = &mut self.function[vreg];
+        if self.undeclared.remove(&vreg).is_none() && info.kind != kind && info.kind != VRegKind::Generic {
+            let message = format!("{} is given the class '{name}' here, but another one earlier", info.name);
+            return Err(Diagnostic::new(span, message));
+        }
+        info.kind = kind;
+        Ok(())
+    }
+
+    fn class_named(&self, name: &str, span: Range<usize>) -> Parsed<Class> {
+        let names = &self.target.class_names;
+        names.find(name).ok_or_else(|| Diagnostic::unknown(span, "register class", name, names.nearest(name)))
+    }
+
+    fn phys_reg_named(&self, name: &str, span: Range<usize>) -> Parsed<PhysReg> {
+        let names = &self.target.register_names;
+        let found = names.find(name).filter(|reg| reg.index() != 0);
+        found.ok_or_else(|| Diagnostic::unknown(span, "register", name, names.nearest(name)))
+    }
+
+    fn block_numbered(&self, number: u32, span: Range<usize>) -> Parsed<BlockId> {
+        let found = self.blocks.get(&number).copied();
+        found.ok_or_else(|| Diagnostic::new(span, format!("the function has no block bb.{number}")))
+    }
+}

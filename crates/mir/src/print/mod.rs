@@ -1,0 +1,142 @@
+//! Printing MIR, in the form that `llc` reads.
+
+mod fields;
+mod instruction;
+
+pub use instruction::PrintedInst;
+use lanescope_target::LaneMask;
+
+use crate::{BlockId, Function, InstId, IrSection, Properties};
+
+/// `write!` for a `String`, which cannot fail.
+macro_rules! append {
+    ($out:expr, $($format:tt)*) => {{
+        use std::fmt::Write;
+        write!($out, $($format)*).expect("a string takes any text")
+    }};
+}
+pub(crate) use append;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PrintOptions {
+    /// Leave out what a reader would assume anyway, like `llc -simplify-mir`.
+    pub simplify: bool,
+}
+
+pub fn print_file<'a>(
+    ir: Option<&IrSection>,
+    functions: impl IntoIterator<Item = &'a Function>,
+    options: PrintOptions,
+) -> String {
+    let mut out = String::new();
+    if let Some(ir) = ir {
+        out.push_str("--- |\n");
+        out.extend(ir.text.lines().flat_map(|line| ["  ", line, "\n"]));
+        out.push_str("...\n");
+    }
+    for function in functions {
+        out.push_str("---\n");
+        fields::write(function, options, &mut out);
+        out.push_str("body:             |\n");
+        function.write_body(options, &mut out);
+        out.push_str("...\n");
+    }
+    out
+}
+
+impl Function {
+    /// The blocks alone, indented as in a file.
+    pub fn body_text(&self, options: PrintOptions) -> String {
+        let mut out = String::new();
+        self.write_body(options, &mut out);
+        out
+    }
+
+    fn write_body(&self, options: PrintOptions, out: &mut String) {
+        for (position, &block) in self.blocks().iter().enumerate() {
+            out.push_str(if position == 0 { "" } else { "\n" });
+            append!(out, "  {}\n", self.label_text(block));
+            let implied = self.implied_successors(block, self.blocks().get(position + 1).copied());
+            let edges = self[block].edges();
+            let goes_without_saying = self[block].successors().eq(implied)
+                && (edges.is_empty() || options.simplify)
+                && edges.windows(2).all(|pair| pair[0].probability == pair[1].probability);
+            let successors = (!goes_without_saying).then(|| self.successors_text(block));
+            let lists: Vec<_> = successors.into_iter().chain(self.live_ins_text(block)).collect();
+            lists.iter().for_each(|list| append!(out, "    {list}\n"));
+            out.push_str(if lists.is_empty() || self.first_inst(block).is_none() { "" } else { "\n" });
+
+            for id in self.insts(block) {
+                out.push_str("    ");
+                self.write_line(id, "    ", out);
+            }
+        }
+    }
+
+    /// The function as `llc -print-after-all` lays it out, with a margin for slot indexes.
+    pub fn dump(
+        &self,
+        block_margin: impl Fn(BlockId) -> String,
+        inst_margin: impl Fn(InstId) -> Option<String>,
+    ) -> String {
+        let Properties { is_ssa, no_phis, no_vregs, tracks_liveness } = self.properties;
+        let properties =
+            [(is_ssa, "IsSSA"), (no_phis, "NoPHIs"), (tracks_liveness, "TracksLiveness"), (no_vregs, "NoVRegs")];
+        let holding: Vec<_> = properties.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
+        let mut out = format!("# Machine code for function {}: {}\n", self.name(), holding.join(", "));
+        for &block in self.blocks() {
+            append!(out, "\n{}\t{}\n", block_margin(block), self.label_text(block));
+            let successors = (!self[block].edges().is_empty()).then(|| self.successors_text(block));
+            successors.into_iter().chain(self.live_ins_text(block)).for_each(|list| append!(out, "\t  {list}\n"));
+            for id in self.insts(block) {
+                let margin = inst_margin(id).filter(|_| !self[id].is_bundled_with_previous()).unwrap_or_default();
+                append!(out, "{margin}\t  ");
+                self.write_line(id, "\t  ", &mut out);
+            }
+        }
+        append!(out, "\n# End machine code for function {}.\n\n", self.name());
+        out
+    }
+
+    /// An instruction and the braces of its bundle, on a line that is already indented by `indentation`.
+    fn write_line(&self, id: InstId, indentation: &str, out: &mut String) {
+        let inside = self[id].is_bundled_with_previous();
+        out.push_str(if inside { "  " } else { "" });
+        self.write_inst(&self[id], out, &mut |_| {});
+        match (inside, self.next(id).is_some_and(|next| self[next].is_bundled_with_previous())) {
+            (false, true) => out.push_str(" {\n"),
+            (true, false) => append!(out, "\n{indentation}}}\n"),
+            _ => out.push('\n'),
+        }
+    }
+
+    /// `bb.1.loop (align 16):`
+    pub fn label_text(&self, block: BlockId) -> String {
+        let block = &self[block];
+        let name = block.name.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
+        let attributes =
+            if block.attributes.is_empty() { String::new() } else { format!(" ({})", block.attributes.join(", ")) };
+        format!("bb.{}{name}{attributes}:", block.number)
+    }
+
+    /// `successors: %bb.1(0x40000000), %bb.2(0x40000000)`
+    pub fn successors_text(&self, block: BlockId) -> String {
+        let mut out = "successors:".to_owned();
+        for (position, edge) in self[block].edges().iter().enumerate() {
+            append!(out, "{} %bb.{}", if position == 0 { "" } else { "," }, self[edge.block].number);
+            if let Some(probability) = edge.probability {
+                append!(out, "({probability:#010x})");
+            }
+        }
+        out
+    }
+
+    /// `liveins: $x0, $q0_q1:0x000000000000007F`, unless there are none.
+    pub fn live_ins_text(&self, block: BlockId) -> Option<String> {
+        let entries = self[block].live_ins.iter().map(|&(reg, lanes)| match lanes {
+            LaneMask::ALL => self.reg_text(reg),
+            _ => format!("{}:0x{lanes}", self.reg_text(reg)),
+        });
+        (!self[block].live_ins.is_empty()).then(|| format!("liveins: {}", entries.collect::<Vec<_>>().join(", ")))
+    }
+}

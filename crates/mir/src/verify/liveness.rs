@@ -1,0 +1,180 @@
+//! Every register that is read must have been written on the way there, and not killed since.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use fixedbitset::FixedBitSet;
+use lanescope_target::PhysReg;
+
+use super::{Place, Violation};
+use crate::{BlockId, Function, InstId, Reg, RegOperand, VReg};
+
+pub(super) fn check(function: &Function, always_live: &FixedBitSet) -> Vec<Violation> {
+    let mut walk = Walk {
+        function,
+        always_live,
+        physical: FixedBitSet::with_capacity(function.target.register_count()),
+        effects: SecondaryMap::new(),
+        incoming: SecondaryMap::new(),
+        violations: Vec::new(),
+    };
+    function.blocks().iter().for_each(|&block| walk.block(block));
+    walk.check_incoming();
+    walk.violations
+}
+
+/// The last thing that a block did to a virtual register.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Defined,
+    /// Killed, or defined dead, by this instruction.
+    Ended(InstId),
+}
+
+struct Walk<'a> {
+    function: &'a Function,
+    always_live: &'a FixedBitSet,
+    /// The physical registers that are live at this point of the block, with their parts.
+    physical: FixedBitSet,
+    /// In the order of the blocks.
+    effects: SecondaryMap<VReg, Vec<(BlockId, Effect)>>,
+    /// Reads that need the register live at the end of a block, or at the start of their own if there is none.
+    incoming: SecondaryMap<VReg, Vec<(InstId, Option<BlockId>)>>,
+    violations: Vec<Violation>,
+}
+
+impl Walk<'_> {
+    fn report(&mut self, id: InstId, reg: impl Into<Reg>, fault: &str) {
+        let message = format!("{} reads {}, {fault}", self.function.opcode_name(id), self.function.reg_text(reg));
+        self.violations.push(Violation { place: Place::Inst(id), message });
+    }
+
+    fn with_parts(&self, reg: PhysReg) -> impl Iterator<Item = usize> + use<'_> {
+        self.function.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]).map(PhysReg::index)
+    }
+
+    fn set_live(&mut self, reg: PhysReg, live: bool) {
+        self.physical.set(reg.index(), live);
+        self.function.target.sub_regs(reg).iter().for_each(|&(_, part)| self.physical.set(part.index(), live));
+    }
+
+    fn block(&mut self, block: BlockId) {
+        let function = self.function;
+        self.physical.clear();
+        function[block].live_ins.iter().for_each(|&(reg, _)| self.set_live(reg, true));
+        for head in function.insts(block).filter(|&id| !function[id].is_bundled_with_previous()) {
+            let members = || function.bundle(head).filter(|&id| !function[id].is_debug());
+            let operands = || {
+                members().flat_map(|id| function[id].indexed_regs().map(move |(index, operand)| (id, index, operand)))
+            };
+            for (id, index, operand) in operands().filter(|(.., operand)| operand.reads()) {
+                self.read(block, id, index, operand);
+            }
+            for (id, _, operand) in operands().filter(|&(id, _, operand)| operand.is_kill() && !function[id].is_phi()) {
+                self.apply(block, operand, Effect::Ended(id));
+            }
+            for mask in members().flat_map(|id| function[id].masks()) {
+                let live: Vec<_> = self.physical.ones().map(PhysReg::from).collect();
+                live.into_iter()
+                    .filter(|&reg| mask.clobbers(&function.target, reg))
+                    .for_each(|reg| self.physical.remove(reg.index()));
+            }
+            for (id, _, operand) in operands().filter(|(.., operand)| operand.is_dead()) {
+                self.apply(block, operand, Effect::Ended(id));
+            }
+            for (.., operand) in operands().filter(|(.., operand)| operand.is_def() && !operand.is_dead()) {
+                self.apply(block, operand, Effect::Defined);
+            }
+        }
+    }
+
+    fn apply(&mut self, block: BlockId, operand: &RegOperand, effect: Effect) {
+        match operand.reg {
+            Reg::Phys(reg) => self.set_live(reg, effect == Effect::Defined),
+            // The other lanes may outlive a dead partial def.
+            Reg::Virt(_) if operand.is_dead() && operand.reads() => {}
+            Reg::Virt(vreg) => {
+                let effects = &mut self.effects[vreg];
+                effects.pop_if(|(last, _)| *last == block);
+                effects.push((block, effect));
+            }
+            Reg::None => {}
+        }
+    }
+
+    fn read(&mut self, block: BlockId, id: InstId, index: usize, operand: &RegOperand) {
+        let inst = &self.function[id];
+        match operand.reg {
+            Reg::Phys(reg) => {
+                let partly_live = |reg| {
+                    self.with_parts(reg).any(|part| self.physical.contains(part) || self.always_live.contains(part))
+                };
+                // Where a wider register is read too, that read is the one to judge.
+                let mut wider = inst.uses().filter(|other| other.is_implicit()).filter_map(|other| other.reg.phys());
+                if !partly_live(reg) && !wider.any(|other| other != reg && self.function.target.includes(other, reg)) {
+                    self.report(id, reg, "which is not live here: it is no live-in, or it was killed or clobbered");
+                }
+            }
+            Reg::Virt(vreg) if inst.is_phi() => self.incoming[vreg].push((id, inst.operands[index + 1].block())),
+            Reg::Virt(vreg) => match self.effects[vreg].last() {
+                Some(&(last, Effect::Ended(end))) if last == block => self.report_ended(id, vreg, end),
+                Some(&(last, Effect::Defined)) if last == block => {}
+                _ => self.incoming[vreg].push((id, None)),
+            },
+            Reg::None => {}
+        }
+    }
+
+    fn report_ended(&mut self, id: InstId, vreg: VReg, end: InstId) {
+        let ender = self.function.opcode_name(end);
+        self.report(id, vreg, &format!("but an earlier {ender} marks it 'killed' or 'dead'"));
+    }
+
+    /// Walks back from each read that its own block does not satisfy, until every path meets a def.
+    fn check_incoming(&mut self) {
+        let function = self.function;
+        let Some(&entry) = function.blocks().first() else { return };
+        let mut effect_in: SecondaryMap<BlockId, Option<(VReg, Effect)>> = SecondaryMap::new();
+        let mut visited: SecondaryMap<BlockId, Option<VReg>> = SecondaryMap::new();
+        let reachable = reachable_blocks(function, entry);
+        'registers: for vreg in function.vregs() {
+            self.effects[vreg].iter().for_each(|&(block, effect)| effect_in[block] = Some((vreg, effect)));
+            for (id, from) in std::mem::take(&mut self.incoming[vreg]) {
+                let own = function.block_of(id);
+                let mut needed_after = from.map_or_else(|| function[own].predecessors().to_vec(), |from| vec![from]);
+                let mut reaches_entry = from.is_none() && own == entry;
+                while let Some(block) = needed_after.pop() {
+                    if !reachable.contains(block) || visited[block].replace(vreg) == Some(vreg) {
+                        continue;
+                    }
+                    match effect_in[block] {
+                        Some((other, Effect::Ended(end))) if other == vreg => {
+                            self.report_ended(id, vreg, end);
+                            continue 'registers;
+                        }
+                        Some((other, Effect::Defined)) if other == vreg => {}
+                        _ if block == entry => reaches_entry = true,
+                        _ => needed_after.extend(function[block].predecessors()),
+                    }
+                }
+                let never_defined = function.defs_of(vreg).next().is_none();
+                if reaches_entry || never_defined {
+                    self.report(
+                        id,
+                        vreg,
+                        if never_defined { "which nothing defines" } else { "which is not defined on every path here" },
+                    );
+                    continue 'registers;
+                }
+            }
+        }
+    }
+}
+
+fn reachable_blocks(function: &Function, entry: BlockId) -> EntitySet<BlockId> {
+    let (mut reachable, mut pending) = (EntitySet::new(), vec![entry]);
+    while let Some(block) = pending.pop() {
+        if reachable.insert(block) {
+            pending.extend(function[block].successors());
+        }
+    }
+    reachable
+}
