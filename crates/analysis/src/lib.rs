@@ -1,0 +1,17 @@
+//! What can be learnt about a function without changing what it does.
+
+mod dead_lanes;
+mod dominators;
+mod frequencies;
+mod liveness;
+mod loops;
+mod slots;
+mod union_find;
+
+pub use dead_lanes::{LaneFlow, LaneUse};
+pub use dominators::Dominators;
+pub use frequencies::Frequencies;
+pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
+pub use loops::{Loop, LoopId, Loops};
+pub use slots::{Slot, SlotIndexes, SlotKind};
+pub use union_find::UnionFind;

@@ -1,0 +1,199 @@
+//! Live intervals: LLVM's `LiveIntervals`.
+//!
+//! An interval is always computed from the operands of its register and is never patched. A pass edits instructions,
+//! then has the registers that it touched recomputed, so intervals cannot go stale.
+
+mod components;
+mod flags;
+mod print;
+mod range;
+mod solver;
+mod units;
+
+use std::ops::Index;
+
+use cranelift_entity::SecondaryMap;
+use lanescope_hooks::Machine;
+use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
+use lanescope_target::LaneMask;
+pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
+pub use units::UnitLiveness;
+
+use crate::{Dominators, Slot, SlotIndexes};
+use solver::{Action, Context, Event, Solver};
+
+/// The intervals of all virtual registers. It is void once the control flow changes.
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    pub slots: SlotIndexes,
+    pub dominators: Dominators,
+    sub_reg_liveness: bool,
+    intervals: SecondaryMap<VReg, LiveInterval>,
+    solver: Solver,
+}
+
+impl Index<VReg> for Liveness {
+    type Output = LiveInterval;
+    fn index(&self, vreg: VReg) -> &LiveInterval {
+        &self.intervals[vreg]
+    }
+}
+
+/// One operand's effect on its register.
+struct Touch {
+    event: Event,
+    lanes: LaneMask,
+    /// A partial def keeps the other lanes, which only the main range counts as a read.
+    main_only: bool,
+}
+
+impl Liveness {
+    /// Computes the intervals and leaves the function as it is. Passes use [`Liveness::prepare`].
+    pub fn new(function: &Function, machine: &Machine, slots: SlotIndexes) -> Self {
+        Self::compute(function, slots, machine.sub_reg_liveness)
+    }
+
+    /// Main ranges only, for a pass that does not look at lanes.
+    pub fn without_lanes(function: &Function, slots: SlotIndexes) -> Self {
+        Self::compute(function, slots, false)
+    }
+
+    fn compute(function: &Function, slots: SlotIndexes, sub_reg_liveness: bool) -> Self {
+        let mut liveness = Self {
+            slots,
+            dominators: Dominators::new(function),
+            sub_reg_liveness,
+            intervals: SecondaryMap::with_capacity(function.vregs().len()),
+            solver: Solver::default(),
+        };
+        function.vregs().for_each(|vreg| liveness.recompute(function, vreg));
+        liveness
+    }
+
+    /// Computes the intervals and, as LLVM does, makes the function agree: kill flags go, `dead` and `undef` flags
+    /// are added, and a register with a dead def is split into its connected parts.
+    pub fn prepare(function: &mut Function, machine: &Machine, slots: SlotIndexes) -> Self {
+        let mut liveness = Self::new(function, machine, slots);
+        for vreg in function.vregs() {
+            if liveness.update_flags(function, vreg) {
+                liveness.split_components(function, vreg);
+            }
+        }
+        liveness
+    }
+
+    pub fn tracks_lanes(&self, function: &Function, vreg: VReg) -> bool {
+        self.sub_reg_liveness
+            && function[vreg].class().is_some_and(|class| function.target.class(class).has_disjoint_sub_regs)
+    }
+
+    pub fn recompute(&mut self, function: &Function, vreg: VReg) {
+        let (touches, names_parts) = self.touches(function, vreg);
+        let context = Context { function, slots: &self.slots, dominators: &self.dominators };
+        let mut events: Vec<_> =
+            touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine).collect();
+        let main = self.solver.solve(context, &events);
+
+        let mut subranges = Vec::new();
+        if names_parts && self.tracks_lanes(function, vreg) {
+            for lanes in partition(touches.iter().filter(|touch| !touch.main_only && touch.event.1 != Action::Undefine))
+            {
+                events.clear();
+                events.extend(
+                    touches
+                        .iter()
+                        .filter(|touch| !touch.main_only && touch.lanes.overlaps(lanes))
+                        .map(|touch| touch.event),
+                );
+                let range = self.solver.solve(context, &events);
+                subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
+            }
+        }
+        self.intervals[vreg] = LiveInterval { main, subranges };
+    }
+
+    /// What the operands of `vreg` do, in program order, and whether any of those names a part.
+    fn touches(&self, function: &Function, vreg: VReg) -> (Vec<Touch>, bool) {
+        let (mut touches, mut names_parts) = (Vec::with_capacity(function.mentions(vreg).len() + 1), false);
+        for (id, index, operand) in
+            function.operands_of(vreg).filter(|(.., operand)| operand.is_def() || operand.reads())
+        {
+            let lanes = function.lanes_of(vreg, operand.sub);
+            let mut add =
+                |slot, action, lanes, main_only| touches.push(Touch { event: (slot, action), lanes, main_only });
+            names_parts |= operand.sub.is_part();
+            if operand.reads() {
+                add(self.read_slot(&function[id], id, index), Action::Read, lanes, operand.is_def());
+            }
+            if operand.is_def() {
+                add(self.slots.of(id).def(operand.is_early_clobber()), Action::Write, lanes, false);
+                if operand.is_undef() && operand.sub.is_part() {
+                    add(self.slots.of(id).register(), Action::Undefine, !lanes, false);
+                }
+            }
+        }
+        touches.sort_unstable_by_key(|touch| touch.event);
+        (touches, names_parts)
+    }
+
+    fn read_slot(&self, inst: &Inst, id: InstId, index: usize) -> Slot {
+        match inst.is_phi().then(|| inst.operands[index + 1].block()).flatten() {
+            Some(from) => self.slots.end(from),
+            None => self.slots.of(id).def(is_read_early(inst, inst.reg(index))),
+        }
+    }
+
+    /// Puts an instruction into the function and gives it a slot. No interval is recomputed.
+    pub fn insert(&mut self, function: &mut Function, position: Position, inst: Inst) -> InstId {
+        let id = function.insert(position, inst);
+        self.slots.insert(function, id, false);
+        id
+    }
+
+    /// Takes an instruction out, leaving a gap in the slots. No interval is recomputed.
+    pub fn remove(&mut self, function: &mut Function, id: InstId) {
+        self.slots.remove(function, id);
+        function.remove(id);
+    }
+
+    /// Puts a new instruction in the place and slot of `old`. No interval is recomputed.
+    pub fn replace(&mut self, function: &mut Function, old: InstId, inst: Inst) -> InstId {
+        let id = function.insert_before(old, inst);
+        self.slots.replace(old, id);
+        function.remove(old);
+        id
+    }
+
+    /// The instruction that defines a value of `range`, unless it is a merge.
+    pub fn defining_inst(&self, range: &LiveRange, value: ValueId) -> Option<InstId> {
+        self.slots.inst_at(range.defs[value])
+    }
+}
+
+/// An input that an early-clobber result replaces must be read before that result is written.
+fn is_read_early(inst: &Inst, operand: &RegOperand) -> bool {
+    if operand.is_def() {
+        operand.is_early_clobber()
+    } else {
+        inst.tied_to(operand).is_some_and(RegOperand::is_early_clobber)
+    }
+}
+
+/// The coarsest sets of lanes that no operand tells apart, lowest first.
+fn partition<'a>(touches: impl Iterator<Item = &'a Touch>) -> Vec<LaneMask> {
+    let mut sets: Vec<LaneMask> = Vec::new();
+    for &Touch { lanes, .. } in touches {
+        let mut fresh = lanes;
+        for position in 0..sets.len() {
+            let (inside, outside) = (sets[position] & lanes, sets[position].without(lanes));
+            if inside.any() && outside.any() {
+                sets[position] = inside;
+                sets.push(outside);
+            }
+            fresh = fresh.without(inside);
+        }
+        sets.extend(Some(fresh).filter(|fresh| fresh.any()));
+    }
+    sets.sort_unstable_by_key(|lanes| lanes.0.trailing_zeros());
+    sets
+}

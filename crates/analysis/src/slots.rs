@@ -1,0 +1,277 @@
+//! Slot indexes: the points in time of a function.
+//!
+//! Each instruction and each block boundary has an entry, and each entry has four slots: `B` (before), `e` (early
+//! clobber), `r` (registers are read, then written) and `d` (a dead def ends).
+//!
+//! LLVM numbers entries 16 apart, and renumbers when an insertion finds no room. We keep those numbers, since people
+//! compare them with `llc`'s and allocators measure with them. But a [`Slot`] is not such a number: it is a sort key
+//! that stays valid across insertions, so live ranges compare plain integers and never need patching.
+
+use cranelift_entity::SecondaryMap;
+use lanescope_mir::{BlockId, Function, InstId};
+use smallvec::{SmallVec, smallvec};
+
+const SPACING: u32 = 16;
+/// Insertions halve the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
+const LOW_ROOM: u64 = 1 << 14;
+
+/// From the top: the entry's group, its place among the entries inserted into that group, and the [`SlotKind`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SlotKind {
+    Block,
+    EarlyClobber,
+    Register,
+    Dead,
+}
+
+impl Slot {
+    const PLACE_BITS: u32 = 42;
+
+    fn of_group(group: usize) -> Self {
+        Self((group as u64) << Self::PLACE_BITS)
+    }
+
+    fn group(self) -> usize {
+        (self.0 >> Self::PLACE_BITS) as usize
+    }
+
+    pub fn kind(self) -> SlotKind {
+        [SlotKind::Block, SlotKind::EarlyClobber, SlotKind::Register, SlotKind::Dead][(self.0 & 3) as usize]
+    }
+
+    fn with_kind(self, kind: SlotKind) -> Self {
+        Self((self.0 & !3) | kind as u64)
+    }
+
+    pub fn base(self) -> Self {
+        self.with_kind(SlotKind::Block)
+    }
+
+    pub fn early(self) -> Self {
+        self.with_kind(SlotKind::EarlyClobber)
+    }
+
+    pub fn register(self) -> Self {
+        self.with_kind(SlotKind::Register)
+    }
+
+    pub fn dead(self) -> Self {
+        self.with_kind(SlotKind::Dead)
+    }
+
+    /// Where an operand is written.
+    pub fn def(self, early_clobber: bool) -> Self {
+        if early_clobber { self.early() } else { self.register() }
+    }
+
+    pub fn is_block(self) -> bool {
+        self.kind() == SlotKind::Block
+    }
+
+    pub fn same_instruction(self, other: Self) -> bool {
+        self.base() == other.base()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    slot: Slot,
+    number: u32,
+    /// Nothing for a block boundary, or for the gap that an erased instruction leaves.
+    inst: Option<InstId>,
+}
+
+/// An entry that was numbered with the function, and those inserted after it since.
+#[derive(Clone, Debug)]
+struct Group {
+    /// Nothing for the end of the function.
+    block: Option<BlockId>,
+    entries: SmallVec<[Entry; 1]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SlotIndexes {
+    groups: Vec<Group>,
+    of_inst: SecondaryMap<InstId, Option<Slot>>,
+    /// A block ends where the next one starts.
+    of_block: SecondaryMap<BlockId, (Slot, Slot)>,
+    crowded: bool,
+}
+
+impl SlotIndexes {
+    pub fn new(function: &Function) -> Self {
+        let entries = function.blocks().iter().flat_map(|&block| {
+            let is_numbered = |&id: &InstId| !function[id].is_debug() && !function[id].is_bundled_with_previous();
+            let insts = function.insts(block).filter(is_numbered).map(Some);
+            std::iter::once(None).chain(insts).map(move |inst| (Some(block), inst))
+        });
+        let numbered =
+            entries.chain([(None, None)]).zip(0..).map(|((block, inst), count)| (block, inst, count * SPACING));
+        Self::from_entries(function, numbered)
+    }
+
+    fn from_entries(
+        function: &Function,
+        entries: impl Iterator<Item = (Option<BlockId>, Option<InstId>, u32)>,
+    ) -> Self {
+        let mut indexes = Self::default();
+        for (block, inst, number) in entries {
+            let slot = Slot::of_group(indexes.groups.len());
+            let previous = indexes.groups.last().and_then(|group| group.block);
+            if previous != block {
+                previous.inspect(|&previous| indexes.of_block[previous].1 = slot);
+                block.inspect(|&block| indexes.of_block[block].0 = slot);
+            }
+            inst.into_iter().flat_map(|head| function.bundle(head)).for_each(|id| indexes.of_inst[id] = Some(slot));
+            indexes.groups.push(Group { block, entries: smallvec![Entry { slot, number, inst }] });
+        }
+        indexes
+    }
+
+    /// Whether insertions have nearly used up the keys somewhere.
+    pub fn is_crowded(&self) -> bool {
+        self.crowded
+    }
+
+    /// The same entries with the same numbers under new keys. Every [`Slot`] from before is void.
+    pub fn respace(&self, function: &Function) -> Self {
+        let entries = self
+            .groups
+            .iter()
+            .flat_map(|group| group.entries.iter().map(|entry| (group.block, entry.inst, entry.number)));
+        Self::from_entries(function, entries)
+    }
+
+    /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.
+    pub fn find(&self, id: InstId) -> Option<Slot> {
+        self.of_inst[id]
+    }
+
+    pub fn of(&self, id: InstId) -> Slot {
+        self.find(id).expect("the instruction has a slot index")
+    }
+
+    pub fn start(&self, block: BlockId) -> Slot {
+        self.of_block[block].0
+    }
+
+    pub fn end(&self, block: BlockId) -> Slot {
+        self.of_block[block].1
+    }
+
+    pub fn function_end(&self) -> Slot {
+        Slot::of_group(self.groups.len() - 1)
+    }
+
+    pub fn block_at(&self, slot: Slot) -> BlockId {
+        self.groups[slot.group()].block.expect("the slot is before the end of the function")
+    }
+
+    /// The block of the moment just before `slot`, which is how the end of a segment belongs to a block.
+    pub fn block_before(&self, slot: Slot) -> BlockId {
+        self.block_at(Slot(slot.0 - 1))
+    }
+
+    fn place(&self, slot: Slot) -> usize {
+        self.groups[slot.group()].entries.partition_point(|entry| entry.slot < slot.base())
+    }
+
+    fn entry(&self, slot: Slot) -> &Entry {
+        &self.groups[slot.group()].entries[self.place(slot)]
+    }
+
+    /// The instruction at `slot`; for a bundle, its first.
+    pub fn inst_at(&self, slot: Slot) -> Option<InstId> {
+        self.entry(slot).inst
+    }
+
+    /// LLVM's number for the slot's entry, plus 0 to 3 for its kind.
+    pub fn number(&self, slot: Slot) -> u32 {
+        self.entry(slot).number + slot.kind() as u32
+    }
+
+    /// The slot as LLVM prints it: `48r`.
+    pub fn text(&self, slot: Slot) -> String {
+        format!("{}{}", self.entry(slot).number, ['B', 'e', 'r', 'd'][slot.kind() as usize])
+    }
+
+    /// The `B` slot of the entry after that of `slot`, be it an instruction, a gap or a block boundary.
+    pub fn next_entry(&self, slot: Slot) -> Slot {
+        let following = self.groups[slot.group()].entries.get(self.place(slot) + 1);
+        following.map_or(Slot::of_group(slot.group() + 1), |entry| entry.slot)
+    }
+
+    fn previous_entry(&self, slot: Slot) -> Slot {
+        let entries = &self.groups[Slot(slot.base().0 - 1).group()].entries;
+        entries[entries.partition_point(|entry| entry.slot < slot.base()) - 1].slot
+    }
+
+    /// Whether an instruction stands strictly between the entries of `from` and `to`.
+    pub fn has_instruction_between(&self, from: Slot, to: Slot) -> bool {
+        let entries = std::iter::successors(Some(from), |&slot| Some(self.next_entry(slot))).skip(1);
+        entries.take_while(|&slot| slot < to.base()).any(|slot| self.inst_at(slot).is_some())
+    }
+
+    /// Gives a slot to an instruction that has been put into the function. Where erased instructions have left gaps,
+    /// it goes before them, or after them if `late`.
+    pub fn insert(&mut self, function: &Function, id: InstId, late: bool) -> Slot {
+        if function[id].is_bundled_with_previous() {
+            let slot = self.of(function.bundle_head(id));
+            self.of_inst[id] = Some(slot);
+            return slot;
+        }
+        let block = function.block_of(id);
+        let before = match late {
+            true => self.previous_entry(function.following(id).find_map(|id| self.find(id)).unwrap_or(self.end(block))),
+            false => function.preceding(id).find_map(|id| self.find(id)).unwrap_or(self.start(block)),
+        };
+        let after = self.next_entry(before);
+        let slot = Slot(before.0.midpoint(after.0)).base();
+        assert!(slot > before, "slot indexes are respaced before they run out of room");
+        self.crowded |= slot.0 - before.0 < LOW_ROOM;
+
+        let (low, high) = (self.number(before), self.number(after));
+        let number = low + (((high - low) / 2) & !3);
+        let place = self.place(before) + 1;
+        self.groups[slot.group()].entries.insert(place, Entry { slot, number, inst: Some(id) });
+        self.of_inst[id] = Some(slot);
+        if number == low {
+            self.renumber_from(slot, low);
+        }
+        slot
+    }
+
+    /// Spaces entries at half the usual distance, until that catches up with the old numbers.
+    fn renumber_from(&mut self, slot: Slot, mut number: u32) {
+        let place = self.place(slot);
+        for entry in self.groups[slot.group()..].iter_mut().flat_map(|group| &mut group.entries).skip(place) {
+            if entry.number > number {
+                break;
+            }
+            number += SPACING / 2;
+            entry.number = number;
+        }
+    }
+
+    /// Takes the slot from an instruction that is about to be removed. Its entry stays, as a gap.
+    pub fn remove(&mut self, function: &Function, id: InstId) {
+        let heir = function.next(id).filter(|&next| function[next].is_bundled_with_previous());
+        self.hand_over(id, heir);
+    }
+
+    /// Gives the slot of `old` to `new`.
+    pub fn replace(&mut self, old: InstId, new: InstId) {
+        self.of_inst[new] = self.find(old);
+        self.hand_over(old, Some(new));
+    }
+
+    fn hand_over(&mut self, id: InstId, heir: Option<InstId>) {
+        if let Some(slot) = self.of_inst[id].take().filter(|&slot| self.inst_at(slot) == Some(id)) {
+            let place = self.place(slot);
+            self.groups[slot.group()].entries[place].inst = heir;
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! What a target's tables cannot hold.
+//!
+//! Passes ask a [`Machine`], which answers from the pack, from the function's attributes, and from the target's
+//! [`Hooks`]. No pass names a target. A target without hooks gets the cautious defaults of the trait.
+
+mod aarch64;
+mod amdgpu;
+mod arm;
+mod branches;
+mod frame;
+mod hexagon;
+mod machine;
+mod rematerialization;
+mod riscv;
+mod x86;
+
+use fixedbitset::FixedBitSet;
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, RegOperand, VReg};
+use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Swap, Target};
+
+pub use branches::BlockExit;
+pub use machine::{Machine, MachineOptions};
+
+pub trait Hooks: Sync {
+    /// False where only the pack speaks for the target.
+    fn knows_instructions(&self) -> bool {
+        true
+    }
+
+    // Registers
+
+    fn reserves_frame_pointer(&self, function: &Function) -> bool {
+        frame::needs_frame_pointer(function)
+    }
+
+    fn reserves_base_pointer(&self, function: &Function) -> bool {
+        frame::realigns_stack(function) && frame::has_variable_sized_objects(function)
+    }
+
+    /// Corrects the reserved registers for what is particular to this function.
+    fn adjust_reserved(&self, _function: &Function, _reserved: &mut FixedBitSet) {}
+
+    /// A calling convention that the function has without naming it.
+    fn implied_convention(&self, _function: &Function) -> Option<&'static str> {
+        None
+    }
+
+    /// The registers are allocated in these groups, one after the other.
+    fn rounds(&self) -> &'static [Round] {
+        &[Round::EVERYTHING]
+    }
+
+    /// What `llc` would do to this function that our pipeline does not.
+    fn missing_passes(&self, _function: &Function) -> Option<&'static str> {
+        None
+    }
+
+    // Branches
+
+    /// An unconditional branch. Without one, edges cannot be split.
+    fn jump(&self, _target: &Target, _to: BlockId) -> Option<Inst> {
+        None
+    }
+
+    /// The branch that is taken when the conditional `branch` is not.
+    fn reversed(&self, _target: &Target, _branch: &Inst) -> Option<Inst> {
+        None
+    }
+
+    /// Whether a direct branch does nothing but branch, so that it may be rewritten or dropped.
+    fn is_plain_branch(&self, _target: &Target, branch: &Inst) -> bool {
+        branch.defs().all(RegOperand::is_implicit)
+    }
+
+    /// Whether a terminator is ordinary code that merely has to stay at the end of its block.
+    fn is_pinned_move(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// Whether `inst` must run before any code for `reg` that is added at the start of its block.
+    fn is_block_prologue(&self, _function: &Function, _inst: &Inst, _reg: Reg) -> bool {
+        false
+    }
+
+    /// The copy of a PHI's source that the terminator `definition` writes, which must be a terminator too.
+    fn copy_among_terminators(&self, _function: &Function, _to: RegOperand, _from: RegOperand) -> Option<Inst> {
+        None
+    }
+
+    // Two-address instructions
+
+    /// Whether a swap that the pack lists as depending on immediates is right for this instruction.
+    fn allows_swap(&self, _target: &Target, _inst: &Inst, _swap: Swap) -> bool {
+        false
+    }
+
+    /// `inst` with its other operands changed so that its sources `a` and `b` can trade places.
+    fn adjusted_for_swap(&self, _target: &Target, _inst: &Inst, _a: usize, _b: usize) -> Option<Inst> {
+        None
+    }
+
+    /// Code without a tie that computes what `id` does. May add virtual registers, and narrow classes.
+    fn three_address_form(&self, _function: &mut Function, _id: InstId) -> Option<Vec<Inst>> {
+        None
+    }
+
+    // Rematerialization, coalescing and spilling
+
+    /// Whether an instruction that the general rules refuse can be recomputed all the same.
+    fn can_recompute(&self, _function: &Function, _inst: &Inst) -> bool {
+        false
+    }
+
+    fn is_cheap_as_move(&self, _target: &Target, inst: &Inst) -> bool {
+        inst.has(OpcodeFlags::CHEAP_AS_A_MOVE)
+    }
+
+    /// The form in which `inst` can be recomputed at `position`.
+    fn recomputed_at(&self, _function: &Function, inst: Inst, _position: Position) -> Inst {
+        inst
+    }
+
+    /// Whether a read of a physical register leaves the instruction free to move.
+    fn is_ignorable_use(&self, _target: &Target, _inst: &Inst, _operand: &RegOperand) -> bool {
+        false
+    }
+
+    /// Why the target does not want this copy coalesced.
+    fn coalescing_veto(&self, _function: &Function, _join: &mut JoinProposal) -> Option<&'static str> {
+        None
+    }
+
+    /// Fits spill code from the pack to this function.
+    fn adjust_spill_code(&self, _function: &mut Function, _vreg: VReg, _code: &mut [Inst]) {}
+}
+
+/// One round of allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    /// What it allocates, such as "vector registers".
+    pub name: &'static str,
+    pub includes: fn(&Function, VReg) -> bool,
+}
+
+impl Round {
+    pub const EVERYTHING: Self = Self { name: "all registers", includes: |_, _| true };
+}
+
+/// A join that the coalescer is about to try. The source and destination are those of the copy.
+pub struct JoinProposal<'a> {
+    pub copy: InstId,
+    pub source: JoinSide,
+    pub destination: JoinSide,
+    pub joined_class: Class,
+    pub tracks_lanes: bool,
+    pub crosses_call: &'a dyn Fn(VReg) -> bool,
+    /// A tally for the copy's block that the target may keep during the pass. It starts at 0.
+    pub block_tally: &'a mut u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct JoinSide {
+    pub vreg: VReg,
+    pub class: Class,
+    /// The part of the joined register that it becomes.
+    pub becomes: SubReg,
+}
+
+struct TablesOnly;
+
+impl Hooks for TablesOnly {
+    fn knows_instructions(&self) -> bool {
+        false
+    }
+
+    /// Each target has its own reasons for a frame pointer, and a register too few is safe.
+    fn reserves_frame_pointer(&self, function: &Function) -> bool {
+        frame::needs_frame_pointer(function) || frame::promises_frame_pointer_register(function)
+    }
+}
+
+pub fn hooks_for(target: &Target) -> &'static dyn Hooks {
+    match &*target.name {
+        "aarch64" => &aarch64::AArch64,
+        "amdgpu" => &amdgpu::Amdgpu,
+        "arm" => &arm::Arm,
+        "hexagon" => &hexagon::Hexagon,
+        "riscv" => &riscv::RiscV,
+        "x86" => &x86::X86,
+        _ => &TablesOnly,
+    }
+}
+
+/// Lookups by name, for things that the target's pack is known to have.
+trait Named {
+    fn name_of(&self, inst: &Inst) -> &str;
+    fn opcode_named(&self, name: &str) -> Opcode;
+    fn reg_named(&self, name: &str) -> PhysReg;
+    fn class_named(&self, name: &str) -> Class;
+    fn sub_reg_named(&self, name: &str) -> SubReg;
+    fn build(&self, name: &str, operands: impl IntoIterator<Item = Operand>) -> Inst;
+    /// `inst` with the opcode that is paired with its own in `pairs`.
+    fn counterpart(&self, inst: &Inst, pairs: &[(&str, &str)]) -> Option<Inst>;
+}
+
+impl Named for Target {
+    fn name_of(&self, inst: &Inst) -> &str {
+        &self.opcode_names[inst.opcode()]
+    }
+
+    fn opcode_named(&self, name: &str) -> Opcode {
+        self.opcode_names.find(name).unwrap_or_else(|| panic!("the {} pack has the opcode {name}", self.name))
+    }
+
+    fn reg_named(&self, name: &str) -> PhysReg {
+        self.register_names.find(name).unwrap_or_else(|| panic!("the {} pack has the register {name}", self.name))
+    }
+
+    fn class_named(&self, name: &str) -> Class {
+        self.class_names.find(name).unwrap_or_else(|| panic!("the {} pack has the class {name}", self.name))
+    }
+
+    fn sub_reg_named(&self, name: &str) -> SubReg {
+        self.sub_reg_names.find(name).unwrap_or_else(|| panic!("the {} pack has the index {name}", self.name))
+    }
+
+    fn build(&self, name: &str, operands: impl IntoIterator<Item = Operand>) -> Inst {
+        Inst::complete(self, self.opcode_named(name), operands)
+    }
+
+    fn counterpart(&self, inst: &Inst, pairs: &[(&str, &str)]) -> Option<Inst> {
+        let name = self.name_of(inst);
+        let (_, other) = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|&(own, _)| own == name)?;
+        let mut changed = inst.clone();
+        changed.set_opcode(self, self.opcode_named(other));
+        Some(changed)
+    }
+}
+
+/// `inst` with the opposite condition code at `index`, on targets where opposites differ in the lowest bit.
+fn with_opposite_condition(inst: &Inst, index: usize) -> Option<Inst> {
+    let mut changed = inst.clone();
+    changed.operands[index] = Operand::number(inst.imm_at(index)? ^ 1);
+    Some(changed)
+}
+
+/// Reserves `regs` and every register that overlaps one of them.
+fn reserve_with_aliases(target: &Target, regs: impl IntoIterator<Item = PhysReg>, reserved: &mut FixedBitSet) {
+    let units: FixedBitSet = regs.into_iter().flat_map(|reg| target.units(reg)).map(usize::from).collect();
+    if !units.is_clear() {
+        let overlapping =
+            target.all_registers().filter(|&reg| target.units(reg).any(|unit| units.contains(unit.index())));
+        reserved.extend(overlapping.map(PhysReg::index));
+    }
+}
+
+/// The register that a field of `machineFunctionInfo` names, as in `'$sgpr32'`.
+fn register_in(target: &Target, field: &lanescope_mir::Yaml) -> Option<PhysReg> {
+    target.register_names.find(field.text()?.strip_prefix('$')?).filter(|reg| reg.index() != 0)
+}
