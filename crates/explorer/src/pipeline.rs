@@ -1,0 +1,215 @@
+//! Which passes run on a function, in which order, and running one of them.
+
+use lanescope_hooks::{Machine, Round};
+use lanescope_mir::{Function, InstId};
+use lanescope_passes::{
+    analyses, detect_dead_lanes, init_undef, live_variables, phi_elimination, process_implicit_defs,
+    rename_independent_subregs, two_address, unreachable_blocks,
+};
+use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
+use lanescope_target::Opcode;
+
+use crate::{Options, PassPoint};
+
+static BEFORE_ALLOCATION: [&Pass; 10] = [
+    &detect_dead_lanes::PASS,
+    &init_undef::PASS,
+    &process_implicit_defs::PASS,
+    &unreachable_blocks::PASS,
+    &live_variables::PASS,
+    &phi_elimination::PASS,
+    &two_address::PASS,
+    &analyses::SLOT_INDEXES,
+    &analyses::LIVE_INTERVALS,
+    &rename_independent_subregs::PASS,
+];
+
+/// By their names for `-regalloc`. The first is the default.
+static ALLOCATORS: [(&str, &Pass); 1] = [("basic", &analyses::LOOPS)];
+static REWRITER: &Pass = &analyses::LOOPS;
+
+fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
+    BEFORE_ALLOCATION.into_iter().chain(ALLOCATORS.map(|(_, pass)| pass)).chain([REWRITER, &analyses::LOOPS])
+}
+
+fn pass_named(name: &str) -> Result<&'static Pass, String> {
+    all_passes().find(|pass| pass.name == name).ok_or_else(|| {
+        let names = all_passes().map(|pass| pass.name);
+        match lanescope_target::nearest(name, names.clone()) {
+            Some(nearest) => format!("Lanescope has no pass '{name}'; did you mean '{nearest}'?"),
+            None => format!("Lanescope has no pass '{name}'; it has {}", names.collect::<Vec<_>>().join(", ")),
+        }
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub pass: &'static Pass,
+    /// On a target that allocates in several rounds, the round of an allocator or a rewriter.
+    pub round: Option<Round>,
+    /// What a reader should know before trusting this step.
+    pub caveat: Option<&'static str>,
+}
+
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// Why there are no steps, if the function is not one for this pipeline.
+    pub note: Option<&'static str>,
+    /// The input of the first step.
+    pub start: Snapshot,
+}
+
+pub struct Outcome {
+    /// If the step failed, the state that it had reached.
+    pub snapshot: Snapshot,
+    pub decisions: Vec<Decision>,
+    pub failure: Option<Failure>,
+}
+
+impl Plan {
+    /// Unless the options say otherwise, the plan starts where the function stands and runs to the end.
+    pub fn new(function: Function, machine: &Machine, options: &Options) -> Result<Self, String> {
+        let mut start = Snapshot::new(function);
+        if !options.run_passes.is_empty() {
+            if options.start.is_some() || options.stop.is_some() {
+                return Err(
+                    "-run-pass cannot be combined with -start-before, -start-after, -stop-before or -stop-after"
+                        .to_owned(),
+                );
+            }
+            let passes = options.run_passes.iter().filter(|name| *name != "none").map(|name| pass_named(name));
+            let steps = passes
+                .map(|pass| Ok(Step::new(pass?, None, &start.function, machine)))
+                .collect::<Result<_, String>>()?;
+            return Ok(Self { steps, note: None, start });
+        }
+
+        start.knows_loops = true;
+        let mut steps = whole_pipeline(&start.function, machine, options)?;
+        let (first, note) = match &options.start {
+            Some(point) => (position(&steps, point)?, None),
+            None => natural_start(&steps, &start.function),
+        };
+        let end = options.stop.as_ref().map_or(Ok(steps.len()), |point| position(&steps, point))?;
+        if end < first && options.start.is_some() {
+            return Err("the pass to stop at comes before the pass to start at".to_owned());
+        }
+        steps.truncate(end);
+        steps.drain(..first.min(end));
+        Ok(Self { steps, note, start })
+    }
+}
+
+fn whole_pipeline(function: &Function, machine: &Machine, options: &Options) -> Result<Vec<Step>, String> {
+    let allocator = match options.allocator.as_deref() {
+        None | Some("default") => ALLOCATORS[0].1,
+        Some(wanted) => {
+            ALLOCATORS.iter().find(|(name, _)| *name == wanted).map(|&(_, pass)| pass).ok_or_else(|| {
+                format!("Lanescope has no allocator '{wanted}'; it has {}", ALLOCATORS.map(|(name, _)| name).join(", "))
+            })?
+        }
+    };
+    let rounds = machine.hooks.rounds();
+    let mut steps: Vec<_> = BEFORE_ALLOCATION.iter().map(|pass| Step::new(pass, None, function, machine)).collect();
+    for (number, &round) in rounds.iter().enumerate() {
+        steps.extend(
+            [allocator, REWRITER]
+                .map(|pass| Step::new(pass, Some(round).filter(|_| rounds.len() > 1), function, machine)),
+        );
+        if number + 1 == rounds.len() {
+            let last_allocator = steps.len() - 2;
+            steps[last_allocator].caveat = steps[last_allocator].caveat.or(machine.hooks.missing_passes(function));
+        }
+    }
+    Ok(steps)
+}
+
+/// The number of steps before `point`.
+fn position(steps: &[Step], point: &PassPoint) -> Result<usize, String> {
+    let name = pass_named(&point.pass)?.name;
+    let instances: Vec<_> = (0..steps.len()).filter(|&index| steps[index].pass.name == name).collect();
+    instances.get(point.instance).map(|index| index + usize::from(point.after)).ok_or_else(|| match instances.len() {
+        0 => format!("{name} is not in the pipeline with these options"),
+        count => format!("there is no {name},{}: this target's pipeline has {count}, counted from 0", point.instance),
+    })
+}
+
+fn natural_start(steps: &[Step], function: &Function) -> (usize, Option<&'static str>) {
+    let start_of =
+        |pass: &Pass| steps.iter().position(|step| step.pass.name == pass.name).expect("the pass is in every pipeline");
+    let falls_short = |form| shortfall(function, form).is_some();
+    if falls_short(Form::Selected) {
+        (steps.len(), Some("This is generic MIR. Register allocation starts after instruction selection."))
+    } else if function.vregs().all(|vreg| function.is_unused(vreg)) {
+        (steps.len(), Some("There are no virtual registers, so there is nothing to allocate."))
+    } else if function.properties.is_ssa {
+        (0, None)
+    } else if falls_short(Form::NoPhis) {
+        (start_of(&phi_elimination::PASS), None)
+    } else if falls_short(Form::TwoAddress) {
+        (start_of(&two_address::PASS), None)
+    } else {
+        (start_of(&analyses::SLOT_INDEXES), None)
+    }
+}
+
+/// What keeps the function from being in `form`, and the instruction that shows it.
+fn shortfall(function: &Function, form: Form) -> Option<(Option<InstId>, &'static str)> {
+    let find = |test: fn(&lanescope_mir::Inst) -> bool, cause| {
+        function.all_insts().find(|&id| test(&function[id])).map(|id| (Some(id), cause))
+    };
+    match form {
+        Form::Any => None,
+        Form::Selected => {
+            let generic = function
+                .vregs()
+                .filter(|&vreg| function[vreg].class().is_none())
+                .find_map(|vreg| function.mentions(vreg).first());
+            generic.map(|&id| (Some(id), "every register to have a class, and this is generic MIR"))
+        }
+        Form::Ssa => shortfall(function, Form::Selected)
+            .or((!function.properties.is_ssa).then_some((None, "a function in SSA form"))),
+        Form::NoPhis => shortfall(function, Form::Selected)
+            .or_else(|| find(|inst| inst.is_phi(), "phi-node-elimination to have run")),
+        Form::TwoAddress => shortfall(function, Form::NoPhis).or_else(|| {
+            let needs_copies = |inst: &lanescope_mir::Inst| {
+                matches!(inst.opcode(), Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
+                    || inst.uses().any(|source| inst.tied_to(source).is_some_and(|result| result.reg != source.reg))
+            };
+            find(needs_copies, "twoaddressinstruction to have run")
+        }),
+    }
+}
+
+impl Step {
+    fn new(pass: &'static Pass, round: Option<Round>, function: &Function, machine: &Machine) -> Self {
+        let is = |other: &Pass| other.name == pass.name;
+        let has_phis = !function.properties.no_phis;
+        let caveat = match () {
+            () if machine.hooks.knows_instructions() => None,
+            () if is(&phi_elimination::PASS) && has_phis => {
+                Some("Lanescope does not know this target's branches, so it splits no edge.")
+            }
+            () if is(&two_address::PASS) => Some(
+                "Lanescope does not know this target's three-address forms, nor the swaps that change an immediate.",
+            ),
+            () if ALLOCATORS.iter().any(|(_, allocator)| is(allocator)) => Some(
+                "The reserved registers come from this target's tables and the frame alone, and its own hints are unknown.",
+            ),
+            () => None,
+        };
+        Self { pass, round, caveat }
+    }
+
+    /// With a budget, stops after so many decisions.
+    pub fn run(&self, mut snapshot: Snapshot, machine: &Machine, budget: Option<usize>) -> Outcome {
+        let mut context = Context::new(machine, self.round.unwrap_or(Round::EVERYTHING), budget);
+        let progress = match shortfall(&snapshot.function, self.pass.needs) {
+            Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", self.pass.name))),
+            None if budget == Some(0) => Ok(()),
+            None => (self.pass.run)(&mut snapshot, &mut context),
+        };
+        let failure = if let Err(Halt::Failed(failure)) = progress { Some(failure) } else { None };
+        Outcome { snapshot, decisions: context.decisions, failure }
+    }
+}

@@ -1,0 +1,107 @@
+//! `init-undef`: keeps an early-clobber result off the registers of its undefined inputs.
+//!
+//! An undefined input is not live, so the allocator may give its register to the result, and the hardware may reject
+//! the overlap. `INIT_UNDEF` is a def that costs nothing and makes the input live.
+//!
+//! ```text
+//! %5:vr = INIT_UNDEF
+//! %6:vrm2 = INSERT_SUBREG %1, %5, %subreg.sub_vrm1_1    ; only sub_vrm1_0 of %1 was defined
+//! early-clobber %2:vrm2 = VRGATHER %6
+//! ```
+
+use lanescope_analysis::LaneFlow;
+use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
+use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_target::{Class, Opcode};
+
+pub static PASS: Pass = Pass {
+    name: "init-undef",
+    summary: "Gives the undefined inputs and lanes of early-clobber instructions a def, so that the result cannot overlap them.",
+    needs: Form::Ssa,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    let function = &mut snapshot.function;
+    if !function.target.variant().early_clobber_avoids_undef {
+        return Ok(());
+    }
+    let clobbers_early = |inst: &Inst| inst.defs().any(RegOperand::is_early_clobber);
+    let needs_lanes = context.machine.sub_reg_liveness && function.all_insts().any(|id| clobbers_early(&function[id]));
+    let flow = needs_lanes.then(|| LaneFlow::new(function));
+
+    for id in function.all_insts().collect::<Vec<_>>() {
+        if let Some(reason) = name_passthru(function, id) {
+            context.decide(id, reason)?;
+        }
+        if !clobbers_early(&function[id]) {
+            continue;
+        }
+        let untied = function[id]
+            .indexed_regs()
+            .filter(|(_, operand)| operand.tied.is_none() && operand.is_use() && operand.reg.is_virt());
+        let sources: Vec<_> = untied.map(|(index, _)| index).collect();
+        for (&index, flow) in sources.iter().zip(flow.iter().cycle()) {
+            if let Some(reason) = fill_missing_lanes(function, flow, id, index) {
+                context.decide(id, reason)?;
+            }
+        }
+        for &index in &sources {
+            if let Some(reason) = replace_undefined(function, id, index) {
+                context.decide(id, reason)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Puts `%new = OPCODE SOURCES` before `user`.
+fn define_before(function: &mut Function, user: InstId, opcode: Opcode, class: Class, sources: &[Operand]) -> VReg {
+    let vreg = function.new_vreg(class);
+    let operands = [RegOperand::write(vreg).into()].into_iter().chain(sources.iter().cloned());
+    function.insert_before(user, Inst::new(&function.target, opcode, operands).located_at(&function[user]));
+    vreg
+}
+
+/// Instruction selection writes "no passthru" as `$noreg`, so that equal instructions look equal.
+fn name_passthru(function: &mut Function, id: InstId) -> Option<Reason> {
+    let inst = &function[id];
+    let index = usize::from(inst.reg_at(0).filter(|result| result.is_def())?.tied?);
+    let class = inst.operand_class(&function.target, index).filter(|_| inst.reg(index).reg == Reg::None)?;
+    let vreg = define_before(function, id, Opcode::IMPLICIT_DEF, class, &[]);
+    function.edit(id, |inst| inst.reg_mut(index).reg = vreg.into());
+    Some(Reason::PassthruMadeExplicit { vreg })
+}
+
+fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, index: usize) -> Option<Reason> {
+    let source = function[id].reg(index).reg.virt()?;
+    let (class, lanes) = (function.class(source), flow.of(source));
+    let parts =
+        function.target.covering_indices(class, lanes.used.without(lanes.defined)).filter(|parts| !parts.is_empty())?;
+    // An artificial part has no class, and nothing can be allocated to it anyway.
+    let classes: Vec<_> =
+        parts.iter().map(|&part| function.target.class_of_part(class, part)).collect::<Option<_>>()?;
+
+    let mut replacement = source;
+    for (part, part_class) in parts.iter().zip(classes) {
+        let filler = define_before(function, id, Opcode::INIT_UNDEF, part_class, &[]);
+        let sources =
+            [RegOperand::read(replacement).into(), RegOperand::read(filler).into(), Operand::number(part.0.into())];
+        replacement = define_before(function, id, Opcode::INSERT_SUBREG, class, &sources);
+    }
+    function.edit(id, |inst| inst.reg_mut(index).reg = replacement.into());
+    Some(Reason::MissingLanesInitialized { source, lanes, parts, replacement })
+}
+
+fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Reason> {
+    let operand = function[id].reg(index);
+    let is_undefined =
+        |&vreg: &VReg| operand.is_undef() || function.defs_of(vreg).any(|(def, ..)| function[def].is_implicit_def());
+    let source = operand.reg.virt().filter(is_undefined)?;
+    let replacement = define_before(function, id, Opcode::INIT_UNDEF, function.class(source), &[]);
+    function.edit(id, |inst| {
+        inst.reg_mut(index).reg = replacement.into();
+        inst.reg_mut(index).flags.remove(RegFlags::UNDEF);
+    });
+    Some(Reason::UndefinedSourceInitialized { source, replacement })
+}

@@ -1,0 +1,11 @@
+//! The passes around register allocation, one module each. Each exports a `PASS` named as in `llc`.
+
+pub mod analyses;
+pub mod detect_dead_lanes;
+pub mod init_undef;
+pub mod live_variables;
+pub mod phi_elimination;
+pub mod process_implicit_defs;
+pub mod rename_independent_subregs;
+pub mod two_address;
+pub mod unreachable_blocks;

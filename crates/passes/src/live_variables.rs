@@ -1,0 +1,91 @@
+//! `livevars`: marks each last read `killed` and each unread def `dead`.
+
+use fixedbitset::FixedBitSet;
+use lanescope_analysis::{Liveness, SlotIndexes};
+use lanescope_hooks::Machine;
+use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
+use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_target::PhysReg;
+
+pub static PASS: Pass = Pass {
+    name: "livevars",
+    summary: "Marks the last read of each value 'killed' and each unread def 'dead', for the next two passes.",
+    needs: Form::Ssa,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    // In llc too, asking for this pass alone brings that one with it.
+    crate::unreachable_blocks::run(snapshot, context)?;
+    let function = &mut snapshot.function;
+    for block in function.blocks().to_vec() {
+        mark_physical(function, context.machine, block);
+    }
+    let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
+    for vreg in function.vregs() {
+        if let Some((first, kills)) = mark_virtual(function, &liveness, vreg) {
+            context.decide(first, Reason::KillsMarked { vreg, kills })?;
+        }
+    }
+    snapshot.knows_kills = true;
+    Ok(())
+}
+
+/// Returns the first instruction at which `vreg` ends, and the number of last reads.
+pub(crate) fn mark_virtual(function: &mut Function, liveness: &Liveness, vreg: VReg) -> Option<(InstId, usize)> {
+    let (mut first, mut kills) = (None, 0);
+    let mut users: Vec<_> = function.users(vreg).collect();
+    users.sort_unstable_by_key(|&id| liveness.slots.of(id));
+    for id in users {
+        let (inst, seen) = (&function[id], liveness[vreg].main.at(liveness.slots.of(id)));
+        let is_read = |operand: &RegOperand| operand.is(vreg) && operand.is_use() && operand.reads();
+        let killer = inst
+            .indexed_regs()
+            .find(|(_, operand)| is_read(operand))
+            .filter(|_| seen.killed && !inst.is_phi())
+            .map(|(index, _)| index);
+        let is_right = |(index, operand): (usize, &RegOperand)| {
+            !operand.is(vreg)
+                || (operand.is_kill() == (killer == Some(index))
+                    && operand.is_dead() == (operand.is_def() && seen.is_dead_def()))
+        };
+        if !inst.indexed_regs().all(is_right) {
+            function.edit(id, |inst| {
+                inst.set_flags(RegFlags::KILL, false, |operand| operand.is(vreg));
+                inst.set_flags(RegFlags::DEAD, seen.is_dead_def(), |operand| operand.is(vreg) && operand.is_def());
+                killer.inspect(|&index| inst.reg_mut(index).flags |= RegFlags::KILL);
+            });
+        }
+        kills += usize::from(killer.is_some());
+        first = first.or((killer.is_some() || seen.is_dead_def()).then_some(id));
+    }
+    Some((first?, kills))
+}
+
+/// Before allocation a physical register lives within a block, or is listed as a live-in.
+fn mark_physical(function: &mut Function, machine: &Machine, block: BlockId) {
+    let target = &machine.target;
+    let tracked = |operand: &RegOperand| operand.reg.phys().filter(|&reg| !machine.is_reserved(reg));
+    let units = |reg: PhysReg| target.units(reg).map(usize::from);
+    let live_out = function[block].successors().flat_map(|to| &function[to].live_ins);
+    let mut live = FixedBitSet::with_capacity(target.unit_count());
+    live.extend(live_out.flat_map(|&(reg, _)| units(reg)));
+
+    for id in function.insts(block).rev().collect::<Vec<_>>() {
+        if function[id].is_debug() || !function[id].regs().any(|operand| tracked(operand).is_some()) {
+            continue;
+        }
+        function.edit(id, |inst| {
+            let is_unread = |live: &FixedBitSet, reg| !units(reg).any(|unit| live.contains(unit));
+            for operand in inst.regs_mut().filter(|operand| operand.is_def()) {
+                tracked(operand).inspect(|&reg| operand.flags.set(RegFlags::DEAD, is_unread(&live, reg)));
+            }
+            inst.defs().filter_map(tracked).flat_map(units).for_each(|unit| live.remove(unit));
+            for operand in inst.regs_mut().filter(|operand| operand.is_use()) {
+                let Some(reg) = tracked(operand) else { continue };
+                operand.flags.set(RegFlags::KILL, operand.reads() && operand.tied.is_none() && is_unread(&live, reg));
+                live.extend(units(reg).filter(|_| operand.reads()));
+            }
+        });
+    }
+}

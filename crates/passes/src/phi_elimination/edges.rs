@@ -1,0 +1,112 @@
+//! Chooses the critical edges that get a block of their own for the PHI copies.
+//!
+//! A copy before a branch runs on every path out of the block. That is harmless if the copy is the last read of its
+//! source, since the coalescer will remove it. It is not if the source lives on.
+
+use cranelift_entity::SecondaryMap;
+use lanescope_analysis::{Liveness, Loops, SlotIndexes};
+use lanescope_hooks::Machine;
+use lanescope_mir::{BlockId, Function, Operand, VReg};
+use lanescope_step::{Context, Progress, Reason};
+
+use super::{Input, inputs};
+
+pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, context: &mut Context) -> Progress {
+    let is_critical =
+        |&block: &BlockId| function[block].predecessors().iter().any(|&from| function[from].edges().len() > 1);
+    let joins: Vec<_> = function
+        .blocks()
+        .iter()
+        .copied()
+        .filter(|&block| function.phis(block).next().is_some())
+        .filter(is_critical)
+        .collect();
+    if joins.is_empty() {
+        return Ok(());
+    }
+    let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
+    let loops = if knows_loops { Loops::new(function, &liveness.dominators) } else { Loops::default() };
+    let mut edges = Edges { liveness, loops, leads_to: SecondaryMap::new() };
+
+    for to in joins {
+        for phi in function.phis(to).collect::<Vec<_>>() {
+            for input in inputs(&function[phi]).collect::<Vec<_>>() {
+                let Some(leaves_loop) = edges.is_worth_splitting(function, input, to) else { continue };
+                let Some(between) = split(function, context.machine, input.from, to) else { continue };
+                edges.loops.add_edge_block(between, input.from, to);
+                edges.leads_to[between] = Some(to);
+                context
+                    .decide(phi, Reason::EdgeSplit { from: input.from, to, between, vreg: input.vreg, leaves_loop })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Edges {
+    /// From before any edge was split.
+    liveness: Liveness,
+    loops: Loops,
+    /// For each new block, its successor.
+    leads_to: SecondaryMap<BlockId, Option<BlockId>>,
+}
+
+impl Edges {
+    /// Live at the start of `block`, which does not count being read by one of its PHIs.
+    fn is_live_in(&self, function: &Function, vreg: VReg, block: BlockId) -> bool {
+        let feeds_phi = |to| {
+            function
+                .phis(to)
+                .flat_map(|phi| inputs(&function[phi]))
+                .any(|input| (input.vreg, input.from) == (vreg, block))
+        };
+        match self.leads_to[block] {
+            Some(to) => self.is_live_in(function, vreg, to) || feeds_phi(to),
+            None => self.liveness[vreg].main.is_live_at(self.liveness.slots.start(block)),
+        }
+    }
+
+    /// If so, whether the reason is that the edge leaves a loop.
+    fn is_worth_splitting(&self, function: &Function, Input { vreg, from, .. }: Input, to: BlockId) -> Option<bool> {
+        let (from_loop, to_loop) = (self.loops.innermost(from), self.loops.innermost(to));
+        // A block on a back edge would put a second jump into the loop.
+        let is_back_edge = from == to || (self.loops.is_header(to) && from_loop == to_loop);
+        let lives_on = || function[from].successors().any(|successor| self.is_live_in(function, vreg, successor));
+        if function[from].edges().len() == 1 || is_back_edge || !lives_on() {
+            return None;
+        }
+        // If it is live in `to` as well, the copy stays wherever it is put, and only its frequency matters.
+        let stays_anyway = self.is_live_in(function, vreg, to);
+        let leaves_loop = from_loop.is_some_and(|id| !self.loops.contains(id, to));
+        (!stays_anyway || leaves_loop).then_some(stays_anyway)
+    }
+}
+
+fn split(function: &mut Function, machine: &Machine, from: BlockId, to: BlockId) -> Option<BlockId> {
+    let exit = machine.block_exit(function, from)?;
+    let goes_there_either_way = exit.taken.is_some() && exit.taken == exit.jump.map(|(_, block)| block);
+    if function[to].is_landing_pad() || function[to].is_asm_goto_target() || goes_there_either_way {
+        return None;
+    }
+    let fell_into = function.block_after(from);
+    let between = function.add_block_after(from);
+    function[between].live_ins = function[to].live_ins.clone();
+    function[between].attributes =
+        function[to].attributes.iter().filter(|word| word.starts_with("call-frame-size")).cloned().collect();
+
+    function.redirect_edge(from, to, between);
+    machine.fit_branches_to_layout(function, from, if fell_into == Some(to) { Some(between) } else { fell_into });
+    function.add_edge(between, to, None);
+    if fell_into != Some(to) {
+        machine.append_jump(function, between, to);
+    }
+    for phi in function.phis(to).collect::<Vec<_>>() {
+        function.edit(phi, |phi| {
+            phi.operands
+                .iter_mut()
+                .filter(|operand| operand.block() == Some(from))
+                .for_each(|operand| *operand = Operand::Block(between))
+        });
+    }
+    Some(between)
+}

@@ -1,0 +1,169 @@
+//! `phi-node-elimination`: turns each PHI into copies.
+//!
+//! The copies go through a new register, so that PHIs which read each other's results cannot see a new value early:
+//!
+//! ```text
+//! bb.1: ...                                bb.1: %9 = COPY %1
+//! bb.2: ...                                bb.2: %9 = COPY %2
+//! bb.3: %3 = PHI %1, %bb.1, %2, %bb.2      bb.3: %3 = COPY %9
+//! ```
+
+mod edges;
+
+use lanescope_analysis::{Liveness, SlotIndexes};
+use lanescope_hooks::Machine;
+use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, VReg};
+use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_target::{Opcode, SubReg};
+use rustc_hash::FxHashMap;
+
+pub static PASS: Pass = Pass {
+    name: "phi-node-elimination",
+    summary: "Replaces each PHI by copies in its predecessors, splitting an edge where that keeps a copy off other paths.",
+    needs: Form::Selected,
+    run,
+};
+
+/// A PHI's value on one edge.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Input {
+    vreg: VReg,
+    part: SubReg,
+    is_undef: bool,
+    from: BlockId,
+}
+
+fn inputs(phi: &Inst) -> impl DoubleEndedIterator<Item = Input> + '_ {
+    phi.operands[1..].chunks(2).filter_map(|pair| {
+        let source = pair[0].reg()?;
+        Some(Input { vreg: source.reg.virt()?, part: source.sub, is_undef: source.is_undef(), from: pair[1].block()? })
+    })
+}
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    snapshot.slots = None;
+    let function = &mut snapshot.function;
+    function.properties.is_ssa = false;
+    if snapshot.knows_kills {
+        edges::split_where_useful(function, snapshot.knows_loops, context)?;
+    }
+
+    let mut lowering =
+        Lowering { machine: context.machine, carriers: FxHashMap::default(), undefined_sources: Vec::new() };
+    let mut lowered_any = false;
+    for block in function.blocks().to_vec() {
+        // Each copy goes first, so they end up in the reverse order of the PHIs, as in llc.
+        let mut position = context.machine.block_start(function, block, Reg::None);
+        position.next = position
+            .next
+            .map(|next| function.preceding(next).take_while(|&id| function[id].is_debug()).last().unwrap_or(next));
+        for phi in function.phis(block).collect::<Vec<_>>() {
+            let (copy, reason) = lowering.lower(function, phi, &mut position);
+            lowered_any = true;
+            context.decide(copy, reason)?;
+        }
+    }
+    for vreg in lowering.undefined_sources {
+        function
+            .only_def(vreg)
+            .filter(|_| function.uses_of(vreg).next().is_none())
+            .inspect(|&def| function.remove(def));
+    }
+    function.properties.no_phis = true;
+
+    if lowered_any && snapshot.knows_kills {
+        let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
+        function.vregs().for_each(|vreg| _ = crate::live_variables::mark_virtual(function, &liveness, vreg));
+    }
+    Ok(())
+}
+
+struct Lowering<'a> {
+    machine: &'a Machine,
+    /// The register that carries each set of inputs. PHIs on critical edges share one, saving copies on other paths.
+    carriers: FxHashMap<Vec<Input>, VReg>,
+    undefined_sources: Vec<VReg>,
+}
+
+impl Lowering<'_> {
+    /// Returns the instruction that now defines the PHI's result. It keeps the PHI's identity.
+    fn lower(&mut self, function: &mut Function, phi: InstId, position: &mut Position) -> (InstId, Reason) {
+        let target = &self.machine.target;
+        let (original, block) = (function[phi].clone(), position.block);
+        let output = *original.reg(0);
+        let result = output.reg.virt().expect("a verified PHI defines a virtual register");
+        let is_undefined = |function: &Function, input: Input| {
+            input.is_undef || function.defs_of(input.vreg).all(|(def, ..)| function[def].is_implicit_def())
+        };
+
+        let (mut carrier, mut shared) = (None, false);
+        if !inputs(&original).all(|input| is_undefined(function, input)) {
+            let may_share = function[block].predecessors().iter().all(|&from| function[from].edges().len() > 1);
+            let key: Vec<_> = inputs(&original).collect();
+            let known = self.carriers.get(&key).copied().filter(|_| may_share);
+            let chosen = known.unwrap_or_else(|| function.new_vreg(function.class(result)));
+            self.carriers.insert(key, chosen);
+            (carrier, shared) = (Some(chosen), known.is_some());
+        }
+
+        let mut replacement = match carrier {
+            Some(carrier) => Inst::copy(target, output, RegOperand::read(carrier)),
+            None => Inst::new(target, Opcode::IMPLICIT_DEF, [output.into()]),
+        };
+        replacement = replacement.located_at(&original);
+        // A block's prologue stays ahead of the copies, but for those that it reads.
+        let mut prologue = function.insts(block).take_while(|&id| Some(id) != position.next);
+        let early_reader = prologue.find(|&id| !function[id].is_phi() && function[id].access(result).reads);
+        function.edit(phi, |inst| *inst = replacement);
+        function.move_to(phi, early_reader.map_or(*position, |reader| function.before(reader)));
+        position.next = if early_reader.is_some() { position.next } else { Some(phi) };
+
+        let mut served = Vec::new();
+        for (input, carrier) in inputs(&original).rev().zip(carrier.filter(|_| !shared).into_iter().cycle()) {
+            if !served.contains(&input.from) {
+                served.push(input.from);
+                self.copy_input(function, input, is_undefined(function, input), carrier, block);
+            }
+        }
+        (phi, Reason::PhiLowered { result, carrier, shared })
+    }
+
+    fn copy_input(&mut self, function: &mut Function, input: Input, is_undefined: bool, carrier: VReg, block: BlockId) {
+        let target = &self.machine.target;
+        let (to, from) = (RegOperand::write(carrier), RegOperand::read(input.vreg).part(input.part));
+        let position = end_of_edge(function, input.from, block, input.vreg);
+        if is_undefined {
+            self.undefined_sources.extend(
+                Some(input.vreg)
+                    .filter(|&vreg| function.only_def(vreg).is_some_and(|def| function[def].is_implicit_def())),
+            );
+            function.insert(position, Inst::implicit_def(target, carrier));
+            return;
+        }
+        function.edit_operands_of(input.vreg, |_, operand| operand.flags.remove(RegFlags::KILL));
+        let terminator = function
+            .only_def(input.vreg)
+            .filter(|&def| function.block_of(def) == input.from && function[def].is_terminator());
+        match terminator.map(|def| (def, self.machine.hooks.copy_among_terminators(function, to, from))) {
+            None => _ = function.insert(position, Inst::copy(target, to, from)),
+            Some((def, Some(copy))) => _ = function.insert_after(def, copy),
+            // Nothing can follow it in the block, so it has to write the carrier itself.
+            Some((_, None)) => function.edit_operands_of(input.vreg, |_, operand| operand.reg = carrier.into()),
+        }
+    }
+}
+
+/// The last gap of `from` where code that reads `vreg` still runs on the way to `to`. An exception or an `asm goto`
+/// leaves from the middle of the block.
+pub(crate) fn end_of_edge(function: &Function, from: BlockId, to: BlockId, vreg: VReg) -> Position {
+    let throws = function[to].is_landing_pad();
+    if !throws && !function[to].is_asm_goto_target() {
+        return function.before_terminators(from);
+    }
+    let found = function.insts(from).rev().filter(|&id| !function[id].is_phi()).find_map(|id| match &function[id] {
+        inst if inst.access(vreg).writes => Some(function.after(id)),
+        inst if inst.opcode() == Opcode::INLINEASM_BR || (throws && inst.is_call()) => Some(function.before(id)),
+        _ => None,
+    });
+    found.unwrap_or(function.after_phis_and_labels(from))
+}

@@ -1,0 +1,151 @@
+//! `rename-independent-subregs`: splits a register whose lanes lead separate lives.
+//!
+//! ```text
+//! undef %0.sub0 = A        undef %0.sub0 = A
+//! %0.sub1 = B              undef %9.sub1 = B
+//! USE %0.sub1              USE %9.sub1
+//! %0.sub1 = C              %0.sub1 = C
+//! USE %0                   USE %0
+//! ```
+
+use lanescope_analysis::{LiveInterval, Liveness, Slot, UnionFind};
+use lanescope_mir::{BlockId, Function, Inst, InstId, RegFlags, RegOperand, VReg};
+use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_target::LaneMask;
+
+use crate::phi_elimination::end_of_edge;
+
+pub static PASS: Pass = Pass {
+    name: "rename-independent-subregs",
+    summary: "Gives lanes that no instruction connects registers of their own, so that they can be allocated apart.",
+    needs: Form::TwoAddress,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    snapshot.with_liveness(context.machine, |function, liveness, _| {
+        for vreg in function.vregs() {
+            if let Some(groups) = Groups::find(function, liveness, vreg) {
+                let parts = groups.rename(function, liveness, vreg);
+                context.decide(function.users(parts[0]).min(), Reason::Renamed { vreg, parts })?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The values of all subranges, sorted into groups that must share a register.
+struct Groups {
+    interval: LiveInterval,
+    /// Where each subrange's values start in `group_of`.
+    offsets: Vec<usize>,
+    group_of: Vec<usize>,
+    count: usize,
+}
+
+/// The values of all subranges that are live at `slot` in these lanes.
+fn values_at<'a>(
+    interval: &'a LiveInterval,
+    offsets: &'a [usize],
+    lanes: LaneMask,
+    slot: Slot,
+) -> impl Iterator<Item = usize> + 'a {
+    let subranges = interval.subranges.iter().zip(offsets).filter(move |(subrange, _)| subrange.lanes.overlaps(lanes));
+    subranges.filter_map(move |(subrange, offset)| Some(offset + subrange.range.value_at(slot)?))
+}
+
+/// The lanes that an operand names, and the slot at which it sees their values.
+fn view(function: &Function, liveness: &Liveness, id: InstId, operand: &RegOperand) -> Option<(LaneMask, Slot)> {
+    let slot = liveness.slots.find(id)?;
+    let slot =
+        if operand.is_def() { Some(slot.def(operand.is_early_clobber())) } else { operand.reads().then_some(slot) };
+    Some((function.target.lanes(operand.sub), slot?))
+}
+
+impl Groups {
+    fn find(function: &Function, liveness: &Liveness, vreg: VReg) -> Option<Self> {
+        let interval =
+            Some(&liveness[vreg]).filter(|interval| interval.subranges.len() > 1 && interval.main.defs.len() > 1)?;
+        let mut total = 0;
+        let offsets: Vec<_> = interval
+            .subranges
+            .iter()
+            .map(|subrange| {
+                total += subrange.range.defs.len();
+                total - subrange.range.defs.len()
+            })
+            .collect();
+        let mut groups = UnionFind::new(total);
+        for (subrange, &offset) in interval.subranges.iter().zip(&offsets) {
+            liveness.connect_values(function, &subrange.range, &mut groups, offset);
+        }
+        for (lanes, slot) in
+            function.operands_of(vreg).filter_map(|(id, _, operand)| view(function, liveness, id, operand))
+        {
+            values_at(interval, &offsets, lanes, slot).reduce(|a, b| {
+                groups.join(a, b);
+                b
+            });
+        }
+        let (group_of, count) = groups.into_groups();
+        (count > 1).then(|| Self { interval: interval.clone(), offsets, group_of, count })
+    }
+
+    fn groups_at(&self, lanes: LaneMask, slot: Slot) -> impl Iterator<Item = usize> {
+        values_at(&self.interval, &self.offsets, lanes, slot).map(|value| self.group_of[value])
+    }
+
+    fn is_live(&self, group: usize, slot: Slot) -> bool {
+        self.groups_at(LaneMask::ALL, slot).any(|live| live == group)
+    }
+
+    /// Returns the new registers. The first group keeps `vreg`.
+    fn rename(&self, function: &mut Function, liveness: &mut Liveness, vreg: VReg) -> Vec<VReg> {
+        let names: Vec<_> = [vreg].into_iter().chain((1..self.count).map(|_| function.new_vreg_like(vreg))).collect();
+        let operands = function.operands_of(vreg).filter_map(|(id, index, operand)| {
+            let (lanes, slot) = view(function, liveness, id, operand)?;
+            Some((id, index, self.groups_at(lanes, slot).next()?))
+        });
+        for (id, index, group) in operands.collect::<Vec<_>>() {
+            let slot = liveness.slots.of(id);
+            function.edit(id, |inst| {
+                let operand = inst.reg_mut(index);
+                operand.reg = names[group].into();
+                // A partial def may now be the first, or the last, that its register sees.
+                if operand.is_def() && operand.sub.is_part() {
+                    *operand = operand.with_if(!self.is_live(group, slot), RegFlags::UNDEF);
+                }
+                // An undefined tied source has no value of its own to go by.
+                operand.tied.inspect(|&partner| inst.reg_mut(partner.into()).reg = names[group].into());
+            });
+        }
+        for (group, from, to) in self.edges_without_a_def(function, liveness) {
+            let position = end_of_edge(function, from, to, names[group]);
+            liveness.insert(function, position, Inst::implicit_def(&function.target, names[group]));
+        }
+        names.iter().for_each(|&name| _ = liveness.refresh(function, name));
+        names[1..].to_vec()
+    }
+
+    /// A merged lane may be undefined on some edge, but a register needs a def on every path. Other lanes used to
+    /// provide it.
+    fn edges_without_a_def(&self, function: &Function, liveness: &Liveness) -> Vec<(usize, BlockId, BlockId)> {
+        let slots = &liveness.slots;
+        let subranges = || self.interval.subranges.iter().zip(&self.offsets);
+        let mut edges: Vec<(usize, BlockId, BlockId)> = Vec::new();
+        for (subrange, offset) in subranges() {
+            for (value, &def) in subrange.range.defs.iter().enumerate().filter(|(_, def)| def.is_block()) {
+                let (group, to) = (self.group_of[offset + value], slots.block_at(def));
+                for &from in function[to].predecessors() {
+                    let mut leaving = subranges()
+                        .filter_map(|(other, offset)| Some(offset + other.range.value_before(slots.end(from))?));
+                    let is_known = edges.iter().any(|&(other, known, _)| (other, known) == (group, from));
+                    if !is_known && !leaving.any(|value| self.group_of[value] == group) {
+                        edges.push((group, from, to));
+                    }
+                }
+            }
+        }
+        edges
+    }
+}

@@ -1,0 +1,108 @@
+//! Chooses which source of a commutable instruction its result overwrites.
+
+use lanescope_mir::{Function, InstId, Reg};
+use lanescope_step::{CommuteReason, Context, Halt, Reason};
+
+use super::ties::Tie;
+use super::trail::{Trail, dies_at, kills};
+
+/// How many copies back to look for a loop-carried value.
+const CYCLE_LENGTH: usize = 3;
+
+/// Says whether the instruction was commuted.
+pub(super) fn choose_source(
+    function: &mut Function,
+    context: &mut Context,
+    trail: &mut Trail,
+    id: InstId,
+    tie: Tie,
+) -> Result<bool, Halt> {
+    let result = function[id].reg(tie.result).reg;
+    let mut tied_dies = dies_at(function, id, function[id].reg(tie.source).reg, true);
+    let mut commuted = false;
+    for index in (0..function[id].operands.len()).filter(|&index| index != tie.source) {
+        let Some(swapped) = context.machine.commuted(&function[id], tie.source, index) else { continue };
+        let (tied, other) = (function[id].reg(tie.source).reg, function[id].reg(index).reg);
+        let other_dies = dies_at(function, id, other, false);
+        let because = match other_dies && !tied_dies {
+            true => Some(CommuteReason::OtherDiesHere),
+            false => Choice { function, trail, id, result, tied, other }.preference(),
+        };
+        let Some(because) = because else { continue };
+        function.edit(id, |inst| *inst = swapped);
+        trail.origin(other).inspect(|&origin| trail.inherit(result, origin.into()));
+        (commuted, tied_dies) = (true, other_dies);
+        context.decide(id, Reason::Commuted { tied, other, because })?;
+    }
+    Ok(commuted)
+}
+
+struct Choice<'a> {
+    function: &'a Function,
+    trail: &'a Trail,
+    id: InstId,
+    result: Reg,
+    tied: Reg,
+    other: Reg,
+}
+
+/// A register's past in this block.
+struct History {
+    /// The step of its last def; 0 if it came from outside.
+    defined_at: usize,
+    read_since: bool,
+}
+
+impl Choice<'_> {
+    /// Why `other` is the better source to overwrite when either would do.
+    fn preference(&self) -> Option<CommuteReason> {
+        if !kills(&self.function[self.id], self.other) {
+            return None;
+        }
+        // A source is good if it comes from the register that the result goes to, and bad if it comes from another.
+        let destination = self.trail.destination(self.result);
+        let merit = |source| match self.trail.origin(source).zip(destination) {
+            Some((from, to)) if self.function.target.overlap(from, to) => 1,
+            Some(_) => -1,
+            None => 0,
+        };
+        if merit(self.other) != merit(self.tied) {
+            return (merit(self.other) > merit(self.tied)).then_some(CommuteReason::SuitsPhysicalRegisters);
+        }
+        let (tied, other) = (self.history(self.tied), self.history(self.other));
+        if other.read_since {
+            None
+        } else if tied.read_since {
+            Some(CommuteReason::TiedIsReadEarlier)
+        } else if self.is_copied_from_result(self.other) {
+            Some(CommuteReason::ClosesCopyCycle)
+        } else {
+            let is_younger = tied.defined_at > 0 && other.defined_at > tied.defined_at;
+            (is_younger && !self.is_copied_from_result(self.tied)).then_some(CommuteReason::OtherIsYounger)
+        }
+    }
+
+    fn history(&self, reg: Reg) -> History {
+        let operands = || reg.virt().into_iter().flat_map(|vreg| self.function.operands_of(vreg));
+        let steps = |defs: bool| {
+            operands()
+                .filter(move |(.., operand)| operand.is_def() == defs)
+                .filter_map(|(id, ..)| self.trail.step_of(id))
+        };
+        let (defined_at, first_read) = (steps(true).max().unwrap_or(0), steps(false).min());
+        History { defined_at, read_since: first_read > Some(defined_at) && first_read < self.trail.step_of(self.id) }
+    }
+
+    fn is_copied_from_result(&self, reg: Reg) -> bool {
+        let copied_from = |reg: &Reg| {
+            let mut defs = self
+                .function
+                .defs_of(reg.virt()?)
+                .map(|(id, ..)| id)
+                .filter(|&id| self.function.block_of(id) == self.trail.block);
+            let def = defs.next().filter(|&first| defs.all(|id| id == first))?;
+            Some(&self.function[def]).filter(|inst| inst.is_copy()).map(|copy| copy.reg(1).reg)
+        };
+        std::iter::successors(Some(reg), copied_from).skip(1).take(CYCLE_LENGTH).any(|source| source == self.result)
+    }
+}

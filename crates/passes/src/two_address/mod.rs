@@ -1,0 +1,131 @@
+//! `twoaddressinstruction`: makes each tied source the register of its result, and spells tuples out as copies.
+//!
+//! ```text
+//! %2 = ADD %0(tied-def 0), %1         %2 = COPY %0
+//!                                     %2 = ADD %2(tied-def 0), %1
+//! ```
+//!
+//! The copy costs nothing if `%0` dies there, for the coalescer removes it. Otherwise the pass tries to arrange that
+//! it does, by commuting or reordering, or to do without the tie.
+
+mod commute;
+mod reorder;
+mod ties;
+mod trail;
+mod tuples;
+
+use lanescope_mir::{Function, InstId, Reg};
+use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
+use lanescope_target::{Opcode, OpcodeFlags};
+
+use ties::Tie;
+use trail::Trail;
+
+pub static PASS: Pass = Pass {
+    name: "twoaddressinstruction",
+    summary: "Copies each tied source into its result's register, unless commuting or another opcode avoids that, and turns REG_SEQUENCE and INSERT_SUBREG into copies.",
+    needs: Form::NoPhis,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    snapshot.slots = None;
+    let function = &mut snapshot.function;
+    function.properties.is_ssa = false;
+    for block in function.blocks().to_vec() {
+        let mut cursor = function.first_inst(block);
+        let mut walk = Walk { function, context, trail: Trail::new(block), knows_kills: snapshot.knows_kills };
+        while let Some(id) = cursor {
+            cursor = walk.visit(id)?;
+        }
+    }
+    Ok(())
+}
+
+struct Walk<'a, 'b> {
+    function: &'a mut Function,
+    context: &'a mut Context<'b>,
+    trail: Trail,
+    knows_kills: bool,
+}
+
+/// What became of an attempt to avoid a tie's copy.
+enum Attempt {
+    /// The tie is still there, though perhaps with another source.
+    StillTied,
+    ResumeAt(Option<InstId>),
+}
+
+impl Walk<'_, '_> {
+    /// Returns the instruction to visit next.
+    fn visit(&mut self, mut id: InstId) -> Result<Option<InstId>, Halt> {
+        let next = self.function.after(id).next;
+        if self.function[id].is_debug() {
+            return Ok(next);
+        }
+        if self.function[id].opcode() == Opcode::REG_SEQUENCE {
+            let reason;
+            (id, reason) = tuples::expand_sequence(self.function, id);
+            self.context.decide(id, reason)?;
+        }
+        self.trail.enter(self.function, self.context.machine, id);
+
+        let ties = ties::unmet(self.function, id);
+        if let &[tie] = &*ties
+            && let Attempt::ResumeAt(resume) = self.avoid_copy(id, tie)?
+        {
+            return Ok(resume);
+        }
+        for reason in ties::copy_sources(self.function, &mut self.trail, id, self.knows_kills) {
+            self.context.decide(id, reason)?;
+        }
+        if self.function[id].opcode() == Opcode::INSERT_SUBREG {
+            let reason = tuples::insertion_to_copy(self.function, id);
+            self.context.decide(id, reason)?;
+        }
+        self.trail.leave(self.function, id);
+        Ok(next)
+    }
+
+    fn avoid_copy(&mut self, id: InstId, tie: Tie) -> Result<Attempt, Halt> {
+        if self.function.is_bundled(id) {
+            return Ok(Attempt::StillTied);
+        }
+        let result = self.function[id].reg(tie.result).reg;
+        self.trail.look_ahead(self.function, self.context.machine, result);
+        let commuted = commute::choose_source(self.function, self.context, &mut self.trail, id, tie)?;
+        let source = self.function[id].reg(tie.source).reg;
+        let may_reorder = self.knows_kills && !commuted;
+
+        if may_reorder && let Some((last_reader, resume)) = reorder::sink_below_last_read(self.function, id, source) {
+            return self.reordered(id, source, last_reader, resume);
+        }
+        let wants_own_register = !trail::dies_at(self.function, id, source, true)
+            || self.trail.changes_register(source, result, self.function);
+        if self.function[id].has(OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS)
+            && wants_own_register
+            && let Some(code) = self.context.machine.hooks.three_address_form(self.function, id)
+        {
+            let mut replacement = id;
+            for inst in code {
+                let new = self.function.insert_before(id, inst);
+                self.trail.count(new);
+                replacement = if self.function[new].is_copy() { replacement } else { new };
+            }
+            self.function.remove(id);
+            self.trail.separate(source, result);
+            self.context.decide(id, Reason::MadeThreeAddress { source, replacement })?;
+            return Ok(Attempt::ResumeAt(self.function.next(replacement)));
+        }
+        if may_reorder && let Some(last_reader) = reorder::hoist_last_read(self.function, &self.trail, id, source) {
+            return self.reordered(id, source, last_reader, last_reader);
+        }
+        Ok(Attempt::StillTied)
+    }
+
+    fn reordered(&mut self, id: InstId, source: Reg, last_reader: InstId, resume: InstId) -> Result<Attempt, Halt> {
+        self.trail.unvisit(id);
+        self.context.decide(id, Reason::Rescheduled { source, last_reader })?;
+        Ok(Attempt::ResumeAt(Some(resume)))
+    }
+}

@@ -1,0 +1,180 @@
+//! What the walk through a block has learnt: how far along each instruction is, and which physical register each value
+//! came from or is bound for. The choices that this informs are guesses at what the allocator will do.
+
+use lanescope_hooks::Machine;
+use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegOperand};
+use lanescope_target::{Opcode, PhysReg};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) struct Trail {
+    pub block: BlockId,
+    /// Counted from 1, for the instructions visited so far.
+    steps: FxHashMap<InstId, usize>,
+    last_step: usize,
+    comes_from: FxHashMap<Reg, Reg>,
+    /// The keys of `comes_from` that may lead straight to a physical register.
+    from_physical: Vec<Reg>,
+    goes_to: FxHashMap<Reg, Reg>,
+    followed_copies: FxHashSet<InstId>,
+}
+
+/// The source and the result of an instruction that moves a value.
+fn moved(inst: &Inst) -> Option<(Reg, Reg)> {
+    match inst.opcode() {
+        Opcode::COPY => Some((inst.reg(1).reg, inst.reg(0).reg)),
+        Opcode::INSERT_SUBREG | Opcode::SUBREG_TO_REG => Some((inst.reg(2).reg, inst.reg(0).reg)),
+        _ => None,
+    }
+}
+
+pub(super) fn kills(inst: &Inst, reg: Reg) -> bool {
+    inst.uses().any(|operand| operand.reg == reg && operand.is_kill())
+}
+
+/// The result that overwrites `reg`.
+pub(super) fn tied_result(inst: &Inst, reg: Reg) -> Option<Reg> {
+    inst.uses().filter(|operand| operand.reg == reg).find_map(|operand| Some(inst.tied_to(operand)?.reg))
+}
+
+/// Whether the value in `reg` ends at `id`, seeing through the copies that the coalescer will remove.
+/// `trusts_physical` takes a value from a physical register to end there without looking.
+pub(super) fn dies_at(function: &Function, mut id: InstId, mut reg: Reg, trusts_physical: bool) -> bool {
+    // Outside SSA, copies can form a cycle.
+    for _ in 0..function.inst_capacity() {
+        let Reg::Virt(vreg) = reg else { return trusts_physical || kills(&function[id], reg) };
+        if !kills(&function[id], reg) {
+            return false;
+        }
+        let mut defs = function.defs_of(vreg).map(|(def, ..)| def);
+        let Some((def, (source, _))) =
+            defs.next().filter(|_| defs.next().is_none()).and_then(|def| Some((def, moved(&function[def])?)))
+        else {
+            break;
+        };
+        (id, reg) = (def, source);
+    }
+    true
+}
+
+fn end_of_chain(links: &FxHashMap<Reg, Reg>, reg: Reg) -> Option<PhysReg> {
+    std::iter::successors(Some(reg), |reg| links.get(reg).copied()).take(links.len() + 1).find_map(Reg::phys)
+}
+
+impl Trail {
+    pub fn new(block: BlockId) -> Self {
+        let (steps, comes_from, goes_to, followed_copies) = Default::default();
+        Self { block, steps, last_step: 0, comes_from, from_physical: Vec::new(), goes_to, followed_copies }
+    }
+
+    pub fn step_of(&self, id: InstId) -> Option<usize> {
+        self.steps.get(&id).copied()
+    }
+
+    pub fn count(&mut self, id: InstId) {
+        self.last_step += 1;
+        self.steps.insert(id, self.last_step);
+    }
+
+    /// Counts `new`, which has been put before the current instruction.
+    pub fn count_before(&mut self, new: InstId, current: InstId) {
+        self.steps.insert(new, self.last_step);
+        self.count(current);
+    }
+
+    pub fn unvisit(&mut self, id: InstId) {
+        self.steps.remove(&id);
+    }
+
+    pub fn origin(&self, reg: Reg) -> Option<PhysReg> {
+        end_of_chain(&self.comes_from, reg)
+    }
+
+    pub fn destination(&self, reg: Reg) -> Option<PhysReg> {
+        end_of_chain(&self.goes_to, reg)
+    }
+
+    /// Whether `source` came from one physical register and `result` is bound for another.
+    pub fn changes_register(&self, source: Reg, result: Reg, function: &Function) -> bool {
+        self.origin(source).zip(self.destination(result)).is_some_and(|(from, to)| !function.target.overlap(from, to))
+    }
+
+    pub fn inherit(&mut self, heir: Reg, source: Reg) {
+        self.comes_from.insert(heir, source);
+        self.from_physical.extend(Some(heir).filter(|_| source.is_phys()));
+    }
+
+    pub fn separate(&mut self, source: Reg, result: Reg) {
+        self.comes_from.remove(&result);
+        self.goes_to.remove(&source);
+    }
+
+    pub fn enter(&mut self, function: &Function, machine: &Machine, id: InstId) {
+        self.count(id);
+        match moved(&function[id]).filter(|_| self.followed_copies.insert(id)) {
+            Some((source @ Reg::Virt(_), result @ Reg::Phys(_))) => _ = self.goes_to.entry(source).or_insert(result),
+            Some((source @ Reg::Phys(_), result @ Reg::Virt(_))) => {
+                if !self.comes_from.contains_key(&result) {
+                    self.inherit(result, source);
+                }
+                self.look_ahead(function, machine, result);
+            }
+            _ => {}
+        }
+    }
+
+    /// A value no longer wants the register that it came from once that has been overwritten.
+    pub fn leave(&mut self, function: &Function, id: InstId) {
+        let (target, inst) = (&function.target, &function[id]);
+        let written = || inst.defs().filter_map(|def| def.reg.phys());
+        let restores =
+            || inst.is_copy() && written().zip(self.origin(inst.reg(1).reg)).any(|(to, from)| target.overlap(to, from));
+        if self.from_physical.is_empty() || (written().next().is_none() && inst.masks().next().is_none()) || restores()
+        {
+            return;
+        }
+        let is_lost = |reg| {
+            written().any(|other| target.overlap(reg, other)) || inst.masks().any(|mask| mask.clobbers(target, reg))
+        };
+        self.from_physical.retain(|key| match self.comes_from.get(key).and_then(|from| from.phys()) {
+            Some(reg) if is_lost(reg) => self.comes_from.remove(key).is_none(),
+            origin => origin.is_some(),
+        });
+    }
+
+    /// Follows `reg` through the copies and ties that end it, further down the block.
+    pub fn look_ahead(&mut self, function: &Function, machine: &Machine, mut reg: Reg) {
+        while let Some((id, heir)) = self.heir(function, machine, reg) {
+            let is_new_copy = moved(&function[id]).is_none() || self.followed_copies.insert(id);
+            if !is_new_copy || self.steps.contains_key(&id) {
+                break;
+            }
+            // From a link that is already known, the rest of the chain is known too.
+            let known = self.goes_to.get(&reg) == Some(&heir) && self.comes_from.get(&heir) == Some(&reg);
+            self.goes_to.entry(reg).or_insert(heir);
+            if known || heir.is_phys() {
+                break;
+            }
+            self.inherit(heir, reg);
+            reg = heir;
+        }
+    }
+
+    /// The instruction that ends `reg` and the register that takes its place, if all its reads are in this block.
+    fn heir(&self, function: &Function, machine: &Machine, reg: Reg) -> Option<(InstId, Reg)> {
+        let reads = function.uses_of(reg.virt()?).filter(|(.., operand)| !operand.is_undef());
+        if reads.clone().any(|(id, ..)| function.block_of(id) != self.block) {
+            return None;
+        }
+        let (id, index, _) = reads.filter(|&(id, ..)| kills(&function[id], reg)).last()?;
+        let inst = &function[id];
+        let by_commuting = || {
+            let is_tied_source = |(_, operand): &(usize, &RegOperand)| operand.is_use() && operand.tied.is_some();
+            let (_, source) = inst
+                .indexed_regs()
+                .filter(is_tied_source)
+                .find(|&(tied, _)| machine.commuted(inst, tied, index).is_some())?;
+            Some(inst.tied_to(source)?.reg)
+        };
+        Some((id, moved(inst).map(|(_, result)| result).or_else(|| tied_result(inst, reg)).or_else(by_commuting)?))
+    }
+}

@@ -1,0 +1,52 @@
+//! `REG_SEQUENCE` and `INSERT_SUBREG` as copies to parts of their result.
+
+use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
+use lanescope_step::Reason;
+use lanescope_target::Opcode;
+
+/// Returns the first instruction of the expansion. The last keeps the identity of the `REG_SEQUENCE`.
+pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, Reason) {
+    let (target, sequence) = (function.target.clone(), function[id].clone());
+    let result = sequence.reg(0).reg;
+    let sources: Vec<_> =
+        (1..sequence.explicit_operand_count()).step_by(2).filter(|&index| !sequence.reg(index).is_undef()).collect();
+    let mut copies: Vec<_> = (sources.iter().enumerate())
+        .map(|(position, &index)| {
+            let mut source = *sequence.reg(index);
+            let is_last_read = !sources[position + 1..].iter().any(|&later| sequence.reg(later).reg == source.reg);
+            source.flags.set(
+                RegFlags::KILL,
+                is_last_read && sequence.uses().any(|other| other.reg == source.reg && other.is_kill()),
+            );
+            let part = RegOperand::write(result)
+                .part(sequence.sub_reg_index(index + 1))
+                .with_if(position == 0, RegFlags::UNDEF);
+            Inst::copy(&target, part, source).located_at(&sequence)
+        })
+        .collect();
+
+    let last = copies.pop().unwrap_or_else(|| {
+        Inst::new(&target, Opcode::IMPLICIT_DEF, [sequence.operands[0].clone()]).located_at(&sequence)
+    });
+    let earlier: Vec<_> = copies.into_iter().map(|copy| function.insert_before(id, copy)).collect();
+    function.edit(id, |inst| *inst = last);
+    (earlier.first().copied().unwrap_or(id), Reason::BuiltByCopies { result, copies: sources.len() })
+}
+
+/// `%1 = INSERT_SUBREG %1, %2, part` becomes `%1.part = COPY %2`.
+pub(super) fn insertion_to_copy(function: &mut Function, id: InstId) -> Reason {
+    let target = function.target.clone();
+    function.edit(id, |inst| {
+        let part = inst.sub_reg_index(3);
+        inst.remove_operand(3);
+        let rest_is_undefined = inst.remove_operand(1).reg().is_some_and(RegOperand::is_undef);
+        inst.set_opcode(&target, Opcode::COPY);
+        let result = inst.reg_mut(0);
+        match result.reg.phys().and_then(|reg| target.sub_reg(reg, part)) {
+            Some(reg) => result.reg = reg.into(),
+            None if result.reg.is_virt() => *result = result.part(part).with_if(rest_is_undefined, RegFlags::UNDEF),
+            None => {}
+        }
+        Reason::BuiltByCopies { result: result.reg, copies: 1 }
+    })
+}

@@ -1,0 +1,80 @@
+//! What every pass has in common.
+//!
+//! A pass changes a [`Snapshot`], deterministically, and tells its [`Context`] of each [`Decision`] once it has acted
+//! on it. The context may answer that the budget is spent, and the pass then stops where it is. So the state after
+//! decision *k* is just the pass run again with a budget of *k*.
+
+mod decision;
+mod explain;
+mod snapshot;
+
+use lanescope_hooks::{Machine, Round};
+use lanescope_mir::InstId;
+
+pub use decision::{CommuteReason, Decision, Interference, JoinObstacle, Reason};
+pub use snapshot::{Allocation, Snapshot};
+
+pub struct Pass {
+    /// As `llc` spells it.
+    pub name: &'static str,
+    /// What it does, in a sentence.
+    pub summary: &'static str,
+    pub needs: Form,
+    pub run: fn(&mut Snapshot, &mut Context) -> Progress,
+}
+
+/// What a pass assumes of its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Any function that verifies, generic MIR included.
+    Any,
+    /// Every virtual register has a class.
+    Selected,
+    /// Selected, and in SSA form.
+    Ssa,
+    /// Selected, and without PHIs.
+    NoPhis,
+    /// Without PHIs, and each tied source is its result's register.
+    TwoAddress,
+}
+
+pub type Progress = Result<(), Halt>;
+
+/// Why a pass stopped early.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    BudgetSpent,
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub inst: Option<InstId>,
+    pub message: String,
+}
+
+impl Halt {
+    pub fn failed(inst: Option<InstId>, message: String) -> Self {
+        Self::Failed(Failure { inst, message })
+    }
+}
+
+pub struct Context<'a> {
+    pub machine: &'a Machine,
+    /// The registers that an allocator is to allocate.
+    pub round: Round,
+    pub decisions: Vec<Decision>,
+    budget: usize,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(machine: &'a Machine, round: Round, budget: Option<usize>) -> Self {
+        Self { machine, round, decisions: Vec::new(), budget: budget.unwrap_or(usize::MAX) }
+    }
+
+    /// Records a decision that has been carried out. The function must be in a state fit to show.
+    pub fn decide(&mut self, at: impl Into<Option<InstId>>, reason: Reason) -> Progress {
+        self.decisions.push(Decision { at: at.into(), reason });
+        if self.decisions.len() < self.budget { Ok(()) } else { Err(Halt::BudgetSpent) }
+    }
+}
