@@ -1,12 +1,16 @@
 //! From text to steps: what the page and the command line have in common. Nothing here does I/O.
 //!
 //! [`Options`] are read from flags. [`Input`] finds the functions and the target in a text. A [`Plan`] lists the
-//! [`Step`]s for one function, and each step maps a snapshot to the next.
+//! [`Step`]s for one function, and each step maps a snapshot to the next. A [`Session`] does all that for the page,
+//! and answers with the plain data of [`view`].
 
 mod input;
 mod options;
 mod pipeline;
+mod session;
+pub mod view;
 
 pub use input::{Input, LoadedFunction};
 pub use options::{Flag, Options, PassPoint, split_flags};
 pub use pipeline::{Outcome, Plan, Step};
+pub use session::{Session, SessionError};

@@ -1,0 +1,305 @@
+//! The plain data that the page shows. Its TypeScript types are generated from this file.
+//!
+//! Offsets count UTF-16 code units, as editors do. Lane masks are hex strings, since a JavaScript number cannot hold
+//! 64 bits. Instructions are named by ids, which survive passes.
+
+use serde::{Deserialize, Serialize};
+
+/// What the user chose. Whatever is left out comes from the text, or is the target's default.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub triple: Option<String>,
+    pub cpu: Option<String>,
+    /// As for `-mattr`: `+v,+zvl256b`.
+    pub features: Option<String>,
+    pub subreg_liveness: Option<bool>,
+}
+
+/// A target that the user can pick.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct TargetChoice {
+    pub title: String,
+    pub triple: String,
+}
+
+/// The pack that a text needs, or why that cannot be told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct PackChoice {
+    pub pack: Option<String>,
+    pub problems: Vec<Problem>,
+}
+
+/// Something wrong with the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Problem {
+    pub is_error: bool,
+    pub message: String,
+    /// Absent for a problem with the settings or with the text as a whole.
+    pub place: Option<Place>,
+}
+
+/// A stretch of the input. Lines and columns count from one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Place {
+    pub from: usize,
+    pub to: usize,
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    pub triple: String,
+    pub functions: Vec<String>,
+    /// The function that was read. The bodies of the others were not.
+    pub function_name: Option<String>,
+    pub problems: Vec<Problem>,
+    /// Absent if the function has errors.
+    pub plan: Option<Plan>,
+}
+
+/// The steps that a function goes through. The first is the input itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub steps: Vec<PlannedStep>,
+    pub subreg_liveness: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct PlannedStep {
+    /// As for `-stop-after`: a pass's second run is `virtregrewriter,1`.
+    pub name: String,
+    pub summary: String,
+    pub caveat: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct StepOutcome {
+    pub changes: Changes,
+    pub decisions: usize,
+    /// No step runs after one that failed.
+    pub failure: Option<Failure>,
+}
+
+/// How many lines a step added, removed and edited.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Changes {
+    pub added: usize,
+    pub removed: usize,
+    pub edited: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Failure {
+    pub message: String,
+    pub instruction: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct DecisionView {
+    pub kind: String,
+    pub sentence: String,
+    pub instructions: Vec<u32>,
+    pub registers: Vec<String>,
+}
+
+/// One step's code, laid out in rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct ListingKey {
+    pub step: usize,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Layout {
+    /// One pane, with an edited instruction's old line above its new one.
+    Unified,
+    /// The code before the step beside the code after it.
+    SideBySide,
+    /// One pane, without the old lines.
+    Result,
+}
+
+/// Some consecutive rows of a listing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct CodeWindow {
+    pub first_row: usize,
+    /// The number of rows in the whole listing.
+    pub total_rows: usize,
+    /// Present in the side-by-side layout.
+    pub before: Option<Pane>,
+    pub after: Pane,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Pane {
+    /// One for each row, absent where only the other pane has a line.
+    pub lines: Vec<Option<Line>>,
+    /// The registers that are live or named in these rows.
+    pub ribbons: Vec<Ribbon>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    /// Absent for a line of a block's header.
+    pub instruction: Option<u32>,
+    pub starts_block: bool,
+    /// The slot index, such as `48B`.
+    pub slot: Option<String>,
+    pub change: Change,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Change {
+    None,
+    Added,
+    Removed,
+    /// The old line of an edited instruction.
+    EditedFrom,
+    /// The new line of an edited instruction.
+    EditedTo,
+}
+
+/// A run of a line's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Piece {
+    pub text: String,
+    /// Whether the instruction's other version lacks this text.
+    pub changed: bool,
+}
+
+/// The liveness of one register.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Ribbon {
+    pub register: String,
+    /// The register's number, which keeps its colour the same from step to step.
+    pub number: u32,
+    /// The names under which the code mentions any part of it: `$w0` and `$x0` are one ribbon.
+    pub aliases: Vec<String>,
+    pub class: Option<String>,
+    /// The physical register that an allocator has picked, until the rewriter puts it in the code.
+    pub assignment: Option<String>,
+    pub stripes: Vec<Stripe>,
+}
+
+/// The liveness of one subregister.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Stripe {
+    /// Empty where the stripe is the whole register.
+    pub name: String,
+    pub lanes: String,
+    /// The register units behind a stripe of a physical register.
+    pub units: Vec<String>,
+    pub segments: Vec<SegmentView>,
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct SegmentView {
+    pub start: Point,
+    pub end: Point,
+    /// The lanes are live, but their value comes from an `IMPLICIT_DEF` or an `undef` operand.
+    pub undefined: bool,
+    /// As LLVM prints it: `[16r,48r:0)`.
+    pub notation: String,
+}
+
+/// A slot index, by the row of its instruction or block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Point {
+    pub row: usize,
+    pub slot: SlotName,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum SlotName {
+    Block,
+    EarlyClobber,
+    Register,
+    Dead,
+}
+
+/// What an instruction does to a stripe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Mark {
+    pub row: usize,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum MarkKind {
+    Use,
+    /// A read marked `undef`, or of lanes that are not live.
+    UndefinedUse,
+    /// An `undef` write to another subregister, which leaves this one without a value.
+    LeftUndefined,
+    Def,
+    DeadDef,
+    EarlyClobber,
+    DeadEarlyClobber,
+}
+
+/// Where an instruction is in a listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Location {
+    pub instruction: u32,
+    pub row: usize,
+}
+
+/// A register's live interval, in LLVM's notation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct IntervalView {
+    pub register: String,
+    pub class: Option<String>,
+    pub assignment: Option<String>,
+    /// The main range and then each subrange; for a physical register, the range of each unit.
+    pub ranges: Vec<RangeView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct RangeView {
+    /// The subregisters or the unit that the range is about. Empty for a main range.
+    pub name: String,
+    pub lanes: Option<String>,
+    pub notation: String,
+}
