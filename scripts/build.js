@@ -1,0 +1,6 @@
+import { buildWasm, installNpmPackages } from "./prepare.js";
+import { run } from "./shell.js";
+
+installNpmPackages();
+buildWasm();
+run("npx vite build");

@@ -1,0 +1,30 @@
+// What the page needs before Vite can serve or bundle it.
+
+import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { root, run } from "./shell.js";
+
+export const WASM_TARGET = "wasm32-unknown-unknown";
+
+function modified(path) {
+  return statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+export function installNpmPackages() {
+  if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) run("npm ci");
+}
+
+/** Cargo's build directory, which the user's configuration may have moved. */
+export function cargoTargetDirectory() {
+  const metadata = execFileSync("cargo", ["metadata", "--no-deps", "--format-version=1"], { cwd: root });
+  return JSON.parse(metadata.toString()).target_directory;
+}
+
+/** Compiles the backend and writes it, with its bindings and their types, to web/backend/generated. */
+export function buildWasm() {
+  run(`rustup target add ${WASM_TARGET}`);
+  run(`cargo build --package lanescope-wasm --profile wasm --target ${WASM_TARGET}`);
+  const module = join(cargoTargetDirectory(), WASM_TARGET, "wasm", "lanescope_wasm.wasm");
+  run("cargo run --package lanescope-bindgen --profile tool --", { extra: [module, "web/backend/generated"] });
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+
+interface Props {
+  title: string;
+  /** Shown beside the title. */
+  tools?: ReactNode;
+  isBusy?: boolean;
+  children: ReactNode;
+}
+
+/** A titled part of the page, which is a region of that name. */
+export function Section({ title, tools, isBusy, children }: Props) {
+  return (
+    <section className="section" aria-label={title} aria-busy={isBusy}>
+      <header>
+        <h2>{title}</h2>
+        {tools}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Hint({ children }: { children: ReactNode }) {
+  return <p className="hint">{children}</p>;
+}

@@ -1,0 +1,51 @@
+// Everything that the user has chosen, as plain data with one owner. All else on the page follows from it.
+
+import type { Request } from "../backend/explore";
+import type { Layout, Settings } from "../backend/model";
+import type { Example } from "../examples/examples";
+
+export interface State {
+  request: Request;
+  /** By name, so that the choice outlasts an edit. The input is shown if the plan has no such step. */
+  stepName: string | undefined;
+  layout: Layout;
+  register: string | undefined;
+  /** The highlighted instructions. Each new list is scrolled into view. */
+  instructions: number[];
+}
+
+export type Action =
+  | { type: "edit"; source: string }
+  | { type: "configure"; settings: Settings }
+  | { type: "openExample"; example: Example }
+  | { type: "chooseFunction"; name: string }
+  | { type: "retry" }
+  | { type: "view"; view: Partial<Omit<State, "request">> };
+
+export type Dispatch = (action: Action) => void;
+
+export function exampleState({ source, step, register }: Example): State {
+  const request = { source, settings: {}, functionName: undefined };
+  return { request, stepName: step, layout: "unified", register, instructions: [] };
+}
+
+export function reduce(state: State, action: Action): State {
+  // Another text or function numbers its instructions and registers differently.
+  const unselected = { ...state, register: undefined, instructions: [] };
+  switch (action.type) {
+    case "edit":
+      return { ...unselected, request: { ...state.request, source: action.source } };
+    case "chooseFunction":
+      return { ...unselected, request: { ...state.request, functionName: action.name } };
+    case "configure": {
+      const settings = { ...state.request.settings, ...action.settings };
+      return { ...state, instructions: [], request: { ...state.request, settings } };
+    }
+    case "openExample":
+      return { ...exampleState(action.example), layout: state.layout };
+    case "retry":
+      return { ...state, request: { ...state.request } };
+    case "view":
+      return { ...state, ...action.view };
+  }
+}

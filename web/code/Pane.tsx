@@ -1,0 +1,65 @@
+// One version of the code: slot indexes, lanes and text, row by row.
+
+import { useCallback, useMemo } from "react";
+import type { Dispatch } from "../app/state";
+import type { Pane as PaneModel } from "../backend/model";
+import { GutterBody, GutterHeader, useGutter } from "../lanes/Gutter";
+import { ROW_HEIGHT } from "../lanes/rows";
+import { Row } from "./Row";
+
+export const SLOT_WIDTH = 58;
+/** The most of a pane that its lanes take. */
+export const GUTTER_SHARE = 0.42;
+/** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
+const OVERSCAN_ROWS = 12;
+
+interface Props {
+  pane: PaneModel;
+  /** The row of the pane's first line. */
+  firstRow: number;
+  visible: { first: number; end: number };
+  width: number;
+  heading: string;
+  summary?: string;
+  highlighted: number[];
+  register: string | undefined;
+  dispatch: Dispatch;
+}
+
+export function Pane({ pane, firstRow, visible, width, heading, summary, highlighted, register, dispatch }: Props) {
+  const gutter = useGutter(pane.ribbons, {
+    viewport: { top: visible.first * ROW_HEIGHT, bottom: visible.end * ROW_HEIGHT },
+    widthLimit: Math.floor(width * GUTTER_SHARE),
+    selected: register,
+  });
+  const ribbons = useMemo(
+    () => new Map(pane.ribbons.flatMap((ribbon) => ribbon.aliases.map((alias) => [alias, ribbon]))),
+    [pane],
+  );
+  const select = useCallback((name: string) => dispatch({ type: "view", view: { register: name } }), [dispatch]);
+
+  const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
+  const lines = pane.lines.slice(first - firstRow, Math.max(0, visible.end + OVERSCAN_ROWS - firstRow));
+  const clip = { top: first * ROW_HEIGHT, bottom: (first + lines.length) * ROW_HEIGHT };
+
+  return (
+    <div className="pane" style={{ width, "--gutter-width": `${gutter.width}px` } as React.CSSProperties}>
+      <div className="pane-header">
+        <span className="slot">slot</span>
+        <GutterHeader gutter={gutter} onSelect={select} />
+        <div className="heading">
+          <h3>{heading}</h3>
+          <p>{summary}</p>
+        </div>
+      </div>
+      <div className="rows" style={{ top: clip.top }}>
+        {lines.map((line, index) => {
+          const row = first + index;
+          const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);
+          return <Row key={row} {...{ line, isHighlighted, ribbons, register, dispatch }} />;
+        })}
+        <GutterBody gutter={gutter} clip={clip} onSelect={select} />
+      </div>
+    </div>
+  );
+}
