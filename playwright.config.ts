@@ -1,0 +1,22 @@
+import { execFileSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+const PORT = 4183;
+/** Every test loads dist/ from a subfolder, as on a project's site. */
+const FOLDER = "/some/folder/";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  outputDir: "target/playwright",
+  reporter: "list",
+  forbidOnly: true,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  use: {
+    baseURL: `http://127.0.0.1:${PORT}${FOLDER}`,
+    viewport: { width: 1600, height: 1000 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    launchOptions: { executablePath: execFileSync("which", ["chromium"]).toString().trim() },
+  },
+  webServer: { command: `npx vite preview --host 127.0.0.1 --port ${PORT} --strictPort --base ${FOLDER}`, port: PORT },
+});

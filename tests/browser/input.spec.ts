@@ -1,0 +1,116 @@
+// What the page makes of the text and the settings, good and bad.
+
+import { expect } from "@playwright/test";
+import { compile, exampleIr } from "./llc";
+import { test } from "./page";
+
+function mirFunction(name: string, body: string): string {
+  const lines = body.split("\n").map((line) => `    ${line.trim()}\n`);
+  return `---\nname: ${name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n${lines.join("")}...\n`;
+}
+
+const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
+const RETURN_ONE = "%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax";
+
+test("a misspelt opcode is marked, explained and reachable, and mending it brings the code back", async ({
+  app,
+  page,
+}) => {
+  const text = `# 😀 counts twice\n${X86}${mirFunction("f", RETURN_ONE.replace("MOV32ri", "MOV32rii"))}`;
+  await app.paste(text);
+  await expect(app.findings).toContainText(/unknown opcode 'MOV32rii'; did you mean 'MOV32ri/);
+  await expect(app.steps).toHaveCount(0);
+  expect(await app.editorText()).toBe(text);
+
+  await app.press("Line 8, column 15");
+  await expect(app.editor.locator(".cm-lintRange-error")).toHaveText("MOV32rii");
+  await page.keyboard.type("MOV32ri");
+  await app.settle();
+  await expect(app.findings).toContainText("None.");
+  await expect(app.editor.locator(".cm-lintRange-error")).toHaveCount(0);
+  await expect(app.code).toContainText("MOV32ri 1");
+});
+
+test("bad input of any kind gets a finding, and stays in the editor", async ({ app }) => {
+  const whole = compile(exampleIr("neon"));
+  const cases: [string, RegExp][] = [
+    [" ", /no machine function/],
+    ["int main() { return 0; }", /MIR/],
+    [exampleIr("neon"), /MIR/],
+    [whole.slice(0, whole.indexOf("%subreg.qsub1") + 9), /Line \d+/],
+    [whole.replace("class: qqq", "class: qqqqq"), /unknown register class 'qqqqq'/],
+    [whole.replace("aarch64-", "z80-"), /no target fits the triple 'z80/],
+    [X86 + mirFunction("f", "$eax = COPY %0:gr32\nRET 0, $eax"), /%0/],
+    [`${X86}name: ${"[".repeat(50_000)}`, /Line \d+/],
+  ];
+  for (const [text, finding] of cases) {
+    await app.paste(text);
+    await expect(app.findings.getByRole("listitem").first()).toContainText(finding);
+    await expect(app.findings).not.toContainText("backend stopped");
+    expect(await app.editorText()).toBe(text);
+  }
+});
+
+test("a function past the limit is refused, with the limit named", async ({ app }) => {
+  await app.paste(X86 + mirFunction("f", `${"NOOP\n".repeat(200_000)}RET 0`));
+  await expect(app.findings).toContainText(/200,?000 instructions/);
+});
+
+test("hostile text stays text", async ({ app, page }) => {
+  const markup = "<img src=x onerror=alert(1)><script>alert(2)</script>";
+  await app.paste(X86 + mirFunction(`'${markup}'`, `CALL64pcrel32 &"${markup}", csr_64, implicit $rsp\nRET 0`));
+  await expect(app.picker("Function")).toHaveValue(markup);
+  await expect(app.code).toContainText(markup);
+  await expect(page.locator("body img[src=x], body script")).toHaveCount(0);
+
+  await page.getByRole("textbox", { name: "CPU" }).fill("<img/src=x>");
+  await expect(app.findings).toContainText("no CPU or feature '<img/src=x>'");
+  await expect(page.locator("body img[src=x]")).toHaveCount(0);
+});
+
+test("a text without a triple takes its target from the picker", async ({ app }) => {
+  await app.editor.fill(mirFunction("f", "%0:gpr = ADDI $x0, 1\n$x10 = COPY %0\nPseudoRET implicit $x10"));
+  await expect(app.findings).toContainText("names no target");
+  await app.picker("Target").selectOption("riscv64-linux-gnu");
+  await expect(app.code).toContainText("ADDI");
+  await expect(app.findings).toContainText("None.");
+});
+
+test("every target in the picker has a pack that loads", async ({ app }) => {
+  await app.paste(mirFunction("f", ""));
+  const options = await app.picker("Target").getByRole("option").all();
+  expect(options.length).toBeGreaterThan(15);
+  for (const index of [...options.keys()].slice(1)) {
+    await app.picker("Target").selectOption({ index });
+    await app.settle();
+    await expect(app.findings).toContainText("None.");
+  }
+});
+
+test("the picker chooses among the functions of a file", async ({ app }) => {
+  await app.paste(X86 + mirFunction("one", RETURN_ONE) + mirFunction("two", RETURN_ONE.replace("ri 1", "ri 2")));
+  await expect(app.code).toContainText("MOV32ri 1");
+  await app.picker("Function").selectOption("two");
+  await expect(app.code).toContainText("MOV32ri 2");
+});
+
+test("a function that cannot be allocated fails at the allocator, on the instruction to blame", async ({ app }) => {
+  const registers = [0, 1, 2, 3, 4];
+  const defs = registers.map((number) => `implicit-def %${number}:gr32_abcd`).join(", ");
+  const uses = registers.map((number) => `implicit %${number}`).join(", ");
+  await app.paste(X86 + mirFunction("f", `NOOP ${defs}\nNOOP ${uses}\nRET 0`));
+  await expect(app.findings).toContainText("gr32_abcd");
+
+  await app.press("regallocbasic failed");
+  await expect(app.selectedStep).toHaveText("regallocbasic failed");
+  await expect(app.code.locator(".row[aria-current=true]")).toContainText("NOOP");
+  await expect(app.steps.last()).toBeDisabled();
+});
+
+test("a pack that cannot be fetched is reported, and can be tried again", async ({ app, page }) => {
+  await page.context().route("**/x86*.pack", (route) => route.fulfill({ body: "<!doctype html>" }), { times: 1 });
+  await app.paste(X86 + mirFunction("f", RETURN_ONE));
+  await expect(app.findings).toContainText("not a Lanescope target pack");
+  await app.press("The backend stopped. Restart it");
+  await expect(app.code).toContainText("MOV32ri 1");
+});

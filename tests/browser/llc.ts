@@ -1,0 +1,43 @@
+// LLVM 22, as the source of inputs and the judge of intervals.
+
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+function llc(flags: string[], input: string) {
+  const { status, stdout, stderr } = spawnSync("llc-22", flags, { input, encoding: "utf8", maxBuffer: 1 << 28 });
+  if (status !== 0) throw new Error(`llc-22 ${flags.join(" ")} failed:\n${stderr}`);
+  return { stdout, stderr };
+}
+
+export function exampleIr(name: string): string {
+  return readFileSync(new URL(`../../web/examples/${name}.ll`, import.meta.url), "utf8");
+}
+
+export function compile(ir: string): string {
+  return llc(["-stop-before=detect-dead-lanes"], ir).stdout;
+}
+
+export interface Range {
+  /** Absent for a main range, and for a register unit. */
+  lanes?: bigint;
+  /** Without value numbers: `[16r,48r)`. */
+  segments: string[];
+}
+
+/** The ranges of each virtual register (`%7`), and of the units (`W0`) that are live into a block. */
+export function liveIntervals(mir: string, flags: string[]): Map<string, Range[]> {
+  const { stderr } = llc([...flags, "-x=mir", "-passes=print<live-intervals>", "-filetype=null"], mir);
+  const table = stderr.slice(stderr.indexOf("INTERVALS"), stderr.indexOf("RegMasks:"));
+  const lines = table.split("\n").filter((line) => line.includes("["));
+  return new Map(
+    lines.map((line) => [line.split(" ")[0] as string, line.split(/ (?=L[0-9A-F]{16} )/).map(parseRange)]),
+  );
+}
+
+function parseRange(text: string): Range {
+  const mask = text.match(/^L([0-9A-F]{16}) /)?.[1];
+  return {
+    lanes: mask ? BigInt(`0x${mask}`) : undefined,
+    segments: [...text.matchAll(/\[(\w+,\w+):\d+\)/g)].map(([, ends]) => `[${ends})`),
+  };
+}

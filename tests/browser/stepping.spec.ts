@@ -1,0 +1,130 @@
+// Moving through the passes and the code.
+
+import { expect } from "@playwright/test";
+import { compile, exampleIr } from "./llc";
+import { type Lanescope, test } from "./page";
+
+/** Loads so many vectors, then stores them in reverse order, so that all are live in the middle. */
+function crowdedFunction(count: number): string {
+  const numbers = [...Array(count).keys()];
+  const loads = numbers.map((number) => `%v${number} = load volatile <4 x i32>, ptr %p`);
+  const stores = numbers.reverse().map((number) => `store volatile <4 x i32> %v${number}, ptr %p`);
+  return compile(
+    `target triple = "aarch64"\ndefine void @f(ptr %p) {\n${[...loads, ...stores].join("\n")}\nret void\n}`,
+  );
+}
+
+const rowWith = (app: Lanescope, text: string | RegExp) => app.code.locator(".row").filter({ hasText: text });
+
+test("from a subfolder, the page opens on a worked example and fetches only that target's pack", async ({
+  app,
+  page,
+  baseURL,
+}) => {
+  const addresses: string[] = [];
+  page.context().on("request", (request) => addresses.push(request.url()));
+  await page.reload();
+  await app.settle();
+
+  await expect(app.selectedStep).toHaveText(/^register-coalescer/);
+  await expect(app.code).toContainText("computed by Lanescope");
+  await expect(app.code.getByText("qsub2", { exact: true }).first()).toBeVisible();
+  expect(addresses.filter((address) => !address.startsWith(baseURL as string))).toEqual([]);
+  expect(addresses.filter((address) => address.endsWith(".pack"))).toEqual([expect.stringContaining("aarch64")]);
+});
+
+test("every example opens on a step that changes something, and runs to the end", async ({ app }) => {
+  const count = await app.picker("Examples").locator("option:not([hidden])").count();
+  expect(count).toBeGreaterThanOrEqual(7);
+  for (let index = 0; index < count; index++) {
+    await app.picker("Examples").selectOption(String(index));
+    await app.settle();
+    await expect(app.selectedStep).toHaveText(/ [+−~]\d/);
+    await expect(app.findings).toContainText("None.");
+  }
+});
+
+test("the brackets step through the passes, except while typing", async ({ app, page }) => {
+  await app.goTo("input");
+  await page.keyboard.press("[");
+  await page.keyboard.press("]");
+  await page.keyboard.press("]");
+  await expect(app.selectedStep).toHaveText(/^init-undef/);
+  await page.keyboard.press("[");
+  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+
+  await app.editor.press("ControlOrMeta+Home");
+  await app.editor.press("End");
+  await app.editor.press("]");
+  await app.settle();
+  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+});
+
+test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {
+  await app.goTo("register-coalescer");
+  const versions = rowWith(app, "UQADDv16i8");
+  await expect(versions.last().locator("mark")).toContainText([".qsub1:qqq", "%5.qsub1"]);
+  const tops = () => versions.evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().top));
+  const [above, below] = await tops();
+  expect(above).toBeLessThan(below as number);
+
+  await app.press("Side by side");
+  const [left, right] = await tops();
+  expect(left).toBe(right);
+  await expect(app.code.getByRole("img", { name: "Lane liveness" })).toHaveCount(2);
+});
+
+test("the switch decides whether a register has subranges", async ({ app, page }) => {
+  await app.goTo("input");
+  await rowWith(app, "LD3Threev16b").getByRole("button", { name: "%5" }).click();
+  const ranges = app.region("Live interval").getByRole("definition");
+  await expect(ranges).toHaveText([144, 112, 144, 128].map((end) => `[96r,${end}r:0) 0@96r`));
+
+  await page.getByRole("switch", { name: "Subregister liveness" }).click();
+  await expect(ranges).toHaveText(["[96r,144r:0) 0@96r"]);
+});
+
+test("a step shows its caveat", async ({ app }) => {
+  await app.paste(compile(exampleIr("rvv")));
+  await app.goTo("regallocbasic,1");
+  await expect(app.code).toContainText("vsetvli");
+});
+
+test("a long, crowded function draws only what is on screen, and leaves no live register out", async ({ app }) => {
+  await app.paste(crowdedFunction(400));
+  await app.goTo("input");
+  await app.code.locator(".listing").evaluate((listing) => listing.scrollTo(0, listing.scrollHeight / 2));
+  await expect(rowWith(app, /STRQui killed %400,/)).toBeAttached();
+
+  const lanes = app.code.getByRole("img", { name: "Lane liveness" });
+  // The pointer, and every vector that has yet to be stored at the top of the screen.
+  expect(await lanes.locator("[data-register]").count()).toBeGreaterThan(390);
+  await expect(app.code).toContainText(/3\d\d more live/);
+  expect(await app.code.locator(".row").count()).toBeLessThan(80);
+});
+
+test("a decision leads to its instruction, which then stays still from step to step", async ({ app, page }) => {
+  await app.paste(crowdedFunction(200));
+  await app.goTo("livevars");
+  const decision = app.region("Decisions").getByRole("button", { name: /%150\b/ });
+  await expect(async () => {
+    await app
+      .region("Decisions")
+      .locator(".decisions")
+      .evaluate((list) => list.scrollBy(0, 250));
+    await expect(decision).toBeAttached({ timeout: 50 });
+  }).toPass({ intervals: [0] });
+  await decision.click();
+
+  const highlighted = app.code.locator(".row[aria-current=true]").last();
+  await expect(highlighted).toContainText("%150");
+  await expect(highlighted).toBeInViewport();
+  await expect(app.region("Live interval").getByRole("heading", { name: "%150" })).toBeVisible();
+
+  const before = await highlighted.boundingBox();
+  await app.goTo("regallocbasic");
+  await page.keyboard.press("]");
+  await app.settle();
+  await expect(highlighted).toContainText("$q");
+  await expect.poll(() => highlighted.boundingBox()).toEqual(before);
+});
