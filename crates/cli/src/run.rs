@@ -13,15 +13,21 @@ use crate::report::{Error, Source};
 /// Returns the MIR to print.
 pub fn file(source: &Source, arguments: &Arguments) -> Result<String, Error> {
     let input = Input::read(source.text, &arguments.options);
-    if !input.file.diagnostics.is_empty() {
+    if input.file.is_ir_only {
+        note("warning: the file has an IR section and no machine function\n");
+    } else if !input.file.diagnostics.is_empty() {
         return Err(source.refuse(&input.file.diagnostics));
     }
     let pack = input.pack_needed()?.load();
     let mut warnings = input.warnings(&pack);
     let mut functions = Vec::new();
     for function_source in &input.file.functions {
-        let LoadedFunction { function, machine, source_map } =
+        let LoadedFunction { mut function, machine, source_map } =
             input.load(function_source, &pack).map_err(|errors| source.refuse(&errors))?;
+        // The dump is for comparing with llc's, so it must call each register what llc calls it.
+        if !arguments.print_intervals_after.is_empty() {
+            function.renumber_vregs();
+        }
         let plan = Plan::new(function, &machine, &input.options)?;
         for caveat in plan.steps.iter().filter_map(|step| step.caveat).map(str::to_owned) {
             warnings.extend(Some(caveat).filter(|caveat| !warnings.contains(caveat)));

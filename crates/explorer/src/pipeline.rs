@@ -3,15 +3,16 @@
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::{Function, InstId};
 use lanescope_passes::{
-    analyses, detect_dead_lanes, init_undef, live_variables, phi_elimination, process_implicit_defs,
+    analyses, coalescer, detect_dead_lanes, init_undef, live_variables, phi_elimination, process_implicit_defs,
     rename_independent_subregs, two_address, unreachable_blocks,
 };
+use lanescope_regalloc::{basic, rewriter};
 use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
 use lanescope_target::Opcode;
 
 use crate::{Options, PassPoint};
 
-static BEFORE_ALLOCATION: [&Pass; 10] = [
+static BEFORE_ALLOCATION: [&Pass; 11] = [
     &detect_dead_lanes::PASS,
     &init_undef::PASS,
     &process_implicit_defs::PASS,
@@ -21,12 +22,13 @@ static BEFORE_ALLOCATION: [&Pass; 10] = [
     &two_address::PASS,
     &analyses::SLOT_INDEXES,
     &analyses::LIVE_INTERVALS,
+    &coalescer::PASS,
     &rename_independent_subregs::PASS,
 ];
 
 /// By their names for `-regalloc`. The first is the default.
-static ALLOCATORS: [(&str, &Pass); 1] = [("basic", &analyses::LOOPS)];
-static REWRITER: &Pass = &analyses::LOOPS;
+static ALLOCATORS: [(&str, &Pass); 1] = [("basic", &basic::PASS)];
+static REWRITER: &Pass = &rewriter::PASS;
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
     BEFORE_ALLOCATION.into_iter().chain(ALLOCATORS.map(|(_, pass)| pass)).chain([REWRITER, &analyses::LOOPS])

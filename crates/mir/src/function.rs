@@ -215,6 +215,16 @@ impl Function {
         vreg
     }
 
+    /// Numbers the registers 0, 1, 2, … in their order of first appearance, as `llc` does when it reads a file.
+    pub fn renumber_vregs(&mut self) {
+        for (vreg, info) in self.vregs.iter_mut() {
+            if let VRegName::Number(number) = &mut info.name {
+                *number = vreg.as_u32();
+            }
+        }
+        self.next_vreg_number = self.vregs.len() as u32;
+    }
+
     /// Declares that no virtual register is left. Their names are kept, for explanations that speak of them.
     pub fn retire_vregs(&mut self) {
         assert!(self.mentions.values().all(SmallVec::is_empty), "a virtual register is still in use");

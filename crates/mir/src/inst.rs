@@ -264,7 +264,8 @@ impl Inst {
 
     /// A `COPY` or a `SUBREG_TO_REG`.
     pub fn is_copy_like(&self) -> bool {
-        self.is_copy() || self.opcode == Opcode::SUBREG_TO_REG
+        // LLVM's verifier lets a SUBREG_TO_REG through that has no register to take.
+        self.is_copy() || (self.opcode == Opcode::SUBREG_TO_REG && self.reg_at(2).is_some())
     }
 
     pub fn is_phi(&self) -> bool {

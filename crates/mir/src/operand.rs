@@ -178,6 +178,16 @@ impl RegOperand {
         self.flags.contains(RegFlags::EARLY_CLOBBER)
     }
 
+    /// Folds the subregister index of a physical register into the register: `$q0_q1.qsub1` is `$q1`.
+    pub fn make_physical(&mut self, pack: &Pack) {
+        if let Reg::Phys(reg) = self.reg {
+            self.reg = pack.sub_reg(reg, std::mem::take(&mut self.sub)).map_or(Reg::None, Reg::Phys);
+            if self.is_def() {
+                self.flags -= RegFlags::UNDEF | RegFlags::INTERNAL;
+            }
+        }
+    }
+
     /// Whether the register's earlier value matters. A partial def reads, since it keeps the other lanes.
     pub fn reads(&self) -> bool {
         !self.flags.intersects(RegFlags::UNDEF | RegFlags::INTERNAL) && (self.is_use() || self.sub.is_part())

@@ -1,6 +1,7 @@
 //! The passes around register allocation, one module each. Each exports a `PASS` named as in `llc`.
 
 pub mod analyses;
+pub mod coalescer;
 pub mod detect_dead_lanes;
 pub mod init_undef;
 pub mod live_variables;

@@ -218,7 +218,7 @@ pub enum JoinObstacle {
     TargetVeto(&'static str),
     /// `writer` defines these lanes of the joined register while the other side still needs its own value there.
     Conflict {
-        writer: Option<InstId>,
+        writer: InstId,
         block: BlockId,
         class: Class,
         lanes: LaneMask,

@@ -162,7 +162,7 @@ impl Decision {
                     JoinObstacle::TargetVeto(veto) => veto.to_owned(),
                     JoinObstacle::Conflict { writer, block, class, lanes } => format!(
                         "{} in {} would overwrite {} while the other's value is still needed",
-                        writer.map_or("a merge of values", |id| function.opcode_name(id)),
+                        function.opcode_name(writer),
                         label(block),
                         target.describe_lanes(class, lanes)
                     ),

@@ -3,6 +3,11 @@
 //! A range is live at a point if a read lies ahead of it and a write behind it, with no write or undefining in
 //! between. Where different values meet at the start of a block, or a value meets the lack of one, a merge value is
 //! defined. The work is in proportion to the blocks that the range touches.
+//!
+//! Reads are served one at a time, in program order, and a search never reopens what an earlier one settled. That is
+//! why the result is LLVM's even where LLVM is imprecise: a search that meets one value, and otherwise only blocks
+//! already found to have none, takes that value for all the blocks that it crossed. A lane is then live in a block where
+//! it is undefined, which is harmless.
 
 use cranelift_entity::SecondaryMap;
 use lanescope_mir::{BlockId, Function};
@@ -34,10 +39,12 @@ enum Exit {
 #[derive(Clone, Copy, Debug, Default)]
 struct BlockState {
     touched: bool,
-    exit: Exit,
-    needed_in: bool,
-    needed_out: bool,
-    live_in: bool,
+    /// What the block's own events leave behind.
+    own_exit: Exit,
+    /// What its successors get, once a search has asked. It stays `Unchanged` if no value arrives to pass on.
+    exit: Option<Exit>,
+    /// Whether the current search has crossed it, and has yet to find that a write reaches it.
+    unreached: bool,
     entry_value: Option<Slot>,
 }
 
@@ -61,14 +68,26 @@ impl Context<'_> {
     }
 }
 
+/// The blocks between one read and the writes behind it.
+struct Search {
+    /// The read's own block comes first.
+    crossed: Vec<BlockId>,
+    /// Whether the search came round to the read's block again, which must then pass its value on.
+    is_circular: bool,
+    /// The value, if the search met just one and nothing else.
+    only_value: Option<Slot>,
+}
+
 impl Solver {
     /// `events` must be sorted.
     pub fn solve(&mut self, context: Context, events: &[Event]) -> LiveRange {
         let needing = self.scan(context, events);
+        for &block in &needing {
+            if self.states[block].entry_value.is_none() {
+                self.serve(context, block);
+            }
+        }
         if !needing.is_empty() {
-            self.spread_need(context, needing);
-            let live_in = self.spread_definedness(context);
-            self.name_entry_values(context, live_in);
             self.touched.sort_unstable_by_key(|&block| context.slots.start(block));
         }
         let range = self.build(context, events);
@@ -90,59 +109,84 @@ impl Solver {
         for &(slot, action) in events {
             let block = context.block_of((slot, action));
             let state = self.touch(block);
-            match (action, state.exit) {
-                (Action::Read, Exit::Unchanged) if !state.needed_in => {
-                    state.needed_in = true;
-                    needing.push(block);
-                }
+            match (action, state.own_exit) {
+                (Action::Read, Exit::Unchanged) if needing.last() != Some(&block) => needing.push(block),
                 (Action::Read, _) => {}
                 (Action::Write | Action::Undefine, Exit::Value(def)) if def.same_instruction(slot) => {}
-                (Action::Write, _) => state.exit = Exit::Value(slot),
-                (Action::Undefine, _) => state.exit = Exit::Undefined,
+                (Action::Write, _) => state.own_exit = Exit::Value(slot),
+                (Action::Undefine, _) => state.own_exit = Exit::Undefined,
             }
         }
         needing
     }
 
-    fn spread_need(&mut self, context: Context, mut pending: Vec<BlockId>) {
-        while let Some(block) = pending.pop() {
-            for &from in context.function[block].predecessors() {
+    /// Finds the value at the start of `reader`, and of every block on the way there.
+    fn serve(&mut self, context: Context, reader: BlockId) {
+        let Search { crossed, is_circular, only_value } = self.search(context, reader);
+        let end_of_the_line = Some(reader).filter(|_| !is_circular);
+        match only_value {
+            Some(value) => crossed.into_iter().for_each(|block| self.set_entry_value(block, value, end_of_the_line)),
+            None => {
+                let reached = self.reached_by_a_write(context, &crossed);
+                self.name_entry_values(context, reached, end_of_the_line);
+            }
+        }
+    }
+
+    fn set_entry_value(&mut self, block: BlockId, value: Slot, end_of_the_line: Option<BlockId>) {
+        self.states[block].entry_value = Some(value);
+        if Some(block) != end_of_the_line {
+            self.states[block].exit = Some(Exit::Value(value));
+        }
+    }
+
+    fn search(&mut self, context: Context, reader: BlockId) -> Search {
+        let mut search = Search { crossed: vec![reader], is_circular: false, only_value: None };
+        let (mut next, mut is_mixed) = (0, false);
+        while let Some(&block) = search.crossed.get(next) {
+            next += 1;
+            let predecessors = context.function[block].predecessors();
+            is_mixed |= predecessors.is_empty();
+            for &from in predecessors {
                 let state = self.touch(from);
-                state.needed_out = true;
-                if state.exit == Exit::Unchanged && !std::mem::replace(&mut state.needed_in, true) {
-                    pending.push(from);
+                let is_new = state.exit.is_none();
+                let found = if state.own_exit == Exit::Unchanged { state.entry_value.map(Exit::Value) } else { None };
+                match *state.exit.get_or_insert(found.unwrap_or(state.own_exit)) {
+                    Exit::Value(value) => is_mixed |= *search.only_value.get_or_insert(value) != value,
+                    Exit::Undefined => is_mixed = true,
+                    Exit::Unchanged if is_new && from == reader => search.is_circular = true,
+                    Exit::Unchanged => search.crossed.extend(is_new.then_some(from)),
                 }
             }
         }
+        search.only_value.take_if(|_| is_mixed);
+        search
     }
 
-    /// Of the blocks that need a value, those that some write reaches.
-    fn spread_definedness(&mut self, context: Context) -> Vec<BlockId> {
-        let mut pending: Vec<_> =
-            self.touched.iter().copied().filter(|&block| matches!(self.states[block].exit, Exit::Value(_))).collect();
-        let mut live_in = Vec::new();
+    fn reached_by_a_write(&mut self, context: Context, crossed: &[BlockId]) -> Vec<BlockId> {
+        let gets_a_value = |&block: &BlockId| {
+            context.function[block]
+                .predecessors()
+                .iter()
+                .any(|&from| matches!(self.states[from].exit, Some(Exit::Value(_))))
+        };
+        let mut pending: Vec<_> = crossed.iter().copied().filter(gets_a_value).collect();
+        crossed.iter().for_each(|&block| self.states[block].unreached = true);
+        let mut reached = Vec::new();
         while let Some(block) = pending.pop() {
-            for to in context.function[block].successors() {
-                let state = &mut self.states[to];
-                if state.needed_in && !std::mem::replace(&mut state.live_in, true) {
-                    live_in.push(to);
-                    pending.extend(Some(to).filter(|_| state.exit == Exit::Unchanged));
-                }
+            if std::mem::take(&mut self.states[block].unreached) {
+                reached.push(block);
+                let passes_on = self.states[block].own_exit == Exit::Unchanged;
+                pending.extend(context.function[block].successors().filter(|_| passes_on));
             }
         }
-        live_in
-    }
-
-    fn leaving(&self, block: BlockId) -> Exit {
-        match self.states[block] {
-            BlockState { exit: Exit::Unchanged, entry_value: Some(value), .. } => Exit::Value(value),
-            state => state.exit,
-        }
+        crossed.iter().for_each(|&block| self.states[block].unreached = false);
+        reached
     }
 
     /// A block gets the value that leaves its immediate dominator, unless something else can arise on the way from
     /// there. Then it gets a merge, which may in turn be that something else for other blocks.
-    fn name_entry_values(&mut self, context: Context, mut blocks: Vec<BlockId>) {
+    fn name_entry_values(&mut self, context: Context, mut blocks: Vec<BlockId>, end_of_the_line: Option<BlockId>) {
         let Context { function, slots, dominators } = context;
         blocks.sort_unstable_by_key(|&block| dominators.rank(block));
         let mut changed = true;
@@ -152,22 +196,25 @@ impl Solver {
                 if self.states[block].entry_value == Some(merge) {
                     continue;
                 }
-                let gate = dominators.parent(block).filter(|&gate| self.states[gate].needed_out);
-                let inherited = gate.map(|gate| (gate, self.leaving(gate))).filter(|&(gate, inherited)| {
-                    function[block].predecessors().iter().all(|&from| match self.leaving(from) {
-                        arriving if arriving == inherited => true,
-                        Exit::Unchanged => true,
-                        Exit::Undefined => false,
-                        // A value from above the dominator is one that has yet to be replaced by the inherited one.
-                        Exit::Value(def) => !dominators.dominates(gate, slots.block_at(def)),
+                let inherited = dominators.parent(block).and_then(|gate| Some((gate, self.states[gate].exit?)));
+                let unrivalled = inherited.filter(|&(gate, inherited)| {
+                    function[block].predecessors().iter().all(|&from| {
+                        match self.states[from].exit.unwrap_or_default() {
+                            arriving if arriving == inherited => true,
+                            Exit::Unchanged => true,
+                            Exit::Undefined => false,
+                            // A value from above the dominator is one that has yet to be replaced by the inherited one.
+                            Exit::Value(def) => !dominators.dominates(gate, slots.block_at(def)),
+                        }
                     })
                 });
-                let value = match inherited {
+                let value = match unrivalled {
                     None => merge,
                     Some((_, Exit::Value(value))) => value,
                     Some(_) => continue,
                 };
-                changed |= self.states[block].entry_value.replace(value) != Some(value);
+                changed |= self.states[block].entry_value != Some(value);
+                self.set_entry_value(block, value, end_of_the_line);
             }
         }
     }
@@ -189,11 +236,9 @@ impl Solver {
                     (Action::Undefine, _) => pieces.extend(open.take()),
                 }
             }
-            pieces.extend(
-                open.map(|(start, end, def)| {
-                    (start, if state.needed_out { context.slots.end(block) } else { end }, def)
-                }),
-            );
+            pieces.extend(open.map(|(start, end, def)| {
+                (start, if matches!(state.exit, Some(Exit::Value(_))) { context.slots.end(block) } else { end }, def)
+            }));
         }
 
         let defs: Vec<_> = pieces.iter().filter(|(start, _, def)| start == def).map(|&(.., def)| def).collect();

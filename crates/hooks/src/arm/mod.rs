@@ -71,10 +71,8 @@ impl Hooks for Arm {
         let target = &function.target;
         let (sides, joined) = ([join.source.class, join.destination.class], target.class(join.joined_class));
         let narrow = sides.into_iter().chain([join.joined_class]).all(|class| target.bits(class) < 256);
-        if join.destination.becomes.is_whole() && join.source.becomes.is_whole() || narrow {
-            return None;
-        }
-        if join.source.becomes.is_whole()
+        if join.destination.becomes.is_whole()
+            || narrow
             || sides.into_iter().any(|class| target.class(class).pressure > joined.pressure)
         {
             return None;

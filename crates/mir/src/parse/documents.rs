@@ -16,6 +16,8 @@ pub struct MirFile {
     pub functions: Vec<FunctionSource>,
     /// The documents that could not be read, or why the text is no MIR file at all.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether the only complaint is that no function follows the IR section, which `llc` accepts.
+    pub is_ir_only: bool,
 }
 
 /// A function whose YAML has been read, and whose body has not.
@@ -74,6 +76,7 @@ impl MirFile {
         }
         file.attach_ir();
         if file.functions.is_empty() && file.diagnostics.is_empty() {
+            file.is_ir_only = file.ir.is_some();
             file.diagnostics
                 .push(Diagnostic::new(0..0, format!("the text holds no machine function; {HOW_TO_GET_MIR}")));
         }

@@ -101,7 +101,7 @@ impl Walk<'_> {
     }
 
     fn read(&mut self, block: BlockId, id: InstId, index: usize, operand: &RegOperand) {
-        let inst = &self.function[id];
+        let (target, inst) = (&self.function.target, &self.function[id]);
         match operand.reg {
             Reg::Phys(reg) => {
                 let partly_live = |reg| {
@@ -109,7 +109,11 @@ impl Walk<'_> {
                 };
                 // Where a wider register is read too, that read is the one to judge.
                 let mut wider = inst.uses().filter(|other| other.is_implicit()).filter_map(|other| other.reg.phys());
-                if !partly_live(reg) && !wider.any(|other| other != reg && self.function.target.includes(other, reg)) {
+                if !partly_live(reg)
+                    && !wider.any(|other| {
+                        other != reg && target.units(reg).all(|unit| target.units(other).any(|own| own == unit))
+                    })
+                {
                     self.report(id, reg, "which is not live here: it is no live-in, or it was killed or clobbered");
                 }
             }

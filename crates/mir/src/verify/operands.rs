@@ -146,7 +146,7 @@ fn shape(function: &Function, inst: &Inst, name: &str) -> Checked {
         Opcode::INSERT_SUBREG => {
             require!(defines && is_source(1) && is_source(2), "{name} takes two registers and an index")
         }
-        Opcode::SUBREG_TO_REG => require!(defines && is_source(2), "{name} takes a number, a register and an index"),
+
         Opcode::REG_SEQUENCE => {
             let paired = count % 2 == 1 && (1..count).step_by(2).all(is_source);
             require!(defines_vreg && paired, "{name} defines a virtual register from pairs of a register and an index");

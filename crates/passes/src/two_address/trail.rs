@@ -22,7 +22,7 @@ pub(super) struct Trail {
 fn moved(inst: &Inst) -> Option<(Reg, Reg)> {
     match inst.opcode() {
         Opcode::COPY => Some((inst.reg(1).reg, inst.reg(0).reg)),
-        Opcode::INSERT_SUBREG | Opcode::SUBREG_TO_REG => Some((inst.reg(2).reg, inst.reg(0).reg)),
+        Opcode::INSERT_SUBREG | Opcode::SUBREG_TO_REG => Some((inst.reg_at(2)?.reg, inst.reg(0).reg)),
         _ => None,
     }
 }

@@ -1,0 +1,159 @@
+//! Three ways to be rid of a whole copy `B = COPY A` whose ends cannot be joined.
+
+use lanescope_analysis::{LiveRange, Slot, ValueId};
+use lanescope_mir::{BlockId, Inst, InstId, RegOperand, VReg};
+use lanescope_step::{Halt, Reason};
+
+use super::Coalescer;
+use super::pair::Pair;
+
+/// `destination = COPY source`, reading `value`.
+#[derive(Clone, Copy)]
+struct Copy {
+    id: InstId,
+    slot: Slot,
+    source: VReg,
+    destination: VReg,
+    value: ValueId,
+}
+
+impl Coalescer<'_, '_> {
+    pub(super) fn rearrange(&mut self, id: InstId, pair: &Pair) -> Result<bool, Halt> {
+        let (source, destination, slot) = (pair.source.vreg, pair.destination.vreg, self.liveness.slots.of(id));
+        let Some(value) = self.liveness[source]
+            .main
+            .value_at(slot)
+            .filter(|_| self.function[id].is_full_copy() && self.function[id].reg(1).reads())
+        else {
+            return Ok(false);
+        };
+        let copy = Copy { id, slot, source, destination, value };
+        let Some(reason) =
+            self.keep_original(copy).or_else(|| self.commute_def(copy)).or_else(|| self.move_to_predecessor(copy))
+        else {
+            return Ok(false);
+        };
+        self.liveness.remove(self.function, id);
+        [source, destination].into_iter().for_each(|vreg| self.settle(vreg));
+        self.context.decide(id, reason)?;
+        Ok(true)
+    }
+
+    fn ranges(&self, copy: Copy) -> (&LiveRange, &LiveRange) {
+        (&self.liveness[copy.source].main, &self.liveness[copy.destination].main)
+    }
+
+    /// The def of a value of the source, if it is `source = COPY destination`.
+    fn reverse_copy(&self, copy: Copy, value: ValueId) -> Option<InstId> {
+        let id = self.liveness.defining_inst(self.ranges(copy).0, value)?;
+        let inst = &self.function[id];
+        (inst.is_full_copy()
+            && inst.reg(1).is(copy.destination)
+            && inst.reg(1).reads()
+            && !self.function.is_bundled(id))
+        .then_some(id)
+    }
+
+    /// `A = COPY B; …; B = COPY A` with no def of `B` between: `B` still has the value.
+    fn keep_original(&self, copy: Copy) -> Option<Reason> {
+        let reverse = self.liveness.slots.of(self.reverse_copy(copy, copy.value)?);
+        let [held, next, ..] = self.ranges(copy).1.segments_from(reverse) else { return None };
+        let ends_just_above =
+            !held.end.is_block() && self.liveness.slots.block_at(held.end) == self.function.block_of(copy.id);
+        (ends_just_above && next.start == copy.slot.register())
+            .then_some(Reason::CopiedBack { source: copy.source, destination: copy.destination })
+    }
+
+    /// `A = OP A, killed B; …; B = COPY A` becomes `B = OP B, A`, and the readers of that value of `A` read `B`.
+    fn commute_def(&mut self, copy: Copy) -> Option<Reason> {
+        let (function, slots) = (&*self.function, &self.liveness.slots);
+        let (source, destination) = self.ranges(copy);
+        let def = self.liveness.defining_inst(source, copy.value).filter(|&def| !function.is_bundled(def))?;
+        let inst = &function[def];
+        let tied =
+            inst.defs().find(|result| result.is(copy.source)).filter(|result| result.sub.is_whole())?.tied?.into();
+        let (other, _) = inst
+            .indexed_regs()
+            .find(|(_, operand)| operand.is(copy.destination) && operand.is_use() && operand.sub.is_whole())?;
+        let commuted = self.machine.commuted(inst, tied, other).filter(|_| destination.at(slots.of(def)).killed)?;
+
+        let copied = destination.value_at(copy.slot.register());
+        let meets_other_value =
+            source.overlaps(destination).any(|(own, other)| own.value == copy.value && Some(other.value) != copied);
+        let merge_inputs = source
+            .defs
+            .iter()
+            .filter(|def| def.is_block())
+            .flat_map(|&def| function[slots.block_at(def)].predecessors());
+        let feeds_merge = { merge_inputs }.any(|&from| source.value_before(slots.end(from)) == Some(copy.value));
+        let readers: Vec<_> =
+            function.users(copy.source).filter(|&id| source.value_at(slots.of(id)) == Some(copy.value)).collect();
+        let is_updated = |&id: &InstId| {
+            function[id].regs().any(|operand| {
+                operand.is(copy.source) && (operand.tied.is_some() || (operand.is_def() && operand.reads()))
+            })
+        };
+        if meets_other_value || readers.iter().any(is_updated) || feeds_merge {
+            return None;
+        }
+
+        self.function.constrain(copy.destination, self.function.class(copy.source)).then_some(())?;
+        self.function.edit(def, |inst| *inst = commuted);
+        for reader in readers {
+            let reads = |operand: &&mut RegOperand| operand.is(copy.source) && operand.is_use();
+            self.function.edit(reader, |inst| {
+                inst.regs_mut().filter(reads).for_each(|operand| operand.reg = copy.destination.into())
+            });
+        }
+        Some(Reason::DefCommuted { source: copy.source, destination: copy.destination })
+    }
+
+    /// In a block with two predecessors, one of which ends with `A = COPY B`, the copy is needed only from the other.
+    fn move_to_predecessor(&mut self, copy: Copy) -> Option<Reason> {
+        let (function, slots) = (&*self.function, &self.liveness.slots);
+        let (source, destination) = self.ranges(copy);
+        let block = function.block_of(copy.id);
+        let is_plain_join = function[block].predecessors().len() == 2
+            && !function[block].is_landing_pad()
+            && !function[block].is_asm_goto_target();
+        if !is_plain_join
+            || source.defs[copy.value] != slots.start(block)
+            || destination.overlaps_span(slots.start(block), copy.slot.early())
+        {
+            return None;
+        }
+        let already_equal = |from: BlockId| {
+            let reverse = source
+                .value_before(slots.end(from))
+                .and_then(|value| self.reverse_copy(copy, value))
+                .filter(|&id| function.block_of(id) == from);
+            reverse.is_some_and(|id| !destination.defs.iter().any(|&def| slots.of(id) < def && def < slots.end(from)))
+        };
+        let needing: Vec<_> =
+            function[block].predecessors().iter().copied().filter(|&from| !already_equal(from)).collect();
+        match *needing {
+            [] => {}
+            // With one successor, it cannot run more often than the block does.
+            [from] if function[from].edges().len() == 1 => {
+                let position = function.before_terminators(from);
+                let is_in_the_way = |id: InstId| {
+                    destination.overlaps_span(slots.of(id), slots.end(from))
+                        || source.at(slots.of(id)).defined.is_some()
+                };
+                if function.terminators(from).any(is_in_the_way) {
+                    return None;
+                }
+                let moved =
+                    Inst::copy(&function.target, RegOperand::write(copy.destination), RegOperand::read(copy.source))
+                        .located_at(&function[copy.id]);
+                self.liveness.insert(self.function, position, moved);
+            }
+            _ => return None,
+        }
+        Some(Reason::CopyMovedToPredecessor {
+            source: copy.source,
+            destination: copy.destination,
+            block: needing.first().copied(),
+        })
+    }
+}

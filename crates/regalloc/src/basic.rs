@@ -1,0 +1,85 @@
+//! `regallocbasic`: allocates the heaviest range first, and spills whole ranges.
+//!
+//! A range takes the first free register. Failing that, it takes one from ranges that are lighter, which are spilled;
+//! failing that, it is spilled itself. Spilling leaves tiny unspillable ranges around each use, which outweigh all.
+
+use std::collections::BinaryHeap;
+
+use cranelift_entity::EntitySet;
+use lanescope_mir::VReg;
+use lanescope_step::{Context, Form, Interference, Pass, Progress, Reason, Snapshot};
+use lanescope_target::PhysReg;
+
+use crate::allocator::{Allocator, Candidates};
+
+pub static PASS: Pass = Pass {
+    name: "regallocbasic",
+    summary: "Gives registers to the heaviest ranges first, and spills whole the ranges that do not fit.",
+    needs: Form::TwoAddress,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    snapshot.with_liveness(context.machine, |function, liveness, allocation| {
+        let mut allocator = Allocator::new(function, liveness, allocation, context);
+        let (mut queue, mut moved) = (BinaryHeap::new(), EntitySet::new());
+        loop {
+            // Weights are never negative, so their bits sort as they do.
+            queue.extend(allocator.unassigned.drain(..).map(|vreg| (allocator.worth[vreg].weight.to_bits(), vreg)));
+            let Some((_, vreg)) = queue.pop() else { return Ok(()) };
+            if allocator.is_waiting(vreg) {
+                allocator.make_room_for_slots();
+                place(&mut allocator, vreg, &mut moved)?;
+            }
+        }
+    })
+}
+
+/// `moved` holds the unspillable ranges that have already made way for another, which each does only once.
+fn place(allocator: &mut Allocator, vreg: VReg, moved: &mut EntitySet<VReg>) -> Progress {
+    let candidates = allocator.candidates(vreg);
+    if let Some(&reg) = candidates.regs.iter().find(|&&reg| allocator.is_free(vreg, reg, &candidates)) {
+        return allocator.assign(vreg, reg, &candidates);
+    }
+    let (weight, is_spillable) = (allocator.worth[vreg].weight, allocator.worth[vreg].is_spillable());
+    let is_lighter = |other: VReg| allocator.worth[other].is_spillable() && allocator.worth[other].weight <= weight;
+    // llc gives up where unspillable ranges block each other. But a tuple may only need its neighbours to shift.
+    let can_shift = |other: VReg| is_lighter(other) || (!is_spillable && !moved.contains(other));
+    let choice = first_to_clear(allocator, vreg, &candidates, is_lighter)
+        .or_else(|| first_to_clear(allocator, vreg, &candidates, can_shift));
+
+    let Some((reg, victims)) = choice else {
+        if !is_spillable {
+            return Err(allocator.out_of_registers(vreg));
+        }
+        let reason = Reason::NoRegisterFree { vreg, weight, candidates: candidates.regs.len() };
+        allocator.context.decide(allocator.first_inst(vreg), reason)?;
+        return allocator.spill(vreg);
+    };
+    for &victim in &victims {
+        allocator.unassign(victim.vreg);
+        allocator.context.decide(allocator.first_inst(vreg), Reason::Displaced { vreg, weight, reg, victim })?;
+    }
+    allocator.assign(vreg, reg, &candidates)?;
+    for victim in victims.into_iter().map(|victim| victim.vreg) {
+        if allocator.worth[victim].is_spillable() {
+            allocator.spill(victim)?;
+        } else {
+            moved.insert(victim);
+            allocator.unassigned.push(victim);
+        }
+    }
+    Ok(())
+}
+
+/// The first register all of whose occupants may be turned out, and those occupants.
+fn first_to_clear(
+    allocator: &Allocator,
+    vreg: VReg,
+    candidates: &Candidates,
+    may_evict: impl Fn(VReg) -> bool,
+) -> Option<(PhysReg, Vec<Interference>)> {
+    let mut cleared =
+        candidates.regs.iter().filter_map(|&reg| Some((reg, allocator.occupants(vreg, reg, &may_evict)?)));
+    cleared.find(|&(reg, _)| !allocator.is_barred(vreg, reg, candidates))
+}
