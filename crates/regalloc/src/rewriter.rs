@@ -3,12 +3,13 @@
 //! The intervals end here, so what they knew is written down too: live-ins with their lanes, kill flags, and, where
 //! lanes are not tracked, implicit operands by which a write to a part stands for the whole register.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
 use lanescope_target::{LaneMask, Opcode, OpcodeFlags, Pack, PhysReg};
+use rustc_hash::FxHashSet;
 
 pub static PASS: Pass = Pass {
     name: "virtregrewriter",
@@ -82,8 +83,18 @@ impl Rewriter<'_> {
     }
 
     fn rewrite_all(&self, function: &mut Function, liveness: &mut Liveness, context: &mut Context) -> Progress {
-        let mut announced = cranelift_entity::EntitySet::new();
+        let mut announced = EntitySet::new();
+        let target = &self.machine.target;
+        let taken: FxHashSet<_> = self.assigned.values().flatten().flat_map(|&reg| target.units(reg)).collect();
+        // A virtual register may live on in a physical one that it was copied to or from.
+        let is_doubtful_kill = |operand: &RegOperand| {
+            operand.is_kill()
+                && operand.reg.phys().is_some_and(|reg| target.units(reg).any(|unit| taken.contains(&unit)))
+        };
         for id in function.all_insts().collect::<Vec<_>>() {
+            if function[id].regs().any(is_doubtful_kill) {
+                function.edit(id, |inst| inst.set_flags(RegFlags::KILL, false, is_doubtful_kill));
+            }
             let assignments: Vec<_> = function[id].regs().filter_map(|operand| self.assignment(operand)).collect();
             if !assignments.is_empty() {
                 let rewritten = if function[id].is_debug() {

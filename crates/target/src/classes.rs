@@ -3,6 +3,9 @@
 //! Classes are numbered so that every class comes before its subclasses. Hence the first class that passes a test
 //! is a largest one.
 
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::pack::ListId;
@@ -46,6 +49,10 @@ pub(crate) struct Projection {
     pub sub_class_having_it: Class,
     class_of_part: Option<Class>,
 }
+
+/// Whether a class's parts at an index all lie in another class. The full table would dwarf the rest of AMDGPU's pack,
+/// so each answer is worked out from the members when it is first needed.
+pub(crate) type ProjectionAnswers = Mutex<FxHashMap<(Class, SubReg, Class), bool>>;
 
 /// A class that can hold two values at once, and where each of them sits in it.
 pub type SharedClass = (Class, SubReg, SubReg);
@@ -92,8 +99,11 @@ impl Pack {
             return self.is_sub_class(class, part_class);
         }
         let (members, parts) = (self.members(class), self.members(part_class));
-        !members.as_slice().is_empty()
-            && members.iter().all(|reg| self.sub_reg(reg, index).is_some_and(|part| parts.contains(part)))
+        let projects = |reg| self.sub_reg(reg, index).is_some_and(|part| parts.contains(part));
+        members.iter().next().is_some_and(projects) && {
+            let mut answers = self.projection_answers.lock().expect("nothing panics while it holds the lock");
+            *answers.entry((class, index, part_class)).or_insert_with(|| members.iter().all(projects))
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::classes::{ClassInfo, ClassVariant, Projection};
+use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
 use crate::registers::{Recoding, RegisterInfo, RegisterSet};
 use crate::sub_registers::SubRegInfo;
 use crate::{CallMask, Class, Names, Opcode, OpcodeInfo, PhysReg, SubReg};
@@ -52,6 +52,9 @@ pub struct Pack {
     pub(crate) projection_tables: Vec<Vec<Vec<Projection>>>,
     pub(crate) cost_tables: Vec<Vec<u8>>,
     pub(crate) spill_recipes: Vec<SpillRecipe>,
+
+    #[serde(skip)]
+    pub(crate) projection_answers: ProjectionAnswers,
 }
 
 /// What LLVM said about an empty function on one subtarget.
