@@ -1,0 +1,35 @@
+//! The file tests again, with llc as the judge of their expected output.
+
+use crate::support::{FileTest, file_tests, for_each, lanescope};
+use crate::{assert_same_lines, llc, reread, text};
+
+fn machine_flags(test: &FileTest) -> String {
+    let describes_machine = |flag: &&str| {
+        ["-mtriple", "-mcpu", "-mattr"].iter().any(|name| flag.starts_with(name)) || flag.contains("subreg-liveness")
+    };
+    test.flags.split(' ').filter(describes_machine).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn llc_verifies_every_output_and_agrees_where_the_test_says_so() {
+    for_each(
+        &file_tests(),
+        |test| test.path.display().to_string(),
+        |test| {
+            let (ours, must_agree) = (lanescope(&test.flags, &test.text), test.text.contains("\n# SAME-AS-LLC"));
+            if ours.status != Some(0) && !must_agree {
+                return;
+            }
+            let (ours, flags) = (ours.success(), machine_flags(test));
+            let our_code = text::code(&reread(&flags, &ours.stdout));
+            if must_agree {
+                let theirs = llc(&test.flags, &test.text).success();
+                if test.flags.contains("print<live-intervals>") {
+                    assert_same_lines(&text::intervals(&ours.stderr), &text::intervals(&theirs.stderr));
+                } else {
+                    assert_same_lines(&our_code, &text::code(&reread(&flags, &theirs.stdout)));
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,91 @@
+//! The machines that the programs in `tests/programs` are built for, and building and running them.
+
+use std::path::Path;
+
+use crate::support::{repository, run};
+
+pub struct Machine {
+    pub name: &'static str,
+    triple: &'static str,
+    clang: &'static str,
+    llc: &'static str,
+    /// Empty if programs for it cannot be run.
+    qemu: &'static str,
+}
+
+pub static MACHINES: [Machine; 7] = [
+    Machine { name: "aarch64", triple: "aarch64-linux-gnu", clang: "", llc: "", qemu: "qemu-aarch64" },
+    Machine {
+        name: "aarch64 with lanes",
+        triple: "aarch64-linux-gnu",
+        clang: "-march=armv8-a+sve",
+        llc: "-mattr=+sve -aarch64-enable-subreg-liveness-tracking",
+        qemu: "qemu-aarch64 -cpu max,sve-default-vector-length=32",
+    },
+    Machine {
+        name: "riscv",
+        triple: "riscv64-linux-gnu",
+        clang: "-march=rv64gcv",
+        llc: "-mattr=+m,+a,+f,+d,+c,+v",
+        qemu: "qemu-riscv64 -cpu rv64,v=true,vlen=256,vext_spec=v1.0",
+    },
+    Machine {
+        name: "hexagon",
+        triple: "hexagon-unknown-linux-musl",
+        clang: "-mv67 -mhvx -mhvx-length=128b -G0",
+        llc: "-mcpu=hexagonv67 -mattr=+hvxv67,+hvx-length128b -hexagon-small-data-threshold=0",
+        qemu: "qemu-hexagon",
+    },
+    Machine { name: "x86", triple: "x86_64-linux-gnu", clang: "", llc: "-no-x86-call-frame-opt", qemu: "qemu-x86_64" },
+    Machine {
+        name: "thumb",
+        triple: "thumbv7-linux-gnueabihf",
+        clang: "-mthumb -mfpu=neon",
+        llc: "-mattr=+neon",
+        qemu: "qemu-arm",
+    },
+    Machine {
+        name: "amdgpu",
+        triple: "amdgcn-amd-amdhsa",
+        clang: "-mcpu=gfx900 -nogpulib",
+        llc: "-mcpu=gfx900",
+        qemu: "",
+    },
+];
+
+impl Machine {
+    pub fn flags(&self) -> String {
+        format!("-mtriple={} {}", self.triple, self.llc)
+    }
+
+    pub fn can_run(&self) -> bool {
+        !self.qemu.is_empty()
+    }
+
+    fn clang(&self, source: &str, output: &str) -> String {
+        let path = repository().join("tests/programs").join(source);
+        let flags =
+            format!("--target={} {} -O2 -ffreestanding -fno-pic -fno-jump-tables {output}", self.triple, self.clang);
+        run("clang-22", flags.split_whitespace().chain([path.to_str().unwrap()]), "").success().stdout
+    }
+
+    pub fn ir(&self, source: &str) -> String {
+        self.clang(source, "-S -emit-llvm -o -")
+    }
+
+    /// Has llc make an object of `text`, links it with the runtime, and returns what it prints.
+    pub fn execute(&self, llc_flags: &str, text: &str) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let [object, runtime, program] =
+            ["program.o", "runtime.o", "program"].map(|name| display(&folder.path().join(name)));
+        run("llc-22", format!("{} {llc_flags} -filetype=obj -o {object}", self.flags()).split_whitespace(), text)
+            .success();
+        self.clang("runtime.c", &format!("-fno-vectorize -c -o {runtime}"));
+        run("ld.lld-22", ["-static", &object, &runtime, "-o", &program], "").success();
+        run("timeout", ["20"].into_iter().chain(self.qemu.split(' ')).chain([&*program]), "").success().stdout
+    }
+}
+
+fn display(path: &Path) -> String {
+    path.display().to_string()
+}

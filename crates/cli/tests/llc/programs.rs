@@ -1,0 +1,96 @@
+//! The C programs in `tests/programs`, on the six main targets.
+
+use std::sync::LazyLock;
+
+use crate::machines::{MACHINES, Machine};
+use crate::support::{for_each, lanescope};
+use crate::{assert_same_lines, llc, mir_at, reread, text};
+
+struct Program {
+    machine: &'static Machine,
+    source: &'static str,
+    ir: String,
+}
+
+static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
+    let sources = |machine: &'static Machine| {
+        ["scalars.c", "tuples.c"].map(|source| Program { machine, source, ir: machine.ir(source) })
+    };
+    MACHINES.iter().flat_map(sources).collect()
+});
+
+fn each_program(check: impl Fn(&Program, &str) + Sync) {
+    for_each(
+        &PROGRAMS,
+        |program| format!("{} on {}", program.source, program.machine.name),
+        |program| check(program, &program.machine.flags()),
+    );
+}
+
+#[test]
+fn llc_sees_the_same_functions_in_what_we_print() {
+    each_program(|program, flags| {
+        for point in ["after=finalize-isel", "before=greedy"] {
+            let mir = mir_at(flags, point, &program.ir);
+            for style in ["", "-simplify-mir"] {
+                let printed = lanescope(&format!("{flags} -run-pass=none {style}"), &mir).success().stdout;
+                assert_same_lines(&reread(flags, &printed), &reread(flags, &mir));
+            }
+        }
+    });
+}
+
+#[test]
+fn intervals_are_llcs() {
+    each_program(|program, flags| {
+        for point in ["before=register-coalescer", "before=greedy"] {
+            let (mir, flags) = (mir_at(flags, point, &program.ir), format!("{flags} -passes=print<live-intervals>"));
+            let theirs = text::intervals(&llc(&flags, &mir).success().stderr);
+            assert!(theirs.lines().count() > 100);
+            assert_same_lines(&text::intervals(&lanescope(&flags, &mir).success().stderr), &theirs);
+        }
+    });
+}
+
+#[test]
+fn the_lane_passes_change_what_llcs_change() {
+    each_program(|program, flags| {
+        for pass in ["detect-dead-lanes", "init-undef", "processimpdefs", "rename-independent-subregs"] {
+            let (mir, run) =
+                (mir_at(flags, &format!("before={pass}"), &program.ir), format!("{flags} -run-pass={pass}"));
+            let [ours, theirs] =
+                [lanescope(&run, &mir), llc(&run, &mir)].map(|tool| text::code(&reread(flags, &tool.success().stdout)));
+            assert_same_lines(&ours, &theirs);
+        }
+    });
+}
+
+#[test]
+fn the_whole_pipeline_gives_code_that_verifies_at_every_step() {
+    each_program(|program, flags| {
+        let mir = mir_at(flags, "before=detect-dead-lanes", &program.ir);
+        let allocated = lanescope(&format!("{flags} -verify-machineinstrs"), &mir).success().stdout;
+        assert!(allocated.contains("noVRegs:         true") && !allocated.contains("noVRegs:         false"));
+    });
+}
+
+#[test]
+fn programs_allocated_by_us_print_what_llcs_print() {
+    each_program(|program, flags| {
+        let mir = mir_at(flags, "before=detect-dead-lanes", &program.ir);
+        let expected = program.machine.can_run().then(|| program.machine.execute("", &program.ir));
+        assert!(expected.as_ref().is_none_or(|expected| expected.lines().count() > 2));
+        for allocation in ["-regalloc=basic", "-regalloc=basic -stress-regalloc=12"] {
+            let allocated =
+                lanescope(&format!("{flags} {allocation} -stop-after=virtregrewriter"), &mir).success().stdout;
+            reread(flags, &allocated);
+            if let Some(expected) = &expected {
+                assert_eq!(
+                    &program.machine.execute("-x mir -start-after=virtregrewriter", &allocated),
+                    expected,
+                    "{allocation}"
+                );
+            }
+        }
+    });
+}
