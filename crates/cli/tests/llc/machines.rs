@@ -18,8 +18,8 @@ pub static MACHINES: [Machine; 7] = [
     Machine {
         name: "aarch64 with lanes",
         triple: "aarch64-linux-gnu",
-        clang: "-march=armv8-a+sve",
-        llc: "-mattr=+sve -aarch64-enable-subreg-liveness-tracking",
+        clang: "-march=armv8-a+sve2",
+        llc: "-mattr=+sve2 -aarch64-enable-subreg-liveness-tracking",
         qemu: "qemu-aarch64 -cpu max,sve-default-vector-length=32",
     },
     Machine {

@@ -35,7 +35,10 @@ fn each_is_read_verified_and_allocated_and_has_llcs_intervals() {
         |entry| entry.name.to_owned(),
         |entry| {
             let flags = format!("-mtriple={}", entry.triple);
-            let mir = mir_at(&flags, "before=register-coalescer", LOOP);
+            // R600 has only kernels, and no generic address space.
+            let kernel = LOOP.replace("define i32", "define amdgpu_kernel void").replace("ret i32 %sum", "ret void");
+            let ir = if entry.name == "r600" { kernel.replace("ptr %", "ptr addrspace(1) %") } else { LOOP.to_owned() };
+            let mir = mir_at(&flags, "before=register-coalescer", &ir);
             let printed = lanescope(&format!("{flags} -run-pass=none"), &mir).success().stdout;
             assert_same_lines(&reread(&flags, &printed), &reread(&flags, &mir));
 
@@ -44,7 +47,7 @@ fn each_is_read_verified_and_allocated_and_has_llcs_intervals() {
                 [lanescope(&print, &mir), llc(&print, &mir)].map(|tool| text::intervals(&tool.success().stderr));
             assert_same_lines(&ours, &theirs);
 
-            let ssa = mir_at(&flags, "before=detect-dead-lanes", LOOP);
+            let ssa = mir_at(&flags, "before=detect-dead-lanes", &ir);
             let allocated = lanescope(&format!("{flags} -stop-after=virtregrewriter"), &ssa).success();
             assert!(allocated.stderr.contains("does not know this target's branches"));
             assert!(reread(&flags, &allocated.stdout).contains("noVRegs:         true"));

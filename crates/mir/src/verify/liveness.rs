@@ -104,8 +104,8 @@ impl Walk<'_> {
         let (target, inst) = (&self.function.target, &self.function[id]);
         match operand.reg {
             Reg::Phys(reg) => {
-                let partly_live = |reg| {
-                    self.with_parts(reg).any(|part| self.physical.contains(part) || self.always_live.contains(part))
+                let partly_live = |reg: PhysReg| {
+                    self.with_parts(reg).any(|part| self.physical.contains(part)) || self.always_live.contains(reg.index())
                 };
                 // Where a wider register is read too, that read is the one to judge.
                 let mut wider = inst.uses().filter(|other| other.is_implicit()).filter_map(|other| other.reg.phys());
