@@ -11,10 +11,11 @@ export default defineConfig({
   reporter: "list",
   forbidOnly: true,
   timeout: 120_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: 15_000 },
   use: {
     baseURL: `http://127.0.0.1:${PORT}${FOLDER}`,
     viewport: { width: 1600, height: 1000 },
+    actionTimeout: 30_000,
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: execFileSync("which", ["chromium"]).toString().trim() },
   },

@@ -40,7 +40,7 @@ export function Code({ exploration, step, state, isStale, dispatch }: Props) {
           </button>
         ))}
       </span>
-      <CopyButton step={step} />
+      <CopyButton key={step.index} step={step} />
     </>
   );
 

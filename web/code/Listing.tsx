@@ -6,7 +6,7 @@ import type { CodeWindow } from "../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
 import { HEADER_HEIGHT } from "../lanes/shape";
 import type { Step } from "../passes/steps";
-import { GUTTER_SHARE, Pane, SLOT_WIDTH } from "./Pane";
+import { Pane, SLOT_WIDTH } from "./Pane";
 import { useCodeWindow } from "./useCodeWindow";
 import { useViewport } from "./useViewport";
 
@@ -16,6 +16,9 @@ interface Props {
   isStale: boolean;
   dispatch: Dispatch;
 }
+
+/** The most of a pane that its lanes take. */
+const GUTTER_SHARE = { alone: 0.4, sideBySide: 0.3 };
 
 export function Listing({ step, state: { layout, instructions, register }, isStale, dispatch }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -49,17 +52,19 @@ export function Listing({ step, state: { layout, instructions, register }, isSta
 
   function renderPanes(window: CodeWindow) {
     const paneWidth = window.before ? width / 2 : width;
+    const gutterLimit = Math.floor(paneWidth * (window.before ? GUTTER_SHARE.sideBySide : GUTTER_SHARE.alone));
     const firstVisible = Math.floor(scrollTop / ROW_HEIGHT);
     const shared = {
       firstRow: window.firstRow,
       width: paneWidth,
+      gutterLimit,
       visible: { first: firstVisible, end: firstVisible + visibleRows + 1 },
       highlighted: instructions,
       register,
       dispatch,
     };
     // The panes stand still, and the horizontal scrollbar slides their text.
-    const overhang = `${longestLine(window) + 4}ch - ${paneWidth * (1 - GUTTER_SHARE) - SLOT_WIDTH}px`;
+    const overhang = `${longestLine(window) + 4}ch - ${paneWidth - gutterLimit - SLOT_WIDTH}px`;
     const size = {
       width: `calc(${width}px + max(0px, ${overhang}))`,
       height: HEADER_HEIGHT + (window.totalRows + 1) * ROW_HEIGHT,

@@ -1,6 +1,6 @@
 // One version of the code: slot indexes, lanes and text, row by row.
 
-import { useCallback, useMemo } from "react";
+import { type CSSProperties, useCallback, useMemo } from "react";
 import type { Dispatch } from "../app/state";
 import type { Pane as PaneModel } from "../backend/model";
 import { GutterBody, GutterHeader, useGutter } from "../lanes/Gutter";
@@ -8,8 +8,6 @@ import { ROW_HEIGHT } from "../lanes/rows";
 import { Row } from "./Row";
 
 export const SLOT_WIDTH = 58;
-/** The most of a pane that its lanes take. */
-export const GUTTER_SHARE = 0.42;
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
 const OVERSCAN_ROWS = 12;
 
@@ -19,6 +17,7 @@ interface Props {
   firstRow: number;
   visible: { first: number; end: number };
   width: number;
+  gutterLimit: number;
   heading: string;
   summary?: string;
   highlighted: number[];
@@ -26,10 +25,21 @@ interface Props {
   dispatch: Dispatch;
 }
 
-export function Pane({ pane, firstRow, visible, width, heading, summary, highlighted, register, dispatch }: Props) {
+export function Pane({
+  pane,
+  firstRow,
+  visible,
+  width,
+  gutterLimit,
+  heading,
+  summary,
+  highlighted,
+  register,
+  dispatch,
+}: Props) {
   const gutter = useGutter(pane.ribbons, {
     viewport: { top: visible.first * ROW_HEIGHT, bottom: visible.end * ROW_HEIGHT },
-    widthLimit: Math.floor(width * GUTTER_SHARE),
+    widthLimit: gutterLimit,
     selected: register,
   });
   const ribbons = useMemo(
@@ -43,13 +53,13 @@ export function Pane({ pane, firstRow, visible, width, heading, summary, highlig
   const clip = { top: first * ROW_HEIGHT, bottom: (first + lines.length) * ROW_HEIGHT };
 
   return (
-    <div className="pane" style={{ width, "--gutter-width": `${gutter.width}px` } as React.CSSProperties}>
+    <div className="pane" style={{ width, "--gutter-width": `${gutter.width}px` } as CSSProperties}>
       <div className="pane-header">
         <span className="slot">slot</span>
         <GutterHeader gutter={gutter} onSelect={select} />
         <div className="heading">
           <h3>{heading}</h3>
-          <p>{summary}</p>
+          <p title={summary}>{summary}</p>
         </div>
       </div>
       <div className="rows" style={{ top: clip.top }}>

@@ -19,7 +19,7 @@ export function Findings({ exploration, reveal, dispatch }: Props) {
   return (
     <Section title="Findings">
       <div className="findings scrolls" aria-live="polite">
-        {isClean && <Hint>None. The function verifies, and every step ran.</Hint>}
+        {isClean && <Hint>None. The function verifies and each step ran.</Hint>}
         <ul>
           {crash && (
             <Finding heading="The backend stopped. Restart it" onOpen={() => dispatch({ type: "retry" })}>

@@ -42,7 +42,7 @@ export function Toolbar({ settings, exploration, dispatch }: Props) {
           value={settings.triple ?? ""}
           onChange={(event) => configure({ triple: event.target.value || undefined })}
         >
-          <option value="">{foundTriple ? `${foundTriple} (from the text)` : "From the text"}</option>
+          <option value="">{foundTriple ? `${foundTriple} (detected)` : "Detect from the text"}</option>
           {exploration?.targets.map(({ title, triple }) => (
             <option key={triple} value={triple}>
               {title} ({triple})
