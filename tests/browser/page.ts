@@ -72,7 +72,7 @@ export class Lanescope {
 
   async mirOfStep(): Promise<string> {
     await this.press("Copy MIR");
-    await expect(this.page.getByRole("button", { name: "Copied" })).toBeVisible();
+    await expect(this.page.getByRole("button", { name: "Copied", exact: true })).toBeVisible();
     return this.clipboard();
   }
 

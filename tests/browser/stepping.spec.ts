@@ -41,6 +41,7 @@ test("every example opens on a step that changes something, and runs to the end"
     await app.settle();
     await expect(app.selectedStep).toHaveText(/ [+−~]\d/);
     await expect(app.findings).toContainText("None.");
+    await expect(app.region("Live interval").getByRole("definition").first()).toBeVisible();
   }
 });
 
@@ -62,6 +63,7 @@ test("the brackets step through the passes, except while typing", async ({ app, 
 
 test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {
   await app.goTo("register-coalescer");
+  await app.press("Unified");
   const versions = rowWith(app, "UQADDv16i8");
   await expect(versions.last().locator("mark")).toContainText([".qsub1:qqq", "%5.qsub1"]);
   const tops = () => versions.evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().top));

@@ -26,13 +26,13 @@ export function App() {
       <Toolbar settings={state.request.settings} exploration={exploration} dispatch={dispatch} />
       <main>
         <Group>
-          <Panel defaultSize={290} minSize={160}>
+          <Panel defaultSize={270} minSize={160}>
             <Group orientation="vertical">
               <Panel minSize={80}>
                 <Passes run={run} step={step} isBusy={!isCurrent || !exploration.isFinished} dispatch={dispatch} />
               </Panel>
               <Separator />
-              <Panel defaultSize="27%" minSize={60}>
+              <Panel defaultSize="24%" minSize={60}>
                 <Findings
                   exploration={exploration}
                   reveal={(place) => editor.current?.reveal(place)}
@@ -48,7 +48,7 @@ export function App() {
                 <Code exploration={exploration} step={step} state={state} isStale={!isCurrent} dispatch={dispatch} />
               </Panel>
               <Separator />
-              <Panel defaultSize="27%" minSize={60}>
+              <Panel defaultSize="24%" minSize={60}>
                 <Group>
                   <Panel defaultSize="36%" minSize={120}>
                     <Editor

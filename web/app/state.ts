@@ -24,9 +24,9 @@ export type Action =
 
 export type Dispatch = (action: Action) => void;
 
-export function exampleState({ source, step, register }: Example): State {
+export function exampleState({ source, step, layout, register }: Example): State {
   const request = { source, settings: {}, functionName: undefined };
-  return { request, stepName: step, layout: "unified", register, instructions: [] };
+  return { request, stepName: step, layout, register, instructions: [] };
 }
 
 export function reduce(state: State, action: Action): State {
@@ -42,7 +42,7 @@ export function reduce(state: State, action: Action): State {
       return { ...state, instructions: [], request: { ...state.request, settings } };
     }
     case "openExample":
-      return { ...exampleState(action.example), layout: state.layout };
+      return exampleState(action.example);
     case "retry":
       return { ...state, request: { ...state.request } };
     case "view":

@@ -64,7 +64,7 @@ export function Listing({ step, state: { layout, instructions, register }, isSta
       dispatch,
     };
     // The panes stand still, and the horizontal scrollbar slides their text.
-    const overhang = `${longestLine(window) + 4}ch - ${paneWidth - gutterLimit - SLOT_WIDTH}px`;
+    const overhang = `${longestLine(window) + 8}ch - ${paneWidth - gutterLimit - SLOT_WIDTH}px`;
     const size = {
       width: `calc(${width}px + max(0px, ${overhang}))`,
       height: HEADER_HEIGHT + (window.totalRows + 1) * ROW_HEIGHT,

@@ -14,11 +14,11 @@ interface Props {
   dispatch: Dispatch;
 }
 
-const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "−", editedTo: "~" };
+const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "was", editedTo: "~" };
 
 export const Row = memo(function Row({ line, isHighlighted, ribbons, register, dispatch }: Props) {
   if (!line) return <div className="row absent" />;
-  const { instruction, slot, change, startsBlock, pieces } = line;
+  const { instruction, slot, change, depth, pieces, assignments } = line;
   const highlight = instruction === undefined ? [] : [instruction];
 
   function renderTokens(text: string) {
@@ -45,7 +45,7 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
   }
 
   return (
-    <div className={startsBlock ? "row starts-block" : "row"} data-change={change} aria-current={isHighlighted}>
+    <div className={depth === 0 ? "row starts-block" : "row"} data-change={change} aria-current={isHighlighted}>
       <button
         type="button"
         className="slot"
@@ -56,7 +56,7 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
       </button>
       <span className="sign">{SIGNS[change]}</span>
       <span className="text">
-        <code>
+        <code style={{ marginLeft: `${2 * depth}ch` }}>
           {pieces.map(({ text, changed }, index) => {
             const Wrapper = changed ? "mark" : Fragment;
             // biome-ignore lint/suspicious/noArrayIndexKey: pieces have no identity but their position.
@@ -64,6 +64,7 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
           })}
         </code>
       </span>
+{assignments.length > 0 && <span className="assignments">{assignments.join(", ")}</span>}
     </div>
   );
 });

@@ -1,17 +1,20 @@
+import type { Layout } from "../backend/model";
 import catalogue from "./catalogue.json";
 
 export interface Example {
   title: string;
   source: string;
-  /** The step and the register to open on. */
+  /** The view to open on. */
   step: string;
-  register?: string;
+  layout: Layout;
+  register: string;
 }
 
 const sources = import.meta.glob<string>("./*.mir", { query: "?raw", import: "default", eager: true });
 
-export const examples: Example[] = catalogue.map(({ name, ...rest }) => ({
+export const examples: Example[] = catalogue.map(({ name, layout, ...rest }) => ({
   ...rest,
+  layout: layout as Layout,
   source: sources[`./${name}.mir`] as string,
 }));
 

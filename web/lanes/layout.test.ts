@@ -28,7 +28,7 @@ function ribbon(number: number, def: number, use: number, stripeNames = [""]): R
     register,
     number,
     aliases: [register],
-    class: undefined,
+    class: "gpr",
     assignment: undefined,
     stripes: stripeNames.map(stripe),
   };
@@ -89,6 +89,13 @@ test("a ribbon keeps its column when its neighbour scrolls away", () => {
   const first = layOutGutter(ribbons, screen(0));
   expect(columns(layOutGutter(ribbons, screen(30)))["%1"]).toBeLessThan(columns(first)["%1"] as number);
   expect(columns(layOutGutter(ribbons, screen(30), first))["%1"]).toBe(columns(first)["%1"]);
+});
+
+test("physical registers stand in the order of the register file", () => {
+  const physical = [ribbon(0, 0, 2), ribbon(1, 10, 12), ribbon(2, 0, 25)].map((each) => ({ ...each, class: undefined }));
+  const [first, second, third] = Object.values(columns(layOutGutter(physical, screen(0))));
+  expect(first).toBeLessThan(second as number);
+  expect(second).toBeLessThan(third as number);
 });
 
 test("the longest labels fit the header, and keep the end that tells them apart", () => {

@@ -58,7 +58,7 @@ export function layOutGutter(ribbons: Ribbon[], constraints: Constraints, previo
   });
   // Long ribbons go left, which leaves the short ones near their code.
   const heightOnScreen = ({ top, bottom }: Span) => Math.min(bottom, viewport.bottom) - Math.max(top, viewport.top);
-  visible.sort((first, second) => heightOnScreen(second) - heightOnScreen(first));
+  if (!isRegisterFile(visible)) visible.sort((first, second) => heightOnScreen(second) - heightOnScreen(first));
 
   const fits = (layout: GutterLayout) => layout.width <= widthLimit;
   const attempt = ATTEMPTS.find((each) => fits(arrange(visible, each, widthLimit))) ?? { scale: DENSE, bundles: true };
@@ -68,6 +68,11 @@ export function layOutGutter(ribbons: Ribbon[], constraints: Constraints, previo
 
 export function isNamed(ribbon: Ribbon, register: string | undefined): boolean {
   return register !== undefined && ribbon.aliases.includes(register);
+}
+
+/** Once all are physical, registers keep their order and a column each, so that a tuple's elements are neighbours. */
+function isRegisterFile(visible: Visible[]): boolean {
+  return visible.every(({ ribbon }) => ribbon.class === undefined);
 }
 
 function arrange(
@@ -89,15 +94,13 @@ function arrange(
       const shape = shapeOf(ribbon, isSelected ? { ...(scale === DENSE ? COMPACT : scale), labels: "all" } : scale);
       return { ribbon, top, bottom, shape };
     });
-  const xs = pack(
-    shaped.map(({ ribbon, top, bottom, shape }) => ({
-      top: top - shape.capHeight,
-      bottom,
-      width: shape.width + scale.gap,
-      preferredX: previousX.get(ribbon.register),
-    })),
-    bundleWidth + scale.gap,
-  );
+  const keepsOrder = isRegisterFile(visible);
+  const boxes = shaped.map(({ ribbon, top, bottom, shape }) => {
+    const width = shape.width + scale.gap;
+    if (keepsOrder) return { width, top: -Infinity, bottom: Infinity };
+    return { width, top: top - shape.capHeight, bottom, preferredX: previousX.get(ribbon.register) };
+  });
+  const xs = pack(boxes, bundleWidth + scale.gap);
   const ribbons = shaped.map((each, index) => ({ ...each, x: xs[index] as number }));
   const width = Math.max(bundleWidth, ...ribbons.map(({ x, shape }) => x + shape.width + scale.gap));
   return { ribbons, threads, threadWidth, width, scale };

@@ -42,7 +42,8 @@ export interface Shape {
 export function shapeOf(ribbon: Ribbon, scale: Scale): Shape {
   const name = shorten(ribbon.register);
   const nameLength = name.length * CHARACTER_WIDTH;
-  const stripesWidth = ribbon.stripes.length * scale.stripeWidth;
+  // A name on end takes this much room in any case.
+  const stripesWidth = Math.max(ribbon.stripes.length * scale.stripeWidth, LABEL_HEIGHT - scale.gap);
   const isLabelled = scale.labels === "all" ? ribbon.stripes.length > 1 : scale.labels === "uneven" && isUneven(ribbon);
   const stripeLabels = isLabelled ? ribbon.stripes.map((stripe) => shorten(stripe.name)) : [];
   const stripeLabelsHeight = Math.max(
@@ -52,8 +53,8 @@ export function shapeOf(ribbon: Ribbon, scale: Scale): Shape {
   // One label on end above another would be too tall.
   const isNameUpright = scale.keepsNameUpright || stripeLabels.length > 0 || nameLength <= stripesWidth;
   return {
-    width: Math.max(stripesWidth, isNameUpright ? nameLength : LABEL_HEIGHT - scale.gap),
-    stripeWidth: scale.stripeWidth,
+    width: Math.max(stripesWidth, isNameUpright ? nameLength : 0),
+    stripeWidth: stripesWidth / ribbon.stripes.length,
     name,
     isNameUpright,
     stripeLabels,

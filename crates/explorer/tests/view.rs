@@ -67,7 +67,7 @@ fn texts(pane: &Pane) -> Vec<String> {
             .pieces
             .iter()
             .map(|piece| if piece.changed { format!("[{}]", piece.text) } else { piece.text.clone() });
-        format!("{sign}{}", pieces.collect::<String>().trim())
+        format!("{sign}{}", pieces.collect::<String>())
     };
     pane.lines.iter().map(|line| line.as_ref().map(text).unwrap_or_default()).collect()
 }
@@ -159,6 +159,17 @@ fn a_window_has_the_registers_that_pass_through_it_and_no_others() {
 
     let past_the_end = session.code(key, usize::MAX, 10).unwrap();
     assert_eq!((past_the_end.first_row, past_the_end.total_rows, past_the_end.after.lines.len()), (44, 54, 10));
+}
+
+#[test]
+fn between_allocator_and_rewriter_a_def_shows_its_assignment() {
+    let body = "%0:gr32 = MOV32ri 1\nNOOP implicit %0\nCMP32rr %0, %0, implicit-def dead $eflags";
+    let assignments = |pass| {
+        let lines = window("x86_64", body, pass, Layout::Result).after.lines;
+        lines.into_iter().flat_map(|line| line.unwrap().assignments).collect::<Vec<_>>()
+    };
+    assert_eq!(assignments("regallocbasic"), ["%0 → $eax"]);
+    assert!(assignments("register-coalescer").is_empty());
 }
 
 #[test]

@@ -59,10 +59,17 @@ impl Entry {
     pub fn text(self, function: &Function) -> String {
         match self {
             Self::Label(block) => function.label_text(block),
-            Self::Successors(block) => format!("  {}", function.successors_text(block)),
-            Self::LiveIns(block) => format!("  {}", function.live_ins_text(block).unwrap_or_default()),
-            Self::Inst(id) if function[id].is_bundled_with_previous() => format!("    {}", function.inst_text(id)),
-            Self::Inst(id) => format!("  {}", function.inst_text(id)),
+            Self::Successors(block) => function.successors_text(block),
+            Self::LiveIns(block) => function.live_ins_text(block).unwrap_or_default(),
+            Self::Inst(id) => function.inst_text(id),
+        }
+    }
+
+    pub fn depth(self, function: &Function) -> u8 {
+        match self {
+            Self::Label(_) => 0,
+            Self::Inst(id) if function[id].is_bundled_with_previous() => 2,
+            _ => 1,
         }
     }
 

@@ -95,7 +95,8 @@ impl Listing {
         let slot = scene.slot_of(entry).filter(|_| column.owns(cell));
         Line {
             instruction: entry.inst().map(InstId::as_u32),
-            starts_block: matches!(entry, Entry::Label(_)),
+            depth: entry.depth(&scene.function),
+assignments: entry.inst().filter(|_| column.owns(cell)).map(|id| scene.assignments_at(id)).unwrap_or_default(),
             slot: slot.map(|slot| scene.liveness.slots.text(slot)),
             change,
             pieces: match change {

@@ -163,15 +163,17 @@ pub struct Pane {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
 pub struct Line {
     /// Absent for a line of a block's header.
     pub instruction: Option<u32>,
-    pub starts_block: bool,
+    /// 0 for a block's label, 2 inside a bundle, and otherwise 1.
+    pub depth: u8,
     /// The slot index, such as `48B`.
     pub slot: Option<String>,
     pub change: Change,
     pub pieces: Vec<Piece>,
+    /// What an allocator has picked for the registers that the line writes: `%7 → $q0`.
+    pub assignments: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -39,7 +39,10 @@ pub fn physical_ribbons(function: &Function, machine: &Machine, liveness: &UnitL
         aliases: named.iter().copied().filter(|&other| target.overlap(reg, other)).collect(),
         stripes: unit_stripes(function, reg, liveness),
     };
-    parts.difference(&inner).map(ribbon).collect()
+    let mut ribbons: Vec<_> = parts.difference(&inner).map(ribbon).collect();
+    // Units are in the order of the register file, where `$w1` lies between `$x0` and `$x2`.
+    ribbons.sort_by_key(|ribbon| target.units(ribbon.reg).next());
+    ribbons
 }
 
 fn split_tuple(target: &Target, reg: PhysReg) -> Vec<PhysReg> {

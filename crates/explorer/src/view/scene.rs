@@ -2,7 +2,7 @@
 
 use lanescope_analysis::{LaneFlow, LiveRange, Liveness, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
-use lanescope_mir::{Function, VReg};
+use lanescope_mir::{Function, InstId, VReg};
 use lanescope_step::{Allocation, Snapshot};
 use lanescope_target::{LaneMask, PhysReg};
 
@@ -47,6 +47,14 @@ impl Scene {
 
     pub fn assignment(&self, vreg: VReg) -> Option<String> {
         Some(self.function.reg_text(self.allocation.assigned[vreg]?))
+    }
+
+    pub fn assignments_at(&self, id: InstId) -> Vec<String> {
+        let written = self.function[id].defs().filter_map(|operand| operand.reg.virt());
+        let describe = |vreg| Some(format!("{} → {}", self.function.reg_text(vreg), self.assignment(vreg)?));
+        let mut assignments: Vec<_> = written.filter_map(describe).collect();
+        assignments.dedup();
+        assignments
     }
 
     /// The interval of a register spelt as in MIR.
