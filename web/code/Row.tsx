@@ -64,7 +64,7 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
           })}
         </code>
       </span>
-{assignments.length > 0 && <span className="assignments">{assignments.join(", ")}</span>}
+      {assignments.length > 0 && <span className="assignments">{assignments.join(", ")}</span>}
     </div>
   );
 });

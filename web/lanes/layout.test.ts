@@ -92,7 +92,10 @@ test("a ribbon keeps its column when its neighbour scrolls away", () => {
 });
 
 test("physical registers stand in the order of the register file", () => {
-  const physical = [ribbon(0, 0, 2), ribbon(1, 10, 12), ribbon(2, 0, 25)].map((each) => ({ ...each, class: undefined }));
+  const physical = [ribbon(0, 0, 2), ribbon(1, 10, 12), ribbon(2, 0, 25)].map((each) => ({
+    ...each,
+    class: undefined,
+  }));
   const [first, second, third] = Object.values(columns(layOutGutter(physical, screen(0))));
   expect(first).toBeLessThan(second as number);
   expect(second).toBeLessThan(third as number);

@@ -96,7 +96,11 @@ impl Listing {
         Line {
             instruction: entry.inst().map(InstId::as_u32),
             depth: entry.depth(&scene.function),
-assignments: entry.inst().filter(|_| column.owns(cell)).map(|id| scene.assignments_at(id)).unwrap_or_default(),
+            assignments: entry
+                .inst()
+                .filter(|_| column.owns(cell))
+                .map(|id| scene.assignments_at(id))
+                .unwrap_or_default(),
             slot: slot.map(|slot| scene.liveness.slots.text(slot)),
             change,
             pieces: match change {

@@ -28,8 +28,11 @@ pub fn stripes(function: &Function, vreg: VReg, elements: &[SubReg]) -> Vec<(Str
         for &cut in &cuts {
             parts = parts.iter().flat_map(|&part| [part & cut, part.without(cut)]).filter(|part| part.any()).collect();
         }
-        stripes.extend(parts.into_iter().map(|lanes| {
-            let name = match target.sub_reg_indices(class).find(|&index| target.lanes(index) & all == lanes) {
+        let index_of = |lanes| target.sub_reg_indices(class).find(|&index| target.lanes(index) & all == lanes);
+        let mut parts: Vec<_> = parts.into_iter().map(|lanes| (index_of(lanes), lanes)).collect();
+        parts.sort_by_key(|&(index, _)| (index.is_none(), index.map(|index| position(target, class, index))));
+        stripes.extend(parts.into_iter().map(|(index, lanes)| {
+            let name = match index {
                 _ if lanes == all => String::new(),
                 Some(index) => target.sub_reg_names[index].to_owned(),
                 None if element.is_whole() => "rest".to_owned(),
@@ -57,10 +60,13 @@ pub fn elements(target: &Target, class: Class) -> Vec<SubReg> {
         indices.len() > 1 && is_disjoint && masks.collect::<LaneMask>() == all
     };
     let mut elements = by_shape.into_values().find(tiles).unwrap_or_default();
-    // Where LLVM does not know the offsets, names count upward: `zsub0`, `zsub1`.
-    elements.sort_by_key(|&index| {
-        let name = &target.sub_reg_names[index];
-        (target.bit_range(index).map_or(u32::MAX, |bits| bits.start), name.len(), name)
-    });
+    elements.sort_by_key(|&index| position(target, class, index));
     elements
+}
+
+/// Sorts the parts of a register from low to high. Where LLVM does not know their bits, `$v0` comes before `$v1`.
+fn position(target: &Target, class: Class, index: SubReg) -> impl Ord + use<> {
+    let offset = target.bit_range(index).map_or(u32::MAX, |bits| bits.start);
+    let part = target.members(class).iter().next().and_then(|member| target.sub_reg(member, index));
+    (offset, part.map(|part| (target.is_artificial(part), target.units(part).next())))
 }
