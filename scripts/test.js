@@ -6,21 +6,33 @@ import { installPackages, missingPackages } from "./debian.js";
 import { buildWasm, cargoTargetDirectory, installNpmPackages, WASM_TARGET } from "./prepare.js";
 import { findProgram, root, run } from "./shell.js";
 
+// The same packages for both suites of Rust tests, so that the second reuses the first's build.
+const CARGO_TEST = "cargo test --workspace --exclude lanescope-bindgen --exclude lanescope-wasm";
+
 const SUITES = [
   { name: "rustfmt", check: () => run("cargo fmt --all --check") },
   { name: "biome", check: () => run("npx biome ci --error-on-warnings") },
-  { name: "clippy", check: () => run("cargo clippy --workspace --all-targets --profile tool -- -D warnings") },
-  { name: "rust", check: () => run("cargo test --workspace --exclude lanescope-bindgen --exclude lanescope-wasm") },
+  { name: "clippy", check: lintRust },
+  { name: "rust", check: () => run(CARGO_TEST) },
   {
     name: "llc",
     packages: ["llvm-22", "clang-22", "lld-22", "qemu-user"],
-    check: () => run("cargo test --package lanescope-cli --test llc"),
+    check: () => run(`${CARGO_TEST} --test llc`),
   },
   { name: "tsc", usesWasm: true, check: () => run("npx tsc") },
   { name: "vitest", check: () => run("npx vitest run") },
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
   { name: "playwright", packages: ["chromium", "llvm-22"], usesWasm: true, check: testPage },
 ];
+
+function lintRust() {
+  const clippy = (selection) => run(`cargo clippy ${selection} --profile tool -- -D warnings`);
+  // "All targets" leaves out a test that has to be asked for by name, and code that only WebAssembly compiles.
+  clippy("--workspace --all-targets");
+  clippy("--workspace --test llc");
+  run(`rustup target add ${WASM_TARGET}`);
+  clippy(`--package lanescope-wasm --all-targets --target ${WASM_TARGET}`);
+}
 
 function testWasmInBrowser() {
   // The runner must be the same release as the wasm-bindgen crate.

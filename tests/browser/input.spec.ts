@@ -56,6 +56,17 @@ test("a function past the limit is refused, with the limit named", async ({ app 
   await expect(app.findings).toContainText(/200,?000 instructions/);
 });
 
+test("a paste past the limit is refused, and the text stays", async ({ app }) => {
+  const text = await app.editorText();
+  await app.editor.evaluate((editor) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "x".repeat(2 ** 28 + 1));
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  });
+  await expect(app.findings).toContainText("limit of 256 MiB");
+  expect(await app.editorText()).toBe(text);
+});
+
 test("hostile text stays text", async ({ app, page }) => {
   const markup = "<img src=x onerror=alert(1)><script>alert(2)</script>";
   await app.paste(X86 + mirFunction(`'${markup}'`, `CALL64pcrel32 &"${markup}", csr_64, implicit $rsp\nRET 0`));
@@ -104,6 +115,7 @@ test("a function that cannot be allocated fails at the allocator, on the instruc
   await app.press("regallocbasic failed");
   await expect(app.selectedStep).toHaveText("regallocbasic failed");
   await expect(app.code.locator(".row[aria-current=true]")).toContainText("NOOP");
+  await expect(app.code.locator(".row:not([data-change=none])")).toHaveCount(0);
   await expect(app.steps.last()).toBeDisabled();
 });
 

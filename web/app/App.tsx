@@ -34,6 +34,7 @@ export function App() {
               <Separator />
               <Panel defaultSize="24%" minSize={60}>
                 <Findings
+                  refusal={state.refusal}
                   exploration={exploration}
                   reveal={(place) => editor.current?.reveal(place)}
                   dispatch={dispatch}
@@ -56,6 +57,7 @@ export function App() {
                       source={state.request.source}
                       problems={isCurrent ? exploration.problems : undefined}
                       onEdit={(source) => dispatch({ type: "edit", source })}
+                      onRefuse={(reason) => dispatch({ type: "refuse", reason })}
                     />
                   </Panel>
                   <Separator />

@@ -12,6 +12,8 @@ export interface State {
   register: string | undefined;
   /** The highlighted instructions. Each new list is scrolled into view. */
   instructions: number[];
+  /** Why the last paste was not taken. */
+  refusal?: string;
 }
 
 export type Action =
@@ -19,8 +21,9 @@ export type Action =
   | { type: "configure"; settings: Settings }
   | { type: "openExample"; example: Example }
   | { type: "chooseFunction"; name: string }
+  | { type: "refuse"; reason: string }
   | { type: "retry" }
-  | { type: "view"; view: Partial<Omit<State, "request">> };
+  | { type: "view"; view: Partial<Omit<State, "request" | "refusal">> };
 
 export type Dispatch = (action: Action) => void;
 
@@ -34,7 +37,9 @@ export function reduce(state: State, action: Action): State {
   const unselected = { ...state, register: undefined, instructions: [] };
   switch (action.type) {
     case "edit":
-      return { ...unselected, request: { ...state.request, source: action.source } };
+      return { ...unselected, refusal: undefined, request: { ...state.request, source: action.source } };
+    case "refuse":
+      return { ...state, refusal: action.reason };
     case "chooseFunction":
       return { ...unselected, request: { ...state.request, functionName: action.name } };
     case "configure": {

@@ -3,8 +3,9 @@ import type { Backend } from "./worker";
 
 /** The page's line to the worker. */
 export class Connection {
-  #current: { worker: Worker; backend: Remote<Backend>; failed: Promise<never> } | undefined;
-  #unanswered = new Set<unknown>();
+  #current: { worker: Worker; backend: Remote<Backend> } | undefined;
+  /** How to reject each call in flight. */
+  #unanswered = new Set<(error: Error) => void>();
 
   /** Whether the worker still owes an answer. */
   get isBusy(): boolean {
@@ -12,15 +13,14 @@ export class Connection {
   }
 
   /** Starts the worker if need be. Rejects if the call throws or the worker cannot run. */
-  async call<T>(request: (backend: Remote<Backend>) => Promise<T>): Promise<T> {
-    this.#current ??= start();
-    const answer = Promise.race([request(this.#current.backend), this.#current.failed]);
-    this.#unanswered.add(answer);
-    try {
-      return await answer;
-    } finally {
-      this.#unanswered.delete(answer);
-    }
+  call<T>(request: (backend: Remote<Backend>) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#current ??= this.#start();
+      this.#unanswered.add(reject);
+      request(this.#current.backend)
+        .finally(() => this.#unanswered.delete(reject))
+        .then(resolve, reject);
+    });
   }
 
   /** Ends the worker, whatever it is doing. Calls in flight never settle, and the next call starts a new one. */
@@ -29,12 +29,12 @@ export class Connection {
     this.#current = undefined;
     this.#unanswered.clear();
   }
-}
 
-function start() {
-  const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-  const failed = new Promise<never>((_, reject) => {
-    worker.addEventListener("error", (event) => reject(new Error(event.message ?? "the worker could not be loaded")));
-  });
-  return { worker, backend: wrap<Backend>(worker), failed };
+  #start() {
+    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    worker.addEventListener("error", (event) => {
+      for (const reject of this.#unanswered) reject(new Error(event.message ?? "the worker could not be loaded"));
+    });
+    return { worker, backend: wrap<Backend>(worker) };
+  }
 }

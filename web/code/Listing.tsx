@@ -31,7 +31,7 @@ export function Listing({ step, state: { layout, instructions, register }, isSta
   const wanted = useMemo(
     () =>
       hasRun
-        ? { ask, listing: { step: result, layout: hasDiff ? layout : "result" } as const, instructions }
+        ? { ask, listing: { step: result, layout: hasDiff ? layout : "plain" } as const, instructions }
         : undefined,
     [hasRun, hasDiff, ask, result, layout, instructions],
   );

@@ -18,15 +18,24 @@ interface Props {
   /** Absent until the backend has read `source`. The marks of an earlier text follow the edits meanwhile. */
   problems: Problem[] | undefined;
   onEdit(source: string): void;
+  onRefuse(reason: string): void;
 }
+
+/** The backend's limit. It would refuse too, but only after the editor had spent seconds taking the text in. */
+const TEXT_LIMIT_MIB = 256;
 
 /** Marks a change that the page made, which is not the user's edit. */
 const fromPage = Annotation.define<true>();
 
-export function Editor({ ref, source, problems, onEdit }: Props) {
+export function Editor({ ref, source, problems, onEdit, onRefuse }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const reportEdit = useEffectEvent(onEdit);
+  const refuseIfTooLong = useEffectEvent((event: ClipboardEvent) => {
+    const isTooLong = (event.clipboardData?.getData("text/plain").length ?? 0) > TEXT_LIMIT_MIB * 2 ** 20;
+    if (isTooLong) onRefuse(`the paste is longer than the limit of ${TEXT_LIMIT_MIB} MiB, so the text is unchanged`);
+    return isTooLong;
+  });
 
   useEffect(() => {
     const editor = new EditorView({
@@ -39,6 +48,7 @@ export function Editor({ ref, source, problems, onEdit }: Props) {
         history(),
         keymap.of([{ key: "Escape", run: leave }, ...defaultKeymap, ...historyKeymap]),
         mirHighlighting,
+        EditorView.domEventHandlers({ paste: (event) => refuseIfTooLong(event) }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromPage)))
             reportEdit(state.doc.toString());

@@ -7,20 +7,22 @@ import type { Place } from "../backend/model";
 
 interface Props {
   exploration: Exploration | undefined;
+  refusal: string | undefined;
   reveal(place: Place): void;
   dispatch: Dispatch;
 }
 
-export function Findings({ exploration, reveal, dispatch }: Props) {
+export function Findings({ exploration, refusal, reveal, dispatch }: Props) {
   const { problems = [], run, crash, isFinished } = exploration ?? {};
   const failure = run && failedStep(run);
-  const isClean = isFinished && problems.length === 0 && !failure && !crash;
+  const isClean = isFinished && problems.length === 0 && !failure && !crash && !refusal;
 
   return (
     <Section title="Findings">
       <div className="findings scrolls" aria-live="polite">
         {isClean && <Hint>None. The function verifies and each step ran.</Hint>}
         <ul>
+          {refusal && <Finding heading="Input">{refusal}</Finding>}
           {crash && (
             <Finding heading="The backend stopped. Restart it" onOpen={() => dispatch({ type: "retry" })}>
               {crash}

@@ -30,7 +30,9 @@ export function Toolbar({ settings, exploration, dispatch }: Props) {
           onChange={(event) => dispatch({ type: "chooseFunction", name: event.target.value })}
         >
           {exploration?.functions.map((name) => (
-            <option key={name}>{name}</option>
+            <option key={name} value={name}>
+              {name}
+            </option>
           ))}
         </select>
       </label>

@@ -12,8 +12,8 @@ use lanescope_step::{Decision, Snapshot};
 use lanescope_target::Pack;
 
 use crate::view::{
-    self, CodeWindow, DecisionView, IntervalView, Listing, ListingKey, Location, Overview, Problem, Scene, Settings,
-    StepOutcome, count_changes,
+    self, CodeWindow, DecisionView, IntervalView, Layout, Listing, ListingKey, Location, Overview, Problem, Scene,
+    Settings, StepOutcome, count_changes,
 };
 use crate::{Input, LoadedFunction, Outcome, Plan, Step};
 
@@ -149,7 +149,10 @@ impl Session {
     fn listing(&mut self, key: ListingKey) -> Result<&Listing, SessionError> {
         let listing = match self.listing.take() {
             Some((kept, listing)) if kept == key => listing,
-            _ => Listing::new(self.scene(key.step.saturating_sub(1))?, self.scene(key.step)?, key.layout),
+            _ => {
+                let before = if key.layout == Layout::Plain { key.step } else { key.step.saturating_sub(1) };
+                Listing::new(self.scene(before)?, self.scene(key.step)?, key.layout)
+            }
         };
         Ok(&self.listing.insert((key, listing)).1)
     }

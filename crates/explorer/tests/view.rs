@@ -95,7 +95,14 @@ fn an_operand_that_names_part_of_an_element_splits_its_stripe() {
 
 #[test]
 fn stripes_run_from_low_to_high_even_where_llvm_knows_no_offsets() {
-    let ribbons = window("hexagon", "%0:hvxwr = IMPLICIT_DEF\n$v0 = COPY %0.vsub_hi\n$v1 = COPY %0.vsub_lo", "input", Layout::Result).after.ribbons;
+    let ribbons = window(
+        "hexagon",
+        "%0:hvxwr = IMPLICIT_DEF\n$v0 = COPY %0.vsub_hi\n$v1 = COPY %0.vsub_lo",
+        "input",
+        Layout::Result,
+    )
+    .after
+    .ribbons;
     let names: Vec<_> = ribbons.last().unwrap().stripes.iter().map(|stripe| &stripe.name).collect();
     assert_eq!(names, ["vsub_lo", "vsub_hi", "vsub_fake"]);
 }

@@ -54,7 +54,7 @@ impl Listing {
                     right.push(new);
                 }
                 Layout::Unified if fate != Fate::Kept => right.extend([old, new].into_iter().filter(Option::is_some)),
-                Layout::Unified | Layout::Result => right.extend(new.map(Some)),
+                Layout::Unified | Layout::Result | Layout::Plain => right.extend(new.map(Some)),
             }
         }
 

@@ -137,6 +137,8 @@ pub enum Layout {
     SideBySide,
     /// One pane, without the old lines.
     Result,
+    /// The code after the step, compared with nothing.
+    Plain,
 }
 
 /// Some consecutive rows of a listing.
