@@ -145,6 +145,12 @@ impl SlotIndexes {
         Self::from_entries(function, entries)
     }
 
+    /// The slot that `slot` of `old` has become, where these indexes are `old` respaced.
+    pub fn counterpart(&self, old: &Self, slot: Slot) -> Slot {
+        let number = old.number(slot.base());
+        Slot::of_group(self.groups.partition_point(|group| group.entries[0].number < number)).with_kind(slot.kind())
+    }
+
     /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.
     pub fn find(&self, id: InstId) -> Option<Slot> {
         self.of_inst[id]
@@ -160,6 +166,11 @@ impl SlotIndexes {
 
     pub fn end(&self, block: BlockId) -> Slot {
         self.of_block[block].1
+    }
+
+    /// The last slot that belongs to `block`.
+    pub fn last_in(&self, block: BlockId) -> Slot {
+        self.previous_entry(self.end(block)).dead()
     }
 
     pub fn function_end(&self) -> Slot {

@@ -6,7 +6,7 @@ use lanescope_passes::{
     analyses, coalescer, detect_dead_lanes, init_undef, live_variables, phi_elimination, process_implicit_defs,
     rename_independent_subregs, two_address, unreachable_blocks,
 };
-use lanescope_regalloc::{basic, rewriter};
+use lanescope_regalloc::{basic, greedy, rewriter};
 use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
 use lanescope_target::Opcode;
 
@@ -27,7 +27,7 @@ static BEFORE_ALLOCATION: [&Pass; 11] = [
 ];
 
 /// By their names for `-regalloc`. The first is the default.
-static ALLOCATORS: [(&str, &Pass); 1] = [("basic", &basic::PASS)];
+static ALLOCATORS: [(&str, &Pass); 2] = [("greedy", &greedy::PASS), ("basic", &basic::PASS)];
 static REWRITER: &Pass = &rewriter::PASS;
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {

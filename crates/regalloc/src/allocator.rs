@@ -3,12 +3,15 @@
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::{Frequencies, Liveness, Loops, Segment, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
-use lanescope_mir::{Function, Inst, InstId, Reg, RegMask, VReg};
-use lanescope_step::{Allocation, Context, Halt, Interference, Progress, Reason};
-use lanescope_target::PhysReg;
+use lanescope_mir::{Function, InstId, Reg, RegMask, VReg};
+use lanescope_step::{Allocation, AllocationReason, Choice, Context, Halt, Interference, Obstacle, Progress, Reason};
+use lanescope_target::{Pack, PhysReg};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::matrix::{Matrix, footprint};
+use crate::origins::Origin;
+use crate::spiller::SlotAccess;
 use crate::weights::Worth;
 use crate::{Cleanup, Rematerializer};
 
@@ -27,6 +30,11 @@ pub(crate) struct Allocator<'a, 'c> {
     pub worth: SecondaryMap<VReg, Worth>,
     /// Registers that need one again, or for the first time, for the allocator to queue.
     pub unassigned: Vec<VReg>,
+    pub origins: FxHashMap<VReg, Origin>,
+    /// The copies between pieces of one register that splitting has made.
+    pub split_copies: FxHashSet<InstId>,
+    /// The loads and stores that spilling has made.
+    pub slot_accesses: FxHashMap<InstId, SlotAccess>,
 }
 
 /// The registers to try for one virtual register, in order.
@@ -36,6 +44,17 @@ pub(crate) struct Candidates {
     pub hinted: usize,
     /// The different masks of the calls that it is live across.
     masks: SmallVec<[RegMask; 2]>,
+}
+
+impl Candidates {
+    /// Why the free register at `position` would be chosen.
+    pub fn choice_at(&self, position: usize) -> Choice {
+        if position < self.hinted { Choice::Hinted } else { Choice::FirstFree }
+    }
+
+    pub fn is_clobbered(&self, pack: &Pack, reg: PhysReg) -> bool {
+        self.masks.iter().any(|mask| mask.clobbers(pack, reg))
+    }
 }
 
 impl<'a, 'c> Allocator<'a, 'c> {
@@ -55,6 +74,9 @@ impl<'a, 'c> Allocator<'a, 'c> {
             rematerializer: Rematerializer::new(function, machine),
             worth: SecondaryMap::new(),
             unassigned: Vec::new(),
+            origins: FxHashMap::default(),
+            split_copies: FxHashSet::default(),
+            slot_accesses: FxHashMap::default(),
             machine,
             function,
             liveness,
@@ -84,7 +106,12 @@ impl<'a, 'c> Allocator<'a, 'c> {
     /// To be called between steps, when nothing else holds a slot.
     pub fn make_room_for_slots(&mut self) {
         if self.liveness.slots.is_crowded() {
-            *self.liveness = Liveness::new(self.function, self.machine, self.liveness.slots.respace(self.function));
+            let slots = self.liveness.slots.respace(self.function);
+            for Origin { range, .. } in self.origins.values_mut() {
+                let ends = range.segments.iter_mut().flat_map(|segment| [&mut segment.start, &mut segment.end]);
+                ends.chain(&mut range.defs).for_each(|slot| *slot = slots.counterpart(&self.liveness.slots, *slot));
+            }
+            *self.liveness = Liveness::new(self.function, self.machine, slots);
             self.fixed = UnitLiveness::new(self.function, self.machine, self.liveness);
             self.matrix = Matrix::new(&self.machine.target);
             for (vreg, reg) in self.allocation.assigned.iter().filter_map(|(vreg, reg)| Some((vreg, (*reg)?))) {
@@ -119,7 +146,7 @@ impl<'a, 'c> Allocator<'a, 'c> {
         let target = &self.machine.target;
         // Where the overlap starts with a copy between the two, both hold the same value.
         let is_harmless = |(a, b): (&Segment, &Segment)| self.copies_between(a.start.max(b.start), vreg, reg);
-        candidates.masks.iter().any(|mask| mask.clobbers(target, reg))
+        candidates.is_clobbered(target, reg)
             || footprint(target, &self.liveness[vreg], reg)
                 .any(|(unit, _, range)| !range.overlaps(self.fixed.range(unit)).all(is_harmless))
     }
@@ -160,39 +187,69 @@ impl<'a, 'c> Allocator<'a, 'c> {
         Some(found)
     }
 
-    pub fn assign(&mut self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> Progress {
-        self.matrix.enter(&self.machine.target, vreg, &self.liveness[vreg], reg);
-        self.allocation.assigned[vreg] = Some(reg);
-        let hinted = candidates.regs[..candidates.hinted].contains(&reg);
-        self.context
-            .decide(self.first_inst(vreg), Reason::Assigned { vreg, reg, hinted, weight: self.worth[vreg].weight })
+    /// From the first moment to the last at which anything has `reg` between two slots.
+    pub fn occupied_span(&self, reg: PhysReg, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
+        let target = &self.machine.target;
+        let clobbers = self.fixed.masks_between(start, end).iter().filter(|(_, mask)| mask.clobbers(target, reg));
+        let calls =
+            [clobbers.clone().next(), { clobbers }.next_back()].map(|call| call.map(|&(slot, _)| (slot, slot.dead())));
+        let in_units = target.units(reg).flat_map(|unit| {
+            let named = self.fixed.range(unit).segments_from(start);
+            let named = &named[..named.partition_point(|segment| segment.start < end)];
+            [
+                named.first().zip(named.last()).map(|(first, last)| (first.start, last.end)),
+                self.matrix.span(unit, start, end),
+            ]
+        });
+        in_units.chain(calls).flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// Why `vreg` cannot simply have each of its candidates.
+    pub fn obstacles(&self, vreg: VReg, candidates: &Candidates) -> Vec<(PhysReg, Obstacle)> {
+        let target = &self.machine.target;
+        let occupant = |reg| {
+            let mut found = footprint(target, &self.liveness[vreg], reg)
+                .filter_map(|(unit, lanes, range)| Some((self.matrix.occupants(unit, range).next()?, lanes)));
+            let (other, lanes) = found.next()?;
+            let more = found.filter(|&(also, _)| also == other).map(|(_, lanes)| lanes).collect();
+            Some(Interference { vreg: other, weight: self.worth[other].weight, lanes: lanes | more })
+        };
+        let obstacle = |reg| match candidates.is_clobbered(target, reg) {
+            true => Obstacle::ClobberedByCall,
+            false if self.is_barred(vreg, reg, candidates) => Obstacle::NamedByCode,
+            false => occupant(reg).map_or(Obstacle::NotWorthSaving, Obstacle::Occupied),
+        };
+        candidates.regs.iter().map(|&reg| (reg, obstacle(reg))).collect()
+    }
+
+    pub fn decide_about(&mut self, vreg: VReg, reason: AllocationReason) -> Progress {
+        self.context.decide(self.first_inst(vreg), reason)
+    }
+
+    /// Reports that `vreg` is going to memory.
+    pub fn refuse(&mut self, vreg: VReg, candidates: &Candidates) -> Progress {
+        let (weight, obstacles) = (self.worth[vreg].weight, self.obstacles(vreg, candidates));
+        self.decide_about(vreg, AllocationReason::Refused { vreg, weight, obstacles })
+    }
+
+    pub fn assign(&mut self, vreg: VReg, reg: PhysReg, choice: Choice) -> Progress {
+        self.reassign(vreg, Some(reg));
+        self.decide_about(vreg, AllocationReason::Assigned { vreg, reg, choice, weight: self.worth[vreg].weight })
+    }
+
+    /// Changes an assignment without reporting it.
+    pub fn reassign(&mut self, vreg: VReg, reg: Option<PhysReg>) {
+        self.matrix.withdraw(vreg);
+        self.allocation.assigned[vreg] = reg;
+        reg.inspect(|&reg| self.matrix.enter(&self.machine.target, vreg, &self.liveness[vreg], reg));
     }
 
     pub fn unassign(&mut self, vreg: VReg) {
-        self.matrix.withdraw(vreg);
-        self.allocation.assigned[vreg] = None;
+        self.reassign(vreg, None);
     }
 
     pub fn first_inst(&self, vreg: VReg) -> Option<InstId> {
         self.liveness[vreg].main.defs.iter().find_map(|&def| self.liveness.slots.inst_at(def))
-    }
-
-    /// A new register for a piece of `parent`.
-    pub fn new_piece(&mut self, parent: VReg) -> VReg {
-        let piece = self.function.new_vreg_like(parent);
-        self.allocation.split_from[piece] = Some(self.allocation.origin(parent));
-        piece
-    }
-
-    /// The instruction that can recompute the value that `vreg` has at `slot`, and where that was first computed.
-    pub fn recipe(&self, vreg: VReg, slot: Slot) -> Option<(&Inst, Slot)> {
-        let range = &self.liveness[vreg].main;
-        let def = range.defs[range.value_at(slot)?];
-        let id = self.liveness.slots.inst_at(def).filter(|&id| !self.function.is_bundled(id))?;
-        Some((&self.function[id], def)).filter(|(inst, _)| {
-            inst.reg_at(0).is_some_and(|result| result.is(vreg))
-                && self.rematerializer.is_candidate(self.function, inst)
-        })
     }
 
     /// Takes note of removed code. A register that has shrunk may now fit somewhere better, so it is queued again.
@@ -204,10 +261,16 @@ impl<'a, 'c> Allocator<'a, 'c> {
             }
         }
         for (part, parent) in cleanup.split_off {
-            self.allocation.split_from[part] = Some(self.allocation.origin(parent));
+            // The parts of a register that was never split are registers in their own right.
+            self.allocation.split_from[part] =
+                Some(self.allocation.origin(parent)).filter(|origin| self.origins.contains_key(origin));
             self.submit(part);
         }
-        cleanup.removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, Reason::DeadCodeRemoved { reg }))
+        self.report_removed(cleanup.removed)
+    }
+
+    pub fn report_removed(&mut self, removed: Vec<(InstId, Reg)>) -> Progress {
+        removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, Reason::DeadCodeRemoved { reg }))
     }
 
     pub fn out_of_registers(&self, vreg: VReg) -> Halt {

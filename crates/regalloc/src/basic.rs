@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::EntitySet;
 use lanescope_mir::VReg;
-use lanescope_step::{Context, Form, Interference, Pass, Progress, Reason, Snapshot};
+use lanescope_step::{AllocationReason, Choice, Context, Form, Interference, Pass, Progress, Snapshot};
 use lanescope_target::PhysReg;
 
 use crate::allocator::{Allocator, Candidates};
@@ -38,8 +38,8 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 /// `moved` holds the unspillable ranges that have already made way for another, which each does only once.
 fn place(allocator: &mut Allocator, vreg: VReg, moved: &mut EntitySet<VReg>) -> Progress {
     let candidates = allocator.candidates(vreg);
-    if let Some(&reg) = candidates.regs.iter().find(|&&reg| allocator.is_free(vreg, reg, &candidates)) {
-        return allocator.assign(vreg, reg, &candidates);
+    if let Some(position) = candidates.regs.iter().position(|&reg| allocator.is_free(vreg, reg, &candidates)) {
+        return allocator.assign(vreg, candidates.regs[position], candidates.choice_at(position));
     }
     let (weight, is_spillable) = (allocator.worth[vreg].weight, allocator.worth[vreg].is_spillable());
     let is_lighter = |other: VReg| allocator.worth[other].is_spillable() && allocator.worth[other].weight <= weight;
@@ -52,15 +52,14 @@ fn place(allocator: &mut Allocator, vreg: VReg, moved: &mut EntitySet<VReg>) -> 
         if !is_spillable {
             return Err(allocator.out_of_registers(vreg));
         }
-        let reason = Reason::NoRegisterFree { vreg, weight, candidates: candidates.regs.len() };
-        allocator.context.decide(allocator.first_inst(vreg), reason)?;
+        allocator.refuse(vreg, &candidates)?;
         return allocator.spill(vreg);
     };
     for &victim in &victims {
         allocator.unassign(victim.vreg);
-        allocator.context.decide(allocator.first_inst(vreg), Reason::Displaced { vreg, weight, reg, victim })?;
+        allocator.decide_about(vreg, AllocationReason::Evicted { vreg, weight, reg, victim })?;
     }
-    allocator.assign(vreg, reg, &candidates)?;
+    allocator.assign(vreg, reg, Choice::Cleared)?;
     for victim in victims.into_iter().map(|victim| victim.vreg) {
         if allocator.worth[victim].is_spillable() {
             allocator.spill(victim)?;

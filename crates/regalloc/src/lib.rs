@@ -3,10 +3,13 @@
 mod allocator;
 pub mod basic;
 mod dead_code;
+pub mod greedy;
 mod matrix;
+mod origins;
 mod rematerialize;
 pub mod rewriter;
 mod spiller;
+mod stores;
 mod weights;
 
 pub use dead_code::{Cleanup, remove_dead_code};

@@ -58,9 +58,23 @@ impl Matrix {
             .map(|(&end, &(start, vreg))| (start, end, vreg))
     }
 
+    pub fn is_empty(&self, unit: RegUnit) -> bool {
+        self.units[unit.index()].is_empty()
+    }
+
+    /// From the start of the first segment that reaches between two slots to the end of the last.
+    pub fn span(&self, unit: RegUnit, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
+        let (first, first_end, _) = self.segments_from(unit, start).next().filter(|&(first, ..)| first < end)?;
+        if first_end >= end {
+            return Some((first, first_end));
+        }
+        let straddling = self.segments_from(unit, end).next().filter(|&(from, ..)| from < end).map(|(_, to, _)| to);
+        Some((first, straddling.or_else(|| Some(*self.units[unit.index()].range(..=end).next_back()?.0))?))
+    }
+
     /// The registers that are in `unit` during `range`, once for each segment that is in the way.
     pub fn occupants<'a>(&'a self, unit: RegUnit, range: &'a LiveRange) -> impl Iterator<Item = VReg> + 'a {
-        let segments = if self.units[unit.index()].is_empty() { &[] } else { &*range.segments };
+        let segments = if self.is_empty(unit) { &[] } else { &*range.segments };
         segments.iter().flat_map(move |segment| {
             self.segments_from(unit, segment.start)
                 .take_while(|&(start, ..)| start < segment.end)

@@ -6,7 +6,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
-use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
 use lanescope_target::{LaneMask, Opcode, OpcodeFlags, Pack, PhysReg};
 use rustc_hash::FxHashSet;
@@ -107,8 +107,10 @@ impl Rewriter<'_> {
             for (vreg, reg) in assignments.into_iter().filter(|&(vreg, _)| announced.insert(vreg)) {
                 context.decide(id, Reason::Rewritten { vreg, reg })?;
             }
-            if let Some(reason) = drop_if_identity(function, liveness, id) {
-                context.decide(id, reason)?;
+            for id in unbundle_copies(function, liveness, id) {
+                if let Some(reason) = drop_if_identity(function, liveness, id) {
+                    context.decide(id, reason)?;
+                }
             }
         }
         Ok(())
@@ -217,6 +219,38 @@ fn add_whole(pack: &Pack, inst: &mut Inst, whole: RegOperand) {
         Some(operand) => operand.flags |= flag,
         None => inst.operands.push(whole.with(RegFlags::IMPLICIT).into()),
     }
+}
+
+/// Splitting copies several lanes at once, in a bundle. Once its `last` copy is rewritten, they become ordinary copies,
+/// in an order in which none overwrites what another has yet to read. Returns the instructions that are now final.
+fn unbundle_copies(function: &mut Function, liveness: &mut Liveness, last: InstId) -> Vec<InstId> {
+    let mut waiting: Vec<_> = function.bundle(last).collect();
+    let is_physical_copy =
+        |&id: &InstId| function[id].is_copy() && function[id].regs().all(|operand| operand.reg.is_phys());
+    if waiting.last() != Some(&last) {
+        return Vec::new();
+    }
+    if waiting.len() == 1 || !waiting.iter().all(is_physical_copy) {
+        return waiting;
+    }
+    let mut ordered = Vec::new();
+    let end = |id: InstId, index: usize| function[id].reg(index).reg.phys().expect("both ends are physical");
+    while !waiting.is_empty() {
+        let is_safe = |&id: &InstId| {
+            waiting.iter().all(|&other| other == id || !function.target.overlap(end(id, 0), end(other, 1)))
+        };
+        // Copies that form a cycle have to stay in their bundle.
+        let Some(next) = waiting.iter().position(is_safe) else { return Vec::new() };
+        ordered.push(waiting.remove(next));
+    }
+    let position = function.after(last);
+    function.bundle(last).for_each(|id| liveness.slots.remove(function, id));
+    for &id in &ordered {
+        function.edit(id, |inst| inst.flags.remove(InstFlags::BUNDLED));
+        function.move_to(id, position);
+    }
+    ordered.iter().for_each(|&id| _ = liveness.slots.insert(function, id, true));
+    ordered
 }
 
 fn drop_if_identity(function: &mut Function, liveness: &mut Liveness, id: InstId) -> Option<Reason> {

@@ -5,11 +5,18 @@
 //! before it and stored after it.
 
 use lanescope_mir::{Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, StackRef, VReg};
-use lanescope_step::{Halt, Progress, Reason};
+use lanescope_step::{AllocationReason, Halt, Progress};
 
 use crate::allocator::Allocator;
 use crate::remove_dead_code;
 use crate::weights::UNSPILLABLE;
+
+/// A load or a store of a spill slot.
+#[derive(Clone, Copy)]
+pub(crate) struct SlotAccess {
+    pub origin: VReg,
+    pub stores: bool,
+}
 
 /// What an instruction, with the rest of its bundle, does to a register.
 #[derive(Clone, Copy, Default)]
@@ -53,6 +60,7 @@ fn rename(function: &mut Function, head: InstId, old: VReg, new: VReg) {
 impl Allocator<'_, '_> {
     pub(crate) fn spill(&mut self, vreg: VReg) -> Progress {
         self.unassign(vreg);
+        self.remember(vreg);
         let mut pieces = vec![vreg];
         if self.rematerialize_reads(vreg)? {
             let mut cleanup = remove_dead_code(self.function, self.liveness, self.machine, vec![vreg]);
@@ -82,17 +90,25 @@ impl Allocator<'_, '_> {
             };
 
             let (replacement, position) = (self.new_piece(vreg), self.function.before(site));
-            let result =
-                RegOperand::write(replacement).part(def.reg(0).sub).with_if(def.reg(0).sub.is_part(), RegFlags::UNDEF);
-            let inst =
-                self.rematerializer.instance(self.function, &def, result, position).located_at(&self.function[site]);
+            let inst = self.recomputation(&def, replacement, position).located_at(&self.function[site]);
             let id = self.liveness.insert(self.function, position, inst);
             rename(self.function, site, vreg, replacement);
             self.submit_tiny(replacement);
             served = true;
-            self.context.decide(id, Reason::Rematerialized { vreg, replacement })?;
+            self.context.decide(id, AllocationReason::Rematerialized { vreg, replacement })?;
         }
         Ok(served)
+    }
+
+    /// A second instance of `def` that writes `piece`, whose class may have grown beyond what `def` can write.
+    pub(crate) fn recomputation(&mut self, def: &Inst, piece: VReg, position: Position) -> Inst {
+        let part = def.reg(0).sub;
+        let result = RegOperand::write(piece).part(part).with_if(part.is_part(), RegFlags::UNDEF);
+        let inst = self.rematerializer.instance(self.function, def, result, position);
+        let origin_class = self.function.class(self.allocation.origin(piece));
+        let class = inst.narrow(&self.machine.target, piece, self.function.class(piece));
+        self.function.set_class(piece, class.unwrap_or(origin_class));
+        inst
     }
 
     fn submit_tiny(&mut self, vreg: VReg) {
@@ -122,6 +138,11 @@ impl Allocator<'_, '_> {
         let (mut stores, mut reloads) = (0, 0);
         for site in sites(self, vreg) {
             let need = need(self.function, site, vreg);
+            // Another piece has made this a load or a store of the very slot that this one now lives in.
+            if self.slot_accesses.get(&site).is_some_and(|access| access.origin == self.allocation.origin(vreg)) {
+                self.liveness.remove(self.function, site);
+                continue;
+            }
             stores += usize::from(need.result_matters);
             reloads += usize::from(need.reads);
             if self.fold_copy(site, vreg, slot) {
@@ -134,47 +155,74 @@ impl Allocator<'_, '_> {
             let piece = self.new_piece(vreg);
             rename(self.function, site, vreg, piece);
             if need.reads {
-                self.emit(self.function.before(site), site, piece, slot, false);
+                self.emit_access(self.function.before(site), site, piece, slot, false);
             }
             if need.result_matters {
-                self.emit(self.function.after(site), site, piece, slot, true);
+                self.emit_access(self.function.after(site), site, piece, slot, true);
             }
             self.submit_tiny(piece);
         }
         // Only debug instructions are left, and they cannot follow the value onto the stack.
         self.function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None));
         self.liveness.recompute(self.function, vreg);
-        self.context.decide(first, Reason::Spilled { vreg, slot, stores, reloads })
+        self.context.decide(first, AllocationReason::Spilled { vreg, slot, stores, reloads })
     }
 
-    fn emit(&mut self, position: Position, site: InstId, vreg: VReg, slot: StackRef, stores: bool) {
-        for inst in self.machine.spill_code(self.function, vreg, slot, stores) {
-            self.liveness.insert(self.function, position, inst.located_at(&self.function[site]));
+    /// Puts a store of `vreg`, or a load, at `position`, and returns its last instruction.
+    pub(crate) fn emit_access(
+        &mut self,
+        position: Position,
+        site: InstId,
+        vreg: VReg,
+        slot: StackRef,
+        stores: bool,
+    ) -> InstId {
+        let code = self.machine.spill_code(self.function, vreg, slot, stores);
+        let ids: Vec<_> = code
+            .into_iter()
+            .map(|inst| self.liveness.insert(self.function, position, inst.located_at(&self.function[site])))
+            .collect();
+        // Only an access that is one instruction can be dropped later.
+        if let [only] = *ids {
+            self.slot_accesses.insert(only, SlotAccess { origin: self.allocation.origin(vreg), stores });
         }
+        *ids.last().expect("spill code is never empty")
     }
 
-    /// Turns a plain copy between `vreg` and a register of its class into a store or a load of that register.
+    /// Whether the register that `vreg` has been given is one that its spill code can take.
+    pub(crate) fn keeps_register_when_spilled(&self, vreg: VReg) -> bool {
+        let suits =
+            |class| self.allocation.assigned[vreg].is_none_or(|reg| self.machine.target.members(class).contains(reg));
+        self.machine.spill_recipe(self.function.class(vreg)).is_some_and(|recipe| recipe.narrows_to.is_none_or(suits))
+    }
+
+    /// Turns a copy between `vreg` and another register into a store or a load of that register. The copies that
+    /// splitting made count as whole even if they take only the live lanes.
     fn fold_copy(&mut self, id: InstId, vreg: VReg, slot: StackRef) -> bool {
         let (target, copy) = (&self.machine.target, &self.function[id]);
-        if !copy.is_full_copy() || copy.operands.len() > 2 || self.function.is_bundled(id) {
+        let is_between_pieces = copy.is_copy() && self.split_copies.contains(&id);
+        if !is_between_pieces && (!copy.is_full_copy() || copy.operands.len() > 2 || self.function.is_bundled(id)) {
             return false;
         }
         let stores = copy.reg(0).is(vreg);
         let other = *copy.reg(usize::from(stores));
         let class = self.function.class(vreg);
         let class = self.machine.spill_recipe(class).and_then(|recipe| recipe.narrows_to).unwrap_or(class);
-        let fits = match other.reg {
-            Reg::Phys(reg) => target.members(class).contains(reg),
-            Reg::Virt(other) => other != vreg && target.is_sub_class(self.function.class(other), class),
-            Reg::None => false,
+        // The register whose class decides the opcode.
+        let model = match other.reg {
+            Reg::Phys(reg) if target.members(class).contains(reg) => vreg,
+            Reg::Virt(other) if is_between_pieces && self.keeps_register_when_spilled(other) => other,
+            Reg::Virt(other) if other != vreg && target.is_sub_class(self.function.class(other), class) => vreg,
+            _ => return false,
         };
-        if !fits || other.is_undef() {
+        if stores && other.is_undef() {
             return false;
         }
-        let Ok([mut access]) = <[Inst; 1]>::try_from(self.machine.spill_code(self.function, vreg, slot, stores)) else {
+        let Ok([mut access]) = <[Inst; 1]>::try_from(self.machine.spill_code(self.function, model, slot, stores))
+        else {
             return false;
         };
-        for operand in access.regs_mut().filter(|operand| operand.is(vreg)) {
+        for operand in access.regs_mut().filter(|operand| operand.is(model)) {
             operand.reg = other.reg;
             operand.flags |= other.flags & (RegFlags::DEAD | RegFlags::RENAMABLE);
             operand.make_physical(target);
@@ -183,8 +231,23 @@ impl Allocator<'_, '_> {
         if other.reg.is_phys() && !stores && !access.access(other.reg).writes {
             access.operands.push(other.with(RegFlags::IMPLICIT).into());
         }
+        for further_lane in self.function.bundle(id).skip(1).collect::<Vec<_>>() {
+            self.liveness.remove(self.function, further_lane);
+        }
         self.function.edit(id, |inst| *inst = access.located_at(inst));
-        other.reg.virt().inspect(|&other| self.liveness.recompute(self.function, other));
+        self.split_copies.remove(&id);
+        self.slot_accesses.insert(id, SlotAccess { origin: self.allocation.origin(vreg), stores });
+        other.reg.virt().inspect(|&other| self.reconsider(other));
         true
+    }
+
+    /// A load or a store takes all lanes where a copy may have taken a few, and the register may no longer fit.
+    fn reconsider(&mut self, vreg: VReg) {
+        let before = self.liveness[vreg].subranges.clone();
+        self.liveness.recompute(self.function, vreg);
+        if self.liveness[vreg].subranges != before && self.allocation.assigned[vreg].is_some() {
+            self.unassign(vreg);
+            self.submit(vreg);
+        }
     }
 }

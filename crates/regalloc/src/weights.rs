@@ -7,7 +7,7 @@ use crate::allocator::Allocator;
 
 pub(crate) const UNSPILLABLE: f32 = f32::INFINITY;
 /// Added to each range's length, so that the weights of short ranges depend on their uses and not on stray gaps.
-const LENGTH_BIAS: u32 = 25 * 16;
+pub(crate) const LENGTH_BIAS: u32 = 25 * 16;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Worth {
@@ -27,9 +27,10 @@ impl Allocator<'_, '_> {
     /// A register that is unspillable stays so.
     pub(crate) fn appraise(&mut self, vreg: VReg) {
         let (function, range) = (&*self.function, &self.liveness[vreg].main);
+        let is_further_lane = |id: InstId| function[id].is_bundled_with_previous() && self.split_copies.contains(&id);
         let mut total = 0.0;
         let mut hints: Vec<(Reg, f32)> = Vec::new();
-        for id in function.users(vreg).filter(|&id| !is_free(&function[id])) {
+        for id in function.users(vreg).filter(|&id| !is_free(&function[id]) && !is_further_lane(id)) {
             let (block, access) = (function.block_of(id), function[id].access(vreg));
             // A def that leaves a loop's exiting block is probably its counter.
             let counts = access.writes

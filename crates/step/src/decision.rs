@@ -1,8 +1,10 @@
 //! The decisions that passes report, as data.
 
 use lanescope_analysis::LaneUse;
-use lanescope_mir::{BlockId, InstId, Reg, StackRef, VReg};
+use lanescope_mir::{BlockId, InstId, Reg, VReg};
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
+
+use crate::AllocationReason;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
@@ -159,33 +161,7 @@ pub enum Reason {
     },
 
     // allocators
-    Assigned {
-        vreg: VReg,
-        reg: PhysReg,
-        hinted: bool,
-        weight: f32,
-    },
-    Displaced {
-        vreg: VReg,
-        weight: f32,
-        reg: PhysReg,
-        victim: Interference,
-    },
-    NoRegisterFree {
-        vreg: VReg,
-        weight: f32,
-        candidates: usize,
-    },
-    Rematerialized {
-        vreg: VReg,
-        replacement: VReg,
-    },
-    Spilled {
-        vreg: VReg,
-        slot: StackRef,
-        stores: usize,
-        reloads: usize,
-    },
+    Allocation(AllocationReason),
     DeadCodeRemoved {
         reg: Reg,
     },
@@ -229,15 +205,6 @@ pub enum JoinObstacle {
     TooCostly,
 }
 
-/// A virtual register that is in the way.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interference {
-    pub vreg: VReg,
-    pub weight: f32,
-    /// The lanes of the register being allocated that it collides with.
-    pub lanes: LaneMask,
-}
-
 impl Reason {
     /// One word for the kind of decision.
     pub fn kind(&self) -> &'static str {
@@ -258,15 +225,13 @@ impl Reason {
             MadeThreeAddress { .. } => "convert",
             Rescheduled { .. } | CopyMovedToPredecessor { .. } => "move",
             Joined { .. } | JoinedReserved { .. } | PhiHasOneInput { .. } => "join",
-            JoinRefused { .. } | NoRegisterFree { .. } => "refuse",
+            JoinRefused { .. } => "refuse",
             BlockUnreachable { .. } | CopiesNothing { .. } | CopiesItself { .. } | CopiedBack { .. } => "erase",
             DeadCodeRemoved { .. } | IdentityCopy { .. } => "erase",
-            CopyRematerialized { .. } | Rematerialized { .. } => "rematerialize",
+            CopyRematerialized { .. } => "rematerialize",
             ClassWidened { .. } => "widen",
             Renamed { .. } => "rename",
-            Assigned { .. } => "assign",
-            Displaced { .. } => "evict",
-            Spilled { .. } => "spill",
+            Allocation(reason) => reason.kind(),
             Rewritten { .. } => "rewrite",
         }
     }
@@ -276,14 +241,13 @@ impl Reason {
         use Reason::*;
         match *self {
             BlockUnreachable { .. } => vec![],
+            Allocation(ref reason) => reason.regs(),
             NoLaneUsed { vreg }
             | ReadsUndefinedLanes { vreg, .. }
             | PassthruMadeExplicit { vreg }
             | KillsMarked { vreg, .. }
             | EdgeSplit { vreg, .. }
-            | ClassWidened { vreg, .. }
-            | NoRegisterFree { vreg, .. }
-            | Spilled { vreg, .. } => vec![vreg.into()],
+            | ClassWidened { vreg, .. } => vec![vreg.into()],
             ImplicitDefDissolved { reg, .. }
             | BecameImplicitDef { reg }
             | MadeThreeAddress { source: reg, .. }
@@ -303,10 +267,8 @@ impl Reason {
             | Joined { into: a, source: b, .. }
             | DefCommuted { destination: a, source: b }
             | CopiedBack { destination: a, source: b }
-            | CopyMovedToPredecessor { destination: a, source: b, .. }
-            | Rematerialized { replacement: a, vreg: b }
-            | Displaced { vreg: a, victim: Interference { vreg: b, .. }, .. } => vec![a.into(), b.into()],
-            JoinedReserved { vreg, reg } | Assigned { vreg, reg, .. } | Rewritten { vreg, reg } => {
+            | CopyMovedToPredecessor { destination: a, source: b, .. } => vec![a.into(), b.into()],
+            JoinedReserved { vreg, reg } | Rewritten { vreg, reg } => {
                 vec![vreg.into(), reg.into()]
             }
             CopyRematerialized { source, destination } => vec![destination, source.into()],

@@ -5,17 +5,8 @@ use lanescope_target::{LaneMask, PhysReg};
 
 use crate::{CommuteReason, Decision, JoinObstacle, Reason};
 
-fn counted(count: usize, one: &str, many: &str) -> String {
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// Three significant digits; a range that cannot be spilled weighs infinitely much.
-fn weight(value: f32) -> String {
-    match value {
-        f32::INFINITY => "∞".to_owned(),
-        0.0 => "0".to_owned(),
-        _ => format!("{value:.digits$}", digits = (2.0 - value.log10().floor()).max(0.0) as usize),
-    }
 }
 
 impl Decision {
@@ -217,39 +208,7 @@ impl Decision {
                 parts.iter().map(|&part| virt(part)).collect::<Vec<_>>().join(", ")
             ),
 
-            Reason::Assigned { vreg, reg, hinted, weight: own } => format!(
-                "{} (weight {}) gets {}, {}.",
-                virt(vreg),
-                weight(own),
-                phys(reg),
-                if hinted { "which a copy hints at" } else { "the first register that is free" }
-            ),
-            Reason::Displaced { vreg, weight: own, reg, victim } => format!(
-                "{} evicts {} to get {}: they collide on {}, and its weight is {} against {}.",
-                virt(vreg),
-                virt(victim.vreg),
-                phys(reg),
-                lanes_of(vreg, victim.lanes),
-                weight(own),
-                weight(victim.weight)
-            ),
-            Reason::NoRegisterFree { vreg, weight: own, candidates } => format!(
-                "{} (weight {}) must go to memory: its {} taken by something heavier, or clobbered.",
-                virt(vreg),
-                weight(own),
-                counted(candidates, "candidate is", "candidates are")
-            ),
-            Reason::Rematerialized { vreg, replacement } => {
-                format!("{} is recomputed by {opcode} into {}, in place of a reload.", virt(vreg), virt(replacement))
-            }
-            Reason::Spilled { vreg, slot, stores, reloads } => {
-                format!(
-                    "{} lives in {slot}, with {} and {}.",
-                    virt(vreg),
-                    counted(stores, "store", "stores"),
-                    counted(reloads, "reload", "reloads")
-                )
-            }
+            Reason::Allocation(ref reason) => reason.sentence(function, opcode),
             Reason::DeadCodeRemoved { reg: result } => {
                 format!("Nothing reads this value of {} any more, so {opcode} goes.", reg(result))
             }

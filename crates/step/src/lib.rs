@@ -4,6 +4,7 @@
 //! on it. The context may answer that the budget is spent, and the pass then stops where it is. So the state after
 //! decision *k* is just the pass run again with a budget of *k*.
 
+mod allocation;
 mod decision;
 mod explain;
 mod snapshot;
@@ -11,7 +12,8 @@ mod snapshot;
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::InstId;
 
-pub use decision::{CommuteReason, Decision, Interference, JoinObstacle, Reason};
+pub use allocation::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
+pub use decision::{CommuteReason, Decision, JoinObstacle, Reason};
 pub use snapshot::{Allocation, Snapshot};
 
 pub struct Pass {
@@ -73,8 +75,8 @@ impl<'a> Context<'a> {
     }
 
     /// Records a decision that has been carried out. The function must be in a state fit to show.
-    pub fn decide(&mut self, at: impl Into<Option<InstId>>, reason: Reason) -> Progress {
-        self.decisions.push(Decision { at: at.into(), reason });
+    pub fn decide(&mut self, at: impl Into<Option<InstId>>, reason: impl Into<Reason>) -> Progress {
+        self.decisions.push(Decision { at: at.into(), reason: reason.into() });
         if self.decisions.len() < self.budget { Ok(()) } else { Err(Halt::BudgetSpent) }
     }
 }

@@ -231,7 +231,7 @@ impl Solver {
                 match (action, &mut open) {
                     (Action::Read, Some((_, end, _))) => *end = slot.max(*end),
                     (Action::Read, None) => {}
-                    (_, Some((.., def))) if def.same_instruction(slot) => {}
+                    (_, Some((start, ..))) if start.same_instruction(slot) => {}
                     (Action::Write, _) => pieces.extend(open.replace((slot, slot.dead(), slot))),
                     (Action::Undefine, _) => pieces.extend(open.take()),
                 }

@@ -72,9 +72,11 @@ impl UnitLiveness {
 
     /// The calls that `range` is live across.
     pub fn masks_within<'a>(&'a self, range: &'a LiveRange) -> impl Iterator<Item = &'a (Slot, RegMask)> {
-        range.segments.iter().flat_map(|segment| {
-            let later = &self.masks[self.masks.partition_point(|&(slot, _)| slot < segment.start)..];
-            later.iter().take_while(|&&(slot, _)| slot < segment.end)
-        })
+        range.segments.iter().flat_map(|segment| self.masks_between(segment.start, segment.end))
+    }
+
+    pub fn masks_between(&self, start: Slot, end: Slot) -> &[(Slot, RegMask)] {
+        let later = &self.masks[self.masks.partition_point(|&(slot, _)| slot < start)..];
+        &later[..later.partition_point(|&(slot, _)| slot < end)]
     }
 }

@@ -105,7 +105,8 @@ impl Walk<'_> {
         match operand.reg {
             Reg::Phys(reg) => {
                 let partly_live = |reg: PhysReg| {
-                    self.with_parts(reg).any(|part| self.physical.contains(part)) || self.always_live.contains(reg.index())
+                    self.with_parts(reg).any(|part| self.physical.contains(part))
+                        || self.always_live.contains(reg.index())
                 };
                 // Where a wider register is read too, that read is the one to judge.
                 let mut wider = inst.uses().filter(|other| other.is_implicit()).filter_map(|other| other.reg.phys());
