@@ -49,12 +49,18 @@ KEPT uint32_t widths(volatile uint8_t *bytes, int count) {
   return (uint32_t)(wide >> 32) ^ (uint32_t)wide ^ half << 8 ^ byte;
 }
 
+#ifdef __AMDGPU__
+#define WORD "v"
+#else
+#define WORD "r"
+#endif
+
 // A cycle with two entries, and an asm with a tied operand and an early clobber.
 KEPT uint32_t tangled(uint32_t x, uint32_t y, int rounds) {
   uint32_t scratch;
   if (x & 1) goto odd;
 even:
-  __asm__ volatile("" : "+r"(x), "=&r"(scratch) : "r"(y));
+  __asm__ volatile("" : "+" WORD(x), "=&" WORD(scratch) : WORD(y));
   y += x >> 3;
   if (--rounds <= 0) return x - y;
 odd:

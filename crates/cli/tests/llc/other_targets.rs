@@ -34,7 +34,8 @@ fn each_is_read_verified_and_allocated_and_has_llcs_intervals() {
         &entries,
         |entry| entry.name.to_owned(),
         |entry| {
-            let flags = format!("-mtriple={}", entry.triple);
+            let flags =
+                format!("-mtriple={} {}", entry.triple, if entry.name == "r600" { "-mcpu=redwood" } else { "" });
             // R600 has only kernels, and no generic address space.
             let kernel = LOOP.replace("define i32", "define amdgpu_kernel void").replace("ret i32 %sum", "ret void");
             let ir = if entry.name == "r600" { kernel.replace("ptr %", "ptr addrspace(1) %") } else { LOOP.to_owned() };

@@ -80,7 +80,11 @@ fn programs_allocated_by_us_print_what_llcs_print() {
         let mir = mir_at(flags, "before=detect-dead-lanes", &program.ir);
         let expected = program.machine.can_run().then(|| program.machine.execute("", &program.ir));
         assert!(expected.as_ref().is_none_or(|expected| expected.lines().count() > 2));
-        for allocation in ["-regalloc=basic", "-regalloc=basic -stress-regalloc=12"] {
+        // AMDGPU's lane masks are written by branches and cannot be spilled, so they need more registers.
+        let stress = if program.machine.can_run() { "-stress-regalloc=12" } else { "" };
+        for allocation in
+            ["-regalloc=greedy", &format!("-regalloc=greedy {stress}"), &format!("-regalloc=basic {stress}")]
+        {
             let allocated =
                 lanescope(&format!("{flags} {allocation} -stop-after=virtregrewriter"), &mir).success().stdout;
             reread(flags, &allocated);

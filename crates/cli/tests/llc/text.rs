@@ -40,8 +40,15 @@ pub fn intervals(dump: &str) -> String {
             .map(|found| format!("[{},{}:{})", &found[1], &found[2], defs[&found[3]]))
             .collect::<String>()
     };
+    // llc visits the functions in the order of the IR, which need not be that of the MIR.
+    let mut functions: Vec<_> = dump.split("Live intervals").skip(1).collect();
+    functions.sort_unstable();
     let mut out = String::new();
-    for line in dump.lines().filter(|line| line.starts_with('%') || line.starts_with("Live intervals")) {
+    for line in functions
+        .into_iter()
+        .flat_map(str::lines)
+        .filter(|line| line.starts_with('%') || line.starts_with(" for machine function"))
+    {
         let name = line.split(" [").next().unwrap();
         let lanes = ["main"].into_iter().chain(mask.find_iter(line).map(|found| found.as_str().trim()));
         let ranges: BTreeMap<_, _> = lanes.zip(mask.split(line).map(spell)).collect();
