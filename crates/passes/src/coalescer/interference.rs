@@ -14,6 +14,7 @@ use super::pair::{Pair, Side};
 /// What a join must do besides renaming.
 #[derive(Default)]
 pub(super) struct JoinPlan {
+    /// Sorted.
     pub erased: Vec<InstId>,
 }
 
@@ -41,6 +42,9 @@ pub(super) fn check(
             check.def(own, value)?;
         }
     }
+    // A placeholder can be erased for more than one reason.
+    check.plan.erased.sort_unstable();
+    check.plan.erased.dedup();
     // An erased copy makes all lanes of the twin value live again, including those that were free to be overwritten.
     match check.written_into.iter().find(|(value, ..)| check.relied_on.contains(value)) {
         Some(&(_, writer, lanes)) => Err(check.conflict(writer, lanes)),
@@ -129,9 +133,7 @@ impl<'a> Check<'a> {
             let mut between = self.function.following(placeholder).take_while(|&next| next != id).chain([id]);
             between.all(|next| self.function[next].is_debug() || self.lanes_named(other, next, false).is_empty())
         };
-        self.plan
-            .erased
-            .extend(placeholder.filter(is_unread).filter(|placeholder| !self.plan.erased.contains(placeholder)));
+        self.plan.erased.extend(placeholder.filter(is_unread));
         Ok(())
     }
 

@@ -100,7 +100,7 @@ impl Greedy<'_, '_> {
         };
         let (exit, copies_out) = match last {
             _ if !uses.live_out => (Wish::Indifferent, 0),
-            Some(last) if last >= uses.last_split => (Wish::MustBeMemory, 1),
+            Some(last) if last > uses.last_split => (Wish::MustBeMemory, 1),
             Some(last) if last > uses.last => (Wish::Memory, 1),
             last => (if is_undefined { Wish::Indifferent } else { Wish::Register }, u8::from(last > Some(uses.first))),
         };
@@ -171,7 +171,7 @@ impl Greedy<'_, '_> {
                     Some((first, last)) => {
                         let wishes = [
                             wish(first <= self.liveness.slots.start(block)),
-                            wish(last >= self.last_split_point(usage.vreg, block)),
+                            wish(last > self.last_split_point(usage.vreg, block)),
                         ];
                         self.placement.wish(block, wishes, frequency);
                     }
