@@ -10,6 +10,7 @@ mod branches;
 mod frame;
 mod hexagon;
 mod machine;
+mod powerpc;
 mod rematerialization;
 mod riscv;
 mod x86;
@@ -185,6 +186,7 @@ pub fn hooks_for(target: &Target) -> &'static dyn Hooks {
         "amdgpu" => &amdgpu::Amdgpu,
         "arm" => &arm::Arm,
         "hexagon" => &hexagon::Hexagon,
+        "powerpc" => &powerpc::PowerPc,
         "riscv" => &riscv::RiscV,
         "x86" => &x86::X86,
         _ => &TablesOnly,

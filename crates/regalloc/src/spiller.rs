@@ -237,8 +237,28 @@ impl Allocator<'_, '_> {
         self.function.edit(id, |inst| *inst = access.located_at(inst));
         self.split_copies.remove(&id);
         self.slot_accesses.insert(id, SlotAccess { origin: self.allocation.origin(vreg), stores });
-        other.reg.virt().inspect(|&other| self.reconsider(other));
+        if let Reg::Virt(other) = other.reg {
+            if stores && is_between_pieces {
+                self.store_at_def(id, other);
+            }
+            self.reconsider(other);
+        }
         true
+    }
+
+    /// A piece that is kept only to be stored at the end can be stored at once, which frees its register sooner.
+    fn store_at_def(&mut self, store: InstId, piece: VReg) {
+        let range = &self.liveness[piece].main;
+        let seen = range.at(self.liveness.slots.of(store));
+        let def = seen.incoming.filter(|_| seen.killed).and_then(|value| self.liveness.defining_inst(range, value));
+        if let Some(def) = def.filter(|&def| self.function.block_of(def) == self.function.block_of(store)) {
+            let position = self.function.after(def);
+            if position.next != Some(store) {
+                self.liveness.slots.remove(self.function, store);
+                self.function.move_to(store, position);
+                self.liveness.slots.insert(self.function, store, false);
+            }
+        }
     }
 
     /// A load or a store takes all lanes where a copy may have taken a few, and the register may no longer fit.

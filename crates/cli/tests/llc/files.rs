@@ -17,7 +17,10 @@ fn llc_verifies_every_output_and_agrees_where_the_test_says_so() {
         |test| test.path.display().to_string(),
         |test| {
             let (ours, must_agree) = (lanescope(&test.flags, &test.text), test.text.contains("\n# SAME-AS-LLC"));
-            if ours.status != Some(0) && !must_agree {
+            // What llc cannot read as input, it cannot judge as output.
+            let is_unreadable =
+                || llc(&format!("{} -run-pass=none", machine_flags(test)), &test.text).status != Some(0);
+            if !must_agree && (ours.status != Some(0) || is_unreadable()) {
                 return;
             }
             let (ours, flags) = (ours.success(), machine_flags(test));

@@ -119,7 +119,9 @@ fn implicit_operands(function: &Function, inst: &Inst, name: &str) -> Checked {
     let info = function.target.opcode(inst.opcode());
     let demanded =
         (info.implicit_defs.iter().map(|&reg| (reg, true))).chain(info.implicit_uses.iter().map(|&reg| (reg, false)));
-    for (reg, is_def) in demanded.filter(|_| !inst.is_call()) {
+    // On ARM an optional def stands in for the implicit one.
+    let is_optional = |is_def: bool| inst.is_call() || (is_def && inst.has(OpcodeFlags::HAS_OPTIONAL_DEF));
+    for (reg, is_def) in demanded.filter(|&(_, is_def)| !is_optional(is_def)) {
         // AMDGPU narrows `$vcc` to `$vcc_lo` in 32-lane code.
         let stands_for =
             |operand: &RegOperand| operand.reg.phys().is_some_and(|found| function.target.includes(reg, found));
