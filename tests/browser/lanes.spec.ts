@@ -65,7 +65,7 @@ for (const { target, program, stripes } of CASES) {
     }
 
     expect([...labels]).toEqual(expect.arrayContaining(stripes));
-    await expect(app.selectedStep).toHaveText(/^virtregrewriter/);
+    await expect(app.selectedStep).toHaveText(/^postrapseudos/);
     await expect(app.code.getByRole("button", { name: /^%/ })).toHaveCount(0);
   });
 }

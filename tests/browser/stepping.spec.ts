@@ -50,15 +50,15 @@ test("the brackets step through the passes, except while typing", async ({ app, 
   await page.keyboard.press("[");
   await page.keyboard.press("]");
   await page.keyboard.press("]");
-  await expect(app.selectedStep).toHaveText(/^init-undef/);
+  await expect(app.selectedStep).toHaveText(/^dead-mi-elimination/);
   await page.keyboard.press("[");
-  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+  await expect(app.selectedStep).toHaveText(/^peephole-opt/);
 
   await app.editor.press("ControlOrMeta+Home");
   await app.editor.press("End");
   await app.editor.press("]");
   await app.settle();
-  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+  await expect(app.selectedStep).toHaveText(/^peephole-opt/);
 });
 
 test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {

@@ -4,7 +4,7 @@ use lanescope_analysis::UnitLiveness;
 use lanescope_explorer::{Input, LoadedFunction, Plan};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Diagnostic, Function, Place, PrintOptions, print_file, verify};
-use lanescope_step::{Failure, Snapshot};
+use lanescope_step::{Failure, Reason, Snapshot, Tidying};
 
 use crate::arguments::Arguments;
 use crate::note;
@@ -58,6 +58,13 @@ fn steps(
         let (function, pass) = (&snapshot.function, step.pass.name);
         for decision in outcome.decisions.iter().filter(|_| arguments.print_decisions) {
             note(&format!("{}: {pass}: {}\n", function.name(), decision.sentence(function)));
+        }
+        // A step with a caveat has been warned of as a whole.
+        let is_left_undone = |reason: &Reason| matches!(reason, Reason::Tidying(Tidying::CopyLeft { .. }));
+        for decision in
+            outcome.decisions.iter().filter(|decision| step.caveat.is_none() && is_left_undone(&decision.reason))
+        {
+            note(&format!("warning: in {}: {}\n", function.name(), decision.sentence(function)));
         }
         if let Some(failure) = outcome.failure {
             return Err(refuse(failure));

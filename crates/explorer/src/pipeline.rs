@@ -3,16 +3,19 @@
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::{Function, InstId};
 use lanescope_passes::{
-    analyses, coalescer, detect_dead_lanes, init_undef, live_variables, phi_elimination, process_implicit_defs,
-    rename_independent_subregs, two_address, unreachable_blocks,
+    analyses, coalescer, dead_instructions, detect_dead_lanes, init_undef, live_variables, peephole, phi_elimination,
+    post_ra_pseudos, process_implicit_defs, rename_independent_subregs, stack_slot_coloring, two_address,
+    unreachable_blocks,
 };
-use lanescope_regalloc::{basic, greedy, rewriter};
+use lanescope_regalloc::{basic, fast, greedy, rewriter};
 use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
 use lanescope_target::Opcode;
 
 use crate::{Options, PassPoint};
 
-static BEFORE_ALLOCATION: [&Pass; 11] = [
+static BEFORE_ALLOCATION: [&Pass; 13] = [
+    &peephole::PASS,
+    &dead_instructions::PASS,
     &detect_dead_lanes::PASS,
     &init_undef::PASS,
     &process_implicit_defs::PASS,
@@ -27,11 +30,14 @@ static BEFORE_ALLOCATION: [&Pass; 11] = [
 ];
 
 /// By their names for `-regalloc`. The first is the default.
-static ALLOCATORS: [(&str, &Pass); 2] = [("greedy", &greedy::PASS), ("basic", &basic::PASS)];
+static ALLOCATORS: [(&str, &Pass); 3] = [("greedy", &greedy::PASS), ("basic", &basic::PASS), ("fast", &fast::PASS)];
 static REWRITER: &Pass = &rewriter::PASS;
 
+static AFTER_ALLOCATION: [&Pass; 2] = [&stack_slot_coloring::PASS, &post_ra_pseudos::PASS];
+
 fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
-    BEFORE_ALLOCATION.into_iter().chain(ALLOCATORS.map(|(_, pass)| pass)).chain([REWRITER, &analyses::LOOPS])
+    let allocation = ALLOCATORS.map(|(_, pass)| pass).into_iter().chain([REWRITER]);
+    BEFORE_ALLOCATION.into_iter().chain(allocation).chain(AFTER_ALLOCATION).chain([&analyses::LOOPS])
 }
 
 fn pass_named(name: &str) -> Result<&'static Pass, String> {
@@ -112,17 +118,17 @@ fn whole_pipeline(function: &Function, machine: &Machine, options: &Options) -> 
         }
     };
     let rounds = machine.hooks.rounds();
-    let mut steps: Vec<_> = BEFORE_ALLOCATION.iter().map(|pass| Step::new(pass, None, function, machine)).collect();
+    // The fast allocator uses no intervals, and writes its registers into the code itself.
+    let uses_intervals = allocator.name != fast::PASS.name;
+    let before = BEFORE_ALLOCATION.iter().take_while(|pass| uses_intervals || pass.name != analyses::SLOT_INDEXES.name);
+    let mut steps: Vec<_> = before.map(|pass| Step::new(pass, None, function, machine)).collect();
     for (number, &round) in rounds.iter().enumerate() {
-        steps.extend(
-            [allocator, REWRITER]
-                .map(|pass| Step::new(pass, Some(round).filter(|_| rounds.len() > 1), function, machine)),
-        );
-        if number + 1 == rounds.len() {
-            let last_allocator = steps.len() - 2;
-            steps[last_allocator].caveat = steps[last_allocator].caveat.or(machine.hooks.missing_passes(function));
-        }
+        let step = |pass| Step::new(pass, Some(round).filter(|_| rounds.len() > 1), function, machine);
+        let missing = machine.hooks.missing_passes(function).filter(|_| number + 1 == rounds.len());
+        steps.push(Step { caveat: step(allocator).caveat.or(missing), ..step(allocator) });
+        steps.extend(uses_intervals.then(|| step(REWRITER)));
     }
+    steps.extend(AFTER_ALLOCATION.map(|pass| Step::new(pass, None, function, machine)));
     Ok(steps)
 }
 
@@ -143,7 +149,7 @@ fn natural_start(steps: &[Step], function: &Function) -> (usize, Option<&'static
     if falls_short(Form::Selected) {
         (steps.len(), Some("This is generic MIR. Register allocation starts after instruction selection."))
     } else if function.vregs().all(|vreg| function.is_unused(vreg)) {
-        (steps.len(), Some("There are no virtual registers, so there is nothing to allocate."))
+        (start_of(AFTER_ALLOCATION[0]), None)
     } else if function.properties.is_ssa {
         (0, None)
     } else if falls_short(Form::NoPhis) {
@@ -151,7 +157,7 @@ fn natural_start(steps: &[Step], function: &Function) -> (usize, Option<&'static
     } else if falls_short(Form::TwoAddress) {
         (start_of(&two_address::PASS), None)
     } else {
-        (start_of(&analyses::SLOT_INDEXES), None)
+        (start_of(&two_address::PASS) + 1, None)
     }
 }
 
@@ -195,6 +201,9 @@ impl Step {
             () if is(&two_address::PASS) => Some(
                 "Lanescope does not know this target's three-address forms, nor the swaps that change an immediate.",
             ),
+            () if is(&post_ra_pseudos::PASS) => {
+                Some("Lanescope does not know this target's move instructions, so its copies stay.")
+            }
             () if ALLOCATORS.iter().any(|(_, allocator)| is(allocator)) => Some(
                 "The reserved registers come from this target's tables and the frame alone, and its own hints are unknown.",
             ),

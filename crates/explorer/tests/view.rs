@@ -147,13 +147,14 @@ const DISSOLVES: &str = "%0:gr32 = IMPLICIT_DEF
 
 #[test]
 fn an_edited_instruction_is_paired_with_its_old_self() {
-    let body = "%0:gr32 = MOV32ri 1\n%1:gr32 = IMPLICIT_DEF\nCMP32rr %0, %1, implicit-def dead $eflags";
+    let body =
+        "%0:gr32 = MOV32ri 1\n%1:gr32 = IMPLICIT_DEF\nCMP32rr %0, %1, implicit-def $eflags\nRET 0, implicit $eflags";
     let unified = window("x86_64", body, "processimpdefs", Layout::Unified);
     assert_eq!(texts(&unified.after)[2], "-%1:gr32 = IMPLICIT_DEF");
 
     let CodeWindow { before, after, .. } = window("x86_64", body, "livevars", Layout::SideBySide);
-    assert_eq!(texts(&before.unwrap())[2], "<CMP32rr %0, undef %1:gr32, implicit-def dead $eflags");
-    assert_eq!(texts(&after)[2], ">CMP32rr [killed ]%0, undef %1:gr32, implicit-def dead $eflags");
+    assert_eq!(texts(&before.unwrap())[2], "<CMP32rr %0, undef %1:gr32, implicit-def $eflags");
+    assert_eq!(texts(&after)[2], ">CMP32rr [killed ]%0, undef %1:gr32, implicit-def $eflags");
 }
 
 #[test]
@@ -177,12 +178,12 @@ fn a_window_has_the_registers_that_pass_through_it_and_no_others() {
 
 #[test]
 fn between_allocator_and_rewriter_a_def_shows_its_assignment() {
-    let body = "%0:gr32 = MOV32ri 1\nNOOP implicit %0\nCMP32rr %0, %0, implicit-def dead $eflags";
+    let body = "%0:gr32 = MOV32ri 1\nRET 0, implicit %0";
     let assignments = |pass| {
         let lines = window("x86_64", body, pass, Layout::Result).after.lines;
         lines.into_iter().flat_map(|line| line.unwrap().assignments).collect::<Vec<_>>()
     };
-    assert_eq!(assignments("regallocbasic"), ["%0 → $eax"]);
+    assert_eq!(assignments("greedy"), ["%0 → $eax"]);
     assert!(assignments("register-coalescer").is_empty());
 }
 

@@ -7,6 +7,7 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod branches;
+mod copies;
 mod frame;
 mod hexagon;
 mod machine;
@@ -20,6 +21,7 @@ use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, Reg
 use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Swap, Target};
 
 pub use branches::BlockExit;
+pub use copies::PhysicalCopy;
 pub use machine::{Machine, MachineOptions};
 
 pub trait Hooks: Sync {
@@ -88,6 +90,18 @@ pub trait Hooks: Sync {
         None
     }
 
+    // Copies
+
+    /// For a move that is like a `REG_SEQUENCE`, `INSERT_SUBREG` or `EXTRACT_SUBREG`, the one that would give `result`.
+    fn generic_form(&self, _target: &Target, _inst: &Inst, _result: VReg) -> Option<Inst> {
+        None
+    }
+
+    /// The instructions that carry out a copy between two different registers. There is at least one.
+    fn expand_copy(&self, _function: &Function, _copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        None
+    }
+
     // Two-address instructions
 
     /// Whether a swap that the pack lists as depending on immediates is right for this instruction.
@@ -129,6 +143,11 @@ pub trait Hooks: Sync {
     /// Why the target does not want this copy coalesced.
     fn coalescing_veto(&self, _function: &Function, _join: &mut JoinProposal) -> Option<&'static str> {
         None
+    }
+
+    /// Whether a spill or reload touches more of its slot than the liveness of slots can account for.
+    fn needs_own_slot(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
     }
 
     /// Fits spill code from the pack to this function.

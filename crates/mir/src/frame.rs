@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Index;
 use std::sync::Arc;
 
 use lanescope_target::SpillRecipe;
@@ -39,6 +40,14 @@ impl StackObject {
 
     pub fn is_spill_slot(&self) -> bool {
         self.text("type") == Some("spill-slot")
+    }
+
+    /// A spill slot that has no address yet, and no job but to hold what the code stores there.
+    pub fn is_unplaced_spill_slot(&self) -> bool {
+        let is_unset = |key| matches!(self.text(key), None | Some(""));
+        self.is_spill_slot()
+            && matches!(self.text("offset"), None | Some("0"))
+            && ["local-offset", "callee-saved-register", "debug-info-variable"].into_iter().all(is_unset)
     }
 
     pub fn is_variable_sized(&self) -> bool {
@@ -92,6 +101,23 @@ impl Frame {
         ];
         self.insert(slot, Yaml::inline_map(fields));
         slot
+    }
+
+    /// Removes `gone`, and makes `kept` large and aligned enough to serve for both.
+    pub fn merge(&mut self, gone: StackRef, kept: StackRef) {
+        let gone = self.objects.remove(&gone).expect("only objects of this frame are merged");
+        let kept = self.objects.get_mut(&kept).expect("only objects of this frame are merged");
+        let (size, alignment) = (kept.size().max(gone.size()), kept.alignment().max(gone.alignment()));
+        let fields = Arc::make_mut(&mut kept.fields);
+        fields.set("size", Yaml::plain(size));
+        fields.set("alignment", Yaml::plain(alignment));
+    }
+}
+
+impl Index<StackRef> for Frame {
+    type Output = StackObject;
+    fn index(&self, object: StackRef) -> &StackObject {
+        &self.objects[&object]
     }
 }
 

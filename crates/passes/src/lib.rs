@@ -2,11 +2,15 @@
 
 pub mod analyses;
 pub mod coalescer;
+pub mod dead_instructions;
 pub mod detect_dead_lanes;
 pub mod init_undef;
 pub mod live_variables;
+pub mod peephole;
 pub mod phi_elimination;
+pub mod post_ra_pseudos;
 pub mod process_implicit_defs;
 pub mod rename_independent_subregs;
+pub mod stack_slot_coloring;
 pub mod two_address;
 pub mod unreachable_blocks;

@@ -3,6 +3,7 @@
 mod allocator;
 pub mod basic;
 mod dead_code;
+pub mod fast;
 pub mod greedy;
 mod matrix;
 mod origins;

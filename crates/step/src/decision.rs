@@ -4,7 +4,7 @@ use lanescope_analysis::LaneUse;
 use lanescope_mir::{BlockId, InstId, Reg, VReg};
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
 
-use crate::AllocationReason;
+use crate::{AllocationReason, FastChoice, Tidying};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
@@ -15,6 +15,9 @@ pub struct Decision {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
+    Tidying(Tidying),
+    Fast(FastChoice),
+
     // detect-dead-lanes
     NoLaneUsed {
         vreg: VReg,
@@ -210,6 +213,8 @@ impl Reason {
     pub fn kind(&self) -> &'static str {
         use Reason::*;
         match self {
+            Tidying(tidying) => tidying.kind(),
+            Fast(choice) => choice.kind(),
             NoLaneUsed { .. } | KillsMarked { kills: 0, .. } => "dead",
             ReadsUndefinedLanes { .. }
             | FeedsUnusedLanes { .. }
@@ -240,6 +245,8 @@ impl Reason {
     pub fn regs(&self) -> Vec<Reg> {
         use Reason::*;
         match *self {
+            Tidying(ref tidying) => tidying.regs(),
+            Fast(ref choice) => choice.regs(),
             BlockUnreachable { .. } => vec![],
             Allocation(ref reason) => reason.regs(),
             NoLaneUsed { vreg }

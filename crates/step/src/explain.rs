@@ -21,6 +21,9 @@ impl Decision {
         let opcode = self.at.map_or("the instruction", |id| function.opcode_name(id));
 
         match self.reason {
+            Reason::Tidying(ref tidying) => tidying.sentence(function, opcode),
+            Reason::Fast(ref choice) => choice.sentence(function, opcode),
+
             Reason::NoLaneUsed { vreg } => format!("No lane of {} is ever used, so its def is dead.", virt(vreg)),
             Reason::ReadsUndefinedLanes { vreg, part, lanes } => format!(
                 "{opcode} reads {} as undef: it has {} defined and {} used, and this read covers no lane that is both.",

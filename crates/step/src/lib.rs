@@ -7,14 +7,18 @@
 mod allocation;
 mod decision;
 mod explain;
+mod fast;
 mod snapshot;
+mod tidying;
 
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::InstId;
 
 pub use allocation::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
 pub use decision::{CommuteReason, Decision, JoinObstacle, Reason};
+pub use fast::{FastChoice, ReloadCause};
 pub use snapshot::{Allocation, Snapshot};
+pub use tidying::{NeedlessCopy, Tidying};
 
 pub struct Pass {
     /// As `llc` spells it.

@@ -1,12 +1,13 @@
 //! AArch64.
 
+mod copies;
 mod immediates;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
-use crate::{Hooks, JoinProposal, Named, frame, reserve_with_aliases, with_opposite_condition};
+use crate::{Hooks, JoinProposal, Named, PhysicalCopy, frame, reserve_with_aliases, with_opposite_condition};
 
 pub struct AArch64;
 
@@ -42,6 +43,10 @@ impl Hooks for AArch64 {
 
     fn implied_convention(&self, function: &Function) -> Option<&'static str> {
         function.header.ir.passes_scalable_vectors().then_some("aarch64_sve_vector_pcs")
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(function, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -1,12 +1,13 @@
 //! AMDGPU (GCN and later).
 
+mod copies;
 mod reserved;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg, Yaml};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
-use crate::{Hooks, Named, Round, register_in};
+use crate::{Hooks, Named, PhysicalCopy, Round, register_in};
 
 pub struct Amdgpu;
 
@@ -59,6 +60,10 @@ impl Hooks for Amdgpu {
                 "llc moves scalar spills into vector lanes after the first round and Lanescope does not, so llc can resume only there."
             }
         })
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(function, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {
@@ -138,6 +143,11 @@ impl Hooks for Amdgpu {
             && !inst.has(OpcodeFlags::COMPARE)
             && target.name_of(inst) != "V_READFIRSTLANE_B32";
         works_lane_by_lane && operand.is_implicit() && is_exec(target, operand)
+    }
+
+    /// A whole-wave spill also writes the inactive lanes, where another slot may hold a value for another path.
+    fn needs_own_slot(&self, target: &Target, inst: &Inst) -> bool {
+        target.name_of(inst).starts_with("SI_SPILL_WWM")
     }
 
     fn adjust_spill_code(&self, function: &mut Function, vreg: VReg, code: &mut [Inst]) {

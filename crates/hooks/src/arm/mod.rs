@@ -1,11 +1,14 @@
 //! ARM, Thumb-1 and Thumb-2.
 
+mod copies;
+mod moves;
+
 use std::sync::Arc;
 
-use lanescope_mir::{BlockId, Function, Inst, Operand, Reg, RegOperand};
+use lanescope_mir::{BlockId, Function, Inst, Operand, Reg, RegOperand, VReg};
 use lanescope_target::Target;
 
-use crate::{Hooks, JoinProposal, Named, frame};
+use crate::{Hooks, JoinProposal, Named, PhysicalCopy, frame};
 
 pub struct Arm;
 
@@ -38,6 +41,14 @@ impl Hooks for Arm {
         let out_of_reach =
             thumb && if thumb2 { variable && frame::number(function, "localFrameSize") >= Some(128) } else { true };
         stack_moves && (frame::realigns_stack(function) || out_of_reach)
+    }
+
+    fn generic_form(&self, target: &Target, inst: &Inst, result: VReg) -> Option<Inst> {
+        moves::generic_form(target, inst, result)
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(&function.target, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

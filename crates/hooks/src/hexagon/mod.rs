@@ -1,10 +1,12 @@
 //! Hexagon.
 
+mod copies;
+
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, Operand};
 use lanescope_target::Target;
 
-use crate::{Hooks, JoinProposal, Named, register_in, reserve_with_aliases};
+use crate::{Hooks, JoinProposal, Named, PhysicalCopy, register_in, reserve_with_aliases};
 
 pub struct Hexagon;
 
@@ -29,6 +31,10 @@ impl Hooks for Hexagon {
             .filter(|&id| function.opcode_name(id) == "PS_aligna")
             .filter_map(|id| function[id].reg_at(0)?.reg.phys());
         reserve_with_aliases(target, named.into_iter().chain(set_up), reserved);
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(&function.target, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

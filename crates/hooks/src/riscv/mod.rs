@@ -1,9 +1,11 @@
 //! RISC-V.
 
+mod copies;
+
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, RegFlags, RegOperand, VReg};
 use lanescope_target::{OpcodeFlags, Swap, Target};
 
-use crate::{Hooks, Named, Round, frame};
+use crate::{Hooks, Named, PhysicalCopy, Round, frame};
 
 pub struct RiscV;
 
@@ -40,6 +42,10 @@ impl Hooks for RiscV {
         let mut used = function.vregs().filter(|&vreg| function[vreg].class().is_some() && !function.is_unused(vreg));
         used.any(|vreg| is_vector(function, vreg))
             .then_some("llc inserts vsetvli between the two rounds and Lanescope does not, so llc can resume only after the first.")
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(&function.target, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -1,11 +1,12 @@
 //! X86.
 
+mod copies;
 mod lea;
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position};
 use lanescope_target::{Swap, Target};
 
-use crate::{Hooks, Named, frame, with_opposite_condition};
+use crate::{Hooks, Named, PhysicalCopy, frame, with_opposite_condition};
 
 pub struct X86;
 
@@ -65,6 +66,10 @@ impl Hooks for X86 {
 
     fn reserves_base_pointer(&self, function: &Function) -> bool {
         frame::realigns_stack(function) && stack_pointer_is_unreliable(function)
+    }
+
+    fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        copies::expand(&function.target, copy)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -1,0 +1,173 @@
+//! `postrapseudos`: turns each `COPY` and `SUBREG_TO_REG` into the target's moves, or into nothing.
+//!
+//! ```text
+//! $q1_q2 = COPY $q0_q1     becomes  $q2 = ORRv16i8 $q1, $q1
+//!                                   $q1 = ORRv16i8 $q0, $q0
+//! ```
+//!
+//! `llc`'s pass also expands the target's own pseudo-instructions, which we leave to it.
+
+use fixedbitset::FixedBitSet;
+use lanescope_hooks::PhysicalCopy;
+use lanescope_mir::{Function, Inst, InstFlags, InstId, Position, Reg, RegFlags, RegOperand};
+use lanescope_step::{Context, Form, NeedlessCopy, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_target::{Opcode, Pack, PhysReg};
+
+pub static PASS: Pass = Pass {
+    name: "postrapseudos",
+    summary: "Turns each copy into the target's move instructions, part by part for a tuple.",
+    needs: Form::Any,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    snapshot.slots = None;
+    let (function, machine) = (&mut snapshot.function, context.machine);
+    let always_live = machine.always_live(function);
+    for block in function.blocks().to_vec() {
+        let mut defined =
+            Defined::new(&machine.target, &always_live, function[block].live_ins.iter().map(|live| live.0));
+        for id in function.insts(block).collect::<Vec<_>>() {
+            let Some(copy) = physical_copy(&machine.target, &function[id]) else {
+                defined.step(function, id);
+                continue;
+            };
+            let PhysicalCopy { to, from, .. } = copy;
+            let reason = if let Some(because) = needless(&function[id], copy) {
+                defined.step(function, id);
+                dissolve(function, id, to, because)
+            } else if let Some(code) = machine.hooks.expand_copy(function, copy) {
+                let moves = code.len();
+                replace(function, id, copy, code, &mut defined);
+                Reason::Tidying(Tidying::CopyExpanded { to, from, moves })
+            } else {
+                defined.step(function, id);
+                Reason::Tidying(Tidying::CopyLeft { to, from })
+            };
+            context.decide(id, reason)?;
+        }
+    }
+    Ok(())
+}
+
+fn source(inst: &Inst) -> &RegOperand {
+    inst.reg(if inst.is_copy() { 1 } else { 2 })
+}
+
+fn physical_copy(pack: &Pack, inst: &Inst) -> Option<PhysicalCopy> {
+    let result = inst.reg_at(0).filter(|_| inst.is_copy_like())?.reg.phys()?;
+    let to = if inst.is_copy() { result } else { pack.sub_reg(result, inst.sub_reg_index(3))? };
+    Some(PhysicalCopy { to, from: source(inst).reg.phys()?, kills: source(inst).is_kill() })
+}
+
+fn needless(inst: &Inst, copy: PhysicalCopy) -> Option<NeedlessCopy> {
+    match () {
+        () if inst.all_defs_are_dead() => Some(NeedlessCopy::ResultIsDead),
+        () if source(inst).is_undef() => Some(NeedlessCopy::SourceIsUndefined),
+        () => (copy.to == copy.from).then_some(NeedlessCopy::AlreadyInPlace),
+    }
+}
+
+/// A `KILL` stays wherever the copy says something about liveness.
+fn dissolve(function: &mut Function, id: InstId, to: PhysReg, because: NeedlessCopy) -> Reason {
+    if because == NeedlessCopy::AlreadyInPlace && function[id].operands.len() == 2 {
+        function.remove(id);
+        return Reason::IdentityCopy { reg: to.into(), kept_as_kill: false };
+    }
+    let target = function.target.clone();
+    function.edit(id, |inst| {
+        inst.set_opcode(&target, Opcode::KILL);
+        inst.operands.retain(|operand| operand.reg().is_some());
+    });
+    Reason::Tidying(Tidying::CopyBecameKill { to, because })
+}
+
+/// The last move takes over the copy's identity, and what it said about other registers.
+fn replace(function: &mut Function, id: InstId, copy: PhysicalCopy, code: Vec<Inst>, defined: &mut Defined) {
+    let (old, target, is_bundled) = (function[id].clone(), function.target.clone(), function.is_bundled(id));
+    let wider_result = (!old.is_copy()).then(|| RegOperand::write(old.reg(0).reg).with(RegFlags::IMPLICIT));
+    let inherited = wider_result.into_iter().chain(old.regs().copied().filter(RegOperand::is_implicit));
+    let last = code.len() - 1;
+    for (at, inst) in code.into_iter().enumerate() {
+        let mut inst = inst.located_at(&old);
+        inst.flags = old.flags;
+        inst.flags.set(InstFlags::BUNDLED, if at == 0 { old.is_bundled_with_previous() } else { is_bundled });
+        if source(&old).flags.contains(RegFlags::INTERNAL) {
+            inst.set_flags(RegFlags::INTERNAL, true, |operand| {
+                operand.is_use() && overlaps(&target, operand, copy.from)
+            });
+        } else if function.properties.tracks_liveness {
+            defined.mark_undefined_reads(&mut inst);
+        }
+        let placed = if at == last {
+            for mut operand in inherited.clone() {
+                // Earlier moves have already written parts of the destination, and those must stay live.
+                if overlaps(&target, &operand, copy.to) {
+                    operand.flags -= RegFlags::KILL;
+                }
+                inst.operands.push(operand.into());
+            }
+            inst.annotations.clone_from(&old.annotations);
+            function.edit(id, |old| *old = inst);
+            id
+        } else {
+            function.insert(Position { block: function.block_of(id), next: Some(id) }, inst)
+        };
+        defined.step(function, placed);
+    }
+}
+
+fn overlaps(pack: &Pack, operand: &RegOperand, reg: PhysReg) -> bool {
+    operand.reg.phys().is_some_and(|named| pack.overlap(named, reg))
+}
+
+/// The register units that hold a value. A tuple may be copied with only some members defined, and the moves of
+/// the others must say so.
+struct Defined<'a> {
+    pack: &'a Pack,
+    always_live: &'a FixedBitSet,
+    units: FixedBitSet,
+}
+
+impl<'a> Defined<'a> {
+    fn new(pack: &'a Pack, always_live: &'a FixedBitSet, live_ins: impl Iterator<Item = PhysReg>) -> Self {
+        let mut units = FixedBitSet::with_capacity(pack.unit_count());
+        units.extend(live_ins.flat_map(|reg| pack.units(reg)).map(usize::from));
+        Self { pack, always_live, units }
+    }
+
+    fn step(&mut self, function: &Function, id: InstId) {
+        let (pack, inst) = (self.pack, &function[id]);
+        let units =
+            |operand: &RegOperand| operand.reg.phys().into_iter().flat_map(|reg| pack.units(reg)).map(usize::from);
+        // The other members of a bundle still see what this one ends.
+        if !function.is_bundled(id) {
+            let ended = inst.regs().filter(|operand| operand.is_kill() || operand.is_dead());
+            ended.flat_map(units).for_each(|unit| self.units.remove(unit));
+            for mask in inst.masks() {
+                let survives =
+                    |&unit: &usize| !pack.unit_roots(unit.into()).iter().all(|&root| mask.clobbers(pack, root));
+                let survivors: Vec<_> = self.units.ones().filter(survives).collect();
+                self.units.clear();
+                self.units.extend(survivors);
+            }
+        }
+        self.units.extend(inst.defs().filter(|def| !def.is_dead()).flat_map(units));
+    }
+
+    fn holds_value(&self, reg: PhysReg) -> bool {
+        let mut defined = self.pack.units(reg).filter(|unit| self.units.contains(unit.index()));
+        self.always_live.contains(reg.index())
+            || defined.any(|unit| !self.pack.is_artificial(self.pack.unit_roots(unit)[0]))
+    }
+
+    /// A read of a member is in order as it is if the instruction also reads a live tuple around it.
+    fn mark_undefined_reads(&self, inst: &mut Inst) {
+        let read = inst.uses().filter_map(|operand| operand.reg.phys());
+        let live: Vec<_> = read.filter(|&reg| self.holds_value(reg)).collect();
+        inst.set_flags(RegFlags::UNDEF, true, |operand| match operand.reg {
+            Reg::Phys(reg) => operand.is_use() && !live.iter().any(|&whole| self.pack.includes(whole, reg)),
+            _ => false,
+        });
+    }
+}

@@ -1,0 +1,78 @@
+//! `stack-slot-coloring`: lets spill slots that are never live together share their memory.
+//!
+//! The busiest slot is placed first, and each goes into the first slot on its stack that has room for it in time.
+//! That slot grows to the larger size and alignment.
+
+mod accesses;
+mod conflicts;
+
+use std::collections::BTreeMap;
+
+use lanescope_mir::{Function, InstId, Operand, StackRef};
+use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot, Tidying};
+
+use accesses::Accesses;
+use conflicts::Conflicts;
+
+pub static PASS: Pass = Pass {
+    name: "stack-slot-coloring",
+    summary: "Shrinks the frame by letting spill slots that are never live together share their memory.",
+    needs: Form::Any,
+    run,
+};
+
+fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
+    let function = &mut snapshot.function;
+    if function.properties.no_vregs {
+        snapshot.slots = None;
+    }
+    // After a second return from `setjmp`, the code reads slots that the CFG shows as dead.
+    if function.header.fields.is_true("exposesReturnsTwice") {
+        return Ok(());
+    }
+    let accesses = Accesses::new(function, context.machine);
+    let slots = &accesses.slots;
+    let mut order: Vec<_> =
+        (0..slots.len()).filter(|&at| slots[at].first_access.or(slots[at].obstacle).is_some()).collect();
+    if order.is_empty() {
+        return Ok(());
+    }
+    order.sort_by(|&a, &b| slots[b].weight.total_cmp(&slots[a].weight));
+    let (conflicts, mentions) = (Conflicts::new(function, &accesses), mentions(function));
+
+    // By stack id. The first slot of a group is the one that stays.
+    let mut stacks: BTreeMap<String, Vec<Vec<usize>>> = BTreeMap::new();
+    for at in order {
+        let slot = slots[at].object;
+        if let Some(obstacle) = slots[at].obstacle {
+            context.decide(obstacle, Reason::Tidying(Tidying::SlotNotFollowed { slot }))?;
+            continue;
+        }
+        let groups = stacks.entry(function.frame[slot].stack_id().to_owned()).or_default();
+        let decision = match groups.iter_mut().find(|group| !group.iter().any(|&other| conflicts.between(at, other))) {
+            Some(group) => {
+                let with = slots[group[0]].object;
+                group.push(at);
+                mentions[&slot].iter().for_each(|&id| function.edit(id, |inst| inst.replace_stack_object(slot, with)));
+                function.frame.merge(slot, with);
+                Tidying::SlotShared { slot, with, size: function.frame[with].size() }
+            }
+            None => {
+                let in_the_way = groups.first().map(|group| slots[group[0]].object);
+                groups.push(vec![at]);
+                Tidying::SlotKept { slot, in_the_way }
+            }
+        };
+        context.decide(slots[at].first_access, Reason::Tidying(decision))?;
+    }
+    Ok(())
+}
+
+/// The instructions that have each stack object as an operand, debug instructions included.
+fn mentions(function: &Function) -> BTreeMap<StackRef, Vec<InstId>> {
+    let mut mentions = BTreeMap::<_, Vec<_>>::new();
+    for id in function.all_insts() {
+        function[id].operands.iter().filter_map(Operand::stack).for_each(|at| mentions.entry(at).or_default().push(id));
+    }
+    mentions
+}
