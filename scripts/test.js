@@ -7,7 +7,7 @@ import { buildWasm, cargoTargetDirectory, installNpmPackages, WASM_TARGET } from
 import { findProgram, root, run } from "./shell.js";
 
 // The same packages for both suites of Rust tests, so that the second reuses the first's build.
-const CARGO_TEST = "cargo test --workspace --exclude lanescope-bindgen --exclude lanescope-wasm";
+const CARGO_TEST = "cargo test --no-fail-fast --workspace --exclude lanescope-bindgen --exclude lanescope-wasm";
 
 const SUITES = [
   { name: "rustfmt", check: () => run("cargo fmt --all --check") },
@@ -39,7 +39,9 @@ function testWasmInBrowser() {
   const [, version] = readFileSync(join(root, "Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
   const tools = join(cargoTargetDirectory(), "tools");
   run(`rustup target add ${WASM_TARGET}`);
-  run(`cargo install wasm-bindgen-cli@${version} --debug --bin wasm-bindgen-test-runner --root`, { extra: [tools] });
+  // It talks only to a local driver, so it can do without TLS, which is slow to compile.
+  const runner = "--bin wasm-bindgen-test-runner --no-default-features --debug --config profile.dev.debug=false";
+  run(`cargo install wasm-bindgen-cli@${version} ${runner} --root`, { extra: [tools] });
   run(`cargo test --package lanescope-wasm --test browser --profile tool --target ${WASM_TARGET}`, {
     environment: {
       CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: join(tools, "bin", "wasm-bindgen-test-runner"),
