@@ -58,6 +58,16 @@ pub trait Hooks: Sync {
         None
     }
 
+    /// Registers that would suit `vreg` for reasons other than its copies, given where the others are so far.
+    fn further_hints(
+        &self,
+        _function: &Function,
+        _vreg: VReg,
+        _register_of: &dyn Fn(Reg) -> Option<PhysReg>,
+    ) -> Vec<PhysReg> {
+        Vec::new()
+    }
+
     // Branches
 
     /// An unconditional branch. Without one, edges cannot be split.

@@ -120,15 +120,21 @@ impl<'a, 'c> Allocator<'a, 'c> {
         }
     }
 
+    /// A physical register itself, or the one that a virtual register has been given.
+    pub fn register_of(&self, reg: Reg) -> Option<PhysReg> {
+        reg.phys().or_else(|| self.allocation.assigned[reg.virt()?])
+    }
+
     pub fn candidates(&self, vreg: VReg) -> Candidates {
         let order = self.machine.allocation_order(self.function.class(vreg));
-        let resolved = self.worth[vreg]
-            .hints
-            .iter()
-            .filter_map(|hint| hint.phys().or_else(|| self.allocation.assigned[hint.virt()?]));
+        let resolved = self.worth[vreg].hints.iter().filter_map(|&hint| self.register_of(hint));
         let mut regs = Vec::with_capacity(order.len());
         for hint in resolved.filter(|hint| order.contains(hint)) {
             regs.extend(Some(hint).filter(|hint| !regs.contains(hint)));
+        }
+        let further = self.machine.hooks.further_hints(self.function, vreg, &|reg| self.register_of(reg));
+        for &reg in order.iter().filter(|reg| further.contains(reg)) {
+            regs.extend(Some(reg).filter(|reg| !regs.contains(reg)));
         }
         let hinted = regs.len();
         for &reg in order {

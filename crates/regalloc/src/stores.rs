@@ -2,17 +2,21 @@
 //!
 //! Each piece of a split register is spilled without regard to the others, so one value may be stored several times,
 //! or inside a loop. Once all is allocated, a store goes if the slot already has the value, and the stores of one
-//! value are replaced by a single one further up if that runs less often.
+//! value are replaced by a single one further up if that runs less often, or about as often.
 
 use std::collections::BTreeMap;
 
 use lanescope_analysis::{Slot, ValueId};
-use lanescope_mir::{InstId, Position, StackRef, VReg};
+use lanescope_mir::{BlockId, InstId, StackRef, VReg};
 use lanescope_step::{AllocationReason, Progress};
 
 use crate::allocator::Allocator;
 use crate::origins::redundant_saves;
 use crate::remove_dead_code;
+
+/// How much more often than the stores that it replaces a hoisted store may run.
+const FOR_SMALLER_CODE: f64 = 1.0 / 0.9;
+const FOR_NOTHING: f64 = 0.99;
 
 impl Allocator<'_, '_> {
     pub(crate) fn thin_out_stores(&mut self) -> Progress {
@@ -94,37 +98,32 @@ impl Allocator<'_, '_> {
         });
         let gates = above.filter(|&gate| blocks.clone().all(|block| dominators.dominates(gate, block)));
 
-        // The store goes where the value starts in the block, so that it comes before those that it replaces.
-        let places = gates.filter_map(|gate| {
-            let (position, time): (Position, Slot) = match slots.inst_at(def).filter(|_| gate == def_block) {
-                Some(id) => (function.after(id), def.dead()),
-                None if gate == def_block && !def.is_block() => return None,
-                None => (self.machine.block_start(function, gate, origin.into()), slots.start(gate)),
-            };
-            let until = position
-                .next
-                .into_iter()
-                .flat_map(|next| std::iter::once(next).chain(function.following(next)))
-                .find_map(|id| slots.find(id));
+        let holder_until = |time: Slot, until: Slot| {
             let holds = |&piece: &VReg| {
                 liveness[piece].lanes_at(time).covers(function.all_lanes(piece))
-                    && liveness[piece]
-                        .main
-                        .segment_at(time)
-                        .is_some_and(|segment| segment.end >= until.unwrap_or(slots.end(gate)))
+                    && liveness[piece].main.segment_at(time).is_some_and(|segment| segment.end >= until)
             };
-            let is_before_branches = position
-                .next
-                .and_then(|next| function.previous(next))
-                .or(function.last_inst(gate).filter(|_| position.next.is_none()));
-            let fits = range.value_at(time) == Some(value)
-                && is_before_branches.is_none_or(|id| !function[id].is_terminator());
-            Some((self.frequencies.of(gate), position, family.iter().copied().find(holds).filter(|_| fits)?))
-        });
+            family.iter().copied().find(holds).filter(|_| range.value_at(time) == Some(value))
+        };
+        // The store goes at the end of a block that has none yet, and that is left only there. Otherwise, after the def.
+        let place_in = |gate: BlockId| {
+            let leaves_early = function[gate]
+                .successors()
+                .any(|to| function[to].is_landing_pad() || function[to].is_asm_goto_target());
+            let end = function.before_terminators(gate);
+            let last = end.next.map_or(slots.last_in(gate), |branch| slots.of(branch));
+            let at_end =
+                holder_until(last, last).filter(|_| !leaves_early && blocks.clone().all(|block| block != gate));
+            at_end.map(|holder| (end, holder)).or_else(|| {
+                let id = slots.inst_at(def).filter(|&id| gate == def_block && !function[id].is_terminator())?;
+                Some((function.after(id), holder_until(def.dead(), slots.next_entry(def))?))
+            })
+        };
         let cost: f64 = blocks.clone().map(|block| self.frequencies.of(block)).sum();
-        let Some((_, position, holder)) =
-            places.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(frequency, ..)| frequency < 0.99 * cost)
-        else {
+        let allowance = if stores.len() > 1 { FOR_SMALLER_CODE } else { FOR_NOTHING };
+        let places = gates.filter_map(|gate| Some((self.frequencies.of(gate), place_in(gate)?)));
+        let coldest = places.min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, (position, holder))) = coldest.filter(|&(frequency, _)| frequency < allowance * cost) else {
             return Ok(());
         };
         if !self.keeps_register_when_spilled(holder) {

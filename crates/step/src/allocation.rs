@@ -166,7 +166,7 @@ impl AllocationReason {
                 figure(weight),
                 phys(reg),
                 match choice {
-                    Choice::Hinted => "which a copy hints at",
+                    Choice::Hinted => "which is a hint",
                     Choice::FirstFree => "the first register that is free",
                     Choice::Cheaper => "which is cheaper to name than the first free register",
                     Choice::Cleared => "now that it has been cleared",
@@ -240,7 +240,7 @@ impl AllocationReason {
                 format!("{slot} already holds this value of {}, so the store goes.", virt(vreg))
             }
             Self::StoresHoisted { vreg, slot, stores, block } => format!(
-                "One store of {} to {slot} in bb.{} replaces {} that would run more often.",
+                "One store of {} to {slot} in bb.{} replaces {} further down.",
                 virt(vreg),
                 function[block].number,
                 counted(stores, "store", "stores")

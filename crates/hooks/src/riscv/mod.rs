@@ -1,9 +1,10 @@
 //! RISC-V.
 
+mod compression;
 mod copies;
 
-use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, RegFlags, RegOperand, VReg};
-use lanescope_target::{OpcodeFlags, Swap, Target};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
+use lanescope_target::{OpcodeFlags, PhysReg, Swap, Target};
 
 use crate::{Hooks, Named, PhysicalCopy, Round, frame};
 
@@ -46,6 +47,15 @@ impl Hooks for RiscV {
 
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         copies::expand(&function.target, copy)
+    }
+
+    fn further_hints(
+        &self,
+        function: &Function,
+        vreg: VReg,
+        register_of: &dyn Fn(Reg) -> Option<PhysReg>,
+    ) -> Vec<PhysReg> {
+        compression::hints(function, vreg, register_of)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -15,7 +15,7 @@ use std::collections::BinaryHeap;
 use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::SecondaryMap;
-use lanescope_mir::{Reg, VReg};
+use lanescope_mir::VReg;
 use lanescope_step::{AllocationReason, Choice, Context, Form, Pass, Progress, Snapshot};
 use lanescope_target::PhysReg;
 
@@ -133,10 +133,7 @@ impl Greedy<'_, '_> {
 
     /// Where the best of its hints points, if that is known yet.
     fn preferred_register(&self, vreg: VReg) -> Option<PhysReg> {
-        match *self.worth[vreg].hints.first()? {
-            Reg::Virt(other) => self.allocation.assigned[other],
-            hint => hint.phys(),
-        }
+        self.register_of(*self.worth[vreg].hints.first()?)
     }
 
     fn place(&mut self, vreg: VReg) -> Progress {

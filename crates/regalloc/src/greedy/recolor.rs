@@ -99,10 +99,6 @@ impl Greedy<'_, '_> {
         })
     }
 
-    pub(super) fn register_of(&self, reg: Reg) -> Option<PhysReg> {
-        reg.phys().or_else(|| self.allocation.assigned[reg.virt()?])
-    }
-
     /// Where a range missed its hint, evictions since may have freed its register for the ranges that it is copied
     /// to and from. Each of those moves if that leaves no more copying than before.
     pub(super) fn mend_broken_hints(&mut self) -> Progress {
