@@ -5,6 +5,7 @@ mod dominators;
 mod frequencies;
 mod liveness;
 mod loops;
+mod physical;
 mod slots;
 mod union_find;
 
@@ -13,5 +14,6 @@ pub use dominators::Dominators;
 pub use frequencies::Frequencies;
 pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
 pub use loops::{Loop, LoopId, Loops};
+pub use physical::LiveRegisters;
 pub use slots::{Slot, SlotIndexes, SlotKind};
 pub use union_find::UnionFind;

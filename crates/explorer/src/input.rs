@@ -92,6 +92,7 @@ impl<'text> Input<'text> {
         let options = MachineOptions {
             sub_reg_liveness: self.options.sub_reg_liveness.or(own_switch),
             stress: self.options.stress,
+            moves_are_copies: self.options.moves_are_copies,
         };
         let machine = Machine::new(&function, options);
 

@@ -68,6 +68,8 @@ pub struct Options {
     /// A value of `-regalloc`.
     pub allocator: Option<String>,
     pub stress: Option<usize>,
+    /// `-mcp-use-is-copy-instr`.
+    pub moves_are_copies: bool,
     /// If not empty, these passes in place of the pipeline.
     pub run_passes: Vec<String>,
     pub start: Option<PassPoint>,
@@ -108,6 +110,7 @@ impl Options {
             "aarch64-enable-subreg-liveness-tracking" => {
                 self.aarch64_sub_reg_liveness = Some(Flag::switch(name, value)?)
             }
+            "mcp-use-is-copy-instr" => self.moves_are_copies = Flag::switch(name, value)?,
             "regalloc" => self.allocator = Some(text()?),
             "stress-regalloc" => self.stress = Some(number(&text()?)?),
             "run-pass" => self.run_passes.extend(text()?.split(',').map(str::to_owned)),

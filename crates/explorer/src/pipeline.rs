@@ -3,9 +3,9 @@
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::{Function, InstId};
 use lanescope_passes::{
-    analyses, coalescer, dead_instructions, detect_dead_lanes, init_undef, live_variables, peephole, phi_elimination,
-    post_ra_pseudos, process_implicit_defs, rename_independent_subregs, stack_slot_coloring, two_address,
-    unreachable_blocks,
+    analyses, branch_folder, coalescer, copy_propagation, dead_instructions, detect_dead_lanes, init_undef,
+    live_variables, peephole, phi_elimination, post_ra_pseudos, process_implicit_defs, rename_independent_subregs,
+    stack_slot_coloring, two_address, unreachable_blocks,
 };
 use lanescope_regalloc::{basic, fast, greedy, rewriter};
 use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
@@ -33,7 +33,8 @@ static BEFORE_ALLOCATION: [&Pass; 13] = [
 static ALLOCATORS: [(&str, &Pass); 3] = [("greedy", &greedy::PASS), ("basic", &basic::PASS), ("fast", &fast::PASS)];
 static REWRITER: &Pass = &rewriter::PASS;
 
-static AFTER_ALLOCATION: [&Pass; 2] = [&stack_slot_coloring::PASS, &post_ra_pseudos::PASS];
+static AFTER_ALLOCATION: [&Pass; 4] =
+    [&stack_slot_coloring::PASS, &copy_propagation::PASS, &branch_folder::PASS, &post_ra_pseudos::PASS];
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
     let allocation = ALLOCATORS.map(|(_, pass)| pass).into_iter().chain([REWRITER]);
@@ -203,6 +204,12 @@ impl Step {
             ),
             () if is(&post_ra_pseudos::PASS) => {
                 Some("Lanescope does not know this target's move instructions, so its copies stay.")
+            }
+            () if is(&copy_propagation::PASS) => {
+                Some("Lanescope does not know this target's own moves, so it propagates COPY alone.")
+            }
+            () if is(&branch_folder::PASS) => {
+                Some("Lanescope does not know this target's branches, so it only joins blocks and removes idle ones.")
             }
             () if ALLOCATORS.iter().any(|(_, allocator)| is(allocator)) => Some(
                 "The reserved registers come from this target's tables and the frame alone, and its own hints are unknown.",

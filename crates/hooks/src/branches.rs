@@ -1,9 +1,9 @@
 //! How a block ends, in terms that let a pass change it.
 
-use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, RegFlags};
 use lanescope_target::OpcodeFlags;
 
-use crate::Machine;
+use crate::{Machine, Named};
 
 /// Conditional branches to one block, then perhaps a jump. With no jump, the block falls into the next.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,20 @@ pub struct BlockExit {
     pub tests: Vec<InstId>,
     pub taken: Option<BlockId>,
     pub jump: Option<(InstId, BlockId)>,
+}
+
+impl BlockExit {
+    /// Where its branches lead, the jump first.
+    pub fn destinations(&self) -> impl Iterator<Item = BlockId> + use<> {
+        self.jump.map(|(_, to)| to).into_iter().chain(self.taken)
+    }
+}
+
+/// One end of the code that passes arguments to a call, as marked until prologue insertion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallFrameEdge {
+    Opens,
+    Closes,
 }
 
 fn destination(branch: &Inst) -> Option<BlockId> {
@@ -27,17 +41,21 @@ fn aimed_at(mut branch: Inst, block: BlockId) -> Inst {
 impl Machine {
     /// Nothing if the block returns, or ends in a way that cannot be rewritten.
     pub fn block_exit(&self, function: &Function, block: BlockId) -> Option<BlockExit> {
+        let is_plain = |test: &InstId| self.hooks.is_plain_branch(&self.target, &function[*test]);
+        self.block_exit_with_loop_ends(function, block).filter(|exit| exit.tests.iter().all(is_plain))
+    }
+
+    /// Like [`Machine::block_exit`], but a test may be the end of a hardware loop, which must keep its destination.
+    pub fn block_exit_with_loop_ends(&self, function: &Function, block: BlockId) -> Option<BlockExit> {
         self.hooks.jump(&self.target, block)?;
         let mut exit = BlockExit::default();
         for id in function.terminators(block).skip_while(|&id| self.hooks.is_pinned_move(&self.target, &function[id])) {
             let inst = &function[id];
             let is_direct =
                 inst.has(OpcodeFlags::BRANCH) && !inst.has(OpcodeFlags::INDIRECT_BRANCH | OpcodeFlags::RETURN);
-            if !is_direct
-                || !self.hooks.is_plain_branch(&self.target, inst)
-                || function.is_bundled(id)
-                || exit.jump.is_some()
-            {
+            let is_known =
+                || self.hooks.is_plain_branch(&self.target, inst) || self.hooks.ends_hardware_loop(&self.target, inst);
+            if !is_direct || !is_known() || function.is_bundled(id) || exit.jump.is_some() {
                 return None;
             }
             let to = destination(inst)?;
@@ -73,6 +91,61 @@ impl Machine {
             None if Some(otherwise) != next => self.append_jump(function, block, otherwise),
             _ => {}
         }
+    }
+
+    /// The tests of `exit` as `llc` would write them afresh.
+    pub fn same_tests(&self, function: &Function, exit: &BlockExit) -> Vec<Inst> {
+        exit.tests.iter().map(|&test| self.afresh(function[test].clone())).collect()
+    }
+
+    /// Tests that branch to `to` when those of `exit` do not branch.
+    pub fn opposite_tests(&self, function: &Function, exit: &BlockExit, to: BlockId) -> Option<Vec<Inst>> {
+        let &[test] = &*exit.tests else { return None };
+        Some(vec![self.afresh(aimed_at(self.hooks.reversed(&self.target, &function[test])?, to))])
+    }
+
+    /// Replaces the branches of `exit` by as many `tests`, or none, and perhaps a jump. Branches keep their ids, and
+    /// the edges are the caller's business.
+    pub fn rewrite_exit(
+        &self,
+        function: &mut Function,
+        block: BlockId,
+        exit: &BlockExit,
+        tests: Vec<Inst>,
+        jump: Option<BlockId>,
+    ) {
+        match (exit.jump, jump) {
+            (Some((id, _)), Some(to)) => function.edit(id, |inst| *inst = self.afresh(aimed_at(inst.clone(), to))),
+            (Some((id, _)), None) => function.remove(id),
+            (None, Some(to)) => self.append_jump(function, block, to),
+            (None, None) => {}
+        }
+        let mut tests = tests.into_iter();
+        for &id in &exit.tests {
+            match tests.next() {
+                Some(test) => function.edit(id, |inst| *inst = test),
+                None => function.remove(id),
+            }
+        }
+    }
+
+    /// `branch` without the implicit operands and flags that it has picked up since it was made.
+    fn afresh(&self, mut branch: Inst) -> Inst {
+        let info = self.target.opcode(branch.opcode());
+        let is_described =
+            |reg| info.implicit_defs.iter().chain(&info.implicit_uses).any(|&own| self.target.overlap(own, reg));
+        branch.operands.retain(|operand| {
+            operand.reg().is_none_or(|operand| !operand.is_implicit() || operand.reg.phys().is_some_and(is_described))
+        });
+        branch.set_flags(RegFlags::KILL | RegFlags::DEAD, false, |operand| operand.is_implicit());
+        branch.set_flags(self.hooks.flags_lost_by_branches(), false, |_| true);
+        branch
+    }
+
+    pub fn call_frame_edge(&self, inst: &Inst) -> Option<CallFrameEdge> {
+        let name = self.target.name_of(inst);
+        let [opens, closes] = self.hooks.call_frame_pseudos().map(|pseudo| name.contains(pseudo));
+        opens.then_some(CallFrameEdge::Opens).or(closes.then_some(CallFrameEdge::Closes))
     }
 
     pub fn append_jump(&self, function: &mut Function, block: BlockId, to: BlockId) {

@@ -11,18 +11,22 @@ mod copies;
 mod frame;
 mod hexagon;
 mod machine;
+mod moves;
 mod powerpc;
 mod rematerialization;
 mod riscv;
+mod saved;
 mod x86;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, RegOperand, VReg};
 use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Swap, Target};
 
-pub use branches::BlockExit;
+pub use branches::{BlockExit, CallFrameEdge};
 pub use copies::PhysicalCopy;
 pub use machine::{Machine, MachineOptions};
+pub use moves::{Move, MoveForm};
+pub use saved::SavedRegister;
 
 pub trait Hooks: Sync {
     /// False where only the pack speaks for the target.
@@ -85,6 +89,31 @@ pub trait Hooks: Sync {
         branch.defs().all(RegOperand::is_implicit)
     }
 
+    /// Whether a branch closes a hardware loop. It may stay as it is while the branches around it change.
+    fn ends_hardware_loop(&self, _target: &Target, _branch: &Inst) -> bool {
+        false
+    }
+
+    /// The flags that `llc` drops from the registers of a branch when it rewrites the end of a block.
+    fn flags_lost_by_branches(&self) -> lanescope_mir::RegFlags {
+        lanescope_mir::RegFlags::empty()
+    }
+
+    /// Whether `inst` runs only if a condition holds.
+    fn is_predicated(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// Whether a block may be split just before `inst`.
+    fn may_start_block(&self, _target: &Target, _inst: &Inst) -> bool {
+        true
+    }
+
+    /// The names of the pseudos that open and close a call's frame, less any prefix or suffix.
+    fn call_frame_pseudos(&self) -> [&'static str; 2] {
+        ["ADJCALLSTACKDOWN", "ADJCALLSTACKUP"]
+    }
+
     /// Whether a terminator is ordinary code that merely has to stay at the end of its block.
     fn is_pinned_move(&self, _target: &Target, _inst: &Inst) -> bool {
         false
@@ -109,6 +138,16 @@ pub trait Hooks: Sync {
 
     /// The instructions that carry out a copy between two different registers. There is at least one.
     fn expand_copy(&self, _function: &Function, _copy: PhysicalCopy) -> Option<Vec<Inst>> {
+        None
+    }
+
+    /// How `inst` copies one register to another, if it does.
+    fn move_form(&self, _target: &Target, _inst: &Inst) -> Option<MoveForm> {
+        None
+    }
+
+    /// A simpler instruction that does the same with these physical registers.
+    fn simplified(&self, _target: &Target, _inst: &Inst) -> Option<Inst> {
         None
     }
 

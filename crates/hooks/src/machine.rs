@@ -15,6 +15,8 @@ pub struct MachineOptions {
     pub sub_reg_liveness: Option<bool>,
     /// Leaves only so many registers in each class.
     pub stress: Option<usize>,
+    /// Has copy propagation take the target's own moves for copies too.
+    pub moves_are_copies: bool,
 }
 
 /// Worked out once, from the function as it was read, so that every pass sees the same reserved registers.
@@ -22,6 +24,7 @@ pub struct Machine {
     pub target: Arc<Target>,
     pub hooks: &'static dyn Hooks,
     pub sub_reg_liveness: bool,
+    pub(crate) moves_are_copies: bool,
     stress: Option<usize>,
     reserved: FixedBitSet,
     callee_saved: Vec<PhysReg>,
@@ -54,6 +57,7 @@ impl Machine {
             hooks,
             sub_reg_liveness: options.sub_reg_liveness.unwrap_or(target.variant().sub_reg_liveness),
             stress: options.stress,
+            moves_are_copies: options.moves_are_copies,
             reserved,
             callee_saved_units: callee_saved.iter().flat_map(|&reg| target.units(reg)).map(usize::from).collect(),
             callee_saved,

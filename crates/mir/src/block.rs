@@ -61,6 +61,11 @@ impl Block {
         self.successors().any(|successor| successor == block)
     }
 
+    /// In the order of the edges.
+    pub fn set_probabilities(&mut self, probabilities: impl IntoIterator<Item = Probability>) {
+        self.successors.iter_mut().zip(probabilities).for_each(|(edge, new)| edge.probability = Some(new));
+    }
+
     /// The chance of taking each edge. They add up to 1, whatever the text said.
     pub fn probabilities(&self) -> impl Iterator<Item = (BlockId, f64)> + '_ {
         let weight = |edge: &Successor| f64::from(edge.probability.unwrap_or(0));

@@ -63,7 +63,10 @@ impl InstFlags {
 
 bitflags::bitflags! {
     impl InstFlags: u32 {
+        /// `frame-setup` and `frame-destroy`.
+        const FRAME_CODE = 0b11;
         const NO_FP_EXCEPT = 1 << 12;
+        const NO_MERGE = 1 << 13;
         /// In one bundle with the instruction before it.
         const BUNDLED = 1 << 31;
         const _ = !0;

@@ -1,7 +1,9 @@
 //! The passes around register allocation, one module each. Each exports a `PASS` named as in `llc`.
 
 pub mod analyses;
+pub mod branch_folder;
 pub mod coalescer;
+pub mod copy_propagation;
 pub mod dead_instructions;
 pub mod detect_dead_lanes;
 pub mod init_undef;

@@ -110,6 +110,12 @@ pub enum Reason {
         copies: usize,
     },
 
+    // machine-cp
+    CopyPropagation(crate::CopyPropagation),
+
+    // branch-folder
+    BranchFolding(crate::BranchFolding),
+
     // register-coalescer
     Joined {
         source: VReg,
@@ -223,6 +229,8 @@ impl Reason {
             PassthruMadeExplicit { .. } | UndefinedSourceInitialized { .. } | MissingLanesInitialized { .. } => {
                 "initialize"
             }
+            CopyPropagation(decision) => decision.kind(),
+            BranchFolding(decision) => decision.kind(),
             KillsMarked { .. } => "kill",
             EdgeSplit { .. } => "split",
             PhiLowered { .. } | TiedSourceCopied { .. } | BuiltByCopies { .. } => "copy",
@@ -249,6 +257,8 @@ impl Reason {
             Fast(ref choice) => choice.regs(),
             BlockUnreachable { .. } => vec![],
             Allocation(ref reason) => reason.regs(),
+            CopyPropagation(decision) => decision.regs(),
+            BranchFolding(ref decision) => decision.regs(),
             NoLaneUsed { vreg }
             | ReadsUndefinedLanes { vreg, .. }
             | PassthruMadeExplicit { vreg }

@@ -70,6 +70,9 @@ impl Decision {
                 format!("Every input of {} is undefined, so it is undefined too.", reg(defined))
             }
 
+            Reason::CopyPropagation(decision) => decision.sentence(function, opcode),
+            Reason::BranchFolding(ref decision) => decision.sentence(function),
+
             Reason::BlockUnreachable { block } => format!("No path from the entry reaches {}.", label(block)),
             Reason::PhiHasOneInput { result, source } => {
                 format!("The PHI for {} has only the input {}.", virt(result), virt(source))

@@ -5,6 +5,8 @@
 //! decision *k* is just the pass run again with a budget of *k*.
 
 mod allocation;
+mod branch_folding;
+mod copy_propagation;
 mod decision;
 mod explain;
 mod fast;
@@ -15,6 +17,8 @@ use lanescope_hooks::{Machine, Round};
 use lanescope_mir::InstId;
 
 pub use allocation::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
+pub use branch_folding::{BranchFolding, FixedBlocks, MergeGain, Placement, Reversal};
+pub use copy_propagation::{CopyPropagation, ValueEnd};
 pub use decision::{CommuteReason, Decision, JoinObstacle, Reason};
 pub use fast::{FastChoice, ReloadCause};
 pub use snapshot::{Allocation, Snapshot};

@@ -2,6 +2,7 @@
 
 mod copies;
 mod immediates;
+mod moves;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand};
@@ -47,6 +48,10 @@ impl Hooks for AArch64 {
 
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         copies::expand(function, copy)
+    }
+
+    fn move_form(&self, target: &Target, inst: &Inst) -> Option<crate::MoveForm> {
+        moves::form(target, inst)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -78,6 +78,11 @@ impl Hooks for Amdgpu {
         target.name_of(branch) == "S_BRANCH" || self.reversed(target, branch).is_some()
     }
 
+    /// The stack grows upwards.
+    fn call_frame_pseudos(&self) -> [&'static str; 2] {
+        ["ADJCALLSTACKUP", "ADJCALLSTACKDOWN"]
+    }
+
     fn is_pinned_move(&self, target: &Target, inst: &Inst) -> bool {
         target.name_of(inst).ends_with("_term")
     }

@@ -2,6 +2,7 @@
 
 mod copies;
 mod moves;
+mod predicates;
 
 use std::sync::Arc;
 
@@ -51,6 +52,10 @@ impl Hooks for Arm {
         copies::expand(&function.target, copy)
     }
 
+    fn move_form(&self, target: &Target, inst: &Inst) -> Option<crate::MoveForm> {
+        predicates::move_form(target, inst)
+    }
+
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {
         let predicated = [Operand::Block(to), condition(ALWAYS), RegOperand::read(Reg::None).into()];
         Some(match (target.has_feature("thumb-mode"), target.has_feature("thumb2")) {
@@ -62,6 +67,17 @@ impl Hooks for Arm {
 
     fn reversed(&self, _: &Target, branch: &Inst) -> Option<Inst> {
         with_opposite_condition(branch, 1)
+    }
+
+    fn is_predicated(&self, target: &Target, inst: &Inst) -> bool {
+        predicates::is_conditional(target, inst)
+    }
+
+    /// A conditional Thumb-2 instruction belongs to an `it` that may stand before it.
+    fn may_start_block(&self, target: &Target, inst: &Inst) -> bool {
+        !target.has_feature("thumb-mode")
+            || inst.is_terminator() && self.is_plain_branch(target, inst)
+            || !predicates::is_conditional(target, inst)
     }
 
     fn is_plain_branch(&self, target: &Target, branch: &Inst) -> bool {

@@ -45,6 +45,14 @@ impl Hooks for Hexagon {
         target.counterpart(branch, &OPPOSITE_BRANCHES)
     }
 
+    fn ends_hardware_loop(&self, target: &Target, branch: &Inst) -> bool {
+        matches!(target.name_of(branch), "ENDLOOP0" | "ENDLOOP1")
+    }
+
+    fn flags_lost_by_branches(&self) -> lanescope_mir::RegFlags {
+        lanescope_mir::RegFlags::KILL | lanescope_mir::RegFlags::RENAMABLE
+    }
+
     fn is_plain_branch(&self, target: &Target, branch: &Inst) -> bool {
         // The end of a hardware loop is left alone: its start names the same block, and would have to follow.
         target.name_of(branch) == "J2_jump" || self.reversed(target, branch).is_some()

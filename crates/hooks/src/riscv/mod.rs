@@ -2,6 +2,7 @@
 
 mod compression;
 mod copies;
+mod zero;
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
 use lanescope_target::{OpcodeFlags, PhysReg, Swap, Target};
@@ -56,6 +57,14 @@ impl Hooks for RiscV {
         register_of: &dyn Fn(Reg) -> Option<PhysReg>,
     ) -> Vec<PhysReg> {
         compression::hints(function, vreg, register_of)
+    }
+
+    fn move_form(&self, target: &Target, inst: &Inst) -> Option<crate::MoveForm> {
+        zero::move_form(target, inst)
+    }
+
+    fn simplified(&self, target: &Target, inst: &Inst) -> Option<Inst> {
+        zero::simplified(target, inst)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

@@ -2,6 +2,7 @@
 
 mod copies;
 mod lea;
+mod moves;
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position};
 use lanescope_target::{Swap, Target};
@@ -70,6 +71,10 @@ impl Hooks for X86 {
 
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         copies::expand(&function.target, copy)
+    }
+
+    fn move_form(&self, target: &Target, inst: &Inst) -> Option<crate::MoveForm> {
+        moves::form(target, inst)
     }
 
     fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {

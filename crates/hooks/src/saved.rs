@@ -1,0 +1,24 @@
+//! The callee-saved registers for which prologue insertion has made room.
+
+use lanescope_mir::Function;
+use lanescope_target::PhysReg;
+
+use crate::{Machine, register_in};
+
+#[derive(Clone, Copy, Debug)]
+pub struct SavedRegister {
+    pub reg: PhysReg,
+    /// False where the saved value comes back in another register, like ARM's `$lr` in `$pc`.
+    pub is_restored: bool,
+}
+
+impl Machine {
+    /// None before prologue insertion.
+    pub fn saved_registers<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = SavedRegister> + 'a {
+        function.frame.iter().filter_map(|(_, object)| {
+            let reg = register_in(&self.target, object.fields.get("callee-saved-register")?)?;
+            let restored = object.fields.get("callee-saved-restored").and_then(|field| field.text());
+            Some(SavedRegister { reg, is_restored: restored != Some("false") })
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Which operands may be renamed, and to what.
+
+use fixedbitset::FixedBitSet;
+use lanescope_hooks::{Machine, Move};
+use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
+use lanescope_target::{Class, OpcodeFlags, PhysReg};
+
+pub struct Rules<'a> {
+    pub machine: &'a Machine,
+    /// The units that some instruction of the function writes.
+    written: FixedBitSet,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(function: &Function, machine: &'a Machine) -> Self {
+        let defs = function.all_insts().flat_map(|id| function[id].defs()).filter_map(|def| def.reg.phys());
+        Self { machine, written: defs.flat_map(|reg| machine.target.units(reg)).map(usize::from).collect() }
+    }
+
+    /// What `id` copies, if it stands alone and its two registers are apart.
+    pub fn copy(&self, function: &Function, id: InstId) -> Option<Move> {
+        let copy = self.machine.as_move(&function[id])?;
+        (!function.is_bundled(id) && !self.machine.target.overlap(copy.to, copy.from)).then_some(copy)
+    }
+
+    /// Whether `reg` reads the same throughout the function.
+    pub fn is_constant(&self, reg: PhysReg) -> bool {
+        let target = &self.machine.target;
+        target.is_constant(reg)
+            || target.units(reg).all(|unit| self.machine.is_reserved_unit(unit) && !self.written.contains(unit.index()))
+    }
+
+    /// A reserved register may not keep what is written to it, or may change by itself.
+    pub fn involves_reserved(&self, copy: Move) -> bool {
+        self.machine.is_reserved(copy.to) || self.machine.is_reserved(copy.from)
+    }
+
+    /// Whether nothing but its class decides which register `operand` of `inst` may name.
+    pub fn is_free(&self, inst: &Inst, operand: &RegOperand) -> bool {
+        // An implicit read may be an unspoken tie, as between AMDGPU's indexed moves and their tuple.
+        let shadows =
+            |other: &RegOperand| other.is_implicit() && operand.reg.phys().is_some_and(|reg| self.touches(other, reg));
+        is_renamable(inst, operand) && !operand.is_implicit() && operand.tied.is_none() && !inst.uses().any(shadows)
+    }
+
+    pub fn touches(&self, operand: &RegOperand, reg: PhysReg) -> bool {
+        operand.reg.phys().is_some_and(|own| self.machine.target.overlap(own, reg))
+    }
+
+    /// Whether the class of the operand at `index` has `reg`; nothing if the operand has no class.
+    pub fn class_admits(&self, inst: &Inst, index: usize, reg: PhysReg) -> Option<bool> {
+        let target = &self.machine.target;
+        inst.operand_class(target, index).map(|class| target.members(class).contains(reg))
+    }
+
+    /// Whether a copy to `to` may read the source of `earlier`, without becoming a dearer kind of copy.
+    pub fn may_copy_directly(&self, to: PhysReg, earlier: Move) -> bool {
+        let is_dear = |class| self.machine.target.class(class).expensive_to_copy;
+        let mut shared = self.classes_with(to, earlier.from).peekable();
+        shared.peek().is_some() && (!shared.any(is_dear) || self.classes_with(earlier.to, earlier.from).any(is_dear))
+    }
+
+    fn classes_with(&self, a: PhysReg, b: PhysReg) -> impl Iterator<Item = Class> {
+        let target = &self.machine.target;
+        target
+            .all_classes()
+            .filter(move |&class| target.members(class).contains(a) && target.members(class).contains(b))
+    }
+
+    /// If the move `id` clears the bits above its destination, a register through which they are read.
+    pub fn reader_of_zeroes(&self, function: &Function, id: InstId, copy: Move) -> Option<PhysReg> {
+        if !copy.form.zero_extends {
+            return None;
+        }
+        let is_wider = |&reg: &PhysReg| reg != copy.to && self.machine.target.includes(reg, copy.to);
+        for inst in function.following(id).map(|id| &function[id]).filter(|inst| !inst.is_debug()) {
+            let read =
+                inst.uses().filter(|operand| operand.reads()).filter_map(|operand| operand.reg.phys()).find(is_wider);
+            let mut written = inst.defs().filter_map(|def| def.reg.phys());
+            if read.is_some() || written.any(|reg| self.machine.target.includes(reg, copy.to)) {
+                return read;
+            }
+        }
+        let successors = function[function.block_of(id)].successors();
+        successors.flat_map(|to| &function[to].live_ins).map(|&(reg, _)| reg).find(is_wider)
+    }
+}
+
+/// The flag counts for nothing on an opcode whose registers have constraints that their classes do not express.
+pub fn is_renamable(inst: &Inst, operand: &RegOperand) -> bool {
+    let constraints =
+        if operand.is_def() { OpcodeFlags::EXTRA_DEF_CONSTRAINTS } else { OpcodeFlags::EXTRA_SOURCE_CONSTRAINTS };
+    operand.flags.contains(RegFlags::RENAMABLE) && !inst.has(constraints)
+}
