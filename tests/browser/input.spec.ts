@@ -112,8 +112,8 @@ test("a function that cannot be allocated fails at the allocator, on the instruc
   await app.paste(X86 + mirFunction("f", `NOOP ${defs}\nNOOP ${uses}\nRET 0`));
   await expect(app.findings).toContainText("gr32_abcd");
 
-  await app.press("regallocbasic failed");
-  await expect(app.selectedStep).toHaveText("regallocbasic failed");
+  await app.press("greedy failed");
+  await expect(app.selectedStep).toHaveText("greedy failed");
   await expect(app.code.locator(".row[aria-current=true]")).toContainText("NOOP");
   await expect(app.code.locator(".row:not([data-change=none])")).toHaveCount(0);
   await expect(app.steps.last()).toBeDisabled();

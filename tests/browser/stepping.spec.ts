@@ -88,8 +88,26 @@ test("the switch decides whether a register has subranges", async ({ app, page }
 
 test("a step shows its caveat", async ({ app }) => {
   await app.paste(compile(exampleIr("rvv")));
-  await app.goTo("regallocbasic,1");
+  await app.goTo("greedy,1");
   await expect(app.code).toContainText("vsetvli");
+});
+
+test("a pass can be read about, and the choice lasts from step to step", async ({ app }) => {
+  await app.goTo("register-coalescer");
+  await app.press("About this pass");
+  await expect(app.region("About register-coalescer")).toContainText(/Differences: .*Agreement: \d/);
+  await app.goTo("greedy");
+  await expect(app.region("About greedy")).toContainText("evicts");
+});
+
+test("the allocator and the number of registers can be chosen", async ({ app }) => {
+  await app.paste(crowdedFunction(6));
+  await app.picker("Allocator").selectOption("basic");
+  await app.settle();
+  await app.goTo("regallocbasic");
+  await expect(app.code).not.toContainText("%stack.0");
+  await app.picker("Registers").selectOption("3");
+  await expect(app.code).toContainText("%stack.0");
 });
 
 test("a long, crowded function draws only what is on screen, and leaves no live register out", async ({ app }) => {
@@ -124,7 +142,7 @@ test("a decision leads to its instruction, which then stays still from step to s
   await expect(app.region("Live interval").getByRole("heading", { name: "%150" })).toBeVisible();
 
   const before = await highlighted.boundingBox();
-  await app.goTo("regallocbasic");
+  await app.goTo("greedy");
   await page.keyboard.press("]");
   await app.settle();
   await expect(highlighted).toContainText("$q");

@@ -5,6 +5,7 @@ import type { Dispatch, State } from "../app/state";
 import type { Exploration } from "../backend/explore";
 import type { Layout } from "../backend/model";
 import { Legend } from "../lanes/Legend";
+import { About } from "../passes/About";
 import type { Step } from "../passes/steps";
 import { Listing } from "./Listing";
 
@@ -24,9 +25,22 @@ const LAYOUTS: [Layout, string][] = [
 ];
 
 export function Code({ exploration, step, state, isStale, dispatch }: Props) {
+  const [showsAbout, setShowsAbout] = useState(false);
   const tools = step && (
     <>
-      {step.index > 0 && <span>This step was computed by Lanescope, not by llc.</span>}
+      {step.index > 0 && (
+        <>
+          <span>This step was computed by Lanescope, not by llc.</span>
+          <button
+            type="button"
+            className="control"
+            aria-pressed={showsAbout}
+            onClick={() => setShowsAbout(!showsAbout)}
+          >
+            About this pass
+          </button>
+        </>
+      )}
       <span className="layouts">
         {LAYOUTS.map(([layout, name]) => (
           <button
@@ -48,6 +62,7 @@ export function Code({ exploration, step, state, isStale, dispatch }: Props) {
     <Section title="Code" tools={tools}>
       {step?.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
       {step?.caveat && <p className="notice">{step.caveat}</p>}
+      {step && step.index > 0 && showsAbout && <About step={step} />}
       {step ? (
         <>
           <Listing

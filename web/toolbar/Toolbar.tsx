@@ -5,6 +5,9 @@ import type { Exploration } from "../backend/explore";
 import type { Settings } from "../backend/model";
 import { type Example, examples } from "../examples/examples";
 
+const ALLOCATORS = ["greedy", "basic", "fast"];
+const REGISTER_LIMITS = [2, 3, 4, 6, 8, 12, 16];
+
 interface Props {
   settings: Settings;
   exploration: Exploration | undefined;
@@ -66,6 +69,33 @@ export function Toolbar({ settings, exploration, dispatch }: Props) {
         inEffect={exploration?.run?.plan.subregLiveness}
         onChange={(subregLiveness) => configure({ subregLiveness })}
       />
+
+      <label>
+        Allocator
+        <select
+          className="control"
+          value={settings.allocator ?? "greedy"}
+          onChange={(event) => configure({ allocator: event.target.value })}
+        >
+          {ALLOCATORS.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </label>
+
+      <label>
+        Registers
+        <select
+          className="control"
+          value={settings.registers ?? ""}
+          onChange={(event) => configure({ registers: Number(event.target.value) || undefined })}
+        >
+          <option value="">all</option>
+          {REGISTER_LIMITS.map((limit) => (
+            <option key={limit}>{limit}</option>
+          ))}
+        </select>
+      </label>
 
       <select
         className="control examples"

@@ -73,6 +73,19 @@ fn texts(pane: &Pane) -> Vec<String> {
 }
 
 #[test]
+fn the_manual_has_a_section_for_every_pass() {
+    for allocator in ["greedy", "basic", "fast"] {
+        let source = "name: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    %0:gpr32 = MOVi32imm 1\n";
+        let settings =
+            Settings { triple: Some("aarch64".into()), allocator: Some(allocator.into()), ..Settings::default() };
+        let (overview, _) = Session::open(source, &settings, &catalog::for_triple("aarch64").unwrap().load(), None);
+        for step in &overview.plan.unwrap().steps[1..] {
+            assert!(!step.manual.is_empty(), "{}", step.name);
+        }
+    }
+}
+
+#[test]
 fn fifteen_lanes_are_three_stripes() {
     check_lanes(
         "aarch64",

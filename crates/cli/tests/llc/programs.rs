@@ -82,11 +82,14 @@ fn programs_allocated_by_us_print_what_llcs_print() {
         assert!(expected.as_ref().is_none_or(|expected| expected.lines().count() > 2));
         // AMDGPU's lane masks are written by branches and cannot be spilled, so they need more registers.
         let stress = if program.machine.can_run() { "-stress-regalloc=12" } else { "" };
-        for allocation in
-            ["-regalloc=greedy", &format!("-regalloc=greedy {stress}"), &format!("-regalloc=basic {stress}")]
-        {
-            let allocated =
-                lanescope(&format!("{flags} {allocation} -stop-after=virtregrewriter"), &mir).success().stdout;
+        for allocation in [
+            "-regalloc=greedy",
+            &format!("-regalloc=greedy {stress}"),
+            &format!("-regalloc=basic {stress}"),
+            "-regalloc=fast",
+        ] {
+            let last = if allocation.contains("fast") { "regallocfast" } else { "virtregrewriter" };
+            let allocated = lanescope(&format!("{flags} {allocation} -stop-after={last}"), &mir).success().stdout;
             reread(flags, &allocated);
             if let Some(expected) = &expected {
                 assert_eq!(

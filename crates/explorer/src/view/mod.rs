@@ -6,6 +6,7 @@
 mod align;
 mod entries;
 mod listing;
+mod manual;
 mod model;
 mod overview;
 mod physical;

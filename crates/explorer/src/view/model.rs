@@ -15,6 +15,10 @@ pub struct Settings {
     /// As for `-mattr`: `+v,+zvl256b`.
     pub features: Option<String>,
     pub subreg_liveness: Option<bool>,
+    /// As for `-regalloc`: `greedy`, `basic` or `fast`.
+    pub allocator: Option<String>,
+    /// As for `-stress-regalloc`: how many registers to leave in each class.
+    pub registers: Option<usize>,
 }
 
 /// A target that the user can pick.
@@ -83,6 +87,8 @@ pub struct PlannedStep {
     pub name: String,
     pub summary: String,
     pub caveat: Option<String>,
+    /// The paragraphs of the pass's section in `docs/passes.md`, with code between backticks.
+    pub manual: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

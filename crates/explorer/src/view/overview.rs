@@ -28,6 +28,8 @@ impl Settings {
             cpu: self.cpu.clone(),
             features: self.features.iter().map(|features| format!(",{features}")).collect(),
             sub_reg_liveness: self.subreg_liveness,
+            allocator: self.allocator.clone(),
+            stress: self.registers,
             ..Options::default()
         }
     }
@@ -65,6 +67,7 @@ impl Plan {
             name: "input".to_owned(),
             summary: "The function as it was read, with the intervals that Lanescope computes for it.".to_owned(),
             caveat: plan.note.map(str::to_owned),
+            manual: Vec::new(),
         };
         let passes = plan.steps.iter().enumerate().map(|(position, step)| {
             let (name, summary) = (step.pass.name, step.pass.summary);
@@ -75,6 +78,7 @@ impl Plan {
                     .round
                     .map_or(summary.to_owned(), |round| format!("{summary} This round: {}.", round.name)),
                 caveat: step.caveat.map(str::to_owned),
+                manual: super::manual::section(name),
             }
         });
         Self { steps: [input].into_iter().chain(passes).collect(), subreg_liveness: machine.sub_reg_liveness }

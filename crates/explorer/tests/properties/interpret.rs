@@ -135,7 +135,7 @@ impl State<'_> {
             ("KILL", _) => return,
             ("IMPLICIT_DEF" | "INIT_UNDEF", _) => Vec::new(),
             ("COPY" | "ORRv16i8", _) => self.read(inst.reg(1)),
-            ("ORRXrs", _) => self.read(inst.reg(2)),
+            ("ORRXrr", _) => self.read(inst.reg(2)),
             ("INSERT_SUBREG", _) => inserted(self, self.read(inst.reg(1)), 2),
             ("REG_SEQUENCE", _) => (1..inst.operands.len())
                 .step_by(2)

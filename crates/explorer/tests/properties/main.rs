@@ -79,6 +79,11 @@ fn basic_keeps_the_meaning() {
 }
 
 #[test]
+fn fast_keeps_the_meaning() {
+    check_seeds("fast", &["assign", "spill"]);
+}
+
+#[test]
 fn the_interpreter_notices_a_lost_reload() {
     let noticed = (0..10).filter(|&seed| {
         let (plan, machine) =
