@@ -109,12 +109,12 @@ test("a function that cannot be allocated fails at the allocator, on the instruc
   const registers = [0, 1, 2, 3, 4];
   const defs = registers.map((number) => `implicit-def %${number}:gr32_abcd`).join(", ");
   const uses = registers.map((number) => `implicit %${number}`).join(", ");
-  await app.paste(X86 + mirFunction("f", `NOOP ${defs}\nNOOP ${uses}\nRET 0`));
+  await app.paste(X86 + mirFunction("f", `LFENCE ${defs}\nLFENCE ${uses}\nRET 0`));
   await expect(app.findings).toContainText("gr32_abcd");
 
   await app.press("greedy failed");
   await expect(app.selectedStep).toHaveText("greedy failed");
-  await expect(app.code.locator(".row[aria-current=true]")).toContainText("NOOP");
+  await expect(app.code.locator(".row[aria-current=true]")).toContainText("LFENCE");
   await expect(app.code.locator(".row:not([data-change=none])")).toHaveCount(0);
   await expect(app.steps.last()).toBeDisabled();
 });

@@ -158,8 +158,13 @@ impl Hooks for Amdgpu {
     fn adjust_spill_code(&self, function: &mut Function, vreg: VReg, code: &mut [Inst]) {
         let target = function.target.clone();
         let usual = target.reg_named("sgpr32");
-        let own =
+        let named =
             function.setting("machineFunctionInfo", "stackPtrOffsetReg").and_then(|field| register_in(&target, field));
+        // Where the function's own fields name none, and in a kernel, llc has a placeholder for it.
+        let has_fields =
+            function.header.fields.get("machineFunctionInfo").is_some_and(|info| !info.entries().is_empty());
+        let own = named
+            .or((has_fields || function.header.ir.has_keyword("amdgpu_kernel")).then(|| target.reg_named("sp_reg")));
         for inst in code {
             inst.regs_mut()
                 .filter(|operand| operand.is(usual))
