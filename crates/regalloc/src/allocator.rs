@@ -65,6 +65,8 @@ impl<'a, 'c> Allocator<'a, 'c> {
         context: &'a mut Context<'c>,
     ) -> Self {
         let machine = context.machine;
+        // Split copies and reloads give a register several defs.
+        function.properties.is_ssa = false;
         let loops = Loops::new(function, &liveness.dominators);
         let mut allocator = Self {
             frequencies: Frequencies::new(function, &liveness.dominators, &loops),

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg, Yaml};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
-use crate::{Hooks, Named, PhysicalCopy, Round, register_in};
+use crate::{Hooks, Named, PhysicalCopy, Round};
 
 pub struct Amdgpu;
 
@@ -158,13 +158,10 @@ impl Hooks for Amdgpu {
     fn adjust_spill_code(&self, function: &mut Function, vreg: VReg, code: &mut [Inst]) {
         let target = function.target.clone();
         let usual = target.reg_named("sgpr32");
-        let named =
-            function.setting("machineFunctionInfo", "stackPtrOffsetReg").and_then(|field| register_in(&target, field));
-        // Where the function's own fields name none, and in a kernel, llc has a placeholder for it.
-        let has_fields =
-            function.header.fields.get("machineFunctionInfo").is_some_and(|info| !info.entries().is_empty());
-        let own = named
-            .or((has_fields || function.header.ir.has_keyword("amdgpu_kernel")).then(|| target.reg_named("sp_reg")));
+        let own = reserved::named_stack_pointer(function);
+        if own.is_none() {
+            function.set_setting("machineFunctionInfo", "stackPtrOffsetReg", Yaml::quoted("$sgpr32"));
+        }
         for inst in code {
             inst.regs_mut()
                 .filter(|operand| operand.is(usual))

@@ -54,6 +54,12 @@ fn budget(function: &Function, reserved: &FixedBitSet) -> [usize; 3] {
     [capped(sgprs, "amdgpu-num-sgpr"), capped(scaled(vgprs), "amdgpu-num-vgpr"), scaled(agprs)]
 }
 
+/// Nothing if the function has only LLVM's placeholder. Spill code then takes `$sgpr32`.
+pub fn named_stack_pointer(function: &Function) -> Option<PhysReg> {
+    let named = register_in(&function.target, function.setting("machineFunctionInfo", "stackPtrOffsetReg")?);
+    named.filter(|&reg| reg != function.target.reg_named("sp_reg"))
+}
+
 /// The registers that `machineFunctionInfo` gives a job, or that the calling convention does if there is none.
 fn employed(function: &Function) -> Vec<PhysReg> {
     let target = &function.target;
@@ -93,5 +99,6 @@ pub fn adjust(function: &Function, reserved: &mut FixedBitSet) {
             reserved.set(reg.index(), !usable);
         }
     }
-    reserve_with_aliases(target, employed(function), reserved);
+    let stack_pointer = named_stack_pointer(function).unwrap_or(target.reg_named("sgpr32"));
+    reserve_with_aliases(target, employed(function).into_iter().chain([stack_pointer]), reserved);
 }
