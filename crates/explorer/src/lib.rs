@@ -5,9 +5,12 @@
 //! and answers with the plain data of [`view`].
 
 mod input;
+pub mod log;
 mod options;
 mod pipeline;
+pub mod reduce;
 mod session;
+pub mod verdicts;
 pub mod view;
 
 pub use input::{Input, LoadedFunction};

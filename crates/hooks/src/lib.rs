@@ -16,6 +16,7 @@ mod powerpc;
 mod rematerialization;
 mod riscv;
 mod saved;
+pub mod semantics;
 mod x86;
 
 use fixedbitset::FixedBitSet;
@@ -27,8 +28,9 @@ pub use copies::PhysicalCopy;
 pub use machine::{Machine, MachineOptions};
 pub use moves::{Move, MoveForm};
 pub use saved::SavedRegister;
+pub use semantics::Semantics;
 
-pub trait Hooks: Sync {
+pub trait Hooks: Semantics + Sync {
     /// False where only the pack speaks for the target.
     fn knows_instructions(&self) -> bool {
         true
@@ -236,6 +238,8 @@ pub struct JoinSide {
 }
 
 struct TablesOnly;
+
+impl Semantics for TablesOnly {}
 
 impl Hooks for TablesOnly {
     fn knows_instructions(&self) -> bool {

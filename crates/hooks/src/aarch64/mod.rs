@@ -3,6 +3,7 @@
 mod copies;
 mod immediates;
 mod moves;
+mod semantics;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand};

@@ -2,6 +2,7 @@
 
 mod copies;
 mod reserved;
+mod semantics;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg, Yaml};

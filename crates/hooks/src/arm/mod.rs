@@ -3,6 +3,7 @@
 mod copies;
 mod moves;
 mod predicates;
+mod semantics;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! Hexagon.
 
 mod copies;
+mod semantics;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, Operand};

@@ -1,5 +1,7 @@
 //! PowerPC: its tables, and the one fact without which ordinary functions would not verify.
 
+mod semantics;
+
 use fixedbitset::FixedBitSet;
 use lanescope_mir::Function;
 

@@ -2,6 +2,7 @@
 
 mod compression;
 mod copies;
+mod semantics;
 mod zero;
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};

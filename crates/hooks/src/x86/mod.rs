@@ -3,6 +3,7 @@
 mod copies;
 mod lea;
 mod moves;
+mod semantics;
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position};
 use lanescope_target::{Swap, Target};

@@ -1,0 +1,3 @@
+//! Decides whether a step kept what a function computes.
+
+pub mod poison;

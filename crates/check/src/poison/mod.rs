@@ -1,0 +1,1 @@
+//! The poison checker, for generic MIR.

@@ -1,0 +1,1 @@
+//! Makes a function smaller while its finding remains.

@@ -1,0 +1,1 @@
+//! Checks each step of a run.

@@ -1,0 +1,3 @@
+use crate::Semantics;
+
+impl Semantics for super::Arm {}

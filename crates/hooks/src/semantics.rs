@@ -1,0 +1,3 @@
+//! What the checker must know of a target's instructions.
+
+pub trait Semantics {}

@@ -1,0 +1,1 @@
+//! Finds machine functions in pasted text.
