@@ -1,5 +1,8 @@
 //! The flags that say what to run and for which machine, in `llc`'s spellings.
 
+use lanescope_hooks::{Bug, Bugs, Machine, MachineOptions};
+use lanescope_mir::Function;
+
 /// One word of a command line, or two where a flag's value stands apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flag {
@@ -8,7 +11,7 @@ pub enum Flag {
 }
 
 /// The flags, ours and `llc`'s, whose value may follow after a space.
-const TAKE_A_VALUE: [&str; 24] = [
+const TAKE_A_VALUE: [&str; 25] = [
     "o",
     "x",
     "mtriple",
@@ -24,6 +27,7 @@ const TAKE_A_VALUE: [&str; 24] = [
     "passes",
     "regalloc",
     "stress-regalloc",
+    "replay-bug",
     "filetype",
     "relocation-model",
     "code-model",
@@ -70,6 +74,9 @@ pub struct Options {
     pub stress: Option<usize>,
     /// `-mcp-use-is-copy-instr`.
     pub moves_are_copies: bool,
+    pub coalesce_subreg_to_reg: bool,
+    /// The values of `-replay-bug`.
+    pub replayed_bugs: Bugs,
     /// If not empty, these passes in place of the pipeline.
     pub run_passes: Vec<String>,
     pub start: Option<PassPoint>,
@@ -111,6 +118,12 @@ impl Options {
                 self.aarch64_sub_reg_liveness = Some(Flag::switch(name, value)?)
             }
             "mcp-use-is-copy-instr" => self.moves_are_copies = Flag::switch(name, value)?,
+            "coalesce-subreg-to-reg" => self.coalesce_subreg_to_reg = Flag::switch(name, value)?,
+            "replay-bug" => {
+                for name in text()?.split(',') {
+                    self.replayed_bugs.insert(bug_named(name)?);
+                }
+            }
             "regalloc" => self.allocator = Some(text()?),
             "stress-regalloc" => self.stress = Some(number(&text()?)?),
             "run-pass" => self.run_passes.extend(text()?.split(',').map(str::to_owned)),
@@ -140,6 +153,20 @@ impl Options {
             }
         }
         Ok((options, others))
+    }
+
+    /// The machine that `function` is compiled for under these options.
+    pub fn machine(&self, function: &Function) -> Machine {
+        let own_switch = self.aarch64_sub_reg_liveness.filter(|_| function.target.name == "aarch64");
+        let options = MachineOptions {
+            sub_reg_liveness: self.sub_reg_liveness.or(own_switch),
+            stress: self.stress,
+            moves_are_copies: self.moves_are_copies,
+        };
+        let mut machine = Machine::new(function, options);
+        machine.replayed_bugs = self.replayed_bugs;
+        machine.coalesces_subreg_to_reg = self.coalesce_subreg_to_reg;
+        machine
     }
 
     /// These options, with the machine that a lit test's first `RUN: llc` line describes wherever they are silent.
@@ -172,4 +199,10 @@ impl Options {
             ..self.clone()
         }
     }
+}
+
+fn bug_named(name: &str) -> Result<Bug, String> {
+    Bug::named(name).ok_or_else(|| {
+        format!("-replay-bug has no bug '{name}'; it has {}", Bug::ALL.map(|bug| bug.info().name).join(", "))
+    })
 }

@@ -7,6 +7,7 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod branches;
+mod bugs;
 mod copies;
 mod frame;
 mod hexagon;
@@ -24,6 +25,7 @@ use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, Reg
 use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Swap, Target};
 
 pub use branches::{BlockExit, CallFrameEdge};
+pub use bugs::{Bug, BugInfo, Bugs};
 pub use copies::PhysicalCopy;
 pub use machine::{Machine, MachineOptions};
 pub use moves::{Move, MoveForm};

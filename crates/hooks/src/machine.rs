@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, StackRef, Template, VReg};
 use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SpillRecipe, Target};
 
-use crate::{Hooks, frame, hooks_for};
+use crate::{Bugs, Hooks, frame, hooks_for};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MachineOptions {
@@ -24,6 +24,10 @@ pub struct Machine {
     pub target: Arc<Target>,
     pub hooks: &'static dyn Hooks,
     pub sub_reg_liveness: bool,
+    /// The fixes that passes are to leave out.
+    pub replayed_bugs: Bugs,
+    /// Whether `SUBREG_TO_REG` is coalesced even where lanes are tracked, and its promise of zeroes is then lost.
+    pub coalesces_subreg_to_reg: bool,
     pub(crate) moves_are_copies: bool,
     stress: Option<usize>,
     reserved: FixedBitSet,
@@ -56,6 +60,8 @@ impl Machine {
         Self {
             hooks,
             sub_reg_liveness: options.sub_reg_liveness.unwrap_or(target.variant().sub_reg_liveness),
+            replayed_bugs: Bugs::default(),
+            coalesces_subreg_to_reg: false,
             stress: options.stress,
             moves_are_copies: options.moves_are_copies,
             reserved,
