@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_hooks::{Machine, MachineOptions};
+use lanescope_hooks::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, SourceMap};
 use lanescope_target::{Pack, Target, TargetSpec, catalog};
 
@@ -88,13 +88,7 @@ impl<'text> Input<'text> {
     pub fn load(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<LoadedFunction, Vec<Diagnostic>> {
         let target = Arc::new(Target::new(pack.clone(), self.spec(source)));
         let (function, source_map) = source.parse(self.text, target)?;
-        let own_switch = self.options.aarch64_sub_reg_liveness.filter(|_| pack.name == "aarch64");
-        let options = MachineOptions {
-            sub_reg_liveness: self.options.sub_reg_liveness.or(own_switch),
-            stress: self.options.stress,
-            moves_are_copies: self.options.moves_are_copies,
-        };
-        let machine = Machine::new(&function, options);
+        let machine = self.options.machine(&function);
 
         let violations = lanescope_mir::verify(&function, &machine.always_live(&function));
         if !violations.is_empty() {
