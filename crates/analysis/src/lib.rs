@@ -1,19 +1,23 @@
 //! What can be learnt about a function without changing what it does.
 
+mod costs;
 mod dead_lanes;
 mod dominators;
 mod frequencies;
 mod liveness;
 mod loops;
+mod mode_regions;
 mod physical;
 mod slots;
 mod union_find;
 
+pub use costs::Costs;
 pub use dead_lanes::{LaneFlow, LaneUse};
 pub use dominators::Dominators;
 pub use frequencies::Frequencies;
 pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
 pub use loops::{Loop, LoopId, Loops};
+pub use mode_regions::mode_changed_insts;
 pub use physical::LiveRegisters;
 pub use slots::{Slot, SlotIndexes, SlotKind};
 pub use union_find::UnionFind;

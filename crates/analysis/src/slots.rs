@@ -113,7 +113,9 @@ impl SlotIndexes {
         Self::from_entries(function, numbered)
     }
 
-    fn from_entries(
+    /// Each entry has its block, its instruction and its number. A block boundary and a gap have no instruction, and
+    /// the last entry, the end of the function, has no block.
+    pub fn from_entries(
         function: &Function,
         entries: impl Iterator<Item = (Option<BlockId>, Option<InstId>, u32)>,
     ) -> Self {
@@ -129,6 +131,12 @@ impl SlotIndexes {
             indexes.groups.push(Group { block, entries: smallvec![Entry { slot, number, inst }] });
         }
         indexes
+    }
+
+    /// How many entries erased instructions have left behind.
+    pub fn gap_count(&self, function: &Function) -> usize {
+        let without_inst = self.groups.iter().flat_map(|group| &group.entries).filter(|entry| entry.inst.is_none());
+        without_inst.count() - function.blocks().len() - 1
     }
 
     /// Whether insertions have nearly used up the keys somewhere.

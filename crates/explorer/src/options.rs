@@ -11,7 +11,7 @@ pub enum Flag {
 }
 
 /// The flags, ours and `llc`'s, whose value may follow after a space.
-const TAKE_A_VALUE: [&str; 25] = [
+const TAKE_A_VALUE: [&str; 26] = [
     "o",
     "x",
     "mtriple",
@@ -28,6 +28,7 @@ const TAKE_A_VALUE: [&str; 25] = [
     "regalloc",
     "stress-regalloc",
     "replay-bug",
+    "target-pack",
     "filetype",
     "relocation-model",
     "code-model",

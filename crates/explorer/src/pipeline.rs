@@ -3,9 +3,9 @@
 use lanescope_hooks::{Machine, Round};
 use lanescope_mir::{Function, InstId};
 use lanescope_passes::{
-    analyses, branch_folder, coalescer, copy_propagation, dead_instructions, detect_dead_lanes, init_undef,
-    live_variables, peephole, phi_elimination, post_ra_pseudos, process_implicit_defs, rename_independent_subregs,
-    stack_slot_coloring, two_address, unreachable_blocks,
+    analyses, branch_folder, coalescer, copy_propagation, dead_instructions, define_super_regs, detect_dead_lanes,
+    generic_combiner, init_undef, live_variables, peephole, phi_elimination, post_ra_pseudos, process_implicit_defs,
+    rename_independent_subregs, renumber_slots, stack_slot_coloring, two_address, unreachable_blocks,
 };
 use lanescope_regalloc::{basic, fast, greedy, rewriter};
 use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
@@ -13,7 +13,8 @@ use lanescope_target::Opcode;
 
 use crate::{Options, PassPoint};
 
-static BEFORE_ALLOCATION: [&Pass; 13] = [
+static BEFORE_ALLOCATION: [&Pass; 15] = [
+    &generic_combiner::PASS,
     &peephole::PASS,
     &dead_instructions::PASS,
     &detect_dead_lanes::PASS,
@@ -27,14 +28,20 @@ static BEFORE_ALLOCATION: [&Pass; 13] = [
     &analyses::LIVE_INTERVALS,
     &coalescer::PASS,
     &rename_independent_subregs::PASS,
+    &renumber_slots::PASS,
 ];
 
 /// By their names for `-regalloc`. The first is the default.
 static ALLOCATORS: [(&str, &Pass); 3] = [("greedy", &greedy::PASS), ("basic", &basic::PASS), ("fast", &fast::PASS)];
 static REWRITER: &Pass = &rewriter::PASS;
 
-static AFTER_ALLOCATION: [&Pass; 4] =
-    [&stack_slot_coloring::PASS, &copy_propagation::PASS, &branch_folder::PASS, &post_ra_pseudos::PASS];
+static AFTER_ALLOCATION: [&Pass; 5] = [
+    &define_super_regs::PASS,
+    &stack_slot_coloring::PASS,
+    &copy_propagation::PASS,
+    &branch_folder::PASS,
+    &post_ra_pseudos::PASS,
+];
 
 fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
     let allocation = ALLOCATORS.map(|(_, pass)| pass).into_iter().chain([REWRITER]);
@@ -62,7 +69,7 @@ pub struct Step {
 
 pub struct Plan {
     pub steps: Vec<Step>,
-    /// Why there are no steps, if the function is not one for this pipeline.
+    /// Why there are no steps of register allocation, if the function is not one for this pipeline.
     pub note: Option<&'static str>,
     /// The input of the first step.
     pub start: Snapshot,
@@ -95,8 +102,8 @@ impl Plan {
 
         start.knows_loops = true;
         let mut steps = whole_pipeline(&start.function, machine, options)?;
-        let (first, note) = match &options.start {
-            Some(point) => (position(&steps, point)?, None),
+        let first = match &options.start {
+            Some(point) => position(&steps, point)?,
             None => natural_start(&steps, &start.function),
         };
         let end = options.stop.as_ref().map_or(Ok(steps.len()), |point| position(&steps, point))?;
@@ -105,6 +112,16 @@ impl Plan {
         }
         steps.truncate(end);
         steps.drain(..first.min(end));
+
+        // Only now, so that any pass can be named as a place to start or stop.
+        let is_generic = shortfall(&start.function, Form::Selected).is_some();
+        let note = (is_generic && options.start.is_none())
+            .then_some("This is generic MIR. Register allocation starts after instruction selection.");
+        steps.retain(|step| match step.pass.name {
+            name if name == generic_combiner::PASS.name => is_generic,
+            name if name == define_super_regs::PASS.name => note.is_none() && define_super_regs::applies(machine),
+            _ => note.is_none(),
+        });
         Ok(Self { steps, note, start })
     }
 }
@@ -143,22 +160,20 @@ fn position(steps: &[Step], point: &PassPoint) -> Result<usize, String> {
     })
 }
 
-fn natural_start(steps: &[Step], function: &Function) -> (usize, Option<&'static str>) {
+fn natural_start(steps: &[Step], function: &Function) -> usize {
     let start_of =
         |pass: &Pass| steps.iter().position(|step| step.pass.name == pass.name).expect("the pass is in every pipeline");
     let falls_short = |form| shortfall(function, form).is_some();
-    if falls_short(Form::Selected) {
-        (steps.len(), Some("This is generic MIR. Register allocation starts after instruction selection."))
-    } else if function.vregs().all(|vreg| function.is_unused(vreg)) {
-        (start_of(AFTER_ALLOCATION[0]), None)
-    } else if function.properties.is_ssa {
-        (0, None)
+    if function.vregs().all(|vreg| function.is_unused(vreg)) {
+        start_of(AFTER_ALLOCATION[0])
+    } else if function.properties.is_ssa || falls_short(Form::Selected) {
+        0
     } else if falls_short(Form::NoPhis) {
-        (start_of(&phi_elimination::PASS), None)
+        start_of(&phi_elimination::PASS)
     } else if falls_short(Form::TwoAddress) {
-        (start_of(&two_address::PASS), None)
+        start_of(&two_address::PASS)
     } else {
-        (start_of(&two_address::PASS) + 1, None)
+        start_of(&two_address::PASS) + 1
     }
 }
 

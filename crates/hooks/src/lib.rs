@@ -76,6 +76,32 @@ pub trait Hooks: Semantics + Sync {
         Vec::new()
     }
 
+    /// If a write to `reg` zeroes bits above it, the widest register that it thereby writes in full.
+    fn widest_written(&self, _function: &Function, _reg: PhysReg) -> Option<PhysReg> {
+        None
+    }
+
+    // Modes in which vectors have another length
+
+    fn mode_change(&self, _target: &Target, _inst: &Inst) -> Option<ModeChange> {
+        None
+    }
+
+    /// Whether the function changes the mode, by its own account or by its code.
+    fn changes_mode(&self, _function: &Function) -> bool {
+        false
+    }
+
+    /// Whether the result of `inst` depends on the mode, whatever its implicit operands say.
+    fn depends_on_mode(&self, _function: &Function, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// The register that stands for the mode: a change writes it, and what depends on the mode reads it.
+    fn mode_register(&self, _target: &Target) -> Option<PhysReg> {
+        None
+    }
+
     // Branches
 
     /// An unconditional branch. Without one, edges cannot be split.
@@ -205,6 +231,14 @@ pub trait Hooks: Semantics + Sync {
 
     /// Fits spill code from the pack to this function.
     fn adjust_spill_code(&self, _function: &mut Function, _vreg: VReg, _code: &mut [Inst]) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModeChange {
+    Start,
+    Stop,
+    /// Such as inline assembly that clobbers the mode's register.
+    Unknown,
 }
 
 /// One round of allocation.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, StackRef, Template, VReg};
-use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SpillRecipe, Target};
+use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SpillRecipe, SubReg, Target};
 
-use crate::{Bugs, Hooks, frame, hooks_for};
+use crate::{Bug, Bugs, Hooks, frame, hooks_for};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MachineOptions {
@@ -29,6 +29,7 @@ pub struct Machine {
     /// Whether `SUBREG_TO_REG` is coalesced even where lanes are tracked, and its promise of zeroes is then lost.
     pub coalesces_subreg_to_reg: bool,
     pub(crate) moves_are_copies: bool,
+    changes_mode: bool,
     stress: Option<usize>,
     reserved: FixedBitSet,
     callee_saved: Vec<PhysReg>,
@@ -62,6 +63,7 @@ impl Machine {
             sub_reg_liveness: options.sub_reg_liveness.unwrap_or(target.variant().sub_reg_liveness),
             replayed_bugs: Bugs::default(),
             coalesces_subreg_to_reg: false,
+            changes_mode: hooks.changes_mode(function),
             stress: options.stress,
             moves_are_copies: options.moves_are_copies,
             reserved,
@@ -78,6 +80,15 @@ impl Machine {
         }
     }
 
+    pub fn replays(&self, bug: Bug) -> bool {
+        self.replayed_bugs.contains(bug)
+    }
+
+    /// Whether the function changes the length of its vectors, as with SME's streaming mode.
+    pub fn changes_mode(&self) -> bool {
+        self.changes_mode
+    }
+
     /// Whether the lanes of `vreg` have live ranges of their own.
     pub fn tracks_lanes(&self, function: &Function, vreg: VReg) -> bool {
         function[vreg].class().is_some_and(|class| self.tracks_lanes_of(class))
@@ -85,6 +96,18 @@ impl Machine {
 
     pub fn tracks_lanes_of(&self, class: Class) -> bool {
         self.sub_reg_liveness && self.target.class(class).has_disjoint_sub_regs
+    }
+
+    /// Whether a write to `part` of a register of `class` also zeroes lanes of that register outside the part.
+    pub fn zeroes_other_lanes(&self, function: &Function, class: Class, part: SubReg) -> bool {
+        let target = &self.target;
+        let has = |reg: PhysReg, unit: RegUnit| target.units(reg).any(|own| own == unit);
+        target.members(class).iter().next().is_some_and(|whole| {
+            target.sub_reg(whole, part).is_some_and(|narrow| {
+                let written = self.hooks.widest_written(function, narrow).unwrap_or(narrow);
+                target.units(written).any(|unit| has(whole, unit) && !has(narrow, unit))
+            })
+        })
     }
 
     pub fn is_reserved(&self, reg: PhysReg) -> bool {

@@ -31,7 +31,8 @@ impl Machine {
     /// What a `COPY` copies or, under `-mcp-use-is-copy-instr`, one of the target's moves.
     pub fn as_move(&self, inst: &Inst) -> Option<Move> {
         let form = match inst.is_copy() {
-            true => MoveForm::plain(1),
+            // Such a copy may be all that is left to carry out a coalesced SUBREG_TO_REG.
+            true => MoveForm { source: 1, zero_extends: self.coalesces_subreg_to_reg && inst.defs().count() > 1 },
             false if self.moves_are_copies => self.hooks.move_form(&self.target, inst)?,
             false => return None,
         };

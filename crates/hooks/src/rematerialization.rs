@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::{Function, Inst, Reg};
 use lanescope_target::{OpcodeFlags, PhysReg};
 
-use crate::Machine;
+use crate::{Bug, Machine};
 
 impl Machine {
     /// The physical registers that hold one value throughout `function`, as a test.
@@ -21,6 +21,14 @@ impl Machine {
         }
     }
 
+    /// Whether `inst` must stay where it is, because the function changes a mode that its result depends on.
+    pub fn is_held_by_mode(&self, function: &Function, inst: &Inst) -> bool {
+        self.changes_mode()
+            && !self.replays(Bug::RematAcrossModeChange)
+            && inst.has(OpcodeFlags::REMATERIALIZABLE)
+            && self.hooks.depends_on_mode(function, inst)
+    }
+
     /// Whether `inst` gives the same result wherever its virtual register sources hold the same values.
     pub fn can_rematerialize(&self, function: &Function, inst: &Inst, is_constant: &dyn Fn(PhysReg) -> bool) -> bool {
         if inst.is_implicit_def() {
@@ -31,7 +39,7 @@ impl Machine {
             return false;
         };
         // Updating part of a register cannot be done into a fresh one.
-        if result.sub.is_part() && inst.access(result.reg).reads {
+        if (result.sub.is_part() && inst.access(result.reg).reads) || self.is_held_by_mode(function, inst) {
             return false;
         }
         let is_pure = !inst.has(OpcodeFlags::NOT_DUPLICABLE) && inst.is_movable(&function.frame);

@@ -3,7 +3,7 @@
 use crate::{Function, InstFlags, Operand, VReg};
 
 /// A low-level type: `s32`, `p0`, `<4 x s32>` or `<vscale x 4 x s32>`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GenericType {
     /// The width of a scalar, or of one element. A pointer is taken to have 64.
     pub bits: u32,
@@ -12,7 +12,7 @@ pub struct GenericType {
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Scalar,
     Vector,
@@ -20,7 +20,7 @@ pub enum Shape {
 }
 
 /// The `intpred` of a `G_ICMP`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntPredicate {
     pub is_signed: bool,
     /// Whether it holds when the first operand is less than, equal to, and greater than the second.
@@ -40,8 +40,11 @@ impl GenericType {
             _ => return None,
         };
         let bits = if element.starts_with('p') { 64 } else { element.strip_prefix(['s', 'i'])?.parse().ok()? };
-        ((1..=u128::BITS).contains(&bits) && (1..=Self::MAX_ELEMENTS).contains(&elements))
-            .then_some(Self { bits, elements, shape })
+        ((1..=u128::BITS).contains(&bits) && (1..=Self::MAX_ELEMENTS).contains(&elements)).then_some(Self {
+            bits,
+            elements,
+            shape,
+        })
     }
 
     /// An element with every bit set.
@@ -57,6 +60,8 @@ impl Function {
 }
 
 impl InstFlags {
+    /// `nnan` and `ninf`.
+    pub const FINITE: Self = Self::from_bits_retain(0b11 << 2);
     pub const NO_UNSIGNED_WRAP: Self = Self::from_bits_retain(1 << 9);
     pub const NO_SIGNED_WRAP: Self = Self::from_bits_retain(1 << 10);
     pub const EXACT: Self = Self::from_bits_retain(1 << 11);

@@ -9,10 +9,11 @@
 //! early-clobber %2:vrm2 = VRGATHER %6
 //! ```
 
-use lanescope_analysis::LaneFlow;
+use lanescope_analysis::{LaneFlow, LaneUse};
+use lanescope_hooks::Bug;
 use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
-use lanescope_target::{Class, Opcode};
+use lanescope_step::{Context, Form, Omission, Pass, Progress, Reason, Snapshot};
+use lanescope_target::{Class, LaneMask, Opcode};
 
 pub static PASS: Pass = Pass {
     name: "init-undef",
@@ -41,6 +42,14 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             .indexed_regs()
             .filter(|(_, operand)| operand.tied.is_none() && operand.is_use() && operand.reg.is_virt());
         let sources: Vec<_> = untied.map(|(index, _)| index).collect();
+        if context.machine.replays(Bug::NoInitUndef) {
+            for &index in &sources {
+                if let Some(omission) = left_undefined(function, flow.as_ref(), function[id].reg(index)) {
+                    context.decide(id, omission)?;
+                }
+            }
+            continue;
+        }
         for (&index, flow) in sources.iter().zip(flow.iter().cycle()) {
             if let Some(reason) = fill_missing_lanes(function, flow, id, index) {
                 context.decide(id, reason)?;
@@ -93,11 +102,24 @@ fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, inde
     Some(Reason::MissingLanesInitialized { source, lanes, parts, replacement })
 }
 
-fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Reason> {
-    let operand = function[id].reg(index);
+/// The register of `operand`, if none of it has a value.
+fn undefined_source(function: &Function, operand: &RegOperand) -> Option<VReg> {
     let is_undefined =
         |&vreg: &VReg| operand.is_undef() || function.defs_of(vreg).any(|(def, ..)| function[def].is_implicit_def());
-    let source = operand.reg.virt().filter(is_undefined)?;
+    operand.reg.virt().filter(is_undefined)
+}
+
+fn left_undefined(function: &Function, flow: Option<&LaneFlow>, operand: &RegOperand) -> Option<Omission> {
+    let source = operand.reg.virt()?;
+    let lanes = match undefined_source(function, operand) {
+        Some(_) => LaneUse { used: function.all_lanes(source), defined: LaneMask::NONE },
+        None => flow?.of(source),
+    };
+    lanes.used.without(lanes.defined).any().then_some(Omission::InitUndef { source, lanes })
+}
+
+fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Reason> {
+    let source = undefined_source(function, function[id].reg(index))?;
     let replacement = define_before(function, id, Opcode::INIT_UNDEF, function.class(source), &[]);
     function.edit(id, |inst| {
         inst.reg_mut(index).reg = replacement.into();

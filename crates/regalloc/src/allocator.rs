@@ -1,6 +1,6 @@
 //! What every allocator works with: the intervals, the assignments so far, and what stands in the way of another.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Frequencies, Liveness, Loops, Segment, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, InstId, Reg, RegMask, VReg};
@@ -94,7 +94,7 @@ impl<'a, 'c> Allocator<'a, 'c> {
 
     /// Weighs `vreg` and has it queued, if it is in use and belongs to this round.
     pub fn submit(&mut self, vreg: VReg) {
-        if !self.function.is_unused(vreg) && (self.context.round.includes)(self.function, vreg) {
+        if self.is_in_round(vreg) {
             self.appraise(vreg);
             self.unassigned.push(vreg);
         }
@@ -103,6 +103,20 @@ impl<'a, 'c> Allocator<'a, 'c> {
     /// Whether a register from the queue still needs allocating. It may have been queued twice, or have gone since.
     pub fn is_waiting(&self, vreg: VReg) -> bool {
         self.allocation.assigned[vreg].is_none() && !self.function.is_unused(vreg)
+    }
+
+    /// Leaves the weights, and those of `queue` that are still waiting, for whoever looks at the snapshot.
+    pub fn publish(&mut self, queue: impl Iterator<Item = VReg>) {
+        let mut listed = EntitySet::new();
+        self.allocation.queue = queue.filter(|&vreg| self.is_waiting(vreg) && listed.insert(vreg)).collect();
+        self.allocation.weights.clear();
+        for vreg in self.function.vregs().filter(|&vreg| self.is_in_round(vreg)).collect::<Vec<_>>() {
+            self.allocation.weights[vreg] = Some(self.worth[vreg].weight);
+        }
+    }
+
+    fn is_in_round(&self, vreg: VReg) -> bool {
+        !self.function.is_unused(vreg) && (self.context.round.includes)(self.function, vreg)
     }
 
     /// To be called between steps, when nothing else holds a slot.

@@ -23,15 +23,19 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     snapshot.with_liveness(context.machine, |function, liveness, allocation| {
         let mut allocator = Allocator::new(function, liveness, allocation, context);
         let (mut queue, mut moved) = (BinaryHeap::new(), EntitySet::new());
+        let mut progress = Ok(());
         loop {
             // Weights are never negative, so their bits sort as they do.
             queue.extend(allocator.unassigned.drain(..).map(|vreg| (allocator.worth[vreg].weight.to_bits(), vreg)));
-            let Some((_, vreg)) = queue.pop() else { return Ok(()) };
+            let Some((weight, vreg)) = progress.is_ok().then(|| queue.pop()).flatten() else { break };
             if allocator.is_waiting(vreg) {
                 allocator.make_room_for_slots();
-                place(&mut allocator, vreg, &mut moved)?;
+                // If the budget ends halfway through its turn, it is still the next.
+                progress = place(&mut allocator, vreg, &mut moved).inspect_err(|_| queue.push((weight, vreg)));
             }
         }
+        allocator.publish(std::iter::from_fn(|| queue.pop()).map(|(_, vreg)| vreg));
+        progress
     })
 }
 

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::{LiveRange, Slot, SlotIndexes};
-use lanescope_mir::{BlockId, Function, Inst, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstId, VReg};
 
 use crate::allocator::Allocator;
 
@@ -15,6 +15,8 @@ pub(crate) struct Origin {
     pub recipes: Vec<Option<Inst>>,
     /// Whether its lanes were live at different times, so that a piece may hold only some of them.
     pub has_lanes: bool,
+    /// A def that a change of mode keeps from being run again, until that has been reported.
+    pub held_by_mode: Option<InstId>,
 }
 
 impl Allocator<'_, '_> {
@@ -31,9 +33,16 @@ impl Allocator<'_, '_> {
         if self.allocation.split_from[vreg].is_none() && !self.origins.contains_key(&vreg) {
             let interval = &self.liveness[vreg];
             let recipes = interval.main.defs.iter().map(|&def| Some(self.recipe(vreg, def)?.0.clone())).collect();
+            let defs = self.function.defs_of(vreg).map(|(id, ..)| id);
+            let held_by_mode = defs.filter(|&id| self.machine.is_held_by_mode(self.function, &self.function[id])).min();
             self.origins.insert(
                 vreg,
-                Origin { range: interval.main.clone(), recipes, has_lanes: !interval.subranges.is_empty() },
+                Origin {
+                    range: interval.main.clone(),
+                    recipes,
+                    has_lanes: !interval.subranges.is_empty(),
+                    held_by_mode,
+                },
             );
         }
     }

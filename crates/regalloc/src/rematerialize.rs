@@ -1,18 +1,22 @@
 //! Decides whether a def can be run again at another point, and builds the second instance.
 
 use lanescope_analysis::{Liveness, Slot};
-use lanescope_hooks::Machine;
+use lanescope_hooks::{Bug, Machine};
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
 use lanescope_target::PhysReg;
 
 pub struct Rematerializer<'a> {
     machine: &'a Machine,
     is_constant: Box<dyn Fn(PhysReg) -> bool + 'a>,
+    /// Before the fix, no instruction said that it read the mode, so the operand that says so is overlooked.
+    overlooked: Option<PhysReg>,
 }
 
 impl<'a> Rematerializer<'a> {
     pub fn new(function: &Function, machine: &'a Machine) -> Self {
-        Self { machine, is_constant: Box::new(machine.constant_registers(function)) }
+        let overlooked =
+            machine.hooks.mode_register(&machine.target).filter(|_| machine.replays(Bug::RematAcrossModeChange));
+        Self { machine, is_constant: Box::new(machine.constant_registers(function)), overlooked }
     }
 
     /// Whether `reg` holds one value throughout the function.
@@ -20,8 +24,12 @@ impl<'a> Rematerializer<'a> {
         (self.is_constant)(reg)
     }
 
+    fn may_be_read_anywhere(&self, reg: PhysReg) -> bool {
+        self.is_constant(reg) || self.overlooked == Some(reg)
+    }
+
     pub fn is_candidate(&self, function: &Function, def: &Inst) -> bool {
-        self.machine.can_rematerialize(function, def, &self.is_constant)
+        self.machine.can_rematerialize(function, def, &|reg| self.may_be_read_anywhere(reg))
     }
 
     /// Whether everything that `def` read at `from` is still there, unchanged, at the instruction at `to`.
@@ -29,7 +37,7 @@ impl<'a> Rematerializer<'a> {
         def.regs().filter(|operand| operand.reads()).all(|operand| match operand.reg {
             Reg::None => true,
             Reg::Phys(reg) => {
-                self.is_constant(reg) || self.machine.hooks.is_ignorable_use(&function.target, def, operand)
+                self.may_be_read_anywhere(reg) || self.machine.hooks.is_ignorable_use(&function.target, def, operand)
             }
             Reg::Virt(vreg) => {
                 let (interval, lanes) = (&liveness[vreg], function.lanes_of(vreg, operand.sub));

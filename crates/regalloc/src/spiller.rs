@@ -5,7 +5,7 @@
 //! before it and stored after it.
 
 use lanescope_mir::{Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, StackRef, VReg};
-use lanescope_step::{AllocationReason, Halt, Progress};
+use lanescope_step::{AllocationReason, Halt, Progress, Reason};
 
 use crate::allocator::Allocator;
 use crate::remove_dead_code;
@@ -61,6 +61,10 @@ impl Allocator<'_, '_> {
     pub(crate) fn spill(&mut self, vreg: VReg) -> Progress {
         self.unassign(vreg);
         self.remember(vreg);
+        let origin = self.allocation.origin(vreg);
+        if let Some(def) = self.origins.get_mut(&origin).and_then(|origin| origin.held_by_mode.take()) {
+            self.context.decide(def, Reason::HeldByMode { vreg: origin })?;
+        }
         let mut pieces = vec![vreg];
         if self.rematerialize_reads(vreg)? {
             let mut cleanup = remove_dead_code(self.function, self.liveness, self.machine, vec![vreg]);

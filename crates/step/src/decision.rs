@@ -4,7 +4,7 @@ use lanescope_analysis::LaneUse;
 use lanescope_mir::{BlockId, InstId, Reg, VReg};
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
 
-use crate::{AllocationReason, FastChoice, Tidying};
+use crate::{AllocationReason, Combine, FastChoice, Omission, Tidying};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
@@ -184,6 +184,28 @@ pub enum Reason {
         reg: Reg,
         kept_as_kill: bool,
     },
+
+    // generic-combiner
+    Combine(Combine),
+
+    // renumber-slot-indexes
+    SlotsRenumbered {
+        gaps: usize,
+    },
+
+    /// An allocator would have recomputed `vreg`, but for a change of streaming mode.
+    HeldByMode {
+        vreg: VReg,
+    },
+
+    // aarch64-srlt-define-superregs
+    SuperRegDefined {
+        written: PhysReg,
+        widest: PhysReg,
+    },
+
+    /// What a fix would have done here, had `-replay-bug` not taken it out.
+    Omitted(Omission),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,7 +236,29 @@ pub enum JoinObstacle {
     TooCostly,
 }
 
+/// The lanes of an early-clobber instruction's source, as `init-undef` saw them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaneReport {
+    pub vreg: VReg,
+    pub used: LaneMask,
+    pub defined: LaneMask,
+    pub missing: LaneMask,
+}
+
 impl Reason {
+    /// For a decision of `init-undef`, the lanes that it worked from. A mask may have bits that the class lacks.
+    pub fn lane_report(&self) -> Option<LaneReport> {
+        let (vreg, LaneUse { used, defined }) = match *self {
+            Self::UndefinedSourceInitialized { source, .. } => {
+                (source, LaneUse { used: LaneMask::ALL, defined: LaneMask::NONE })
+            }
+            Self::MissingLanesInitialized { source, lanes, .. }
+            | Self::Omitted(Omission::InitUndef { source, lanes }) => (source, lanes),
+            _ => return None,
+        };
+        Some(LaneReport { vreg, used, defined, missing: used.without(defined) })
+    }
+
     /// One word for the kind of decision.
     pub fn kind(&self) -> &'static str {
         use Reason::*;
@@ -246,6 +290,11 @@ impl Reason {
             Renamed { .. } => "rename",
             Allocation(reason) => reason.kind(),
             Rewritten { .. } => "rewrite",
+            Combine(combine) => combine.kind(),
+            SlotsRenumbered { .. } => "renumber",
+            HeldByMode { .. } => "refuse",
+            SuperRegDefined { .. } => "define",
+            Omitted(_) => "bug",
         }
     }
 
@@ -255,7 +304,10 @@ impl Reason {
         match *self {
             Tidying(ref tidying) => tidying.regs(),
             Fast(ref choice) => choice.regs(),
-            BlockUnreachable { .. } => vec![],
+            Combine(ref combine) => combine.regs(),
+            Omitted(omission) => omission.regs(),
+            SuperRegDefined { written, widest } => vec![widest.into(), written.into()],
+            BlockUnreachable { .. } | SlotsRenumbered { .. } => vec![],
             Allocation(ref reason) => reason.regs(),
             CopyPropagation(decision) => decision.regs(),
             BranchFolding(ref decision) => decision.regs(),
@@ -264,6 +316,7 @@ impl Reason {
             | PassthruMadeExplicit { vreg }
             | KillsMarked { vreg, .. }
             | EdgeSplit { vreg, .. }
+            | HeldByMode { vreg }
             | ClassWidened { vreg, .. } => vec![vreg.into()],
             ImplicitDefDissolved { reg, .. }
             | BecameImplicitDef { reg }

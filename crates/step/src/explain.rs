@@ -219,6 +219,20 @@ impl Decision {
                 format!("Nothing reads this value of {} any more, so {opcode} goes.", reg(result))
             }
 
+            Reason::Combine(ref combine) => combine.sentence(function),
+            Reason::Omitted(omission) => omission.sentence(function, opcode),
+            Reason::SlotsRenumbered { gaps } => format!(
+                "The instructions are 16 apart again, without the {} had left.",
+                counted(gaps, "gap that an erased one", "gaps that erased ones")
+            ),
+            Reason::HeldByMode { vreg } => format!(
+                "{} is not recomputed: {opcode} depends on the vector length, and the function changes streaming mode.",
+                virt(vreg)
+            ),
+            Reason::SuperRegDefined { written, widest } => {
+                format!("Writing {} zeroes the rest of {}, so {opcode} now defines that.", phys(written), phys(widest))
+            }
+
             Reason::Rewritten { vreg, reg } => format!("{} is written as {}.", virt(vreg), phys(reg)),
             Reason::IdentityCopy { reg: same, kept_as_kill: false } => {
                 format!("The copy from {} to itself goes.", reg(same))

@@ -6,10 +6,12 @@
 
 mod allocation;
 mod branch_folding;
+mod combining;
 mod copy_propagation;
 mod decision;
 mod explain;
 mod fast;
+mod omission;
 mod snapshot;
 mod tidying;
 
@@ -18,9 +20,11 @@ use lanescope_mir::InstId;
 
 pub use allocation::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
 pub use branch_folding::{BranchFolding, FixedBlocks, MergeGain, Placement, Reversal};
+pub use combining::{Combine, Logic};
 pub use copy_propagation::{CopyPropagation, ValueEnd};
-pub use decision::{CommuteReason, Decision, JoinObstacle, Reason};
+pub use decision::{CommuteReason, Decision, JoinObstacle, LaneReport, Reason};
 pub use fast::{FastChoice, ReloadCause};
+pub use omission::Omission;
 pub use snapshot::{Allocation, Snapshot};
 pub use tidying::{NeedlessCopy, Tidying};
 
@@ -31,6 +35,13 @@ pub struct Pass {
     pub summary: &'static str,
     pub needs: Form,
     pub run: fn(&mut Snapshot, &mut Context) -> Progress,
+}
+
+impl Pass {
+    /// Whether `llc-22` has a pass of this name.
+    pub fn is_in_llc(&self) -> bool {
+        !matches!(self.name, "generic-combiner" | "renumber-slot-indexes" | "aarch64-srlt-define-superregs")
+    }
 }
 
 /// What a pass assumes of its input.

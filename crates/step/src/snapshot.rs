@@ -26,6 +26,10 @@ pub struct Allocation {
     pub split_from: SecondaryMap<VReg, Option<VReg>>,
     /// By origin: the pieces of one register share a slot.
     pub spill_slots: SecondaryMap<VReg, Option<StackRef>>,
+    /// If an allocator stopped early, the registers that were still waiting, the next one first.
+    pub queue: Vec<VReg>,
+    /// The spill weights, as the last allocator left them.
+    pub weights: SecondaryMap<VReg, Option<f32>>,
 }
 
 impl Allocation {

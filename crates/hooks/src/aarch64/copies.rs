@@ -3,6 +3,7 @@
 use lanescope_mir::{Function, Inst, Operand, RegOperand};
 use lanescope_target::Target;
 
+use super::streaming::is_streaming;
 use crate::copies::in_safe_order;
 use crate::{Named, PhysicalCopy};
 
@@ -40,12 +41,6 @@ fn zero_register(target: &Target, name: &str) -> Operand {
 
 fn or_with_itself(target: &Target, opcode: &str, copy: PhysicalCopy) -> Inst {
     target.build(opcode, [copy.result(), copy.without_kill().source(), copy.source()])
-}
-
-fn is_streaming(function: &Function) -> bool {
-    ["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_body"]
-        .iter()
-        .any(|key| function.header.ir.attribute(key).is_some())
 }
 
 fn has_neon(function: &Function) -> bool {

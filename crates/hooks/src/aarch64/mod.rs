@@ -4,12 +4,16 @@ mod copies;
 mod immediates;
 mod moves;
 mod semantics;
+mod streaming;
+mod zeroing;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand};
-use lanescope_target::{Opcode, OpcodeFlags, Target};
+use lanescope_target::{Opcode, OpcodeFlags, PhysReg, Target};
 
-use crate::{Hooks, JoinProposal, Named, PhysicalCopy, frame, reserve_with_aliases, with_opposite_condition};
+use crate::{
+    Hooks, JoinProposal, ModeChange, Named, PhysicalCopy, frame, reserve_with_aliases, with_opposite_condition,
+};
 
 pub struct AArch64;
 
@@ -45,6 +49,27 @@ impl Hooks for AArch64 {
 
     fn implied_convention(&self, function: &Function) -> Option<&'static str> {
         function.header.ir.passes_scalable_vectors().then_some("aarch64_sve_vector_pcs")
+    }
+
+    fn widest_written(&self, function: &Function, reg: PhysReg) -> Option<PhysReg> {
+        zeroing::widest_written(function, reg)
+    }
+
+    fn mode_change(&self, target: &Target, inst: &Inst) -> Option<ModeChange> {
+        streaming::mode_change(target, inst)
+    }
+
+    fn changes_mode(&self, function: &Function) -> bool {
+        function.setting_is_true("machineFunctionInfo", "hasStreamingModeChanges")
+            || function.all_insts().any(|id| streaming::mode_change(&function.target, &function[id]).is_some())
+    }
+
+    fn depends_on_mode(&self, function: &Function, inst: &Inst) -> bool {
+        streaming::depends_on_vector_length(function, inst)
+    }
+
+    fn mode_register(&self, target: &Target) -> Option<PhysReg> {
+        Some(target.reg_named("vg"))
     }
 
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {

@@ -7,8 +7,9 @@
 //! ```
 
 use lanescope_analysis::LiveRegisters;
+use lanescope_hooks::Bug;
 use lanescope_mir::{BlockId, Inst, InstId, Position, Probability, RegFlags, RegOperand};
-use lanescope_step::BranchFolding;
+use lanescope_step::{BranchFolding, Omission};
 use lanescope_target::PhysReg;
 
 use super::flow::{CERTAIN, code, from_here};
@@ -48,14 +49,24 @@ impl Folder<'_, '_> {
             ways_in.map(|way| (way.block, LiveRegisters::at(self.function, self.machine, way))).collect();
         self.recompute_live_ins(into);
         cuts.into_iter().for_each(|(block, start)| self.replace_tail(block, start, into));
-        let implicit_defs = self.define_missing(into, &provided);
+        let (mut implicit_defs, mut undefined) = (self.missing_live_ins(into, &provided), Vec::new());
+        if self.machine.replays(Bug::NoTailMergeImplicitDefs) {
+            std::mem::swap(&mut implicit_defs, &mut undefined);
+        }
+        for &(from, reg) in &implicit_defs {
+            self.function.insert(self.function.before_terminators(from), Inst::implicit_def(&self.machine.target, reg));
+        }
 
         let at = endings[keeper].tail_start(self.function, length);
         for &member in members.iter().filter(|&&member| member != keeper) {
             endings.remove(member);
         }
         blocks.sort_by_key(|&block| self.function[block].number);
-        self.decide(at, BranchFolding::TailsMerged { blocks, into, length, because: gain, implicit_defs })
+        self.decide(at, BranchFolding::TailsMerged { blocks, into, length, because: gain, implicit_defs })?;
+        for (block, reg) in undefined {
+            self.context.decide(at, Omission::ImplicitDef { block, reg })?;
+        }
+        Ok(true)
     }
 
     /// Which of the blocks keeps its tail, and whether the tail must first become a block of its own.
@@ -131,24 +142,22 @@ impl Folder<'_, '_> {
         }
     }
 
-    /// Defines each live-in of `into` at the end of the predecessors that do not have it live: one that read it as
-    /// undef, one that took no part in the merge, or one whose definition is marked dead.
-    fn define_missing(&mut self, into: BlockId, provided: &[(BlockId, LiveRegisters)]) -> Vec<(BlockId, PhysReg)> {
+    /// The live-ins of `into` that need a def at the end of a predecessor, which does not have them live: one that read
+    /// them as undef, one that took no part in the merge, or one whose definition is marked dead.
+    fn missing_live_ins(&mut self, into: BlockId, provided: &[(BlockId, LiveRegisters)]) -> Vec<(BlockId, PhysReg)> {
         if !self.function.properties.tracks_liveness {
             return Vec::new();
         }
         let needed: Vec<_> = self.function[into].live_ins.iter().map(|&(reg, _)| reg).collect();
-        let mut added = Vec::new();
+        let mut missing = Vec::new();
         for &(from, ref live) in provided {
             for &reg in needed.iter().filter(|&&reg| !live.overlaps(reg)) {
                 if !self.is_pristine(reg) && !self.revive_in_terminators(from, reg) {
-                    let definition = Inst::implicit_def(&self.function.target, reg);
-                    self.function.insert(self.function.before_terminators(from), definition);
-                    added.push((from, reg));
+                    missing.push((from, reg));
                 }
             }
         }
-        added
+        missing
     }
 
     /// Whether `reg` still has the caller's value, which no live-in list mentions.

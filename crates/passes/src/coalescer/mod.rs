@@ -19,6 +19,7 @@ use lanescope_hooks::{JoinProposal, JoinSide, Machine};
 use lanescope_mir::{BlockId, Function, InstId, Reg, VReg};
 use lanescope_regalloc::{Rematerializer, remove_dead_code};
 use lanescope_step::{Context, Form, Halt, JoinObstacle, Pass, Progress, Reason, Snapshot};
+use lanescope_target::Opcode;
 
 use pair::{Move, Pair, Side};
 
@@ -144,6 +145,9 @@ impl Coalescer<'_, '_> {
     }
 
     fn veto(&mut self, id: InstId, pair: &Pair) -> Option<&'static str> {
+        if self.machine.coalesces_subreg_to_reg && self.function[id].opcode() == Opcode::SUBREG_TO_REG {
+            return None;
+        }
         let (function, liveness, fixed) = (&*self.function, &*self.liveness, &self.fixed);
         let side = |side: Side| JoinSide { vreg: side.vreg, class: function.class(side.vreg), becomes: side.becomes };
         let mut proposal = JoinProposal {

@@ -46,6 +46,15 @@ impl Walk<'_, '_> {
                 None => return self.remove_redundant(id, copy, earlier),
             }
         }
+        if let Some(copy) = self.rules.self_move(self.function, id).filter(|_| !self.is_frame_code(id)) {
+            match self.rules.reader_of_zeroes(self.function, id, copy) {
+                Some(wider) => self.decide(id, CopyPropagation::KeptForZeroing { to: copy.to, wider })?,
+                None => {
+                    self.function.remove(id);
+                    return self.context.decide(id, Reason::IdentityCopy { reg: copy.to.into(), kept_as_kill: false });
+                }
+            }
+        }
 
         // An early-clobber result is written while the sources are still being read, so none may move to it.
         for (reg, operand) in self.operands(id, RegOperand::is_early_clobber) {

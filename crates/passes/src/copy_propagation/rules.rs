@@ -1,9 +1,9 @@
 //! Which operands may be renamed, and to what.
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::{Machine, Move};
+use lanescope_hooks::{Bug, Machine, Move};
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
-use lanescope_target::{Class, OpcodeFlags, PhysReg};
+use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg};
 
 pub struct Rules<'a> {
     pub machine: &'a Machine,
@@ -21,6 +21,14 @@ impl<'a> Rules<'a> {
     pub fn copy(&self, function: &Function, id: InstId) -> Option<Move> {
         let copy = self.machine.as_move(&function[id])?;
         (!function.is_bundled(id) && !self.machine.target.overlap(copy.to, copy.from)).then_some(copy)
+    }
+
+    /// What `id` copies, if it is a move of the target's from a register to itself that says nothing else.
+    pub fn self_move(&self, function: &Function, id: InstId) -> Option<Move> {
+        let (inst, copy) = (&function[id], self.machine.as_move(&function[id])?);
+        let is_plain = !inst.is_copy() && !function.is_bundled(id) && !inst.regs().any(RegOperand::is_implicit);
+        (is_plain && copy.to == copy.from && inst.reg(copy.form.source).reads() && !self.involves_reserved(copy))
+            .then_some(copy)
     }
 
     /// Whether `reg` reads the same throughout the function.
@@ -72,12 +80,19 @@ impl<'a> Rules<'a> {
         if !copy.form.zero_extends {
             return None;
         }
-        let is_wider = |&reg: &PhysReg| reg != copy.to && self.machine.target.includes(reg, copy.to);
+        let target = &self.machine.target;
+        // Looking for the reader does the job of the super-register defs, so it goes when they do.
+        let is_blind =
+            self.machine.replays(Bug::NoSuperregDefs) && self.machine.hooks.widest_written(function, copy.to).is_some();
+        let is_wider = |&reg: &PhysReg| reg != copy.to && target.includes(reg, copy.to) && !is_blind;
         for inst in function.following(id).map(|id| &function[id]).filter(|inst| !inst.is_debug()) {
+            if inst.opcode() == Opcode::SUBREG_TO_REG && inst.reg_at(2).is_some_and(|low| low.is(copy.to)) {
+                return inst.reg(0).reg.phys();
+            }
             let read =
                 inst.uses().filter(|operand| operand.reads()).filter_map(|operand| operand.reg.phys()).find(is_wider);
             let mut written = inst.defs().filter_map(|def| def.reg.phys());
-            if read.is_some() || written.any(|reg| self.machine.target.includes(reg, copy.to)) {
+            if read.is_some() || written.any(|reg| target.includes(reg, copy.to)) {
                 return read;
             }
         }

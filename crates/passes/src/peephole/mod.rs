@@ -13,7 +13,7 @@ mod search;
 use cranelift_entity::EntitySet;
 use lanescope_analysis::Dominators;
 use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_step::{Context, Form, Halt, Omission, Pass, Progress, Reason, Snapshot, Tidying};
 use lanescope_target::{Opcode, OpcodeFlags, SubReg};
 use rustc_hash::FxHashMap;
 
@@ -68,6 +68,9 @@ impl Peephole<'_, '_> {
     fn rewrite_sources(&mut self, id: InstId) -> Result<bool, Halt> {
         let mut changed = false;
         for (index, old, destination) in copied_values(self.function, &self.function[id]) {
+            if self.search.stops_at(old) && matches!(self.search.step(self.function, old), Some(Origin::Value(_))) {
+                self.context.decide(id, Omission::WalkPastExtract { extract: old })?;
+            }
             // As in llc, a copy that the coalescer understands is not worth new PHIs.
             let Some(Origin::Value(new)) = self.search.above(self.function, old, destination) else { continue };
             let (operand, target) = (self.read(new), &self.context.machine.target);

@@ -3,7 +3,7 @@
 //! Each value on the way remembers where the walk ended, so a chain is walked once however many copies read it.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_hooks::Machine;
+use lanescope_hooks::{Bug, Machine};
 use lanescope_mir::{Function, InstId, VReg};
 use lanescope_target::{Class, SubReg};
 use rustc_hash::FxHashMap;
@@ -60,7 +60,7 @@ impl<'a> Search<'a> {
             // Unreachable code may copy in a circle, and the walk then ends on this entry.
             self.ends.insert((value, destination), None);
             visited.push(value);
-            match self.defs[value.0].and_then(|def| origin(function, self.machine, def, value)) {
+            match self.step(function, value).filter(|_| !self.stops_at(value)) {
                 Some(Origin::Value(source)) if !self.suits(function, source, destination) => value = source,
                 end => break end,
             }
@@ -70,6 +70,15 @@ impl<'a> Search<'a> {
             Origin::Value((vreg, part)) => Origin::Value((self.replaced_by[vreg].unwrap_or(vreg), part)),
             Origin::Phi(_) => end,
         })
+    }
+
+    pub fn step(&self, function: &Function, value: Value) -> Option<Origin> {
+        origin(function, self.machine, self.defs[value.0]?, value)
+    }
+
+    /// Before the fix, the walk went no further than a part of a register.
+    pub fn stops_at(&self, (_, part): Value) -> bool {
+        part.is_part() && self.machine.replays(Bug::StopAtSubregExtract)
     }
 
     /// Like [`Search::above`], but goes on through PHIs. `phis` gathers those that it has entered.

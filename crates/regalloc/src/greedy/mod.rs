@@ -82,17 +82,10 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             placement,
         };
         let mut queue = BinaryHeap::new();
-        loop {
-            let waiting = std::mem::take(&mut greedy.unassigned);
-            queue.extend(waiting.into_iter().map(|vreg| (greedy.priority(vreg), Reverse(vreg))));
-            let Some((_, Reverse(vreg))) = queue.pop() else { break };
-            if greedy.is_waiting(vreg) {
-                greedy.make_room_for_slots();
-                greedy.place(vreg)?;
-            }
-        }
-        greedy.mend_broken_hints()?;
-        greedy.thin_out_stores()
+        let progress = greedy.allocate(&mut queue);
+        greedy.enqueue(&mut queue);
+        greedy.publish(std::iter::from_fn(|| queue.pop()).map(|(_, Reverse(vreg))| vreg));
+        progress
     })
 }
 
@@ -107,7 +100,30 @@ struct Priority {
     measure: u32,
 }
 
+type Queue = BinaryHeap<(Priority, Reverse<VReg>)>;
+
 impl Greedy<'_, '_> {
+    fn allocate(&mut self, queue: &mut Queue) -> Progress {
+        loop {
+            self.enqueue(queue);
+            let Some((priority, Reverse(vreg))) = queue.pop() else { break };
+            if self.is_waiting(vreg) {
+                self.make_room_for_slots();
+                // If the budget ends halfway through its turn, it is still the next.
+                self.place(vreg).inspect_err(|_| {
+                    queue.extend((!self.unassigned.contains(&vreg)).then_some((priority, Reverse(vreg))))
+                })?;
+            }
+        }
+        self.mend_broken_hints()?;
+        self.thin_out_stores()
+    }
+
+    fn enqueue(&mut self, queue: &mut Queue) {
+        let waiting = std::mem::take(&mut self.unassigned);
+        queue.extend(waiting.into_iter().map(|vreg| (self.priority(vreg), Reverse(vreg))));
+    }
+
     fn priority(&self, vreg: VReg) -> Priority {
         let (slots, range, stage) = (&self.liveness.slots, &self.liveness[vreg].main, self.stages[vreg]);
         let (class, size) = (self.function.class(vreg), range.size(slots));

@@ -241,6 +241,10 @@ impl Greedy<'_, '_> {
         let is_real = |&part: &SubReg| {
             target.class_of_part(class, part).is_some_and(|class| target.allocatable_sub_class(class).is_some())
         };
+        // A coalesced SUBREG_TO_REG leaves zeroes above a part, which are needed although their lanes are not live.
+        let is_safe = |&part: &SubReg| {
+            !self.machine.coalesces_subreg_to_reg || !self.machine.zeroes_other_lanes(self.function, class, part)
+        };
         let (mut parts, mut missing, mut taken) = (Vec::new(), live & all, LaneMask::NONE);
         while missing.any() && !live.covers(all) {
             let useful = target
@@ -249,7 +253,7 @@ impl Greedy<'_, '_> {
             let waste = |&part: &SubReg| {
                 (target.lanes(part).without(live).count(), std::cmp::Reverse(target.lanes(part).count()))
             };
-            let Some(part) = useful.filter(is_real).min_by_key(waste) else { break };
+            let Some(part) = useful.filter(is_real).filter(is_safe).min_by_key(waste) else { break };
             taken |= target.lanes(part);
             missing = missing.without(taken);
             parts.push(part);
