@@ -1,3 +1,13 @@
-use crate::Semantics;
+//! PowerPC's extensions, for the checker.
 
-impl Semantics for super::PowerPc {}
+use lanescope_mir::Inst;
+use lanescope_target::Target;
+
+use crate::semantics::Meaning;
+use crate::{Named, Semantics};
+
+impl Semantics for super::PowerPc {
+    fn meaning(&self, target: &Target, inst: &Inst) -> Option<Meaning> {
+        matches!(target.name_of(inst), "EXTSW" | "EXTSW_32_64").then_some(Meaning::sign_extension(1, 32))
+    }
+}

@@ -41,6 +41,13 @@ pub fn verify(function: &Function, always_live: &FixedBitSet) -> Vec<Violation> 
     violations
 }
 
+impl Function {
+    /// Whether each instruction has the operands that its opcode needs, and stands where it may. Liveness is not judged.
+    pub fn is_well_formed(&self) -> bool {
+        self.all_insts().all(|id| operands::check(self, id).is_ok()) && control_flow::check(self).next().is_none()
+    }
+}
+
 /// Fails with the formatted message unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($format:tt)*) => {

@@ -1,0 +1,123 @@
+//! Reading and writing one operand.
+
+use std::rc::Rc;
+
+use lanescope_hooks::semantics::Unfolded;
+use lanescope_mir::{InstId, Operand, Reg, RegOperand};
+use lanescope_target::SubReg;
+
+use crate::model::decode::Memory;
+use crate::model::geometry::Shape;
+use crate::model::{Absence, Hop, Location, Piece, Read, Role, Side, Source, Span, Value, Version, Weight};
+
+use super::{Above, Execution, Loaded, Writes};
+
+impl Execution<'_, '_> {
+    pub(super) fn load(&mut self, id: InstId, source: &RegOperand) -> Loaded {
+        let Version { decoder, function, .. } = self.version;
+        if let Some((.., loaded)) = self.latched.iter().find(|(inst, operand, _)| *inst == id && operand == source) {
+            return loaded.clone();
+        }
+        if let Some(Memory::Load { address, bits, signature }) = &self.version.decoded(id).memory
+            && source.reg == Unfolded::memory()
+        {
+            let registers = function[id].operands[address.clone()].iter().map(Operand::reg).enumerate();
+            let registers =
+                registers.filter_map(|(index, base)| Some((index, base.filter(|base| base.reg != Reg::None)?)));
+            let read = |(index, base): (usize, &RegOperand)| {
+                Read::new(Role::Operand(index as u16), *base, self.load(id, base).value, Weight::Fault)
+            };
+            let mut reads: Vec<_> = registers.map(read).collect();
+            reads.push(self.memory_read(&function[id]));
+            let run = self.record(id, *signature, reads, None);
+            return Loaded { value: Value::of(Source::Result(run, Role::Operand(0)), *bits, id), ..Loaded::default() };
+        }
+        let shape = self.operand_shape(id, source);
+        let uniform = match source.reg.phys().filter(|&reg| function.target.is_constant(reg)) {
+            Some(reg) if decoder.machine.hooks.reads_as_zero(&function.target, reg) => Some(Source::Number(0)),
+            Some(reg) => Some(Source::Fixed(reg)),
+            None => source.is_undef().then_some(Source::Undefined(Absence::UndefFlag)),
+        };
+        if let Some(uniform) = uniform {
+            return Loaded { value: Value::of(uniform, shape.width, id), ..Loaded::default() };
+        }
+        let mut value = Value::default();
+        shape.spans.iter().for_each(|&span| value.extend(&self.state.settle(span)));
+        Loaded { value, above: shape.above.first().map(|&span| self.state.read(span)).unwrap_or_default() }
+    }
+
+    pub(super) fn commit(&mut self, id: InstId, writes: Writes) {
+        let (Version { decoder, side, .. }, inst) = (self.version, self.version.inst(id));
+        let (hooks, target) = (decoder.machine.hooks, &decoder.machine.target);
+        for (def, ..) in writes.iter().filter(|(def, ..)| def.is_undef() && def.sub.is_part() && def.reg.is_virt()) {
+            let whole = self.version.shape(def.reg, SubReg::WHOLE);
+            self.fill(id, &whole.spans, Source::Undefined(Absence::UndefFlag));
+            self.fill(id, &whole.above, Source::Undefined(Absence::UndefFlag));
+        }
+        for (def, value, above) in writes {
+            if def.reg.phys().is_some_and(|reg| target.is_constant(reg)) {
+                continue;
+            }
+            let shape = self.operand_shape(id, &def);
+            let mut value = value.resized(shape.width, Source::Undefined(Absence::Declared), id);
+            let is_unwanted = def.reg.is_phys() && !decoder.is_reserved(def.reg) && inst.all_defs_are_dead();
+            if is_unwanted && self.trusts_flags() {
+                value = Value::of(Source::Undefined(Absence::Dead), shape.width, id);
+            }
+            let mut position = 0;
+            for &span in &shape.spans {
+                self.store(id, Some(def), span, value.slice(position, span.width));
+                position += span.width;
+            }
+            let Some(zeroing) = shape.zeroing else { continue };
+            for &span in &shape.above {
+                let is_hidden = matches!(span.location, Location::Above(_));
+                let undefined = Piece::new(Source::Undefined(Absence::AboveCopy), span.width, Some(id));
+                let piece = match &above {
+                    Above::Cleared if !hooks.keeps_upper_bits(target, inst, zeroing) => {
+                        Piece::new(Source::Cleared, span.width, Some(id))
+                    }
+                    // A virtual register's other lanes outlive a partial copy, unless `undef` has ended them.
+                    Above::Copied(_) if def.reg.is_virt() && !is_hidden && !def.is_undef() => continue,
+                    Above::Copied(_)
+                        if *side == Side::After
+                            && def.reg.is_phys()
+                            && inst.reg_at(1).is_some_and(|from| from.reg == def.reg) =>
+                    {
+                        continue;
+                    }
+                    Above::Copied(source) if is_hidden || zeroing.is_lasting || *side == Side::After => {
+                        self.state.if_cleared(source, span.width, Some(id))
+                    }
+                    Above::Copied(_) => undefined,
+                    _ if is_hidden && def.sub.is_whole() => undefined,
+                    _ => continue,
+                };
+                self.store(id, Some(def), span, piece.into());
+            }
+        }
+    }
+
+    pub(super) fn operand_shape(&self, id: InstId, operand: &RegOperand) -> Rc<Shape> {
+        match self.version.decoded(id).memory {
+            Some(Memory::Slot(span)) if operand.reg == Unfolded::memory() => Rc::new(Shape::of(span)),
+            _ => self.version.shape(operand.reg, operand.sub),
+        }
+    }
+
+    pub(super) fn fill(&mut self, id: InstId, spans: &[Span], source: Source) {
+        spans.iter().for_each(|&span| self.store(id, None, span, Value::of(source, span.width, id)));
+    }
+
+    pub(super) fn store(&mut self, inst: InstId, operand: Option<RegOperand>, span: Span, mut value: Value) {
+        if self.keeps_trails {
+            let (time, mut start) = (self.time as usize, span.start);
+            for piece in &mut value.0 {
+                let span = Span { start, width: piece.width, ..span };
+                piece.via = Some(self.terms.hops.push(Hop { inst, time, span, operand, previous: piece.via }));
+                start += piece.width;
+            }
+        }
+        self.state.write(span, value);
+    }
+}

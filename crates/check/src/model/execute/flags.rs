@@ -1,0 +1,72 @@
+//! What kill flags, register masks and implicit defs do to the registers that an instruction does not write.
+
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+use lanescope_hooks::semantics::Meaning;
+use lanescope_mir::{Inst, InstId, RegOperand};
+use lanescope_target::Opcode;
+use smallvec::SmallVec;
+
+use crate::model::operands::is_for_liveness;
+use crate::model::state::Sweep;
+use crate::model::{Absence, Action, Side, Source, Value};
+
+use super::{Execution, Writes};
+
+impl Execution<'_, '_> {
+    /// A register that the earlier function's flags call dead may hold anything in the later.
+    pub(super) fn trusts_flags(&self) -> bool {
+        self.version.side == Side::Before && self.version.function.properties.tracks_liveness
+    }
+
+    /// Ends the values that `inst` kills, clobbers, or declares to be defined without writing them.
+    pub(super) fn apply_flags(&mut self, id: InstId, inst: &Inst, writes: &Writes) {
+        let decoder = self.version.decoder;
+        let is_written = |def: &RegOperand| writes.iter().any(|(written, ..)| written.reg == def.reg);
+        let is_kept =
+            |def: &&RegOperand| is_for_liveness(decoder.machine, inst, def) || inst.opcode() == Opcode::SUBREG_TO_REG;
+        let (declared, clobbered): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
+            inst.defs().filter(|def| !is_written(def)).partition(is_kept);
+        // The last move of an expanded copy declares the whole tuple, and so vouches for the moves before it.
+        let ends_copy = matches!(self.version.decoded(id).action, Action::Means(Meaning::Move(_)));
+        if self.trusts_flags() {
+            let physical = |operand: &&RegOperand| operand.reg.is_phys() && !decoder.is_reserved(operand.reg);
+            let sources: SmallVec<[_; 4]> = inst
+                .uses()
+                .filter(|source| !source.is_undef() && !declared.is_empty())
+                .map(|source| self.operand_shape(id, source))
+                .collect();
+            let mut carried = Vec::new();
+            for span in declared.into_iter().filter(physical).flat_map(|def| self.operand_shape(id, def).spans.clone())
+            {
+                let value = self.state.read(span);
+                carried.push((
+                    span,
+                    match () {
+                        () if ends_copy || sources.iter().any(|source| source.spans.contains(&span)) => value,
+                        () if sources.iter().any(|source| source.above.contains(&span)) => {
+                            self.state.if_cleared(&value, span.width, Some(id)).into()
+                        }
+                        () => Value::of(Source::Undefined(Absence::Declared), span.width, id),
+                    },
+                ));
+            }
+            // A kill inside a packet may come before the def that another of its instructions has already made.
+            let is_packet = !self.latched.is_empty();
+            for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
+                self.fill(id, &self.operand_shape(id, source).spans, Source::Undefined(Absence::Dead));
+            }
+            carried.into_iter().for_each(|(span, value)| self.state.write(span, value));
+        }
+        for mask in inst.masks() {
+            let mut survivors = FixedBitSet::clone(&decoder.geometry.survivors(mask));
+            survivors.union_with(&decoder.reserved);
+            let (survivors, survive_if_cleared) = (Rc::new(survivors), Rc::default());
+            self.state.sweep(Sweep { survivors, survive_if_cleared, absence: Absence::Clobbered, by: Some(id) });
+        }
+        for def in clobbered.into_iter().filter(|def| !decoder.is_reserved(def.reg)) {
+            self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(Absence::Clobbered));
+        }
+    }
+}

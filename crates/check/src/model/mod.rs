@@ -1,0 +1,23 @@
+//! What instructions do to the bits of registers and spill slots.
+//!
+//! A straight stretch of code is run on symbols. Each [`Location`] starts out holding "what it held at the start", and
+//! ends up holding a [`Value`]: pieces of those, of constants, and of the results of uninterpreted instructions.
+
+mod decode;
+mod execute;
+mod geometry;
+mod operands;
+mod signature;
+mod spill_code;
+mod state;
+mod value;
+mod version;
+
+pub use decode::{Action, Decoded, Decoder, Side};
+pub use execute::{Execution, Step};
+pub use geometry::Geometry;
+pub use operands::is_for_liveness;
+pub use signature::{Signature, Signatures};
+pub use state::State;
+pub use value::{Absence, Hop, Location, Piece, Read, Role, Run, RunId, Source, Span, Terms, Value, Weight, overlay};
+pub use version::Version;

@@ -1,0 +1,46 @@
+//! Tells the operands that carry values from those that only keep liveness in order.
+//!
+//! ```text
+//! $q1 = LDRQui $x0, 0, implicit killed $q0_q1, implicit-def $q0_q1
+//! ```
+//!
+//! This reads `$x0` and writes `$q1`, and nothing else.
+
+use lanescope_hooks::Machine;
+use lanescope_mir::{Inst, Reg, RegOperand};
+use lanescope_target::{Opcode, OpcodeFlags};
+
+use super::Role;
+
+pub fn role(index: usize, operand: &RegOperand) -> Role {
+    match operand.reg {
+        Reg::Phys(reg) if operand.is_implicit() => Role::Implicit(index as u16, reg),
+        _ => Role::Operand(index as u16),
+    }
+}
+
+pub fn is_described(machine: &Machine, inst: &Inst, operand: &RegOperand) -> bool {
+    let info = machine.target.opcode(inst.opcode());
+    let listed = if operand.is_def() { &info.implicit_defs } else { &info.implicit_uses };
+    !operand.is_implicit() || operand.reg.phys().is_some_and(|reg| listed.contains(&reg))
+}
+
+pub fn is_for_liveness(machine: &Machine, inst: &Inst, operand: &RegOperand) -> bool {
+    if inst.opcode() == Opcode::KILL {
+        return true;
+    }
+    if is_described(machine, inst, operand) || inst.has(OpcodeFlags::CALL | OpcodeFlags::RETURN) {
+        return false;
+    }
+    let target = &machine.target;
+    // A write that may not happen leaves the old value, which is thus an input.
+    let is_old_value = operand.is_use() && machine.hooks.is_predicated(target, inst);
+    inst.regs().any(|other| match (operand.reg, other.reg) {
+        (Reg::Phys(reg), Reg::Phys(named)) if reg != named && target.includes(reg, named) => true,
+        (Reg::Phys(reg), Reg::Phys(named)) => !other.is_implicit() && !is_old_value && target.overlap(reg, named),
+        (Reg::Virt(vreg), Reg::Virt(named)) => {
+            vreg == named && !other.is_implicit() && other.is_def() && operand.is_def()
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,272 @@
+//! Symbolic values, bit range by bit range.
+
+use cranelift_entity::PrimaryMap;
+use lanescope_hooks::semantics::VectorLength;
+use lanescope_mir::{InstId, RegOperand, StackRef, VReg};
+use lanescope_target::PhysReg;
+use smallvec::SmallVec;
+
+use super::Signature;
+
+/// Something that holds bits. No two overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// The bits of a physical register that none of its subregisters has.
+    Cell(PhysReg),
+    Virtual(VReg),
+    /// The rest of the hardware register that a narrow virtual register will be given. Only `SUBREG_TO_REG` can tell.
+    Above(VReg),
+    Slot(StackRef),
+    /// All other memory, as one value that each store and call replaces.
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub location: Location,
+    pub start: u32,
+    pub width: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// What the location held at the start of the stretch.
+    Entry(Location),
+    Undefined(Absence),
+    /// Zero, from a write to the narrower register below.
+    Cleared,
+    /// [`Source::Cleared`] if these bits were at the start of the stretch, and otherwise undefined.
+    ClearedIf(Span),
+    /// Sign-extended without end.
+    Number(i64),
+    /// A register that always reads the same.
+    Fixed(PhysReg),
+    VectorLength(VectorLength),
+    Result(RunId, Role),
+    /// A result that does not exist yet at this point, and so equals nothing that does.
+    Later,
+}
+
+/// Why some bits have no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Absence {
+    /// By `IMPLICIT_DEF`, or because the instruction that wrote the register had nothing for them.
+    Declared,
+    UndefFlag,
+    Clobbered,
+    /// The liveness flags say that nothing needs them.
+    Dead,
+    /// A copy clears them only if it becomes a move, and it may vanish instead.
+    AboveCopy,
+}
+
+/// Which of an instruction's inputs or results is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// By position.
+    Operand(u16),
+    /// An implicit physical register, which may stand anywhere in the list.
+    Implicit(u16, PhysReg),
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    pub source: Source,
+    /// The first bit of the source.
+    pub offset: u32,
+    pub width: u32,
+    /// The instruction that made these bits.
+    pub by: Option<InstId>,
+    /// The last write on their way here. Only a replay keeps track.
+    pub via: Option<HopId>,
+}
+
+/// Pieces from the lowest bit up.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Value(pub SmallVec<[Piece; 2]>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RunId(u32);
+cranelift_entity::entity_impl!(RunId);
+
+/// One execution of an uninterpreted instruction.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub inst: InstId,
+    pub signature: Signature,
+    pub reads: Vec<Read>,
+    /// An event's results are its own, where those of a pure instruction depend only on what it reads. The paired
+    /// events of the two functions have the same number.
+    pub event: Option<u32>,
+    /// How often it has come to depend on further instructions while being restated for an earlier point.
+    pub growth: u8,
+    /// How many steps, and how many events, came before it in its stretch.
+    pub time: u32,
+    pub events_before: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub role: Role,
+    pub operand: RegOperand,
+    pub value: Value,
+    pub weight: Weight,
+    /// The register may be wider than what the opcode takes from it, as `$xmm0` is for a scalar.
+    pub may_be_wider: bool,
+}
+
+/// What a difference in a read amounts to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    /// Nothing: the operand is there for liveness alone.
+    None,
+    /// It prevents a proof, but a pass may know better: that a store does not touch what a load reads, say.
+    Doubt,
+    Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HopId(u32);
+cranelift_entity::entity_impl!(HopId);
+
+/// A write that some bits went through.
+#[derive(Clone, Copy, Debug)]
+pub struct Hop {
+    pub inst: InstId,
+    /// How many steps of the replay came before it.
+    pub time: usize,
+    pub span: Span,
+    /// The register as the instruction names it, if it does.
+    pub operand: Option<RegOperand>,
+    pub previous: Option<HopId>,
+}
+
+/// The runs of both functions.
+#[derive(Default)]
+pub struct Terms {
+    pub runs: PrimaryMap<RunId, Run>,
+    pub hops: PrimaryMap<HopId, Hop>,
+}
+
+impl Role {
+    /// Whether this operand of the earlier function is `after` in the later. Allocation turns an implicit virtual
+    /// register into a physical one in the same place.
+    pub fn continues_as(self, after: Self) -> bool {
+        match (self, after) {
+            (Self::Implicit(_, old), Self::Implicit(_, new)) => old == new,
+            (Self::Operand(old), Self::Operand(new) | Self::Implicit(new, _)) => old == new,
+            _ => self == after,
+        }
+    }
+
+    pub fn position(self) -> Option<usize> {
+        match self {
+            Self::Operand(index) | Self::Implicit(index, _) => Some(index.into()),
+            Self::Memory => None,
+        }
+    }
+}
+
+impl Source {
+    /// Whether all its bits are alike, so that an offset means nothing.
+    fn is_uniform(self) -> bool {
+        matches!(self, Self::Undefined(_) | Self::Cleared | Self::ClearedIf(_) | Self::Number(0 | -1) | Self::Later)
+    }
+
+    pub fn depends_on_entry(self) -> bool {
+        matches!(self, Self::Entry(_) | Self::ClearedIf(_))
+    }
+}
+
+impl Piece {
+    pub fn new(source: Source, width: u32, by: Option<InstId>) -> Self {
+        Self { source, offset: 0, width, by, via: None }
+    }
+
+    pub fn slice(self, start: u32, width: u32) -> Self {
+        Self { offset: if self.source.is_uniform() { 0 } else { self.offset + start }, width, ..self }
+    }
+
+    /// The low 128 of its bits, if they are known. Any further ones repeat the last.
+    pub fn number(self) -> Option<i128> {
+        let number = match self.source {
+            Source::Cleared => 0,
+            Source::Number(number) => i128::from(number) >> self.offset.min(127),
+            _ => return None,
+        };
+        Some(if self.width < 127 { number & ((1 << self.width) - 1) } else { number })
+    }
+}
+
+impl Value {
+    pub fn of(source: Source, width: u32, by: InstId) -> Self {
+        Piece::new(source, width, Some(by)).into()
+    }
+
+    pub fn width(&self) -> u32 {
+        self.0.iter().map(|piece| piece.width).sum()
+    }
+
+    pub fn push(&mut self, piece: Piece) {
+        let continues = |last: &Piece| piece == last.slice(last.width, piece.width);
+        match self.0.last_mut() {
+            _ if piece.width == 0 => {}
+            Some(last) if continues(last) => last.width += piece.width,
+            _ => self.0.push(piece),
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        other.0.iter().for_each(|&piece| self.push(piece));
+    }
+
+    /// Each piece with the position of its first bit.
+    pub fn placed(&self) -> impl Iterator<Item = (u32, Piece)> + '_ {
+        self.0.iter().scan(0, |next, &piece| Some((std::mem::replace(next, *next + piece.width), piece)))
+    }
+
+    /// As many of these bits as it has.
+    pub fn slice(&self, start: u32, width: u32) -> Self {
+        let overlapping = self.placed().filter(|(at, piece)| at + piece.width > start && *at < start + width);
+        let clip = |(at, piece): (u32, Piece)| {
+            let from = start.max(at);
+            piece.slice(from - at, (start + width).min(at + piece.width) - from)
+        };
+        Self(overlapping.map(clip).collect())
+    }
+
+    /// Cut to `width`, or filled up to it with `filler`.
+    pub fn resized(&self, width: u32, filler: Source, by: InstId) -> Self {
+        let mut resized = self.slice(0, width);
+        resized.push(Piece::new(filler, width - resized.width(), Some(by)));
+        resized
+    }
+}
+
+impl From<Piece> for Value {
+    fn from(piece: Piece) -> Self {
+        let mut value = Self::default();
+        value.push(piece);
+        value
+    }
+}
+
+/// The two values cut at the same bits, as far as the narrower goes, each pair with the position of its first bit.
+pub fn overlay<'a>(a: &'a Value, b: &'a Value) -> impl Iterator<Item = (u32, Piece, Piece)> + 'a {
+    let (mut first, mut second, mut bit) = (a.placed().peekable(), b.placed().peekable(), 0);
+    std::iter::from_fn(move || {
+        let (&(a_start, a), &(b_start, b)) = (first.peek()?, second.peek()?);
+        let (start, end) = (bit, (a_start + a.width).min(b_start + b.width));
+        first.next_if(|_| a_start + a.width == end);
+        second.next_if(|_| b_start + b.width == end);
+        bit = end;
+        Some((start, a.slice(start - a_start, end - start), b.slice(start - b_start, end - start)))
+    })
+}
+
+impl Read {
+    pub fn new(role: Role, operand: RegOperand, value: Value, weight: Weight) -> Self {
+        Self { role, operand, value, weight, may_be_wider: false }
+    }
+}

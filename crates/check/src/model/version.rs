@@ -1,0 +1,63 @@
+//! One of the two functions of a step, with what has been worked out about it.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use fixedbitset::FixedBitSet;
+use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, StackRef};
+use lanescope_target::SubReg;
+
+use super::geometry::Shape;
+use super::signature::ObjectNames;
+use super::{Decoded, Decoder, Side};
+
+pub struct Version<'a> {
+    pub side: Side,
+    pub function: &'a Function,
+    pub decoder: &'a Decoder<'a>,
+    pub objects: ObjectNames,
+    decoded: Vec<OnceCell<Decoded>>,
+    live_cells: Vec<OnceCell<[Rc<FixedBitSet>; 2]>>,
+}
+
+impl<'a> Version<'a> {
+    /// An object that `before` lacks is taken for a spill slot whatever its type, since a dump states none.
+    pub fn new(decoder: &'a Decoder<'a>, side: Side, function: &'a Function, before: &Function) -> Self {
+        let is_slot = |object: StackRef| {
+            !object.fixed && (function.frame[object].is_spill_slot() || before.frame.get(object).is_none())
+        };
+        Self {
+            side,
+            function,
+            decoder,
+            objects: ObjectNames::new(function, is_slot),
+            decoded: (0..function.inst_capacity()).map(|_| OnceCell::new()).collect(),
+            live_cells: vec![OnceCell::new(); function.block_capacity()],
+        }
+    }
+
+    pub fn decoded(&self, id: InstId) -> &Decoded {
+        self.decoded[id.as_u32() as usize].get_or_init(|| self.decoder.decode(self.function, id, &self.objects))
+    }
+
+    /// With its memory operand unfolded, if it can be.
+    pub fn inst(&self, id: InstId) -> &Inst {
+        self.decoded(id).unfolded.as_deref().unwrap_or(&self.function[id])
+    }
+
+    pub fn shape(&self, reg: Reg, sub: SubReg) -> Rc<Shape> {
+        let geometry = &self.decoder.geometry;
+        match reg {
+            Reg::Virt(vreg) => Rc::new(geometry.part(self.function, vreg, sub)),
+            Reg::Phys(reg) => {
+                self.function.target.sub_reg(reg, sub).map(|part| geometry.physical(part)).unwrap_or_default()
+            }
+            Reg::None => Rc::default(),
+        }
+    }
+
+    /// The cells that are live into `block`, and those above them.
+    pub fn live_cells(&self, block: BlockId) -> [Rc<FixedBitSet>; 2] {
+        self.live_cells[block.as_u32() as usize].get_or_init(|| self.decoder.live_cells(self.function, block)).clone()
+    }
+}

@@ -1,0 +1,148 @@
+//! Which computations a step made, and which it did away with.
+//!
+//! The checker knows nothing of what an opcode computes. So where a value now comes from a new instruction, or used to
+//! come from one that is gone, the step may well be right, and the difference is no finding.
+
+use lanescope_hooks::semantics::Meaning;
+use lanescope_mir::{Function, InstId, VRegName};
+use lanescope_target::OpcodeFlags;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::forms::other_forms;
+use crate::align::common;
+use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
+use crate::product::{Product, Versions};
+
+pub struct Novelty {
+    /// Whether the step gave registers to all the virtual ones. An allocator simplifies nothing and reorders nothing.
+    pub is_allocation: bool,
+    /// Pure instructions that stand between the same events in both functions.
+    counterparts: FxHashSet<(InstId, InstId)>,
+    /// Those of each function that do not.
+    displaced: [FxHashSet<InstId>; 2],
+    gone: FxHashSet<InstId>,
+    new: FxHashSet<InstId>,
+}
+
+/// In SSA form, a commutable instruction under a new name may be part of a reassociated sum.
+type Key = (Signature, Option<u32>);
+
+impl Novelty {
+    pub fn new(versions: Versions, product: &Product) -> Self {
+        let (before, after) = (versions.before.function, versions.after.function);
+        let is_ssa = before.properties.is_ssa && after.properties.is_ssa && has_vregs(after);
+        let [old_keys, new_keys] = [versions.before, versions.after].map(|version| keys(version, is_ssa));
+        let (mut counterparts, mut in_place) = (FxHashSet::default(), [FxHashSet::default(), FxHashSet::default()]);
+        for stretch in product.stretches.values() {
+            let old_gaps = gaps(versions.before, &stretch.before, &old_keys);
+            for (old, new) in old_gaps.into_iter().zip(gaps(versions.after, &stretch.after, &new_keys)) {
+                let keys =
+                    |gap: &[InstId], keys: &FxHashMap<InstId, Key>| gap.iter().map(|id| keys[id]).collect::<Vec<_>>();
+                for (a, b) in common(&keys(&old, &old_keys), &keys(&new, &new_keys)) {
+                    counterparts.insert((old[a], new[b]));
+                    in_place[0].insert(old[a]);
+                    in_place[1].insert(new[b]);
+                }
+            }
+        }
+
+        let loose = |keys: &FxHashMap<InstId, Key>, in_place: &FxHashSet<InstId>| -> Vec<(InstId, Key)> {
+            keys.iter().filter(|(id, _)| !in_place.contains(*id)).map(|(&id, &key)| (id, key)).collect()
+        };
+        let (old_loose, new_loose) = (loose(&old_keys, &in_place[0]), loose(&new_keys, &in_place[1]));
+        let [left, arrived] =
+            [&old_loose, &new_loose].map(|loose| loose.iter().map(|&(_, key)| key).collect::<FxHashSet<_>>());
+        let known: FxHashSet<_> = old_keys.values().collect();
+        let is_recomputed = |id: InstId, key: &Key| {
+            let is_constant = matches!(versions.after.decoded(id).action, Action::Means(Meaning::Constant(_)));
+            !is_ssa && known.contains(key) && (is_constant || after[id].has(OpcodeFlags::REMATERIALIZABLE))
+        };
+        Self {
+            is_allocation: has_vregs(before) && !has_vregs(after),
+            counterparts,
+            displaced: [&old_loose, &new_loose].map(|loose| loose.iter().map(|&(id, _)| id).collect()),
+            gone: old_loose.iter().filter(|(_, key)| !arrived.contains(key)).map(|&(id, _)| id).collect(),
+            new: new_loose
+                .iter()
+                .filter(|(id, key)| !left.contains(key) && !is_recomputed(*id, key))
+                .map(|&(id, _)| id)
+                .collect(),
+        }
+    }
+
+    pub fn are_counterparts(&self, before: InstId, after: InstId) -> bool {
+        self.counterparts.contains(&(before, after))
+    }
+
+    /// Whether a pure instruction of the later function stands where none like it stood.
+    pub fn has_arrived(&self, after: InstId) -> bool {
+        self.displaced[1].contains(&after)
+    }
+
+    pub fn is_new(&self, after: Piece) -> bool {
+        !matches!(after.source, Source::Undefined(_)) && after.by.is_some_and(|by| self.new.contains(&by))
+    }
+
+    /// The zeroes above a result are not what the instruction is for, so nothing makes up for their loss.
+    pub fn is_gone(&self, before: Piece) -> bool {
+        let is_own_work = !matches!(before.source, Source::Undefined(_) | Source::Cleared);
+        is_own_work && !self.is_allocation && before.by.is_some_and(|by| self.gone.contains(&by))
+    }
+
+    pub fn excuses(&self, before: Piece, after: Piece) -> bool {
+        let is_lost = |piece: Piece, side: usize| {
+            piece.source == Source::Later && piece.by.is_some_and(|by| self.displaced[side].contains(&by))
+        };
+        // Nothing excuses reading no value at all, so it matters what an `Entry` turns out to be.
+        let is_something =
+            !matches!(after.source, Source::Undefined(_) | Source::Entry(crate::model::Location::Virtual(_)));
+        self.is_new(after) || self.is_gone(before) && is_something || is_lost(before, 0) || is_lost(after, 1)
+    }
+
+    /// If one operand has been rewritten, the others may have been changed to suit.
+    pub fn reads_rewritten_code(&self, before: &Run, after: &Run) -> bool {
+        let pieces = |run: &'_ Run| run.reads.iter().flat_map(|read| read.value.0.clone()).collect::<Vec<_>>();
+        !self.is_allocation && pieces(after).into_iter().any(|piece| self.is_new(piece))
+            || pieces(before).into_iter().any(|piece| self.is_gone(piece)) && !after.reads.iter().any(lacks_value)
+    }
+}
+
+fn lacks_value(read: &crate::model::Read) -> bool {
+    read.value.0.iter().any(|piece| matches!(piece.source, Source::Undefined(_)))
+}
+
+fn has_vregs(function: &Function) -> bool {
+    function.vregs().any(|vreg| !function.is_unused(vreg))
+}
+
+/// For each instruction that computes something and is no event. Those that amount to the same have the same key.
+fn keys(version: &Version, is_ssa: bool) -> FxHashMap<InstId, Key> {
+    let function = version.function;
+    let key = |id: InstId| {
+        let decoded = version.decoded(id);
+        let forms = match decoded.action {
+            Action::Compute if !decoded.is_event => other_forms(version, id),
+            Action::Means(Meaning::Constant(_) | Meaning::Extension { .. }) if decoded.memory.is_none() => Vec::new(),
+            Action::Means(_) if decoded.loads() => Vec::new(),
+            _ => return None,
+        };
+        let restated = forms.first().filter(|form| form.first_only).map(|form| form.signature);
+        let least = forms.iter().map(|form| form.signature).fold(decoded.signature, Ord::min);
+        let result = function[id]
+            .reg_at(0)
+            .and_then(|result| result.reg.virt())
+            .filter(|_| is_ssa && function[id].has(OpcodeFlags::COMMUTABLE));
+        let name = result
+            .and_then(|vreg| if let VRegName::Number(number) = function[vreg].name { Some(number) } else { None });
+        Some((id, (restated.unwrap_or(least), name)))
+    };
+    function.all_insts().filter_map(key).collect()
+}
+
+/// The keyed instructions between each event and the next.
+fn gaps(version: &Version, steps: &[Step], keys: &FxHashMap<InstId, Key>) -> Vec<Vec<InstId>> {
+    let heads = steps.iter().filter_map(|step| if let Step::Run(head) = step { Some(*head) } else { None });
+    let insts: Vec<_> = heads.flat_map(|head| version.function.bundle(head)).collect();
+    let keyed = |gap: &[InstId]| gap.iter().copied().filter(|id| keys.contains_key(id)).collect();
+    insts.split(|&id| version.decoded(id).is_event).map(keyed).collect()
+}

@@ -1,0 +1,58 @@
+//! Restates a piece that speaks of the end of a stretch in terms of its start.
+//!
+//! A rematerialized value is computed later in one function than in the other. To find its twin, its term is carried
+//! back, and its inputs with it.
+
+use lanescope_mir::InstId;
+use rustc_hash::FxHashMap;
+
+use crate::model::{Piece, Run, RunId, Signature, Source, State, Terms, Value};
+
+/// A larger term has not been moved, but is simply another value.
+const MAX_RUNS: usize = 48;
+/// Without a limit, a term that is carried around a loop would grow for ever.
+const MAX_GROWTH: u8 = 2;
+
+/// Equal terms get one id, so that a goal is recognised when it comes up again.
+#[derive(Default)]
+pub struct Rebaser {
+    known: FxHashMap<(InstId, Signature, Vec<Value>), RunId>,
+}
+
+impl Rebaser {
+    pub fn rebase(&mut self, piece: Piece, state: &State, terms: &mut Terms) -> Value {
+        let mut allowance = MAX_RUNS;
+        let later = Piece { source: Source::Later, offset: 0, ..piece };
+        self.piece(piece, state, terms, &mut allowance).unwrap_or_else(|| later.into())
+    }
+
+    fn piece(&mut self, piece: Piece, state: &State, terms: &mut Terms, allowance: &mut usize) -> Option<Value> {
+        let Source::Result(id, role) = piece.source else { return Some(state.look_up(piece)) };
+        *allowance = allowance.checked_sub(1)?;
+        if terms.runs[id].event.is_some() {
+            return Some(Piece { source: Source::Later, offset: 0, ..piece }.into());
+        }
+        if terms.runs[id].reads.is_empty() {
+            return Some(piece.into());
+        }
+        let mut run: Run = terms.runs[id].clone();
+        let mut grows = false;
+        for read in &mut run.reads {
+            let mut value = Value::default();
+            for &old in &read.value.0 {
+                let new = self.piece(old, state, terms, allowance)?;
+                for part in &new.0 {
+                    let Source::Result(inner, _) = part.source else { continue };
+                    grows |= old.source.depends_on_entry() && terms.runs[inner].event.is_none();
+                    run.growth = run.growth.max(terms.runs[inner].growth);
+                }
+                value.extend(&new);
+            }
+            read.value = value;
+        }
+        run.growth = Some(run.growth + u8::from(grows)).filter(|&growth| growth <= MAX_GROWTH)?;
+        let key = (run.inst, run.signature, run.reads.iter().map(|read| read.value.clone()).collect());
+        let id = *self.known.entry(key).or_insert_with(|| terms.runs.push(run));
+        Some(Piece { source: Source::Result(id, role), ..piece }.into())
+    }
+}

@@ -1,0 +1,145 @@
+//! The greatest fixed point of goals that each hold if all the subgoals of one of their alternatives do.
+//!
+//! Goals are explored depth first and on demand. One that is still open counts as holding, and those that relied on it
+//! are revisited if it turns out not to.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::rules::{Goal, Link, Rules};
+
+/// About 600 MB of goals.
+const MAX_GOALS: usize = 2_500_000;
+
+pub struct Exhausted;
+
+#[derive(Default)]
+pub struct Solver {
+    numbers: FxHashMap<Goal, u32>,
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    /// For each node, the alternatives that have failed: their edges, and the first of them to fail.
+    refuted: FxHashMap<u32, Vec<(Range<u32>, u32)>>,
+    open: Vec<u32>,
+}
+
+struct Node {
+    goal: Goal,
+    state: NodeState,
+    /// Those of the alternative being tried, and the first that has not been looked at.
+    edges: Range<u32>,
+    next: u32,
+    /// The last edge that relies on this node. Each names the one before it.
+    dependent: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum NodeState {
+    Unvisited,
+    Holding { alternative: u8 },
+    Failed,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: u32,
+    to: u32,
+    link: Link,
+    earlier_dependent: Option<u32>,
+}
+
+impl Solver {
+    pub fn holds(&mut self, goal: Goal, rules: &mut Rules) -> Result<bool, Exhausted> {
+        let root = self.number(goal);
+        self.visit(root, rules);
+        while let Some(&current) = self.open.last() {
+            let node = &mut self.nodes[current as usize];
+            if node.state == NodeState::Failed || node.next == node.edges.end {
+                self.open.pop();
+                continue;
+            }
+            let edge = node.next;
+            node.next += 1;
+            let to = self.edges[edge as usize].to;
+            if self.nodes[to as usize].state == NodeState::Failed {
+                self.refute(vec![edge], rules);
+            } else {
+                self.edges[edge as usize].earlier_dependent = self.nodes[to as usize].dependent.replace(edge);
+                self.visit(to, rules);
+            }
+            if self.nodes.len() > MAX_GOALS {
+                return Err(Exhausted);
+            }
+        }
+        Ok(self.nodes[root as usize].state != NodeState::Failed)
+    }
+
+    /// The subgoals to blame for a failed goal, each followed by its own.
+    pub fn cause(&mut self, goal: Goal, rules: &mut Rules) -> Result<Vec<(Link, Goal)>, Exhausted> {
+        let (mut current, mut chain) = (self.number(goal), Vec::new());
+        while let Some(alternatives) = self.refuted.get(&current).cloned() {
+            // Of two ways to pair the operands, the one with fewer differences is the one that was meant.
+            let mut best = (usize::MAX, alternatives[0].1);
+            for (edges, failed) in alternatives.iter().filter(|_| alternatives.len() > 1) {
+                let mut wrong_reads = Vec::new();
+                for Edge { to, link, .. } in self.edges[edges.start as usize..edges.end as usize].to_vec() {
+                    if !self.holds(self.nodes[to as usize].goal, rules)? {
+                        wrong_reads.push(link.read());
+                    }
+                }
+                wrong_reads.dedup();
+                best = if wrong_reads.len() < best.0 { (wrong_reads.len(), *failed) } else { best };
+            }
+            let Edge { to, link, .. } = self.edges[best.1 as usize];
+            chain.push((link, self.nodes[to as usize].goal));
+            current = to;
+        }
+        Ok(chain)
+    }
+
+    fn number(&mut self, goal: Goal) -> u32 {
+        *self.numbers.entry(goal).or_insert_with(|| {
+            self.nodes.push(Node { goal, state: NodeState::Unvisited, edges: 0..0, next: 0, dependent: None });
+            self.nodes.len() as u32 - 1
+        })
+    }
+
+    fn visit(&mut self, node: u32, rules: &mut Rules) {
+        if self.nodes[node as usize].state == NodeState::Unvisited {
+            let mut broken = Vec::new();
+            self.try_alternative(node, 0, rules, &mut broken);
+            self.refute(broken, rules);
+        }
+    }
+
+    /// If there is no such alternative, the node fails and the edges that relied on it are added to `broken`.
+    fn try_alternative(&mut self, node: u32, alternative: u8, rules: &mut Rules, broken: &mut Vec<u32>) {
+        let Some(subgoals) = rules.reduce(self.nodes[node as usize].goal, alternative.into()) else {
+            self.nodes[node as usize].state = NodeState::Failed;
+            let earlier = |&edge: &u32| self.edges[edge as usize].earlier_dependent;
+            return broken.extend(std::iter::successors(self.nodes[node as usize].dependent, earlier));
+        };
+        let start = self.edges.len() as u32;
+        for (link, goal) in subgoals {
+            let to = self.number(goal);
+            self.edges.push(Edge { from: node, to, link, earlier_dependent: None });
+        }
+        let entry = &mut self.nodes[node as usize];
+        (entry.state, entry.edges, entry.next) =
+            (NodeState::Holding { alternative }, start..self.edges.len() as u32, start);
+        self.open.push(node);
+    }
+
+    fn refute(&mut self, mut broken: Vec<u32>, rules: &mut Rules) {
+        while let Some(edge) = broken.pop() {
+            let from = self.edges[edge as usize].from;
+            if let Node { state: NodeState::Holding { alternative }, ref edges, .. } = self.nodes[from as usize]
+                && edges.contains(&edge)
+            {
+                self.refuted.entry(from).or_default().push((edges.clone(), edge));
+                self.try_alternative(from, alternative + 1, rules, &mut broken);
+            }
+        }
+    }
+}
