@@ -1,6 +1,7 @@
 //! `lanescope`: stands in for `llc` on MIR.
 
 mod arguments;
+mod load;
 mod report;
 mod run;
 

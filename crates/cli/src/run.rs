@@ -7,8 +7,8 @@ use lanescope_mir::{Diagnostic, Function, Place, PrintOptions, print_file, verif
 use lanescope_step::{Failure, Reason, Snapshot, Tidying};
 
 use crate::arguments::Arguments;
-use crate::note;
 use crate::report::{Error, Source};
+use crate::{load, note};
 
 /// Returns the MIR to print.
 pub fn file(source: &Source, arguments: &Arguments) -> Result<String, Error> {
@@ -18,12 +18,18 @@ pub fn file(source: &Source, arguments: &Arguments) -> Result<String, Error> {
     } else if !input.file.diagnostics.is_empty() {
         return Err(source.refuse(&input.file.diagnostics));
     }
-    let pack = input.pack_needed()?.load();
+    load::tell(source, &input.notes);
+    if input.log.as_ref().is_some_and(|log| log.functions.len() > 1 || log.functions[0].steps.len() > 1) {
+        note("note: the first dump is read; 'lanescope check' goes through all of them\n");
+    }
+    let pack = load::pack(&input, None)?;
     let mut warnings = input.warnings(&pack);
     let mut functions = Vec::new();
     for function_source in &input.file.functions {
+        let reading = input.open(function_source, &pack).map_err(|errors| source.refuse(&errors))?;
+        load::tell(source, &reading.notes);
         let LoadedFunction { mut function, machine, source_map } =
-            input.load(function_source, &pack).map_err(|errors| source.refuse(&errors))?;
+            reading.verified().map_err(|errors| source.refuse(&errors))?;
         // The dump is for comparing with llc's, so it must call each register what llc calls it.
         if !arguments.print_intervals_after.is_empty() {
             function.renumber_vregs();

@@ -50,14 +50,15 @@ fn what_is_not_modelled_gets_a_warning() {
 }
 
 #[test]
-fn the_target_comes_from_the_run_line_or_the_ir() {
+fn the_target_comes_from_the_run_line_the_ir_or_the_names() {
     let expected = output("-mtriple=aarch64", FUNCTION);
     assert_eq!(
         output("", &format!("# RUN: llc -run-pass=greedy \\\n# RUN:  -mtriple=aarch64 %s | FileCheck %s\n{FUNCTION}")),
         expected
     );
     assert!(output("", &format!("--- |\n  target triple = \"arm64-linux\"\n...\n{FUNCTION}")).ends_with(&expected));
-    assert_refused("", FUNCTION, "names no target");
+    assert_eq!(output("", FUNCTION), expected);
+    assert_refused("", "%0:gpr = IMPLICIT_DEF\n", "RISC-V (-mtriple=riscv64-linux-gnu)");
     assert_refused("-mtriple=wasm32", FUNCTION, "no target fits the triple 'wasm32'");
 }
 
@@ -68,6 +69,7 @@ fn a_file_as_editors_save_it_reads_like_a_clean_one() {
         format!("\u{feff}{FUNCTION}"),
         FUNCTION.replace('\n', "\r\n"),
         FUNCTION.replace('\n', "  \n"),
+        FUNCTION.replace("    %1", "%1"),
         FUNCTION.replace("    ", "\t\t").replace("  bb", "\tbb"),
         FUNCTION.replace("---\n", "\n\n").replace("\n...\n", ""),
     ];
@@ -105,7 +107,6 @@ fn text_that_is_no_mir_file_is_refused_with_its_cause() {
     assert_refused("-mtriple=aarch64", "", "no machine function");
     assert_refused("-mtriple=aarch64", "define void @f() {\n  ret void\n}\n", "llc -stop-before");
     assert_refused("-mtriple=aarch64", &FUNCTION.replace("true", "[true"), "invalid YAML");
-    assert_refused("-mtriple=aarch64", &FUNCTION.replace("    %1", "%1"), "must be indented");
     assert_refused("-mtriple=aarch64", &FUNCTION.repeat(2), "already a function named 'f'");
     let binary = run(LANESCOPE, ["-"], [0xff, 0xfe, 0]);
     assert!(binary.status == Some(2) && binary.stderr.contains("UTF-8"));
@@ -131,7 +132,7 @@ fn an_error_leaves_the_output_file_alone() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "kept").unwrap();
     let flags = format!("-mtriple=aarch64 -o {}", file.path().display());
-    assert_refused(&flags, &FUNCTION.replace("ADDWrr", "ADDWr"), "unknown opcode");
+    assert_refused(&flags, &FUNCTION.replace("gpr32", "gpr33"), "unknown register class");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "kept");
     output(&flags, FUNCTION);
     assert!(std::fs::read_to_string(&file).unwrap().contains("ADDWrr"));

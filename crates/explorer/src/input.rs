@@ -1,19 +1,35 @@
 //! A text, its target, and its functions.
 
+mod machine;
+mod pack;
+mod reading;
+
 use std::sync::Arc;
 
 use lanescope_hooks::Machine;
-use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, SourceMap};
-use lanescope_target::{Pack, Target, TargetSpec, catalog};
+use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, Place, SourceMap, Violation};
+use lanescope_paste::{Note, Paste, Source};
+use lanescope_target::{Pack, TargetSpec, catalog};
+
+pub use reading::Reading;
 
 use crate::Options;
+use crate::log::Log;
 
 /// A text that has been split into functions. Each is parsed when asked for, by which time its pack must be at hand.
 pub struct Input<'text> {
     text: &'text str,
+    source: Source<'text>,
+    /// For a log, the function of its first dump.
     pub file: MirFile,
-    /// As given, and completed from the text's `RUN` line.
+    /// As given, and completed from a command line in the text or from the names that it uses.
     pub options: Options,
+    /// What was recognised, assumed or repaired in the text as a whole.
+    pub notes: Vec<Note>,
+    /// The targets to choose from, where the text names none and its names fit several.
+    pub candidates: Vec<&'static catalog::Entry>,
+    /// Set if the text holds dumps, even just one.
+    pub log: Option<Log>,
 }
 
 /// A function that has been parsed and verified.
@@ -26,10 +42,21 @@ pub struct LoadedFunction {
 impl<'text> Input<'text> {
     /// What could not be read is in `file.diagnostics`.
     pub fn read(text: &'text str, options: &Options) -> Self {
-        Self { text, file: MirFile::read(text), options: options.or_from_run_line(text) }
+        Self::read_with_progress(text, options, &mut |_| {})
     }
 
-    /// From the flags, or else the `RUN` line, or else the IR section.
+    /// While a log is indexed, `progress` is told how many bytes are done.
+    pub fn read_with_progress(text: &'text str, options: &Options, progress: &mut dyn FnMut(usize)) -> Self {
+        let mut paste = Paste::read(text, progress);
+        let (options, candidates) = machine::complete(options, &mut paste, text);
+        let Paste { file, source, log, notes, .. } = paste;
+        let mut input = Self { text, source, file, options, notes, candidates, log: None };
+        input.log =
+            log.map(|index| Log::new(index, Options { triple: input.triple(), arch: None, ..input.options.clone() }));
+        input
+    }
+
+    /// From the flags, or else a command line in the text, its IR, or the names that it uses.
     pub fn triple(&self) -> Option<String> {
         let stated = self
             .options
@@ -52,23 +79,19 @@ impl<'text> Input<'text> {
     }
 
     pub fn pack_needed(&self) -> Result<&'static catalog::Entry, String> {
-        let triple = self.triple().ok_or(
-            "the text names no target: choose one, as with -mtriple=aarch64, or add a 'target triple' to its IR",
-        )?;
+        let triple = self.triple().ok_or_else(|| match &*self.candidates {
+            [] => "the text names no target: choose one, as with -mtriple=aarch64, or add a 'target triple' to its IR"
+                .to_owned(),
+            several => {
+                let choices: Vec<_> =
+                    several.iter().map(|entry| format!("{} (-mtriple={})", entry.title, entry.triple)).collect();
+                format!("the text names no target, and its names fit several: choose {}", choices.join(", or "))
+            }
+        })?;
         catalog::for_triple(&triple).ok_or_else(|| {
             let known: Vec<_> = catalog::ENTRIES.iter().map(|entry| entry.title).collect();
             format!("no target fits the triple '{triple}'; there are {}", known.join(", "))
         })
-    }
-
-    /// As in `llc`, a function's own CPU wins over the flag's, and the flag's features win over its own.
-    fn spec(&self, source: &FunctionSource) -> TargetSpec {
-        let attribute = |name| source.header.ir.attribute(name);
-        TargetSpec {
-            triple: self.triple().unwrap_or_default(),
-            cpu: attribute("target-cpu").or(self.options.cpu.as_deref()).unwrap_or_default().to_owned(),
-            features: [attribute("target-features").unwrap_or_default(), &self.options.features].concat(),
-        }
     }
 
     /// One for each CPU or feature in the options that the target does not have.
@@ -86,17 +109,39 @@ impl<'text> Input<'text> {
 
     /// `source` is one of `file.functions`. Fails with its syntax errors, or else with the verifier's complaints.
     pub fn load(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<LoadedFunction, Vec<Diagnostic>> {
-        let target = Arc::new(Target::new(pack.clone(), self.spec(source)));
-        let (function, source_map) = source.parse(self.text, target)?;
-        let machine = self.options.machine(&function);
-
-        let violations = lanescope_mir::verify(&function, &machine.always_live(&function));
-        if !violations.is_empty() {
-            return Err(violations
-                .into_iter()
-                .map(|violation| Diagnostic::new(source_map.span(violation.place), violation.message))
-                .collect());
-        }
-        Ok(LoadedFunction { function, machine, source_map })
+        self.open(source, pack)?.verified()
     }
+
+    /// Like [`Input::load`], but a function that fails verification is returned with its violations.
+    pub fn open(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
+        let options = Options { triple: self.triple(), ..self.options.clone() };
+        let explain = |message: &mut String, offset| {
+            if stops_at(self.text, offset) {
+                message.push_str("; the text seems to be cut off here");
+            }
+        };
+        let mut reading = Reading::new(&self.source, source, pack, &options).map_err(|mut errors| {
+            errors.iter_mut().for_each(|error| explain(&mut error.message, error.span.start));
+            errors
+        })?;
+        if let Some(id) = reading.function.all_insts().last() {
+            let (place, name) = (Place::Inst(id), reading.function.opcode_name(id));
+            let span = reading.source_map.span(place);
+            if reading.function[id].opcode().is_opaque() && self.text.ends_with(name) && span.end == self.text.len() {
+                reading.violations.push(Violation { place, message: format!("unknown opcode '{name}'") });
+            }
+            let is_about_operands = |found: &&mut Violation| found.place == place && !found.message.contains(" reads ");
+            let own = reading.violations.iter_mut().filter(is_about_operands);
+            own.for_each(|violation| explain(&mut violation.message, span.start));
+        }
+        if let Some(log) = &self.log {
+            log.add_reported(self.text, 0, &mut reading);
+        }
+        Ok(reading)
+    }
+}
+
+/// Whether nothing follows the line that holds `offset`.
+fn stops_at(text: &str, offset: usize) -> bool {
+    offset > 0 && text[offset..].lines().skip(1).all(|line| line.trim_matches(['>', '`', ' ', '\t']).is_empty())
 }

@@ -169,37 +169,6 @@ impl Options {
         machine.coalesces_subreg_to_reg = self.coalesce_subreg_to_reg;
         machine
     }
-
-    /// These options, with the machine that a lit test's first `RUN: llc` line describes wherever they are silent.
-    pub(crate) fn or_from_run_line(&self, text: &str) -> Self {
-        let comments = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim)
-            .take_while(|line| line.is_empty() || line.starts_with(['#', ';']));
-        let script = comments
-            .filter_map(|line| line.split_once("RUN:"))
-            .map(|(_, command)| command)
-            .collect::<Vec<_>>()
-            .join("\n");
-        let commands = script.replace("\\\n", " ");
-        let words = commands.lines().filter_map(|command| shlex::split(command.split('|').next()?));
-        let from_llc = words
-            .filter(|words| words.iter().any(|word| word.starts_with("llc")))
-            .find_map(|words| Self::from_words(words).ok());
-        let Some((run, _)) = from_llc.filter(|_| self.triple.is_none() && self.arch.is_none()) else {
-            return self.clone();
-        };
-        Self {
-            triple: run.triple,
-            arch: run.arch,
-            cpu: self.cpu.clone().or(run.cpu),
-            features: run.features + &self.features,
-            sub_reg_liveness: self.sub_reg_liveness.or(run.sub_reg_liveness),
-            aarch64_sub_reg_liveness: self.aarch64_sub_reg_liveness.or(run.aarch64_sub_reg_liveness),
-            ..self.clone()
-        }
-    }
 }
 
 fn bug_named(name: &str) -> Result<Bug, String> {

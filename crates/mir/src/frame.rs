@@ -87,6 +87,10 @@ impl Frame {
         self.added += 1;
     }
 
+    pub fn fields_mut(&mut self, object: StackRef) -> &mut Yaml {
+        Arc::make_mut(&mut self.objects.get_mut(&object).expect("only objects of this frame are changed").fields)
+    }
+
     pub fn add_spill_slot(&mut self, recipe: &SpillRecipe) -> StackRef {
         let last = self.objects.range(..StackRef { fixed: true, id: 0 }).next_back();
         let slot = StackRef { fixed: false, id: last.map_or(0, |(last, _)| last.id + 1) };

@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const FRAME_CODE = 0b11;
         const NO_FP_EXCEPT = 1 << 12;
         const NO_MERGE = 1 << 13;
+        /// `lr-split`, which only releases after LLVM 22 know.
+        const LIVE_RANGE_SPLIT = 1 << 21;
         /// In one bundle with the instruction before it.
         const BUNDLED = 1 << 31;
         const _ = !0;

@@ -26,7 +26,7 @@ impl IrSection {
     }
 
     /// The functions that are defined or declared, by name.
-    pub(crate) fn functions(&self) -> FxHashMap<String, IrFunction> {
+    pub fn functions(&self) -> FxHashMap<String, IrFunction> {
         let lines = || self.text.lines().map(str::trim_start);
         let groups: FxHashMap<&str, Arc<str>> = lines()
             .filter_map(|line| line.strip_prefix("attributes ")?.split_once('='))
@@ -66,6 +66,17 @@ impl IrFunction {
         let quoted = format!("\"{name}\"");
         let (_, rest) = self.after_name.split_once(&quoted).or(self.attribute_group.split_once(&quoted))?;
         Some(rest.strip_prefix("=\"").and_then(|value| value.split('"').next()).unwrap_or_default())
+    }
+
+    /// Gives the function a string attribute, in place of any that it has of that name.
+    pub fn set_attribute(&mut self, name: &str, value: &str) {
+        self.after_name.insert_str(0, &format!("\"{name}\"=\"{value}\" "));
+    }
+
+    /// Such as `amdgpu_kernel`, unless it is the usual one.
+    pub(crate) fn calling_convention(&self) -> Option<&str> {
+        let is_one = |word: &&str| word.starts_with("amdgpu_") || word.ends_with("cc") || word.ends_with("_pcs");
+        self.before_name.split(' ').find(is_one)
     }
 
     /// Whether a calling convention or an attribute such as `minsize` is present.

@@ -31,7 +31,7 @@ pub use ir::{IrFunction, IrSection};
 pub use layout::Position;
 pub use memory::MemoryOperand;
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};
-pub use parse::{FunctionSource, MAX_INSTRUCTIONS, MAX_TEXT_BYTES, MirFile, SourceMap, Template};
+pub use parse::{FunctionSource, Leniency, MAX_INSTRUCTIONS, MAX_TEXT_BYTES, MirFile, NameKind, SourceMap, Template};
 pub use print::{PrintOptions, PrintedInst, print_file};
 pub use verify::{Place, Violation, verify};
 pub use vreg::{VReg, VRegInfo, VRegKind, VRegName};

@@ -83,6 +83,12 @@ impl Yaml {
         }
     }
 
+    /// The value at `key` in a map.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Yaml> {
+        let Self::Map { entries, .. } = self else { return None };
+        entries.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
     /// Empties the list at `key` in a map, and returns what it held.
     pub(crate) fn take_items(&mut self, key: &str) -> Vec<Yaml> {
         let Self::Map { entries, .. } = self else { return Vec::new() };

@@ -13,9 +13,9 @@ use crate::{Class, LaneMask, Pack, PhysReg, RegisterSet, SpillRecipe, SubReg, Ta
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ClassInfo {
-    members: ListId,
+    pub(crate) members: ListId,
     /// Sorted, and includes the class itself.
-    sub_classes: Vec<Class>,
+    pub(crate) sub_classes: Vec<Class>,
     pub lanes: LaneMask,
     pub allocatable: bool,
     /// Whether there are parts that can be live independently, so that tracking lanes can pay.
@@ -35,11 +35,11 @@ pub struct ClassInfo {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ClassVariant {
     bits: u32,
-    order: ListId,
-    largest_legal_super_class: Class,
+    pub order: ListId,
+    pub largest_legal_super_class: Class,
     spill_weight_scale: f32,
-    spill: Option<usize>,
-    realigned_spill: Option<usize>,
+    pub spill: Option<usize>,
+    pub realigned_spill: Option<usize>,
 }
 
 /// What becomes of a class under a subregister index.
@@ -47,7 +47,7 @@ pub(crate) struct ClassVariant {
 pub(crate) struct Projection {
     pub index: SubReg,
     pub sub_class_having_it: Class,
-    class_of_part: Option<Class>,
+    pub class_of_part: Option<Class>,
 }
 
 /// Whether a class's parts at an index all lie in another class. The full table would dwarf the rest of AMDGPU's pack,

@@ -24,6 +24,15 @@ impl<Id: From<usize>> Names<Id> {
         self.names.iter().enumerate().map(|(index, name)| (Id::from(index), &**name))
     }
 
+    /// Whether there are `count` names, and the alphabetical list is right.
+    pub(crate) fn is_sound(&self, count: usize) -> bool {
+        let sorted = || self.alphabetical.iter().map(|&id| self.names.get(id as usize));
+        self.names.len() == count
+            && self.alphabetical.len() == count
+            && sorted().all(|name| name.is_some())
+            && sorted().is_sorted()
+    }
+
     /// The name that `misspelt` was most likely meant to be.
     pub fn nearest(&self, misspelt: &str) -> Option<&str> {
         nearest(misspelt, self.names.iter().map(|name| &**name))
@@ -33,7 +42,8 @@ impl<Id: From<usize>> Names<Id> {
 impl<Id: Into<usize>> Index<Id> for Names<Id> {
     type Output = str;
     fn index(&self, id: Id) -> &str {
-        &self.names[id.into()]
+        let index = id.into();
+        self.names.get(index).map_or_else(|| crate::opaque::name(index), |name| name)
     }
 }
 

@@ -64,7 +64,7 @@ pub struct OpcodeInfo {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OperandInfo {
-    class: OperandClass,
+    pub(crate) class: OperandClass,
     kind: u8,
     /// On a source, the result that must be given the same register.
     pub tied_to: Option<usize>,
@@ -74,7 +74,7 @@ pub struct OperandInfo {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum OperandClass {
+pub(crate) enum OperandClass {
     Any,
     Fixed(Class),
     ByMode(usize),
@@ -126,7 +126,10 @@ common_opcodes! {
 
 impl Pack {
     pub fn opcode(&self, opcode: Opcode) -> &OpcodeInfo {
-        &self.signatures[self.opcodes[opcode.index()] as usize]
+        match self.opcodes.get(opcode.index()) {
+            Some(&signature) => &self.signatures[signature as usize],
+            None => crate::opaque::descriptor(opcode),
+        }
     }
 }
 

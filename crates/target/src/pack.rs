@@ -132,7 +132,12 @@ impl Pack {
             .map_err(|error| PackError::Damaged(error.to_string()))?;
         let mut pack: Self = postcard::from_bytes(&inflated).map_err(|error| PackError::Damaged(error.to_string()))?;
         pack.recode_registers(Recoding::FromDifferences);
+        pack.validate().map_err(|table| PackError::Damaged(format!("its {table} do not add up")))?;
         Ok(pack)
+    }
+
+    pub fn spill_recipes(&self) -> &[SpillRecipe] {
+        &self.spill_recipes
     }
 
     pub fn into_bytes(mut self) -> Vec<u8> {

@@ -10,9 +10,9 @@ use crate::{CallMask, LaneMask, Pack, PhysReg, RegUnit, SubReg};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RegisterInfo {
     /// Sorted by index.
-    sub_regs: Vec<(SubReg, PhysReg)>,
+    pub sub_regs: Vec<(SubReg, PhysReg)>,
     /// Sorted by unit.
-    units: Vec<(RegUnit, LaneMask)>,
+    pub units: Vec<(RegUnit, LaneMask)>,
     encoding: u16,
     artificial: bool,
     constant: bool,

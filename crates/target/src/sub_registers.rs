@@ -7,7 +7,7 @@ use crate::{Class, LaneMask, Pack, SubReg, Target};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SubRegInfo {
     lanes: LaneMask,
-    compose: Vec<SubReg>,
+    pub compose: Vec<SubReg>,
     lanes_outward: Vec<LaneRotation>,
     lanes_inward: Vec<LaneRotation>,
 }

@@ -59,3 +59,10 @@ fn a_pack_survives_recoding_and_a_damaged_one_is_refused() {
     assert!(matches!(Pack::from_bytes(&bytes[..bytes.len() - 9]), Err(PackError::Damaged(_))));
     assert!(matches!(Pack::from_bytes(b"<!doctype html>"), Err(PackError::NotAPack)));
 }
+
+/// `UPDATE_EXPECT=1` rewrites the file.
+#[test]
+fn the_vocabulary_is_that_of_the_packs() {
+    let lines: String = catalog::ENTRIES.iter().map(|entry| entry.load().vocabulary()).collect();
+    expect_test::expect_file!["../packs/vocabulary.txt"].assert_eq(&lines);
+}

@@ -28,6 +28,13 @@ pub struct FunctionSource {
     pub(super) body: Range<usize>,
 }
 
+impl FunctionSource {
+    /// Where the blocks are in the text that this source was found in.
+    pub fn body(&self) -> Range<usize> {
+        self.body.clone()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Line<'a> {
     start: usize,

@@ -43,6 +43,8 @@ impl Parser<'_> {
                 annotations.push(Annotation { keyword, value: self.opaque("a value")?.into() });
             } else if opcode == Opcode::CFI_INSTRUCTION {
                 operands.push(self.cfi_directive()?);
+            } else if self.at_asm_flag(opcode) {
+                operands.push(Operand::Imm(0, Some(self.opaque("a flag")?.to_owned().into())));
             } else {
                 operands.push(self.operand(operands.len(), &mut ties)?);
             }
@@ -85,6 +87,7 @@ impl Parser<'_> {
         let names = &self.target.opcode_names;
         names
             .find(word)
+            .or_else(|| self.opaque_opcode(word))
             .ok_or_else(|| Diagnostic::unknown(start..start + word.len(), "opcode", word, names.nearest(word)))
     }
 

@@ -8,6 +8,7 @@ mod cursor;
 mod documents;
 mod fields;
 mod instruction;
+mod leniency;
 mod operand;
 mod template;
 mod yaml;
@@ -16,12 +17,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_target::{Class, PhysReg, Target};
+use lanescope_target::Target;
 use rustc_hash::FxHashMap;
 
 pub(crate) use cursor::is_word_byte;
 pub use documents::{FunctionSource, MirFile};
 pub(crate) use fields::CALL_NOTES;
+pub use leniency::{Leniency, NameKind};
 pub use template::Template;
 
 use crate::{BlockId, Diagnostic, Function, Header, InstId, Place, VReg, VRegKind, VRegName};
@@ -49,12 +51,30 @@ impl SourceMap {
             Place::Inst(id) => self.insts[id].clone(),
         }
     }
+
+    /// Makes the spans point into the text that the parsed one was made from.
+    pub fn translate(&mut self, original: impl Fn(Range<usize>) -> Range<usize>) {
+        for span in self.blocks.values_mut().chain(self.insts.values_mut()).chain([&mut self.name]) {
+            *span = original(span.clone());
+        }
+    }
 }
 
 impl FunctionSource {
     /// `text` is the whole text that this source was found in.
     pub fn parse(&self, text: &str, target: Arc<Target>) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
+        self.parse_with(text, target, None)
+    }
+
+    /// With a `leniency`, takes names and operands that LLVM 22 does not have.
+    pub fn parse_with<'a>(
+        &self,
+        text: &'a str,
+        target: Arc<Target>,
+        leniency: Option<Leniency<'a>>,
+    ) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
         let mut parser = Parser::new(text, self.body.clone(), target, self.header.clone());
+        parser.leniency = leniency;
         parser.map.name = self.name_span.clone();
         parser.function().map_err(|stopper| vec![stopper])?;
         if parser.diagnostics.is_empty() {
@@ -75,6 +95,7 @@ struct Parser<'a> {
     vregs: FxHashMap<VRegName, VReg>,
     /// For each register whose class or bank has not been given yet, where it first appeared.
     undeclared: FxHashMap<VReg, Range<usize>>,
+    leniency: Option<Leniency<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -88,6 +109,7 @@ impl<'a> Parser<'a> {
             blocks: FxHashMap::default(),
             vregs: FxHashMap::default(),
             undeclared: FxHashMap::default(),
+            leniency: None,
         }
     }
 
@@ -108,6 +130,9 @@ impl<'a> Parser<'a> {
     }
 
     fn report_undeclared(&mut self) {
+        if self.leniency.as_ref().is_some_and(|leniency| leniency.allows_classless) {
+            return;
+        }
         for vreg in self.function.vregs() {
             if let Some(span) = self.undeclared.remove(&vreg) {
                 let name = &self.function[vreg].name;
@@ -135,14 +160,14 @@ impl<'a> Parser<'a> {
     /// Gives `vreg` the class or bank called `name`. A pack does not list banks, so in a function that has been
     /// through bank selection, or where a type follows, any other word is taken for one.
     fn declare(&mut self, vreg: VReg, name: &str, typed: bool, span: Range<usize>) -> Parsed<()> {
-        let kind = match self.class_named(name, span.clone()) {
-            Ok(class) => VRegKind::Class(class),
-            Err(_) if name == "_" => VRegKind::Generic,
-            Err(_) if typed && !name.is_empty() => VRegKind::Bank(name.into()),
-            Err(unknown) => {
-                self.undeclared.remove(&vreg);
-                return Err(unknown);
-            }
+        let kind = match self.target.class_names.find(name) {
+            Some(class) => VRegKind::Class(class),
+            None if name == "_" => VRegKind::Generic,
+            None if typed && !name.is_empty() => VRegKind::Bank(name.into()),
+            None => VRegKind::Class(
+                self.look_up(NameKind::Class, |pack| &pack.class_names, name, span.clone())
+                    .inspect_err(|_| _ = self.undeclared.remove(&vreg))?,
+            ),
         };
         let info = &mut self.function[vreg];
         if self.undeclared.remove(&vreg).is_none() && info.kind != kind && info.kind != VRegKind::Generic {
@@ -151,17 +176,6 @@ impl<'a> Parser<'a> {
         }
         info.kind = kind;
         Ok(())
-    }
-
-    fn class_named(&self, name: &str, span: Range<usize>) -> Parsed<Class> {
-        let names = &self.target.class_names;
-        names.find(name).ok_or_else(|| Diagnostic::unknown(span, "register class", name, names.nearest(name)))
-    }
-
-    fn phys_reg_named(&self, name: &str, span: Range<usize>) -> Parsed<PhysReg> {
-        let names = &self.target.register_names;
-        let found = names.find(name).filter(|reg| reg.index() != 0);
-        found.ok_or_else(|| Diagnostic::unknown(span, "register", name, names.nearest(name)))
     }
 
     fn block_numbered(&self, number: u32, span: Range<usize>) -> Parsed<BlockId> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lanescope_target::{PhysReg, SubReg};
 
 use super::cursor::is_word_byte;
-use super::{Parsed, Parser};
+use super::{NameKind, Parsed, Parser};
 use crate::{BlockId, Diagnostic, Operand, Reg, RegFlags, RegMask, RegOperand, StackRef, SymbolKind, VReg};
 
 /// A `(tied-def N)`, which can be applied only once the whole instruction is read.
@@ -131,10 +131,8 @@ impl<'a> Parser<'a> {
         let (start, word) = (self.cursor.position, self.cursor.peek_word());
         self.cursor.eat(word);
         if word != "CustomRegMask" {
-            let names = &self.target.mask_names;
-            let unknown =
-                || Diagnostic::unknown(start..start + word.len(), "operand or call mask", word, names.nearest(word));
-            return names.find(word).map(RegMask::Named).ok_or_else(unknown);
+            let span = start..start + word.len();
+            return self.look_up(NameKind::CallMask, |pack| &pack.mask_names, word, span).map(RegMask::Named);
         }
         self.cursor.expect("(")?;
         let mut preserved = Vec::new();
@@ -163,7 +161,7 @@ impl<'a> Parser<'a> {
         match (sigil, name) {
             (b'_', "") | (b'$', "noreg") => Ok(Reg::None),
             (b'%', _) => self.vreg_named(name, span).map(Reg::Virt),
-            _ => self.phys_reg_named(name, span).map(Reg::Phys),
+            _ => self.look_up(NameKind::Register, |pack| &pack.register_names, name, span).map(Reg::Phys),
         }
     }
 
@@ -172,9 +170,7 @@ impl<'a> Parser<'a> {
         let name = self.cursor.take_while(is_word_byte);
         let span = self.cursor.since(start);
         self.cursor.skip_spaces();
-        let names = &self.target.sub_reg_names;
-        let found = names.find(name).filter(|index| index.is_part());
-        found.ok_or_else(|| Diagnostic::unknown(span, "subregister index", name, names.nearest(name)))
+        self.look_up(NameKind::SubRegIndex, |pack| &pack.sub_reg_names, name, span)
     }
 
     /// `FLAGS %0.sub:class(type)` or `FLAGS $reg(tied-def N)`.

@@ -2,6 +2,9 @@
 
 mod fields;
 mod instruction;
+mod stand_in;
+
+use std::borrow::Cow;
 
 pub use instruction::PrintedInst;
 use lanescope_target::LaneMask;
@@ -23,18 +26,22 @@ pub struct PrintOptions {
     pub simplify: bool,
 }
 
+/// Without `ir`, what the functions say of their IR is left out or given a stand-in, since `llc` would refuse it.
 pub fn print_file<'a>(
     ir: Option<&IrSection>,
     functions: impl IntoIterator<Item = &'a Function>,
     options: PrintOptions,
 ) -> String {
+    let as_printed = |function| if ir.is_some() { Cow::Borrowed(function) } else { stand_in::detached(function) };
+    let functions: Vec<_> = functions.into_iter().map(as_printed).collect();
+    let stand_in = ir.is_none().then(|| stand_in::module(&functions)).flatten();
     let mut out = String::new();
-    if let Some(ir) = ir {
+    if let Some(ir) = ir.or(stand_in.as_ref()) {
         out.push_str("--- |\n");
         out.extend(ir.text.lines().flat_map(|line| ["  ", line, "\n"]));
         out.push_str("...\n");
     }
-    for function in functions {
+    for function in &functions {
         out.push_str("---\n");
         fields::write(function, options, &mut out);
         out.push_str("body:             |\n");

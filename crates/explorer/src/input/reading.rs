@@ -1,0 +1,61 @@
+//! A function that has been parsed, with all that is wrong with it or was done to it.
+
+use std::sync::Arc;
+
+use lanescope_analysis::SlotIndexes;
+use lanescope_hooks::Machine;
+use lanescope_mir::{Diagnostic, Function, FunctionSource, SourceMap, Violation, verify};
+use lanescope_paste::{Note, Parsed, Source};
+use lanescope_target::{Pack, Target, TargetSpec};
+
+use super::LoadedFunction;
+use crate::Options;
+use crate::log::numbering::Numbering;
+use crate::log::reported::Reported;
+
+pub struct Reading {
+    pub function: Function,
+    pub machine: Machine,
+    pub source_map: SourceMap,
+    pub notes: Vec<Note>,
+    /// Unless this is empty, no pass may run.
+    pub violations: Vec<Violation>,
+    /// `llc`'s own numbers with their gaps, if the text has them in its margin.
+    pub slots: Option<SlotIndexes>,
+    pub reported: Reported,
+    pub(crate) numbering: Option<Numbering>,
+}
+
+impl Reading {
+    /// `options.triple` has been settled.
+    pub(crate) fn new(
+        file: &Source,
+        source: &FunctionSource,
+        pack: &Arc<Pack>,
+        options: &Options,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        // As in llc, a function's own CPU wins over the flag's, and the flag's features win over its own.
+        let attribute = |name| source.header.ir.attribute(name);
+        let spec = TargetSpec {
+            triple: options.triple.clone().unwrap_or_default(),
+            cpu: attribute("target-cpu").or(options.cpu.as_deref()).unwrap_or_default().to_owned(),
+            features: [attribute("target-features").unwrap_or_default(), &options.features].concat(),
+        };
+        let target = Arc::new(Target::new(pack.clone(), spec));
+        let Parsed { function, machine, source_map, notes, truncation } =
+            file.parse(source, target, |function| options.machine(function))?;
+        let violations = truncation.into_iter().chain(verify(&function, &machine.always_live(&function))).collect();
+        let numbering = file.margins().and_then(|margins| Numbering::new(&function, margins));
+        let slots = numbering.as_ref().map(|numbering| numbering.slots(&function));
+        Ok(Self { function, machine, source_map, notes, violations, slots, reported: Reported::default(), numbering })
+    }
+
+    /// Fails with the violations, each at its place in the text.
+    pub fn verified(self) -> Result<LoadedFunction, Vec<Diagnostic>> {
+        let Self { function, machine, source_map, violations, .. } = self;
+        if violations.is_empty() {
+            return Ok(LoadedFunction { function, machine, source_map });
+        }
+        Err(violations.into_iter().map(|found| Diagnostic::new(source_map.span(found.place), found.message)).collect())
+    }
+}

@@ -1,0 +1,142 @@
+//! Makes a function from another release one that LLVM 22 would read.
+//!
+//! No text says which release printed it, so each repair answers one thing that LLVM 22 would refuse or misread, and
+//! leaves a function of LLVM 22 alone.
+
+pub(crate) mod fields;
+mod inline_asm;
+pub(crate) mod literals;
+pub(crate) mod names;
+mod operands;
+mod riscv;
+
+use std::ops::Range;
+
+use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Operand, Place, SourceMap};
+use lanescope_target::{LaneMask, OpaqueRole, Opcode};
+
+use crate::note::{NoteKind, Notes};
+
+/// The instruction under repair.
+struct Site<'a> {
+    function: &'a mut Function,
+    id: InstId,
+    span: Range<usize>,
+    notes: &'a mut Notes,
+}
+
+impl Site<'_> {
+    fn inst(&self) -> &Inst {
+        &self.function[self.id]
+    }
+
+    fn name(&self) -> String {
+        self.function.opcode_name(self.id).to_owned()
+    }
+
+    fn edit<T>(&mut self, change: impl FnOnce(&mut Inst) -> T) -> T {
+        self.function.edit(self.id, change)
+    }
+
+    fn note(&mut self, kind: NoteKind, message: impl Into<String>) {
+        self.notes.add(kind, self.span.clone(), message);
+    }
+
+    /// Gives the instruction an opcode, and the ties and early clobbers that go with it.
+    fn set_opcode(&mut self, opcode: Opcode) {
+        let pack = self.function.target.pack.clone();
+        self.edit(|inst| {
+            inst.set_opcode(&pack, opcode);
+            inst.operands = Inst::new(&pack, opcode, std::mem::take(&mut inst.operands)).operands;
+        });
+    }
+
+    fn make_opaque(&mut self) {
+        let inst = self.inst();
+        let after_terminator = self.function.previous(self.id).is_some_and(|id| self.function[id].is_terminator());
+        let role = match () {
+            () if inst.operands.iter().any(|operand| operand.block().is_some())
+                && inst.defs().all(|def| def.is_implicit()) =>
+            {
+                OpaqueRole::Branch
+            }
+            () if after_terminator || inst.is_terminator() => OpaqueRole::Terminator,
+            () if inst.operands.iter().any(|operand| matches!(operand, Operand::Mask(_))) => OpaqueRole::Call,
+            () => OpaqueRole::Plain,
+        };
+        self.set_opcode(Opcode::opaque(&self.name(), role));
+    }
+}
+
+/// In a whole dump, operands that do not fit their opcode are another release's, and not a slip of the hand.
+pub(crate) fn repair(
+    function: &mut Function,
+    map: &SourceMap,
+    is_whole_dump: bool,
+    notes: &mut Notes,
+) -> Result<(), Diagnostic> {
+    fields::repair(function, notes);
+    literals::repair_function(function, notes);
+    repair_blocks(function, map, notes);
+    let mut unknown = Vec::new();
+    for id in function.all_insts().collect::<Vec<_>>() {
+        let mut site = Site { function, id, span: map.span(Place::Inst(id)), notes };
+        if site.inst().opcode().is_opaque() && !names::rename_opcode(&mut site) {
+            let name = site.name();
+            // Looking for the nearest name takes long, and only the first few are of use.
+            if unknown.len() < 10 && !unknown.contains(&name) {
+                let nearest = site
+                    .function
+                    .target
+                    .opcode_names
+                    .nearest(&name)
+                    .map(|nearest| format!(" (did you mean '{nearest}'?)"));
+                let message =
+                    format!("unknown opcode '{name}'{}: it is opaque, with side effects", nearest.unwrap_or_default());
+                site.note(NoteKind::Warning, message);
+                unknown.push(name);
+            } else if !unknown.contains(&name) {
+                site.note(NoteKind::Warning, "more opcodes are unknown, and opaque");
+            }
+            site.make_opaque();
+        }
+        if site.inst().is_inline_asm() {
+            inline_asm::repair(&mut site)?;
+        } else if !operands::repair(&mut site) && is_whole_dump {
+            site.note(
+                NoteKind::Warning,
+                format!("{} has other operands in LLVM 22: it is opaque, with side effects", site.name()),
+            );
+            site.make_opaque();
+        }
+        literals::repair_inst(&mut site);
+        if site.inst().flags.contains(InstFlags::LIVE_RANGE_SPLIT) {
+            site.edit(|inst| inst.flags.remove(InstFlags::LIVE_RANGE_SPLIT));
+            site.note(NoteKind::Repaired, "LLVM 22 has no flag 'lr-split', so it is dropped");
+        }
+    }
+    Ok(())
+}
+
+fn repair_blocks(function: &mut Function, map: &SourceMap, notes: &mut Notes) {
+    let target = function.target.clone();
+    for id in function.blocks().to_vec() {
+        let (block, span) = (&mut function[id], map.span(Place::Block(id)));
+        let mut note = |message: &str| notes.add(NoteKind::Repaired, span.clone(), message);
+        if block.has_attribute("max-bytes-for-alignment") {
+            block.attributes.retain(|attribute| !attribute.starts_with("max-bytes-for-alignment"));
+            note("LLVM 22 has no block attribute 'max-bytes-for-alignment', so it is dropped");
+        }
+        for attribute in block.attributes.iter_mut().filter(|attribute| *attribute == "address-taken") {
+            attribute.insert_str(0, "machine-block-");
+            note("'address-taken' is 'machine-block-address-taken' in LLVM 22");
+        }
+        for (reg, lanes) in block.live_ins.iter_mut().filter(|(_, lanes)| *lanes != LaneMask::ALL) {
+            let own: LaneMask = target.unit_lanes(*reg).iter().map(|&(_, lanes)| lanes).collect();
+            if !own.overlaps(*lanes) {
+                *lanes = LaneMask::ALL;
+                note("a live-in's lane mask is not one of LLVM 22's, so the whole register is taken to be live");
+            }
+        }
+    }
+}

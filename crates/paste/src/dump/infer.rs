@@ -1,0 +1,79 @@
+//! What a MIR file says about the frame, and a dump leaves to be worked out from the code.
+
+use std::sync::Arc;
+
+use lanescope_mir::{Function, InstFlags, Operand, StackRef, Yaml};
+use rustc_hash::FxHashSet;
+
+use crate::source::DumpFacts;
+
+/// `facts` is nothing for a fragment.
+pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
+    if facts.is_some() {
+        rebase_offsets(function);
+    }
+    for slot in spill_slots(function, facts.and_then(|facts| facts.first_spill_slot)) {
+        function.frame.fields_mut(slot).set("type", Yaml::plain("spill-slot"));
+    }
+
+    let insts = || function.all_insts().map(|id| &function[id]);
+    let call_frames = function.all_insts().filter(|&id| function.opcode_name(id).contains("CALLSTACK"));
+    let largest_call_frame = call_frames.map(|id| function[id].imm_at(0).unwrap_or(0).clamp(0, i32::MAX.into())).max();
+    let has_calls = insts().any(|inst| inst.is_call() && !inst.is_terminator());
+    let prologue = || insts().filter(|inst| inst.flags.intersects(InstFlags::FRAME_CODE));
+    let has_prologue = prologue().next().is_some();
+    let frame_pointer = function.target.frame_pointer_registers();
+    // An epilogue restores the register too, but only a prologue sets it without loading.
+    let sets_frame_pointer = prologue()
+        .filter(|inst| !inst.may_load())
+        .flat_map(|inst| inst.defs().filter_map(|def| def.reg.phys()))
+        .any(|reg| frame_pointer.contains(&reg));
+
+    let mut set = |key, value: Yaml| function.set_setting("frameInfo", key, value);
+    set("hasCalls", Yaml::plain(has_calls));
+    set("adjustsStack", Yaml::plain(has_calls || largest_call_frame.is_some()));
+    set("maxCallFrameSize", Yaml::plain(largest_call_frame.unwrap_or(0)));
+    set("isCalleeSavedInfoValid", Yaml::plain(has_prologue));
+    if sets_frame_pointer {
+        Arc::make_mut(&mut function.header).ir.set_attribute("frame-pointer", "all");
+    }
+}
+
+/// On X86 a dump counts offsets from the return address that the call has pushed, and MIR from above it.
+fn rebase_offsets(function: &mut Function) {
+    let return_address = match &*function.target.name {
+        "x86" if function.target.has_feature("64bit-mode") => 8,
+        "x86" => 4,
+        _ => return,
+    };
+    let objects =
+        function.frame.iter().filter_map(|(at, object)| Some((at, object.fields.number_at::<i64>("offset")?)));
+    for (object, offset) in objects.collect::<Vec<_>>() {
+        function.frame.fields_mut(object).set("offset", Yaml::plain(offset.saturating_sub(return_address)));
+    }
+}
+
+/// Without a log to say which came with allocation, those that are only ever loaded and stored under their own name.
+/// A variable's accesses go by its name in the IR.
+fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
+    let locals =
+        function.frame.iter().filter(|(at, object)| !at.fixed && !object.is_variable_sized()).map(|(at, _)| at);
+    if let Some(first) = first {
+        return locals.filter(|object| object.id >= first).collect();
+    }
+    let (mut accessed, mut escaped) = (FxHashSet::default(), FxHashSet::default());
+    for inst in function.all_insts().map(|id| &function[id]).filter(|_| !function.properties.is_ssa) {
+        let named = || {
+            inst.memory
+                .iter()
+                .filter(|access| access.0.matches('.').count() == 1)
+                .filter_map(|access| access.stack_object())
+        };
+        accessed.extend(named());
+        // AMDGPU's spills of scalars to lanes touch no memory.
+        let is_spill =
+            |object| named().any(|named| named == object) || function.frame[object].stack_id() == "sgpr-spill";
+        escaped.extend(inst.operands.iter().filter_map(Operand::stack).filter(|&object| !is_spill(object)));
+    }
+    locals.filter(|object| accessed.contains(object) && !escaped.contains(object)).collect()
+}

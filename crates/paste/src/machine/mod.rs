@@ -1,0 +1,8 @@
+//! The clues in a text to the machine that it is for.
+
+mod command;
+mod subtarget;
+mod vocabulary;
+
+pub use command::{Command, current_triple};
+pub use vocabulary::Vocabulary;
