@@ -1,36 +1,69 @@
 //! The command line: the pipeline's options, and the flags that only a terminal has a use for.
 
-use lanescope_explorer::{Flag, Options};
+use lanescope_explorer::{Flag, Options, split_flags};
 
 const PRINT_INTERVALS: &str = "print<live-intervals>";
+
+/// Our own flags whose value may follow after a space.
+const TAKE_A_VALUE: [&str; 5] = ["base", "function", "pass", "note", "target-pack"];
 
 pub enum Request {
     Help,
     Version,
-    Run(Box<Arguments>),
+    Run(Command, Box<Arguments>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    /// Stand in for `llc`.
+    Transform,
+    Check,
+    Reduce,
 }
 
 #[derive(Default)]
 pub struct Arguments {
     pub options: Options,
-    /// `-` for standard input.
-    pub input: String,
+    /// The words that make up `options`.
+    pub option_words: Vec<String>,
+    /// One, or for a step the file before it and the file after. `-` is standard input.
+    pub inputs: Vec<String>,
+    pub target_pack: Option<String>,
     /// Nothing for standard output.
     pub output: Option<String>,
     pub simplify: bool,
     pub verify_each: bool,
+    pub verify_lanes: bool,
     pub print_after_all: bool,
     pub print_decisions: bool,
     /// The intervals are printed after each of these numbers of passes.
     pub print_intervals_after: Vec<usize>,
     /// The flags that have no effect.
     pub ignored: Vec<String>,
+    pub link: LinkArguments,
+}
+
+#[derive(Default)]
+pub struct LinkArguments {
+    pub base: Option<String>,
+    pub function: Option<String>,
+    pub pass: Option<String>,
+    pub note: Option<String>,
 }
 
 pub fn parse(words: impl IntoIterator<Item = String>) -> Result<Request, String> {
-    let (options, others) = Options::from_words(words)?;
-    let mut arguments = Arguments { options, ..Arguments::default() };
-    let mut files = Vec::new();
+    let mut arguments = Arguments::default();
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    for flag in split_flags(with_values_attached(words)) {
+        match &flag {
+            Flag::Named { name, value } if arguments.options.apply(name, value.as_deref())? => {
+                arguments
+                    .option_words
+                    .push(value.as_ref().map_or(format!("-{name}"), |value| format!("-{name}={value}")));
+            }
+            _ => others.push(flag),
+        }
+    }
     for flag in others {
         let (name, value) = match flag {
             Flag::Positional(file) => {
@@ -48,20 +81,46 @@ pub fn parse(words: impl IntoIterator<Item = String>) -> Result<Request, String>
             "x" if value.as_deref() == Some("mir") => {}
             "simplify-mir" => arguments.simplify = switch()?,
             "verify-machineinstrs" => arguments.verify_each = switch()?,
+            "verify-lanes" => arguments.verify_lanes = switch()?,
+            "target-pack" => arguments.target_pack = Some(text()?),
+            "base" => arguments.link.base = Some(text()?),
+            "function" => arguments.link.function = Some(text()?),
+            "pass" => arguments.link.pass = Some(text()?),
+            "note" => arguments.link.note = Some(text()?),
             "print-after-all" => arguments.print_after_all = switch()?,
             "print-decisions" => arguments.print_decisions = switch()?,
             "passes" => arguments.add_passes(&text()?),
             _ => arguments.ignored.push(name),
         }
     }
-    arguments.input = match <[String; 1]>::try_from(files) {
-        Ok([file]) => file,
-        Err(files) if files.is_empty() => {
-            return Err("no input: name a MIR file, or - for standard input (see -help)".to_owned());
-        }
-        Err(files) => return Err(format!("expected one input, but got '{}'", files.join("', '"))),
+    // On its own, `check` is the name of a file if there is one.
+    let is_command = |word: &&String| files.len() > 1 || !std::path::Path::new(word).exists();
+    let command = match files.first().filter(is_command).map(String::as_str) {
+        Some("check") => Command::Check,
+        Some("reduce") => Command::Reduce,
+        _ => Command::Transform,
     };
-    Ok(Request::Run(Box::new(arguments)))
+    arguments.inputs = files.split_off(usize::from(command != Command::Transform));
+    let most = if matches!(command, Command::Check | Command::Reduce) { 2 } else { 1 };
+    match &*arguments.inputs {
+        [] => Err("no input: name a MIR file, or - for standard input (see -help)".to_owned()),
+        [first, second] if most == 2 && first == "-" && second == "-" => {
+            Err("only one input can be standard input".to_owned())
+        }
+        files if files.len() > most => {
+            Err(format!("expected {}, but got '{}'", ["one input", "one input or two"][most - 1], files.join("', '")))
+        }
+        _ => Ok(Request::Run(command, Box::new(arguments))),
+    }
+}
+
+fn with_values_attached(words: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    let mut words = words.into_iter();
+    std::iter::from_fn(move || {
+        let word = words.next()?;
+        let takes_value = word.starts_with('-') && TAKE_A_VALUE.contains(&word.trim_start_matches('-'));
+        Some(takes_value.then(|| words.next()).flatten().map_or(word.clone(), |value| format!("{word}={value}")))
+    })
 }
 
 impl Arguments {

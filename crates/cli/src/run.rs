@@ -22,7 +22,7 @@ pub fn file(source: &Source, arguments: &Arguments) -> Result<String, Error> {
     if input.log.as_ref().is_some_and(|log| log.functions.len() > 1 || log.functions[0].steps.len() > 1) {
         note("note: the first dump is read; 'lanescope check' goes through all of them\n");
     }
-    let pack = load::pack(&input, None)?;
+    let pack = load::pack(&input, arguments.target_pack.as_deref())?;
     let mut warnings = input.warnings(&pack);
     let mut functions = Vec::new();
     for function_source in &input.file.functions {

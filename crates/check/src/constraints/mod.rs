@@ -34,5 +34,5 @@ pub fn check(before: &Function, after: &Function, machine: &Machine) -> Result<V
 
 fn invalid(violation: Violation) -> Finding {
     let inst = if let Place::Inst(id) = violation.place { Some(id) } else { None };
-    Finding::new(FindingKind::Invalid, format!("{}.", violation.message), inst)
+    Finding::new(FindingKind::Invalid, format!("The result fails verification: {}.", violation.message), inst)
 }

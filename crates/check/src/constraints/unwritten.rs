@@ -64,7 +64,12 @@ fn gaps(function: &Function, machine: &Machine) -> Vec<Gap> {
             for (index, _, reg) in physical()
                 .filter(|(_, source, reg)| source.is_use() && source.reads() && !always_live.contains(reg.index()))
             {
-                if !target.units(reg).any(|unit| summary.written.contains(unit.index())) {
+                // Where a wider register is read too, that read is the one to judge.
+                let is_part = inst
+                    .uses()
+                    .filter_map(|other| other.reg.phys())
+                    .any(|other| other != reg && target.includes(other, reg));
+                if !is_part && !target.units(reg).any(|unit| summary.written.contains(unit.index())) {
                     exposed.push((id, index, reg));
                 }
             }

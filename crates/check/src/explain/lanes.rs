@@ -29,28 +29,33 @@ fn parts(version: &Version, operand: &RegOperand) -> Vec<(SubReg, Range<u32>)> {
 
 /// Such as "lane qsub1 of ", to stand before the operand's name. Empty for all its bits.
 pub fn prefix(version: &Version, operand: &RegOperand, width: u32, bits: &Range<u32>) -> String {
-    let names = &version.function.target.sub_reg_names;
-    let mut parts = parts(version, operand);
+    let (target, mut parts) = (&version.function.target, parts(version, operand));
+    let name = |index: SubReg| &target.sub_reg_names[index];
+    // No instruction names `sub_32_hi` or `qsub1_then_dsub`, and no reader thinks in them.
+    let is_upper_rest =
+        |index| name(index).strip_suffix("_hi").is_some_and(|low| target.sub_reg_names.find(low).is_some());
     parts.retain(|(index, part)| {
-        bits.start <= part.start && part.end <= bits.end && !names[*index].ends_with("_hi")
-            || part == bits && part.len() > 64
+        !name(*index).contains("_then_") && !is_upper_rest(*index) && part.len() < width as usize
     });
-    parts.sort_by_key(|(index, part)| {
-        (part.start, names[*index].contains("_then_"), std::cmp::Reverse(part.end), names[*index].len())
-    });
+    parts.sort_by_key(|(index, part)| (part.start, std::cmp::Reverse(part.end), name(*index).len()));
     let (mut chosen, mut next) = (Vec::new(), bits.start);
-    for (index, part) in parts {
-        if part.start == next {
-            chosen.push(&names[index]);
+    for (index, part) in &parts {
+        if part.start == next && part.end <= bits.end && name(*index).matches("sub").count() < 2 {
+            chosen.push(name(*index));
             next = part.end;
         }
     }
-    match *chosen {
+    let within = |whole: &Range<u32>| match (bits.start - whole.start, bits.end - whole.start) {
+        (start, end) if 2 * start == end && bits.end == whole.end => "the upper half of ".to_owned(),
+        (start, end) => format!("bits {start}-{} of ", end - 1),
+    };
+    let around = parts.iter().filter(|(_, part)| part.start <= bits.start && bits.end <= part.end && part.len() >= 64);
+    match (&*chosen, around.min_by_key(|(_, part)| part.len())) {
         _ if bits.start == 0 && bits.end >= width => String::new(),
-        [only] if next == bits.end => format!("lane {only} of "),
-        _ if 2 * bits.start == width && bits.end == width => "the upper half of ".to_owned(),
-        [_, _, ..] if next == bits.end && chosen.len() <= 4 => format!("lanes {} of ", chosen.join("+")),
-        _ => format!("bits {}-{} of ", bits.start, bits.end - 1),
+        ([only], _) if next == bits.end => format!("lane {only} of "),
+        ([_, _, ..], _) if next == bits.end && chosen.len() <= 4 => format!("lanes {} of ", chosen.join("+")),
+        (_, Some((index, part))) => format!("{}lane {} of ", within(part), name(*index)),
+        _ => within(&(0..width)),
     }
 }
 

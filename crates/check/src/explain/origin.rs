@@ -1,29 +1,32 @@
 //! Says in words where some bits come from.
 
-use lanescope_hooks::semantics::VectorLength;
+use lanescope_hooks::semantics::{Meaning, VectorLength};
 use lanescope_mir::{InstId, RegOperand};
 use lanescope_target::{PhysReg, SubReg};
 
 use super::{lanes, mention};
 use crate::Origin;
-use crate::model::{Absence, Location, Piece, Role, Source, Span, Version};
+use crate::model::{Absence, Action, Location, Piece, Role, Source, Span, Value, Version};
 
-/// `is_deleted` tells the instructions that the step has deleted.
+/// `piece` is from [`by_arguments`], and `is_deleted` tells the instructions that the step has deleted.
 pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bool) -> Origin {
     let function = version.function;
     let maker = piece.by.map_or_else(String::new, |by| match is_deleted(by) {
         true => format!("the {} that this pass deleted", function.opcode_name(by)),
         false => mention(function, by),
     });
+    let extends_sign = |by| {
+        let decoded = version.decoded(by);
+        matches!(decoded.action, Action::Means(Meaning::Extension { bits, .. }) if piece.offset >= bits)
+    };
     let description = match piece.source {
         Source::Entry(Location::Cell(cell)) => incoming(version, cell, piece),
-        Source::Entry(_) | Source::ClearedIf(_) | Source::Undefined(Absence::Dead) => {
-            "nothing that was ever written there".to_owned()
-        }
+        Source::Entry(Location::Slot(slot)) => format!("what was in {slot} before anything was stored there"),
+        Source::Entry(_) | Source::Undefined(Absence::Dead) => "bits that the function never wrote".to_owned(),
         Source::Undefined(Absence::Declared) => format!("nothing, since {maker} leaves it undefined"),
         Source::Undefined(Absence::UndefFlag) => format!("nothing, because of an 'undef' flag on {maker}"),
         Source::Undefined(Absence::Clobbered) => format!("whatever {maker} left when it clobbered the register"),
-        Source::Undefined(Absence::AboveCopy) => {
+        Source::Undefined(Absence::AboveCopy) | Source::ClearedIf(_) => {
             format!("whatever was there before {maker}, which may vanish and clear nothing")
         }
         Source::Cleared => format!("zero, from {maker}"),
@@ -33,6 +36,7 @@ pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bo
             let mode = if length == VectorLength::Streaming { "streaming" } else { "non-streaming" };
             format!("the {mode} vector length{}", piece.by.map(|_| format!(", set by {maker}")).unwrap_or_default())
         }
+        Source::Result(..) if piece.by.is_some_and(extends_sign) => format!("copies of the sign bit, from {maker}"),
         Source::Result(_, role) => format!("{} of {maker}", result(version, piece, role)),
         Source::Later => format!("the result of {maker}"),
     };
@@ -65,24 +69,32 @@ fn result(version: &Version, piece: Piece, role: Role) -> String {
     }
 }
 
-/// The live-in that holds these bits of `cell`, or has them above it.
-pub fn argument_holding(version: &Version, span: Span) -> Option<PhysReg> {
-    let function = version.function;
-    let holds = |&reg: &PhysReg| version.shape(reg.into(), SubReg::WHOLE).position_of(span).is_some();
-    function[*function.blocks().first()?].live_ins.iter().map(|&(reg, _)| reg).find(holds)
+/// `value` with the cells of each argument restated as bits of the whole argument.
+pub fn by_arguments(version: &Version, value: &Value) -> Value {
+    let restate = |piece: Piece| {
+        let Source::Entry(location @ Location::Cell(cell)) = piece.source else { return piece };
+        let span = Span { location, start: piece.offset, width: piece.width };
+        let place = |reg: PhysReg| Some((reg, version.shape(reg.into(), SubReg::WHOLE).position_of(span)?));
+        match arguments(version).find_map(place) {
+            Some((reg, offset)) => Piece { source: Source::Entry(Location::Cell(reg)), offset, ..piece },
+            None if version.decoder.reserved.contains(cell.index()) => piece,
+            None => Piece { source: Source::Undefined(Absence::Dead), offset: 0, ..piece },
+        }
+    };
+    Value(value.0.iter().copied().map(restate).collect())
 }
 
-fn incoming(version: &Version, cell: PhysReg, piece: Piece) -> String {
-    let (function, span) =
-        (version.function, Span { location: Location::Cell(cell), start: piece.offset, width: piece.width });
-    let Some(reg) = argument_holding(version, span) else {
-        return match version.decoder.is_reserved(cell.into()) && !function.target.is_artificial(cell) {
-            true => format!("what {} held at the entry", function.reg_text(cell)),
-            false => "whatever the caller left there".to_owned(),
-        };
-    };
-    let shape = version.shape(reg.into(), SubReg::WHOLE);
-    let start = shape.position_of(span).unwrap_or_default();
-    let part = lanes::prefix(version, &RegOperand::read(reg), shape.width, &(start..start + piece.width));
-    format!("{part}the incoming argument {}", function.reg_text(reg))
+fn arguments<'a>(version: &Version<'a>) -> impl Iterator<Item = PhysReg> + 'a {
+    let function = version.function;
+    function.blocks().first().into_iter().flat_map(|&entry| &function[entry].live_ins).map(|&(reg, _)| reg)
+}
+
+fn incoming(version: &Version, reg: PhysReg, piece: Piece) -> String {
+    let name = version.function.reg_text(reg);
+    if !arguments(version).any(|argument| argument == reg) {
+        return format!("what {name} held at the entry");
+    }
+    let width = version.shape(reg.into(), SubReg::WHOLE).width;
+    let part = lanes::prefix(version, &RegOperand::read(reg), width, &(piece.offset..piece.offset + piece.width));
+    format!("{part}the incoming argument {name}")
 }

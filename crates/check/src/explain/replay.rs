@@ -7,8 +7,8 @@ use lanescope_mir::{BlockId, InstId, Operand, Reg, RegOperand};
 use lanescope_target::LaneMask;
 
 use super::lanes;
-use super::origin::{argument_holding, origin};
-use crate::model::{Execution, Hop, Location, Piece, Read, RunId, Source, Span, Step, Terms, Value, Version, overlay};
+use super::origin::{by_arguments, origin};
+use crate::model::{Execution, Hop, Location, Piece, Read, RunId, Source, Step, Terms, Value, Version, overlay};
 use crate::product::{Product, StretchId, Versions};
 use crate::proof::{Failure, Goal, Link, Novelty};
 use crate::{BrokenLanes, Finding, FindingKind, Leg, pair_instructions};
@@ -122,7 +122,8 @@ fn describe(
     bit: u32,
 ) -> Finding {
     let (after, function) = (versions.after, versions.after.function);
-    let (bits, wanted, got) = broken_bits(&expected.value, &found.value, bit);
+    let (bits, wanted, got) =
+        broken_bits(&by_arguments(versions.before, &expected.value), &by_arguments(after, &found.value), bit);
     let slot = function[id].operands.iter().filter_map(Operand::stack).next();
     let operand = Some(found.operand).filter(|operand| operand.reg != Reg::None && operand.reg != Unfolded::memory());
     let part = lanes::prefix(
@@ -139,11 +140,11 @@ fn describe(
 
     let survivors = pair_instructions(versions.before.function, function).insts;
     let is_deleted = |id: InstId| {
-        let was = versions.before.function[id].opcode();
-        let count = |function: &lanescope_mir::Function| {
-            function.all_insts().filter(|&other| function[other].opcode() == was).count()
+        let was = versions.before.inst(id).opcode();
+        let count = |version: &Version| {
+            version.function.all_insts().filter(|&other| version.inst(other).opcode() == was).count()
         };
-        survivors.iter().all(|&(old, _)| old != id) && count(function) < count(versions.before.function)
+        survivors.iter().all(|&(old, _)| old != id) && count(after) < count(versions.before)
     };
     let (expected, mut found_origin) = (origin(versions.before, wanted, &is_deleted), origin(after, got, &|_| false));
     if expected.description == found_origin.description {
@@ -188,9 +189,8 @@ fn describe(
 fn broken_bits(expected: &Value, found: &Value, bit: u32) -> (Range<u32>, Piece, Piece) {
     let pieces: Vec<_> = overlay(expected, found).collect();
     let at = pieces.iter().rposition(|&(start, ..)| start <= bit).expect("a failed read has bits");
-    let continues = |low: Piece, high: Piece| match (low.source, high.source) {
-        (Source::Entry(_), Source::Entry(_)) => true,
-        _ => Piece { via: None, ..high } == Piece { via: None, ..low.slice(low.width, high.width) },
+    let continues = |low: Piece, high: Piece| {
+        Piece { via: None, ..high } == Piece { via: None, ..low.slice(low.width, high.width) }
     };
     let joins = |low: usize| continues(pieces[low].1, pieces[low + 1].1) && continues(pieces[low].2, pieces[low + 1].2);
     let first = (0..at).rev().take_while(|&low| joins(low)).last().unwrap_or(at);
@@ -207,9 +207,7 @@ fn trail(after: &Version, got: Piece, hops: &[&Hop], last: Leg) -> Vec<Leg> {
     // An argument or a clobber gets into its first register without a write.
     if let Some(first) = hops.first().filter(|first| Some(first.inst) != got.by) {
         let argument = match got.source {
-            Source::Entry(location) => {
-                argument_holding(after, Span { location, start: got.offset, width: 1 }).map(Reg::Phys)
-            }
+            Source::Entry(Location::Cell(reg)) => Some(Reg::Phys(reg)),
             _ => None,
         };
         let source = argument.or_else(|| after.function[first.inst].uses().map(|source| source.reg).next());

@@ -78,12 +78,17 @@ impl Decoded {
 impl<'a> Decoder<'a> {
     pub fn new(machine: &'a Machine, before: &Function) -> Self {
         let target = &machine.target;
+        // AArch64 reserves the nameless upper parts of all its registers, only so that they are never allocated.
+        let is_reserved = |&reg: &PhysReg| {
+            machine.is_reserved(reg)
+                && (!target.is_artificial(reg) || target.units(reg).all(|unit| machine.is_reserved_unit(unit)))
+        };
         Self {
             machine,
             geometry: Geometry::new(target.clone(), machine.hooks),
             signatures: RefCell::default(),
             vector_length: machine.hooks.changing_vector_length(before),
-            reserved: (0..target.register_count()).filter(|&reg| machine.is_reserved(reg.into())).collect(),
+            reserved: target.all_registers().filter(is_reserved).map(PhysReg::index).collect(),
             spill_code: RefCell::new(SpillCode::new(target.clone())),
             is_big_endian: is_big_endian(target),
         }

@@ -18,8 +18,8 @@ pub type ReadPairs = SmallVec<[(u16, u16); 4]>;
 pub struct Form {
     inst: Inst,
     pub signature: Signature,
-    /// Whether it gives the same first operand only, and perhaps other flags.
-    pub first_only: bool,
+    /// False for a mere swap of operands.
+    pub is_restatement: bool,
 }
 
 /// Each read under the role that it has in some form. An `undef` that only the form has is no read.
@@ -52,14 +52,20 @@ pub fn other_forms(version: &Version, id: InstId) -> Vec<Form> {
     {
         swapped.push(with_swapped(inst, a, b));
     }
-    let restated = hooks.restatements(target, inst).into_iter().map(|inst| {
-        // A comparison has no first operand, and is restated whole.
-        let first_only = inst.reg_at(0).is_some_and(|first| first.is_def());
-        (inst, first_only)
-    });
-    let form =
-        |(inst, first_only)| Form { signature: version.decoder.signature(&inst, &version.objects), inst, first_only };
+    let restated = hooks.restatements(target, inst).into_iter().map(|inst| (inst, true));
+    let form = |(inst, is_restatement)| Form {
+        signature: version.decoder.signature(&inst, &version.objects),
+        inst,
+        is_restatement,
+    };
     restated.chain(swapped.into_iter().map(|inst| (inst, false))).map(form).collect()
+}
+
+impl Form {
+    /// A restatement vouches for its first operand only, unless it has no result but the flags.
+    fn gives_all_results(&self) -> bool {
+        !self.is_restatement || !self.inst.reg_at(0).is_some_and(|first| first.is_def())
+    }
 }
 
 impl<'a> Forms<'a> {
@@ -96,7 +102,7 @@ impl<'a> Forms<'a> {
             casts.extend(
                 forms
                     .iter()
-                    .filter(|form| first_only || !form.first_only)
+                    .filter(|form| first_only || form.gives_all_results())
                     .map(|form| (form.signature, cast(run, &form.inst))),
             );
         }

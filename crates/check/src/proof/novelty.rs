@@ -126,7 +126,7 @@ fn keys(version: &Version, is_ssa: bool) -> FxHashMap<InstId, Key> {
             Action::Means(_) if decoded.loads() => Vec::new(),
             _ => return None,
         };
-        let restated = forms.first().filter(|form| form.first_only).map(|form| form.signature);
+        let restated = forms.first().filter(|form| form.is_restatement).map(|form| form.signature);
         let least = forms.iter().map(|form| form.signature).fold(decoded.signature, Ord::min);
         let result = function[id]
             .reg_at(0)

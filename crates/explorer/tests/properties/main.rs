@@ -2,6 +2,8 @@
 
 mod generate;
 mod interpret;
+mod poison;
+mod renumbering;
 
 use std::sync::{Arc, LazyLock};
 

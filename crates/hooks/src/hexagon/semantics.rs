@@ -11,6 +11,8 @@ impl Semantics for super::Hexagon {
         let repeats = || inst.reg_at(1).zip(inst.reg_at(2)).is_some_and(|(a, b)| a.reg.is_phys() && a.reg == b.reg);
         match target.name_of(inst) {
             "A2_tfr" | "A2_tfrp" | "V6_vassign" | "A2_tfrrcr" | "A2_tfrcrr" => Some(Meaning::Move(1)),
+            // With no old value to keep, the result is the source or else undefined.
+            "A2_tfrt" | "A2_tfrf" if inst.operands.len() == 3 => Some(Meaning::Move(2)),
             "C2_or" | "V6_pred_and" if repeats() => Some(Meaning::Move(1)),
             "A2_combinew" | "V6_vcombine" => Some(Meaning::Pair { low: 2, high: 1 }),
             "A2_tfrsi" | "A2_tfrpi" => inst.imm_at(1).map(Meaning::Constant),

@@ -129,6 +129,10 @@ impl Semantics for super::X86 {
                 .into_iter()
                 .collect();
         }
+        // Taking the low half from one source is taking the high half from the other.
+        if let ("MOVSDrr", [result, high, low]) = (name, &*inst.operands) {
+            return vec![build("SHUFPDrri", vec![result.clone(), low.clone(), high.clone(), Operand::number(2)])];
+        }
         let Some([base, scale, index, displacement]) = as_address(name, inst) else { return Vec::new() };
         let sum = |base: &Operand, index: &Operand| {
             let address = [base, &scale, index, &displacement].map(Operand::clone);

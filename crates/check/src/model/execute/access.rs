@@ -101,6 +101,7 @@ impl Execution<'_, '_> {
     pub(super) fn operand_shape(&self, id: InstId, operand: &RegOperand) -> Rc<Shape> {
         match self.version.decoded(id).memory {
             Some(Memory::Slot(span)) if operand.reg == Unfolded::memory() => Rc::new(Shape::of(span)),
+            _ if operand.reg == Unfolded::memory() => Rc::default(),
             _ => self.version.shape(operand.reg, operand.sub),
         }
     }

@@ -1,0 +1,75 @@
+//! What the checker cannot follow is neither proved nor a finding.
+
+use expect_test::expect;
+
+use crate::step;
+
+#[test]
+fn a_new_opcode() {
+    let step = step(
+        "aarch64",
+        "liveins: $x0, $x1\n $x2 = MADDXrrr $x0, $x1, $xzr\n $x0 = ADDXrr $x2, $x1\n RET_ReallyLR implicit $x0",
+    );
+    step.doubts(
+        "liveins: $x0, $x1\n $x0 = MSUBXrrr $x0, $x1, $x1\n RET_ReallyLR implicit $x0",
+        expect!["the step made the MSUBXrrr in bb.0, and the checker does not know what it computes"],
+    );
+}
+
+#[test]
+fn a_computation_that_may_have_been_redundant() {
+    let step = step("riscv64", "liveins: $x10\n $x10 = LBU $x10, 0\n $x10 = ANDI $x10, 511\n PseudoRET implicit $x10");
+    step.doubts(
+        &step.edited("$x10 = ANDI $x10, 511", ""),
+        expect!["the step did away with the ANDI in bb.0, and the checker does not know what it computed"],
+    );
+}
+
+#[test]
+fn a_reassociated_sum() {
+    let sum = |inner, terms: [&str; 3]| {
+        format!(
+            "liveins: $x10, $x11, $x12\n %{inner}:gpr = ADD {}, {}\n %1:gpr = ADD %{inner}, {}\n SD %1, $x2, 0",
+            terms[0], terms[1], terms[2]
+        )
+    };
+    step("riscv64", &sum(0, ["$x10", "$x11", "$x12"])).doubts(
+        &sum(2, ["$x11", "$x12", "$x10"]),
+        expect!["the step made the ADD in bb.0, and the checker does not know what it computes"],
+    );
+}
+
+#[test]
+fn a_load_that_crosses_a_store() {
+    let (load, store) = ("$x12 = LD $x10, 0 :: (load (s64))", "SD $x0, $x11, 0 :: (store (s64))");
+    let body = |first, second| format!("liveins: $x10, $x11\n {first}\n {second}\n PseudoRET implicit $x12");
+    step("riscv64", &body(load, store)).doubts(
+        &body(store, load),
+        expect!["the LD in bb.0 has crossed a store or a call, which may or may not change what it loads"],
+    );
+    let constant = "$x12 = LD $x10, 0 :: (dereferenceable invariant load (s64))";
+    step("riscv64", &body(constant, store)).proves(&body(store, constant));
+}
+
+#[test]
+fn stores_in_another_order() {
+    let body = |first, second| format!("liveins: $x10, $x11\n {first}\n {second}");
+    let (a, b, c) = ("SD $x0, $x10, 0", "SD $x10, $x11, 0", "SW $x0, $x11, 8");
+    step("riscv64", &body(a, b)).doubts(
+        &body(b, a),
+        expect!["the step changed an instruction's implicit operands, or the order of its stores"],
+    );
+    step("riscv64", &body(a, c)).doubts(
+        &body(c, a),
+        expect!["the step changed stores, calls or branches: where it had the SD in bb.0, it now has the SW in bb.0"],
+    );
+}
+
+#[test]
+fn a_doubt_elsewhere_hides_no_finding() {
+    let step = step("riscv64", "liveins: $x10, $x11\n $x12 = SLLI $x10, 1\n SD $x12, $x2, 0\n SD $x11, $x2, 8");
+    step.finds(
+        "liveins: $x10, $x11\n $x12 = ADD $x10, $x10\n SD $x12, $x2, 0\n SD $x10, $x2, 8",
+        expect!["SD reads $x10. It should be the incoming argument $x11, but it holds the incoming argument $x10."],
+    );
+}

@@ -1,0 +1,99 @@
+//! Small steps on several targets, each with outputs that are right, wrong, or beyond the checker.
+
+mod constraints;
+mod control_flow;
+mod doubts;
+mod geometry;
+mod lanes;
+mod slots;
+mod terms;
+mod zeroing;
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex};
+
+use expect_test::Expect;
+use lanescope_check::{Finding, Verdict, check};
+use lanescope_hooks::{Machine, MachineOptions};
+use lanescope_mir::{Function, MirFile, verify};
+use lanescope_target::{Pack, Target, TargetSpec, catalog};
+
+static PACKS: LazyLock<Mutex<HashMap<&str, Arc<Pack>>>> = LazyLock::new(Mutex::default);
+
+/// `machine` is a triple, perhaps followed by features.
+fn target(machine: &str) -> Arc<Target> {
+    let (triple, features) = machine.split_once(' ').unwrap_or((machine, ""));
+    let entry = catalog::for_triple(triple).unwrap();
+    let pack = PACKS.lock().unwrap().entry(entry.name).or_insert_with(|| entry.load()).clone();
+    Arc::new(Target::new(pack, TargetSpec { triple: triple.into(), cpu: String::new(), features: features.into() }))
+}
+
+struct Step {
+    target: Arc<Target>,
+    fields: String,
+    before: String,
+}
+
+fn step(machine: &str, before: &str) -> Step {
+    Step { target: target(machine), fields: String::new(), before: before.to_owned() }
+}
+
+/// `text` with the one `old` in it replaced.
+#[track_caller]
+fn edit(text: &str, old: &str, new: &str) -> String {
+    assert_eq!(text.matches(old).count(), 1, "'{old}' in {text}");
+    text.replace(old, new)
+}
+
+impl Step {
+    /// Spill slots of these sizes.
+    fn with_slots(self, sizes: &[u32]) -> Self {
+        let slots =
+            sizes.iter().enumerate().map(|(id, size)| format!("  - {{ id: {id}, type: spill-slot, size: {size} }}\n"));
+        self.with_fields(&format!("stack:\n{}", slots.collect::<String>()))
+    }
+
+    fn with_fields(self, fields: &str) -> Self {
+        Self { fields: self.fields + fields, ..self }
+    }
+
+    #[track_caller]
+    fn parse(&self, body: &str) -> Function {
+        let label = if body.trim_start().starts_with("bb.") { "" } else { "bb.0:\n" };
+        let lines: String = format!("{label}{body}").lines().map(|line| format!("  {}\n", line.trim())).collect();
+        let text = format!("---\nname: f\ntracksRegLiveness: true\n{}body: |\n{lines}...\n", self.fields);
+        let parsed = MirFile::read(&text).functions[0].parse(&text, self.target.clone());
+        parsed.unwrap_or_else(|errors| panic!("{errors:?}\n{text}")).0
+    }
+
+    #[track_caller]
+    fn verdict(&self, after: &str) -> Verdict {
+        let (before, after) = (self.parse(&self.before), self.parse(after));
+        let machine = Machine::new(&after, MachineOptions::default());
+        assert_eq!(verify(&before, &machine.always_live(&before)), []);
+        check(&before, &after, &machine)
+    }
+
+    fn edited(&self, old: &str, new: &str) -> String {
+        edit(&self.before, old, new)
+    }
+
+    #[track_caller]
+    fn proves(&self, after: &str) -> &Self {
+        assert_eq!(self.verdict(after), Verdict::Proved);
+        self
+    }
+
+    #[track_caller]
+    fn finds(&self, after: &str, message: Expect) -> Finding {
+        let Verdict::Findings(findings) = self.verdict(after) else { panic!("no finding: {:?}", self.verdict(after)) };
+        message.assert_eq(&findings[0].message);
+        findings[0].clone()
+    }
+
+    #[track_caller]
+    fn doubts(&self, after: &str, reason: Expect) {
+        let Verdict::Undecided(doubt) = self.verdict(after) else { panic!("decided: {:?}", self.verdict(after)) };
+        reason.assert_eq(&doubt.reason);
+    }
+}

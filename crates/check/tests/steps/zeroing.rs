@@ -1,0 +1,68 @@
+//! Writes that clear the rest of a wider register, and `SUBREG_TO_REG`, which relies on them.
+
+use expect_test::expect;
+
+use crate::{edit, step};
+
+#[test]
+fn subreg_to_reg_may_be_coalesced_with_the_write_that_keeps_its_promise() {
+    let step = step(
+        "x86_64",
+        "liveins: $rdi
+         %0:gr64_with_sub_8bit = COPY $rdi
+         %1:gr32 = MOV32rr %0.sub_32bit
+         %2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit
+         $rax = COPY %2
+         RET 0, $rax",
+    );
+    let coalesced = "liveins: $rdi\n %0:gr64_with_sub_8bit = COPY $rdi\n undef %2.sub_32bit:gr64_with_sub_8bit = MOV32rr %0.sub_32bit\n $rax = COPY %2\n RET 0, $rax";
+    step.proves(coalesced).proves("liveins: $rdi\n $eax = COPY $edi\n RET 0, $rax");
+    step.finds(&edit(coalesced, "MOV32rr", "COPY"), expect!["RET reads the upper half of $rax. It should be zero, from the MOV32rr that this pass deleted, but it holds whatever was there before the COPY in bb.0, which may vanish and clear nothing, put there by the COPY in bb.0."]);
+    step.finds("liveins: $rdi\n $rax = COPY $rdi\n RET 0, $rax", expect!["RET reads the upper half of $rax. It should be zero, from the MOV32rr that this pass deleted, but it holds the upper half of the incoming argument $rdi, put there by the COPY in bb.0."]);
+}
+
+#[test]
+fn a_promise_that_was_false_to_begin_with_binds_nobody() {
+    let step = step(
+        "aarch64",
+        "liveins: $q0, $x0
+         %0:fpr128 = COPY $q0
+         %1:fpr32 = COPY %0.ssub
+         %2:fpr128 = SUBREG_TO_REG 0, %1, %subreg.ssub
+         STRQui %2, $x0, 0",
+    );
+    step.proves("liveins: $q0, $x0\n STRQui $q0, $x0, 0");
+}
+
+#[test]
+fn a_scalar_write_clears_the_top_of_its_vector() {
+    let step = step("aarch64", "liveins: $q0, $x0\n $d1 = FMOVDr $d0\n $d0 = FMOVDr $d1\n STRQui $q0, $x0, 0");
+    step.proves("liveins: $q0, $x0\n $d0 = FMOVDr $d0\n STRQui $q0, $x0, 0");
+    step.finds("liveins: $q0, $x0\n STRQui $q0, $x0, 0", expect!["STRQui reads the upper half of $q0. It should be zero, from the FMOVDr that this pass deleted, but it holds the upper half of the incoming argument $q0."]);
+}
+
+#[test]
+fn the_zeroes_cross_a_block_boundary_without_being_live_in() {
+    let step =
+        step("aarch64", "bb.0:\n liveins: $x0\n $w0 = ORRWrs $wzr, $w0, 0\n bb.1:\n liveins: $w0\n STRXui $x0, $sp, 0");
+    step.finds(&step.edited("$w0 = ORRWrs $wzr, $w0, 0", ""), expect!["STRXui reads the upper half of $x0. It should be zero, from the ORRWrs that this pass deleted, but it holds the upper half of the incoming argument $x0."]);
+}
+
+#[test]
+fn a_32_bit_write_is_no_partial_write() {
+    let step = step(
+        "x86_64",
+        "liveins: $rdi, $esi
+         %0:gr64 = COPY $rdi
+         %1:gr32 = NOT32r $esi
+         %2:gr64 = INSERT_SUBREG %0, %1, %subreg.sub_32bit
+         MOV64mr $rsp, 1, $noreg, 0, $noreg, %2",
+    );
+    step.finds("liveins: $rdi, $esi\n $esi = NOT32r $esi\n $edi = MOV32rr $esi\n MOV64mr $rsp, 1, $noreg, 0, $noreg, $rdi", expect!["MOV64mr reads the upper half of $rdi. It should be the upper half of the incoming argument $rdi, but it holds zero, from the MOV32rr in bb.0."]);
+}
+
+#[test]
+fn only_avx_clears_the_top_of_a_ymm_register() {
+    let step = step("x86_64 +avx", "liveins: $ymm0, $ymm1\n $xmm0 = VMOVAPSrr $xmm1\n RET 0, $ymm0");
+    step.finds(&step.edited("VMOVAPSrr", "MOVAPSrr"), expect!["RET reads the upper half of $ymm0. It should be zero, from the VMOVAPSrr that this pass deleted, but it holds the upper half of the incoming argument $ymm0."]);
+}
