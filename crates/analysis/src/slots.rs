@@ -38,6 +38,11 @@ impl Slot {
         (self.0 >> Self::PLACE_BITS) as usize
     }
 
+    /// About how many instructions come before it. It never falls as the slot rises.
+    pub fn rough_position(self) -> usize {
+        self.group()
+    }
+
     pub fn kind(self) -> SlotKind {
         [SlotKind::Block, SlotKind::EarlyClobber, SlotKind::Register, SlotKind::Dead][(self.0 & 3) as usize]
     }

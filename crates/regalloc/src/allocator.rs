@@ -212,18 +212,19 @@ impl<'a, 'c> Allocator<'a, 'c> {
     /// From the first moment to the last at which anything has `reg` between two slots.
     pub fn occupied_span(&self, reg: PhysReg, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
         let target = &self.machine.target;
-        let clobbers = self.fixed.masks_between(start, end).iter().filter(|(_, mask)| mask.clobbers(target, reg));
-        let calls =
-            [clobbers.clone().next(), { clobbers }.next_back()].map(|call| call.map(|&(slot, _)| (slot, slot.dead())));
-        let in_units = target.units(reg).flat_map(|unit| {
+        let mut span: Option<(Slot, Slot)> = None;
+        let mut widen =
+            |first: Slot, last: Slot| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
+        for unit in target.units(reg) {
+            self.matrix.span(unit, start, end).inspect(|&(first, last)| widen(first, last));
             let named = self.fixed.range(unit).segments_from(start);
-            let named = &named[..named.partition_point(|segment| segment.start < end)];
-            [
-                named.first().zip(named.last()).map(|(first, last)| (first.start, last.end)),
-                self.matrix.span(unit, start, end),
-            ]
-        });
-        in_units.chain(calls).flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            if let Some(first) = named.first().filter(|first| first.start < end) {
+                widen(first.start, named[named.partition_point(|segment| segment.start < end) - 1].end);
+            }
+        }
+        let mut calls = self.fixed.masks_between(start, end).iter().filter(|(_, mask)| mask.clobbers(target, reg));
+        [calls.next(), calls.next_back()].into_iter().flatten().for_each(|&(call, _)| widen(call, call.dead()));
+        span
     }
 
     /// Why `vreg` cannot simply have each of its candidates.

@@ -3,7 +3,8 @@
 //! Classes are numbered so that every class comes before its subclasses. Hence the first class that passes a test
 //! is a largest one.
 
-use std::sync::Mutex;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -50,9 +51,34 @@ pub(crate) struct Projection {
     pub class_of_part: Option<Class>,
 }
 
-/// Whether a class's parts at an index all lie in another class. The full table would dwarf the rest of AMDGPU's pack,
-/// so each answer is worked out from the members when it is first needed.
-pub(crate) type ProjectionAnswers = Mutex<FxHashMap<(Class, SubReg, Class), bool>>;
+/// Full tables would dwarf the rest of AMDGPU's pack, so each answer is worked out when it is first needed.
+#[derive(Debug, Default)]
+pub(crate) struct ProjectionAnswers {
+    /// Whether a class's parts at an index all lie in another class.
+    projects: Memo<(Class, SubReg, Class), bool>,
+    places: Memo<(Tables, Class), Arc<[(Class, SubReg)]>>,
+    shared: Memo<(Tables, [(Class, SubReg); 2]), Option<SharedClass>>,
+}
+
+/// The class table and the projection table of a variant.
+type Tables = (usize, usize);
+
+#[derive(Debug)]
+struct Memo<Question, Answer>(Mutex<FxHashMap<Question, Answer>>);
+
+impl<Question, Answer> Default for Memo<Question, Answer> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<Question: Eq + Hash, Answer: Clone> Memo<Question, Answer> {
+    /// `work_out` must not ask this memo.
+    fn get(&self, question: Question, work_out: impl FnOnce() -> Answer) -> Answer {
+        let mut answers = self.0.lock().expect("nothing panics while it holds the lock");
+        answers.entry(question).or_insert_with(work_out).clone()
+    }
+}
 
 /// A class that can hold two values at once, and where each of them sits in it.
 pub type SharedClass = (Class, SubReg, SubReg);
@@ -100,10 +126,8 @@ impl Pack {
         }
         let (members, parts) = (self.members(class), self.members(part_class));
         let projects = |reg| self.sub_reg(reg, index).is_some_and(|part| parts.contains(part));
-        members.iter().next().is_some_and(projects) && {
-            let mut answers = self.projection_answers.lock().expect("nothing panics while it holds the lock");
-            *answers.entry((class, index, part_class)).or_insert_with(|| members.iter().all(projects))
-        }
+        members.iter().next().is_some_and(projects)
+            && self.projection_answers.projects.get((class, index, part_class), || members.iter().all(projects))
     }
 }
 
@@ -170,8 +194,26 @@ impl Target {
             (SubReg::WHOLE, SubReg::WHOLE) => Some((self.common_sub_class(a, b)?, a_part, b_part)),
             (_, SubReg::WHOLE) => Some((self.matching_super_class(a, a_part, b)?, SubReg::WHOLE, a_part)),
             (SubReg::WHOLE, _) => Some((self.matching_super_class(b, b_part, a)?, b_part, SubReg::WHOLE)),
-            _ => self.class_around_parts(a, a_part, b, b_part),
+            _ => {
+                let question = (self.tables(), [(a, a_part), (b, b_part)]);
+                self.projection_answers.shared.get(question, || self.class_around_parts(a, a_part, b, b_part))
+            }
         }
+    }
+
+    fn tables(&self) -> Tables {
+        (self.variant().class_table, self.variant().projection_table)
+    }
+
+    /// Each class with an index at which its registers have a part in `inner`, the narrowest classes first.
+    fn places_of(&self, inner: Class) -> Arc<[(Class, SubReg)]> {
+        self.projection_answers.places.get((self.tables(), inner), || {
+            let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(inner));
+            let places = wider.flat_map(|class| self.sub_reg_indices(class).map(move |at| (class, at)));
+            let mut places: Vec<_> = places.filter(|&(class, at)| self.projects_into(class, at, inner)).collect();
+            places.sort_by_key(|&(class, at)| (self.bits(class), at));
+            places.into()
+        })
     }
 
     fn class_around_parts(&self, a: Class, a_part: SubReg, b: Class, b_part: SubReg) -> Option<SharedClass> {
@@ -187,12 +229,11 @@ impl Target {
         };
         let within_a = self.class(a).sub_classes.iter().find_map(|&class| place_b(class, SubReg::WHOLE));
         within_a.or_else(|| {
-            let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(a));
-            let placements = wider.flat_map(|class| self.sub_reg_indices(class).map(move |a_at| (class, a_at)));
-            placements
-                .filter(|&(class, a_at)| self.projects_into(class, a_at, a))
-                .filter_map(|(class, a_at)| place_b(class, a_at))
-                .min_by_key(|&(class, a_at, b_at)| (self.bits(class), a_at, b_at))
+            let places = self.places_of(a);
+            let mut equals = places.chunk_by(|&(x, x_at), &(y, y_at)| (self.bits(x), x_at) == (self.bits(y), y_at));
+            equals.find_map(|places| {
+                places.iter().filter_map(|&(class, a_at)| place_b(class, a_at)).min_by_key(|&(.., b_at)| b_at)
+            })
         })
     }
 }

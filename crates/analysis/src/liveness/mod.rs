@@ -17,6 +17,7 @@ use lanescope_hooks::Machine;
 use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
+use smallvec::SmallVec;
 pub use units::UnitLiveness;
 
 use crate::{Dominators, Slot, SlotIndexes};
@@ -38,6 +39,9 @@ impl Index<VReg> for Liveness {
         &self.intervals[vreg]
     }
 }
+
+/// Most registers have no more operands than this.
+const FEW: usize = 8;
 
 /// One operand's effect on its register.
 struct Touch {
@@ -88,14 +92,19 @@ impl Liveness {
     }
 
     pub fn recompute(&mut self, function: &Function, vreg: VReg) {
+        if function.mentions(vreg).is_empty() {
+            self.intervals[vreg] = LiveInterval::default();
+            return;
+        }
         let (touches, names_parts) = self.touches(function, vreg);
         let context = Context { function, slots: &self.slots, dominators: &self.dominators };
-        let mut events: Vec<_> =
+        let whole: SmallVec<[_; FEW]> =
             touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine).collect();
-        let main = self.solver.solve(context, &events);
+        let main = self.solver.solve(context, &whole);
 
         let mut subranges = Vec::new();
         if names_parts && self.tracks_lanes(function, vreg) {
+            let mut events = Vec::with_capacity(touches.len());
             for lanes in partition(touches.iter().filter(|touch| !touch.main_only && touch.event.1 != Action::Undefine))
             {
                 events.clear();
@@ -105,7 +114,7 @@ impl Liveness {
                         .filter(|touch| !touch.main_only && touch.lanes.overlaps(lanes))
                         .map(|touch| touch.event),
                 );
-                let range = self.solver.solve(context, &events);
+                let range = if *events == *whole { main.clone() } else { self.solver.solve(context, &events) };
                 subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
             }
         }
@@ -113,8 +122,8 @@ impl Liveness {
     }
 
     /// What the operands of `vreg` do, in program order, and whether any of those names a part.
-    fn touches(&self, function: &Function, vreg: VReg) -> (Vec<Touch>, bool) {
-        let (mut touches, mut names_parts) = (Vec::with_capacity(function.mentions(vreg).len() + 1), false);
+    fn touches(&self, function: &Function, vreg: VReg) -> (SmallVec<[Touch; FEW]>, bool) {
+        let (mut touches, mut names_parts) = (SmallVec::with_capacity(function.mentions(vreg).len() + 1), false);
         for (id, index, operand) in
             function.operands_of(vreg).filter(|(.., operand)| operand.is_def() || operand.reads())
         {
@@ -132,7 +141,7 @@ impl Liveness {
                 }
             }
         }
-        touches.sort_unstable_by_key(|touch| touch.event);
+        touches.sort_unstable_by_key(|touch: &Touch| touch.event);
         (touches, names_parts)
     }
 

@@ -52,8 +52,14 @@ struct BlockState {
 #[derive(Clone, Debug, Default)]
 pub struct Solver {
     states: SecondaryMap<BlockId, BlockState>,
-    touched: Vec<BlockId>,
+    /// Each with its start.
+    touched: Vec<(Slot, BlockId)>,
+    /// The start, end and def of each segment that has been drawn.
+    pieces: Vec<Piece>,
+    defs: Vec<Slot>,
 }
+
+type Piece = (Slot, Slot, Slot);
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -81,24 +87,30 @@ struct Search {
 impl Solver {
     /// `events` must be sorted.
     pub fn solve(&mut self, context: Context, events: &[Event]) -> LiveRange {
+        // Most ranges are written first and stay in their block, and need no search.
+        if let (Some(&(def, Action::Write)), Some(&last)) = (events.first(), events.last())
+            && context.slots.block_at(def) == context.block_of(last)
+        {
+            let open = self.draw(Some((def, def.dead(), def)), &events[1..]);
+            open.inspect(|&piece| self.add_piece(piece));
+            return self.finish();
+        }
         let needing = self.scan(context, events);
         for &block in &needing {
             if self.states[block].entry_value.is_none() {
                 self.serve(context, block);
             }
         }
-        if !needing.is_empty() {
-            self.touched.sort_unstable_by_key(|&block| context.slots.start(block));
-        }
-        let range = self.build(context, events);
-        self.touched.drain(..).for_each(|block| self.states[block] = BlockState::default());
-        range
+        self.touched.sort_unstable_by_key(|&(start, _)| start);
+        self.draw_blocks(context, events);
+        self.touched.drain(..).for_each(|(_, block)| self.states[block] = BlockState::default());
+        self.finish()
     }
 
-    fn touch(&mut self, block: BlockId) -> &mut BlockState {
+    fn touch(&mut self, context: Context, block: BlockId) -> &mut BlockState {
         let state = &mut self.states[block];
         if !std::mem::replace(&mut state.touched, true) {
-            self.touched.push(block);
+            self.touched.push((context.slots.start(block), block));
         }
         state
     }
@@ -108,7 +120,7 @@ impl Solver {
         let mut needing = Vec::new();
         for &(slot, action) in events {
             let block = context.block_of((slot, action));
-            let state = self.touch(block);
+            let state = self.touch(context, block);
             match (action, state.own_exit) {
                 (Action::Read, Exit::Unchanged) if needing.last() != Some(&block) => needing.push(block),
                 (Action::Read, _) => {}
@@ -148,7 +160,7 @@ impl Solver {
             let predecessors = context.function[block].predecessors();
             is_mixed |= predecessors.is_empty();
             for &from in predecessors {
-                let state = self.touch(from);
+                let state = self.touch(context, from);
                 let is_new = state.exit.is_none();
                 let found = if state.own_exit == Exit::Unchanged { state.entry_value.map(Exit::Value) } else { None };
                 match *state.exit.get_or_insert(found.unwrap_or(state.own_exit)) {
@@ -219,37 +231,48 @@ impl Solver {
         }
     }
 
-    fn build(&self, context: Context, events: &[Event]) -> LiveRange {
-        let mut pieces: Vec<(Slot, Slot, Slot)> = Vec::new();
-        let mut events = events.iter().copied().peekable();
-        for &block in &self.touched {
-            let state = self.states[block];
-            let start = context.slots.start(block);
-            // The start, end and def of the segment being drawn.
-            let mut open = state.entry_value.map(|value| (start, start, value));
-            while let Some((slot, action)) = events.next_if(|&event| context.block_of(event) == block) {
-                match (action, &mut open) {
-                    (Action::Read, Some((_, end, _))) => *end = slot.max(*end),
-                    (Action::Read, None) => {}
-                    (_, Some((start, ..))) if start.same_instruction(slot) => {}
-                    (Action::Write, _) => pieces.extend(open.replace((slot, slot.dead(), slot))),
-                    (Action::Undefine, _) => pieces.extend(open.take()),
-                }
+    fn draw_blocks(&mut self, context: Context, mut events: &[Event]) {
+        for position in 0..self.touched.len() {
+            let (start, block) = self.touched[position];
+            let (state, end) = (self.states[block], context.slots.end(block));
+            let (own, later) =
+                events.split_at(events.iter().take_while(|&&event| event <= (end, Action::Read)).count());
+            events = later;
+            if let Some((start, last_read, def)) = self.draw(state.entry_value.map(|value| (start, start, value)), own)
+            {
+                self.add_piece((start, if matches!(state.exit, Some(Exit::Value(_))) { end } else { last_read }, def));
             }
-            pieces.extend(open.map(|(start, end, def)| {
-                (start, if matches!(state.exit, Some(Exit::Value(_))) { context.slots.end(block) } else { end }, def)
-            }));
         }
+    }
 
-        let defs: Vec<_> = pieces.iter().filter(|(start, _, def)| start == def).map(|&(.., def)| def).collect();
-        let mut segments: Vec<Segment> = Vec::with_capacity(defs.len());
-        for (start, end, def) in pieces {
-            let value = defs.binary_search(&def).expect("a value is live at its def");
-            match segments.last_mut() {
-                Some(last) if (last.end, last.value) == (start, value) => last.end = end,
-                _ => segments.push(Segment { start, end, value }),
+    /// Draws the events of one block. `open` is the segment that comes in, and the result is the one that is left.
+    fn draw(&mut self, mut open: Option<Piece>, events: &[Event]) -> Option<Piece> {
+        for &(slot, action) in events {
+            match (action, &mut open) {
+                (Action::Read, Some((_, end, _))) => *end = slot.max(*end),
+                (Action::Read, None) => {}
+                (_, Some((start, ..))) if start.same_instruction(slot) => {}
+                (Action::Write, _) => _ = open.replace((slot, slot.dead(), slot)).inspect(|&done| self.add_piece(done)),
+                (Action::Undefine, _) => _ = open.take().inspect(|&done| self.add_piece(done)),
             }
         }
+        open
+    }
+
+    fn add_piece(&mut self, (start, end, def): Piece) {
+        self.defs.extend(Some(def).filter(|&def| def == start));
+        match self.pieces.last_mut() {
+            Some((_, last_end, last_def)) if (*last_end, *last_def) == (start, def) => *last_end = end,
+            _ => self.pieces.push((start, end, def)),
+        }
+    }
+
+    /// Numbers the values of the pieces.
+    fn finish(&mut self) -> LiveRange {
+        let defs = std::mem::take(&mut self.defs);
+        let value = |def| defs.binary_search(&def).expect("a value is live at its def");
+        let segments =
+            self.pieces.drain(..).map(|(start, end, def)| Segment { start, end, value: value(def) }).collect();
         LiveRange { segments, defs }
     }
 }

@@ -77,6 +77,9 @@ impl UnitLiveness {
 
     pub fn masks_between(&self, start: Slot, end: Slot) -> &[(Slot, RegMask)] {
         let later = &self.masks[self.masks.partition_point(|&(slot, _)| slot < start)..];
-        &later[..later.partition_point(|&(slot, _)| slot < end)]
+        match later.first() {
+            Some(&(first, _)) if first < end => &later[..later.partition_point(|&(slot, _)| slot < end)],
+            _ => &[],
+        }
     }
 }

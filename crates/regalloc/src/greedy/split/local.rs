@@ -8,6 +8,7 @@ use super::editor::{REST, SplitPlan};
 use super::usage::Usage;
 use crate::allocator::Candidates;
 use crate::greedy::{Greedy, Stage};
+use crate::matrix::Stay;
 use crate::weights::{LENGTH_BIAS, UNSPILLABLE};
 
 /// A run must win by a margin, so that rounding does not decide.
@@ -89,7 +90,7 @@ impl Greedy<'_, '_> {
             touched.for_each(|(_, (rival, _))| *rival = rival.max(weight));
         };
         for unit in target.units(reg) {
-            for (from, to, other) in self.matrix.segments_from(unit, start).take_while(|&(from, ..)| from < end) {
+            for Stay { start: from, end: to, vreg: other } in self.matrix.between(unit, start, end) {
                 cover(from, to, self.worth[other].weight);
             }
             for segment in self.fixed.range(unit).segments_from(start).iter().take_while(|segment| segment.start < end)

@@ -171,7 +171,10 @@ impl Greedy<'_, '_> {
                     Some((first, last)) => {
                         let wishes = [
                             wish(first <= self.liveness.slots.start(block)),
-                            wish(last > self.last_split_point(usage.vreg, block)),
+                            wish(
+                                last >= self.liveness.slots.end(block)
+                                    || last > self.last_split_point(usage.vreg, block),
+                            ),
                         ];
                         self.placement.wish(block, wishes, frequency);
                     }
