@@ -1,13 +1,33 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type Plugin } from "vitest/config";
+
+/** CodeMirror writes its own style sheet. */
+const POLICY = [
+  "default-src 'self'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+/** Only in the build, since the development server injects scripts. */
+const contentSecurityPolicy: Plugin = {
+  name: "content-security-policy",
+  apply: "build",
+  transformIndexHtml: () => [
+    { tag: "meta", attrs: { "http-equiv": "Content-Security-Policy", content: POLICY }, injectTo: "head-prepend" },
+  ],
+};
 
 export default defineConfig({
   // Relative addresses let dist/ be served from any folder.
   base: "./",
-  plugins: [react()],
-  worker: { format: "es" },
+  plugins: [react(), contentSecurityPolicy],
+  // An exported page is opened from a file, where only a classic worker may start.
+  worker: { format: "iife" },
   // A small pack would otherwise be inlined, and downloaded by everyone.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 800 },
+  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
   server: { watch: { ignored: ["**/target/{debug,release,tool,wasm}*/**"] } },
   test: { include: ["web/**/*.test.ts"] },
 });

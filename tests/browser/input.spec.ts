@@ -1,33 +1,24 @@
 // What the page makes of the text and the settings, good and bad.
 
 import { expect } from "@playwright/test";
-import { compile, exampleIr } from "./llc";
+import { compile, exampleIr, mirFunction } from "./llc";
 import { test } from "./page";
-
-function mirFunction(name: string, body: string): string {
-  const lines = body.split("\n").map((line) => `    ${line.trim()}\n`);
-  return `---\nname: ${name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n${lines.join("")}...\n`;
-}
 
 const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
 const RETURN_ONE = "%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax";
 
-test("a misspelt opcode is marked, explained and reachable, and mending it brings the code back", async ({
-  app,
-  page,
-}) => {
+test("a misspelt opcode is marked, explained and reachable, and can be mended", async ({ app, page }) => {
   const text = `# 😀 counts twice\n${X86}${mirFunction("f", RETURN_ONE.replace("MOV32ri", "MOV32rii"))}`;
   await app.paste(text);
   await expect(app.findings).toContainText(/unknown opcode 'MOV32rii'; did you mean 'MOV32ri/);
-  await expect(app.steps).toHaveCount(0);
   expect(await app.editorText()).toBe(text);
 
-  await app.press("Line 8, column 15");
-  await expect(app.editor.locator(".cm-lintRange-error")).toHaveText("MOV32rii");
+  await app.press("Line 8, column 15 (warning)");
+  await expect(app.editor.locator(".cm-lintRange")).toHaveText("MOV32rii");
   await page.keyboard.type("MOV32ri");
   await app.settle();
   await expect(app.findings).toContainText("None.");
-  await expect(app.editor.locator(".cm-lintRange-error")).toHaveCount(0);
+  await expect(app.editor.locator(".cm-lintRange")).toHaveCount(0);
   await expect(app.code).toContainText("MOV32ri 1");
 });
 
@@ -79,9 +70,9 @@ test("hostile text stays text", async ({ app, page }) => {
   await expect(page.locator("body img[src=x]")).toHaveCount(0);
 });
 
-test("a text without a triple takes its target from the picker", async ({ app }) => {
-  await app.editor.fill(mirFunction("f", "%0:gpr = ADDI $x0, 1\n$x10 = COPY %0\nPseudoRET implicit $x10"));
-  await expect(app.findings).toContainText("names no target");
+test("the picker overrides the text's target", async ({ app }) => {
+  await app.editor.fill(X86 + mirFunction("f", "%0:gpr = ADDI $x0, 1\n$x10 = COPY %0\nPseudoRET implicit $x10"));
+  await expect(app.findings).toContainText("gpr");
   await app.picker("Target").selectOption("riscv64-linux-gnu");
   await expect(app.code).toContainText("ADDI");
   await expect(app.findings).toContainText("None.");

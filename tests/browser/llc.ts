@@ -17,6 +17,17 @@ export function compile(ir: string): string {
   return llc(["-stop-before=detect-dead-lanes"], ir).stdout;
 }
 
+/** What llc prints to standard error under these flags. */
+export function log(input: string, flags: string[]): string {
+  return llc([...flags, "-filetype=null"], input).stderr;
+}
+
+/** A file with one function of one block. */
+export function mirFunction(name: string, body: string): string {
+  const lines = body.split("\n").map((line) => `    ${line.trim()}\n`);
+  return `---\nname: ${name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n${lines.join("")}...\n`;
+}
+
 export interface Range {
   /** Absent for a main range, and for a register unit. */
   lanes?: bigint;

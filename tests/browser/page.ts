@@ -1,5 +1,6 @@
 // The page as a user finds it: by roles and names.
 
+import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export class Lanescope {
@@ -43,12 +44,39 @@ export class Lanescope {
     await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0, { timeout: 60_000 });
   }
 
-  /** Replaces the editor's text through the clipboard. */
-  async paste(text: string) {
+  /** The rows of the code that hold this text. */
+  rows(text: string | RegExp) {
+    return this.code.locator(".row").filter({ hasText: text });
+  }
+
+  get highlighted() {
+    return this.code.locator(".row[aria-current=true]").last();
+  }
+
+  step(name: string) {
+    return this.steps.filter({ hasText: new RegExp(`^${name} `) });
+  }
+
+  async openExample(title: RegExp) {
+    const label = await this.picker("Examples").getByRole("option", { name: title }).innerText();
+    await this.picker("Examples").selectOption({ label });
+    await this.settle();
+  }
+
+  /** Presses each key, and waits for its result. */
+  async type(...keys: string[]) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+      await this.settle();
+    }
+  }
+
+  /** Replaces an editor's text through the clipboard. */
+  async paste(text: string, editor = this.editor) {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
-    await this.editor.press("ControlOrMeta+a");
-    await this.editor.press("ControlOrMeta+v");
-    await this.editor.press("Escape");
+    await editor.press("ControlOrMeta+a");
+    await editor.press("ControlOrMeta+v");
+    await editor.press("Escape");
     await this.settle();
   }
 
@@ -61,7 +89,7 @@ export class Lanescope {
   }
 
   async goTo(step: string) {
-    await this.steps.filter({ hasText: new RegExp(`^${step} `) }).click();
+    await this.step(step).click();
     await this.settle();
   }
 
@@ -74,6 +102,16 @@ export class Lanescope {
     await this.press("Copy MIR");
     await expect(this.page.getByRole("button", { name: "Copied", exact: true })).toBeVisible();
     return this.clipboard();
+  }
+
+  /** Clicks a button that saves a file, and returns where the file is. */
+  async save(button: string, folder: string): Promise<string> {
+    const started = this.page.waitForEvent("download");
+    await this.page.getByRole("button", { name: button, exact: true }).click();
+    const download = await started;
+    const path = join(folder, download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
   }
 
   private clipboard(): Promise<string> {

@@ -2,7 +2,7 @@
 
 import { expect } from "@playwright/test";
 import { compile, exampleIr } from "./llc";
-import { type Lanescope, test } from "./page";
+import { test } from "./page";
 
 /** Loads so many vectors, then stores them in reverse order, so that all are live in the middle. */
 function crowdedFunction(count: number): string {
@@ -13,8 +13,6 @@ function crowdedFunction(count: number): string {
     `target triple = "aarch64"\ndefine void @f(ptr %p) {\n${[...loads, ...stores].join("\n")}\nret void\n}`,
   );
 }
-
-const rowWith = (app: Lanescope, text: string | RegExp) => app.code.locator(".row").filter({ hasText: text });
 
 test("from a subfolder, the page opens on a worked example and fetches only that target's pack", async ({
   app,
@@ -33,15 +31,15 @@ test("from a subfolder, the page opens on a worked example and fetches only that
   expect(addresses.filter((address) => address.endsWith(".pack"))).toEqual([expect.stringContaining("aarch64")]);
 });
 
-test("every example opens on a step that changes something, and runs to the end", async ({ app }) => {
-  const count = await app.picker("Examples").locator("option:not([hidden])").count();
-  expect(count).toBeGreaterThanOrEqual(7);
+test("every example opens on a step that does something, and runs to the end", async ({ app }) => {
+  const count = await app.picker("Examples").locator("optgroup option").count();
+  expect(count).toBeGreaterThanOrEqual(14);
   for (let index = 0; index < count; index++) {
     await app.picker("Examples").selectOption(String(index));
     await app.settle();
-    await expect(app.selectedStep).toHaveText(/ [+−~]\d/);
+    await expect(app.region("Decisions").getByRole("listitem").first()).toBeVisible();
     await expect(app.findings).toContainText("None.");
-    await expect(app.region("Live interval").getByRole("definition").first()).toBeVisible();
+    await expect(app.passes.getByRole("img", { name: "undecided" })).toHaveCount(0);
   }
 });
 
@@ -64,7 +62,7 @@ test("the brackets step through the passes, except while typing", async ({ app, 
 test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {
   await app.goTo("register-coalescer");
   await app.press("Unified");
-  const versions = rowWith(app, "UQADDv16i8");
+  const versions = app.rows("UQADDv16i8");
   await expect(versions.last().locator("mark")).toContainText([".qsub1:qqq", "%5.qsub1"]);
   const tops = () => versions.evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().top));
   const [above, below] = await tops();
@@ -78,7 +76,7 @@ test("the diff pairs an instruction with its old self, and highlights the operan
 
 test("the switch decides whether a register has subranges", async ({ app, page }) => {
   await app.goTo("input");
-  await rowWith(app, "LD3Threev16b").getByRole("button", { name: "%5" }).click();
+  await app.rows("LD3Threev16b").getByRole("button", { name: "%5" }).click();
   const ranges = app.region("Live interval").getByRole("definition");
   await expect(ranges).toHaveText([144, 112, 144, 128].map((end) => `[96r,${end}r:0) 0@96r`));
 
@@ -114,7 +112,7 @@ test("a long, crowded function draws only what is on screen, and leaves no live 
   await app.paste(crowdedFunction(400));
   await app.goTo("input");
   await app.code.locator(".listing").evaluate((listing) => listing.scrollTo(0, listing.scrollHeight / 2));
-  await expect(rowWith(app, /STRQui killed %400,/)).toBeAttached();
+  await expect(app.rows(/STRQui killed %400,/)).toBeAttached();
 
   const lanes = app.code.getByRole("img", { name: "Lane liveness" });
   // The pointer, and every vector that has yet to be stored at the top of the screen.

@@ -1,72 +1,96 @@
-import { useReducer, useRef } from "react";
+import { useCallback, useEffect, useReducer, useRef, useState } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { useExploration } from "../backend/hooks";
 import { Code } from "../code/Code";
 import { Decisions } from "../decisions/Decisions";
-import { Editor, type EditorHandle } from "../editor/Editor";
-import { firstExample } from "../examples/examples";
+import type { EditorHandle } from "../editor/Editor";
+import { useFileDrop } from "../editor/files";
+import { Input } from "../editor/Input";
 import { Findings } from "../findings/Findings";
-import { Interval } from "../interval/Interval";
+import { Inspector } from "../inspector/Inspector";
 import { Passes } from "../passes/Passes";
 import { currentStep } from "../passes/steps";
+import { Note } from "../share/Note";
+import { Menu } from "../toolbar/Menu";
 import { Toolbar } from "../toolbar/Toolbar";
-import { exampleState, reduce } from "./state";
+import { PageContext } from "./context";
+import { Embed } from "./Embed";
+import { type Arrival, arrive, record } from "./places";
+import { type Action, reduce, type View } from "./state";
 
-export function App() {
-  const [state, dispatch] = useReducer(reduce, firstExample, exampleState);
-  const exploration = useExploration(state.request);
+const isEmbedded = new URLSearchParams(location.search).has("embed");
+
+export function App({ arrival }: { arrival: Arrival }) {
+  const [state, apply] = useReducer(reduce, arrival.state);
+  const [refusal, refuse] = useState(arrival.refusal);
+  const dispatch = useCallback((action: Action) => {
+    if (action.type !== "view") refuse(undefined);
+    apply(action);
+  }, []);
+  const show = useCallback((view: View) => apply({ type: "view", view }), []);
+
+  useEffect(() => record(state), [state]);
+  useEffect(() => {
+    async function onTravel() {
+      const { state, refusal } = await arrive();
+      apply({ type: "open", state });
+      refuse(refusal);
+    }
+    addEventListener("popstate", onTravel);
+    return () => removeEventListener("popstate", onTravel);
+  }, []);
+  useFileDrop(dispatch, refuse);
+
+  const { exploration, isStale, retry } = useExploration(state);
+  const step = exploration?.run && currentStep(exploration.run, state);
+  return (
+    <PageContext value={{ state, dispatch, show, exploration, isStale, step, refuse }}>
+      {isEmbedded ? <Embed refusal={refusal} /> : <Workbench refusal={refusal} retry={retry} />}
+    </PageContext>
+  );
+}
+
+function Workbench({ refusal, retry }: { refusal: string | undefined; retry(): void }) {
   const editor = useRef<EditorHandle>(null);
-
-  const isCurrent = exploration?.request === state.request;
-  const run = exploration?.run;
-  const step = run && currentStep(run, state.stepName);
-
   return (
     <div className="app">
-      <Toolbar settings={state.request.settings} exploration={exploration} dispatch={dispatch} />
+      <header>
+        <Menu />
+        <Toolbar />
+        <Note />
+      </header>
       <main>
         <Group>
-          <Panel defaultSize={270} minSize={160}>
+          <Panel defaultSize={innerWidth < 1200 ? 220 : 290} minSize={160}>
             <Group orientation="vertical">
               <Panel minSize={80}>
-                <Passes run={run} step={step} isBusy={!isCurrent || !exploration.isFinished} dispatch={dispatch} />
+                <Passes />
               </Panel>
-              <Separator />
-              <Panel defaultSize="24%" minSize={60}>
-                <Findings
-                  refusal={state.refusal}
-                  exploration={exploration}
-                  reveal={(place) => editor.current?.reveal(place)}
-                  dispatch={dispatch}
-                />
+              <Separator aria-label="Resize Passes" />
+              <Panel defaultSize="30%" minSize={60}>
+                <Findings refusal={refusal} retry={retry} reveal={(place) => editor.current?.reveal(place)} />
               </Panel>
             </Group>
           </Panel>
-          <Separator />
+          <Separator aria-label="Resize Code" />
           <Panel minSize={320}>
             <Group orientation="vertical">
               <Panel minSize={120}>
-                <Code exploration={exploration} step={step} state={state} isStale={!isCurrent} dispatch={dispatch} />
+                <Code />
               </Panel>
-              <Separator />
-              <Panel defaultSize="24%" minSize={60}>
+              <Separator aria-label="Resize the lower panes" />
+              <Panel defaultSize="30%" minSize={60}>
                 <Group>
-                  <Panel defaultSize="36%" minSize={120}>
-                    <Editor
-                      ref={editor}
-                      source={state.request.source}
-                      problems={isCurrent ? exploration.problems : undefined}
-                      onEdit={(source) => dispatch({ type: "edit", source })}
-                      onRefuse={(reason) => dispatch({ type: "refuse", reason })}
-                    />
+                  <Panel defaultSize="28%" minSize={120}>
+                    <Input ref={editor} />
                   </Panel>
-                  <Separator />
-                  <Panel defaultSize="34%" minSize={120}>
-                    <Decisions step={step} dispatch={dispatch} />
+                  <Separator aria-label="Resize Input" />
+                  <Panel defaultSize="28%" minSize={120}>
+                    <Decisions />
                   </Panel>
-                  <Separator />
+                  <Separator aria-label="Resize Decisions" />
                   <Panel minSize={120}>
-                    <Interval step={step} register={state.register} />
+                    <Inspector />
                   </Panel>
                 </Group>
               </Panel>

@@ -24,3 +24,10 @@ export function Section({ title, tools, isBusy, children }: Props) {
 export function Hint({ children }: { children: ReactNode }) {
   return <p className="hint">{children}</p>;
 }
+
+/** A sentence of the backend's, which puts code between backticks. */
+export function Prose({ text }: { text: string }) {
+  return [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map(({ 0: plain, 1: code, index }) =>
+    code ? <code key={index}>{code}</code> : plain,
+  );
+}

@@ -1,56 +1,89 @@
 // Everything that the user has chosen, as plain data with one owner. All else on the page follows from it.
 
-import type { Request } from "../backend/explore";
-import type { Layout, Settings } from "../backend/model";
-import type { Example } from "../examples/examples";
+import type { Link, Request } from "../backend/model";
+import { joinFlags } from "../toolbar/flags";
 
-export interface State {
-  request: Request;
-  /** By name, so that the choice outlasts an edit. The input is shown if the plan has no such step. */
-  stepName: string | undefined;
-  layout: Layout;
-  register: string | undefined;
-  /** The highlighted instructions. Each new list is scrolled into view. */
-  instructions: number[];
-  /** Why the last paste was not taken. */
-  refusal?: string;
+/** A pack from a file, for a target that the page does not have. */
+export interface OwnPack {
+  name: string;
+  bytes: Uint8Array;
 }
 
+/** The fields of a permalink, and a few that stay in this browser. */
+export interface State extends Link {
+  flags: string[];
+  skip: string[];
+  /** Highlighted. Each new list is scrolled into view. */
+  instructions: number[];
+  pinned: string[];
+  pack?: OwnPack;
+  /** The switch that an example is about. */
+  bug?: string;
+  /** The text is still that of a link, so it does not replace the draft. */
+  isFromLink?: boolean;
+  /** The field that the last change was typed into. A run of typing is one entry in the browser's history. */
+  typing?: string;
+}
+
+export type Texts = Pick<State, "source" | "after" | "pack">;
+export type View = Omit<Link, keyof Request | "source" | "digest">;
+
 export type Action =
-  | { type: "edit"; source: string }
-  | { type: "configure"; settings: Settings }
-  | { type: "openExample"; example: Example }
-  | { type: "chooseFunction"; name: string }
-  | { type: "refuse"; reason: string }
-  | { type: "retry" }
-  | { type: "view"; view: Partial<Omit<State, "request" | "refusal">> };
+  | { type: "open"; state: State }
+  | { type: "edit"; texts: Partial<Texts>; typing?: string }
+  | { type: "request"; request: Request; view?: View; typing?: string }
+  | { type: "view"; view: View };
 
 export type Dispatch = (action: Action) => void;
 
-export function exampleState({ source, step, layout, register }: Example): State {
-  const request = { source, settings: {}, functionName: undefined };
-  return { request, stepName: step, layout, register, instructions: [] };
+export function stateOf({
+  flags = [],
+  skip = [],
+  instructions = [],
+  pinned = [],
+  ...rest
+}: Link & Partial<State>): State {
+  return { ...rest, flags: joinFlags(flags), skip, instructions, pinned };
 }
 
+export function linkOf({ pack, bug, isFromLink, typing, ...link }: State): Link {
+  return link;
+}
+
+/** What means nothing in another step. */
+const OF_ONE_STEP = { decision: undefined, finding: undefined, digest: undefined };
+/** What means nothing in another function, which numbers its instructions and registers differently. */
+const OF_ONE_FUNCTION = { ...OF_ONE_STEP, register: undefined, lane: undefined, focus: undefined, resume: undefined };
+
 export function reduce(state: State, action: Action): State {
-  // Another text or function numbers its instructions and registers differently.
-  const unselected = { ...state, register: undefined, instructions: [] };
   switch (action.type) {
-    case "edit":
-      return { ...unselected, refusal: undefined, request: { ...state.request, source: action.source } };
-    case "refuse":
-      return { ...state, refusal: action.reason };
-    case "chooseFunction":
-      return { ...unselected, request: { ...state.request, functionName: action.name } };
-    case "configure": {
-      const settings = { ...state.request.settings, ...action.settings };
-      return { ...state, instructions: [], request: { ...state.request, settings } };
+    case "open":
+      return action.state;
+    case "edit": {
+      const { texts, typing } = action;
+      // A note is about the text that it came with.
+      const gone = typing || !("source" in texts) ? {} : { note: undefined, bug: undefined };
+      return {
+        ...state,
+        ...OF_ONE_FUNCTION,
+        ...gone,
+        instructions: [],
+        pinned: [],
+        isFromLink: false,
+        ...texts,
+        typing,
+      };
     }
-    case "openExample":
-      return exampleState(action.example);
-    case "retry":
-      return { ...state, request: { ...state.request } };
-    case "view":
-      return { ...state, ...action.view };
+    case "request": {
+      const { request, view, typing } = action;
+      const gone = "function" in request ? { ...OF_ONE_FUNCTION, pinned: [] } : OF_ONE_STEP;
+      return { ...state, ...gone, instructions: [], ...request, ...view, typing };
+    }
+    case "view": {
+      const { view } = action;
+      const moves = "pass" in view && view.pass !== state.pass;
+      const gone = moves ? OF_ONE_STEP : "decision" in view ? { digest: undefined, finding: undefined } : {};
+      return { ...state, ...gone, ...("register" in view && { lane: undefined }), ...view, typing: undefined };
+    }
   }
 }

@@ -1,9 +1,10 @@
 import { type Remote, wrap } from "comlink";
+import { backendModule, newWorker } from "./assets";
 import type { Backend } from "./worker";
 
-/** The page's line to the worker. */
+/** A line to a worker of its own. */
 export class Connection {
-  #current: { worker: Worker; backend: Remote<Backend> } | undefined;
+  #current: { worker: Promise<Worker>; backend: Promise<{ remote: Remote<Backend> }> } | undefined;
   /** How to reject each call in flight. */
   #unanswered = new Set<(error: Error) => void>();
 
@@ -17,7 +18,8 @@ export class Connection {
     return new Promise((resolve, reject) => {
       this.#current ??= this.#start();
       this.#unanswered.add(reject);
-      request(this.#current.backend)
+      this.#current.backend
+        .then(({ remote }) => request(remote))
         .finally(() => this.#unanswered.delete(reject))
         .then(resolve, reject);
     });
@@ -25,16 +27,21 @@ export class Connection {
 
   /** Ends the worker, whatever it is doing. Calls in flight never settle, and the next call starts a new one. */
   stop() {
-    this.#current?.worker.terminate();
+    this.#current?.worker.then((worker) => worker.terminate());
     this.#current = undefined;
     this.#unanswered.clear();
   }
 
   #start() {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-    worker.addEventListener("error", (event) => {
-      for (const reject of this.#unanswered) reject(new Error(event.message ?? "the worker could not be loaded"));
+    const worker = newWorker();
+    const backend = worker.then(async (worker) => {
+      worker.addEventListener("error", (event) => {
+        for (const reject of this.#unanswered) reject(new Error(event.message ?? "the worker could not be loaded"));
+      });
+      const remote = wrap<Backend>(worker);
+      await remote.start(await backendModule());
+      return { remote };
     });
-    return { worker, backend: wrap<Backend>(worker) };
+    return { worker, backend };
   }
 }

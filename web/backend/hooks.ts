@@ -1,40 +1,69 @@
 import type { Remote } from "comlink";
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
+import type { State } from "../app/state";
+import { fetchAsset } from "./assets";
 import { Connection } from "./connection";
-import { type Ask, type Exploration, explore, type Request } from "./explore";
+import { type Ask, type Exploration, explore, type Job } from "./explore";
 import type { Explorer } from "./model";
 
 const TYPING_PAUSE_MS = 150;
 
 const connection = new Connection();
+const fetchPack = async (name: string) => new Uint8Array(await (await fetchAsset(name)).arrayBuffer());
 
-/** The latest exploration. It is of an earlier request until the backend has something to show for this one. */
-export function useExploration(request: Request): Exploration | undefined {
+/** The latest exploration. It is stale until the backend has something to show for this state. */
+export function useExploration({ source, after, pack, flags, function: name, skip, resume, compare, typing }: State) {
   const [exploration, setExploration] = useState<Exploration>();
+  const [attempts, setAttempts] = useState(0);
+  const request = useStable({ flags, function: name, skip, resume, compare });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another attempt is another job.
+  const job: Job = useMemo(
+    () => ({ source, request: { ...request, after }, ownPack: pack?.bytes }),
+    [source, request, after, pack, attempts],
+  );
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `typing` says only how the job came about.
   useEffect(() => {
     const superseded = new AbortController();
-    const timer = setTimeout(() => {
+    const start = () => {
       // A pass cannot be interrupted, and nobody wants its result any more.
       if (connection.isBusy) connection.stop();
-      explore(connection, request, superseded.signal, setExploration);
-    }, TYPING_PAUSE_MS);
+      explore({ connection, fetchPack }, job, superseded.signal, setExploration);
+    };
+    const timer = setTimeout(start, typing ? TYPING_PAUSE_MS : 0);
     return () => {
       clearTimeout(timer);
       superseded.abort();
     };
-  }, [request]);
-  return exploration;
+  }, [job]);
+  return { exploration, isStale: exploration?.job !== job, retry: () => setAttempts(attempts + 1) };
 }
 
-/** The answer to a memoized question. The previous answer stands until it arrives, so that nothing flickers. */
-export function useAnswer<T>(ask: Ask, question: (explorer: Remote<Explorer>) => Promise<T>): T | undefined {
+/** The same object for as long as the data is the same. */
+export function useStable<T>(data: T): T {
+  const text = JSON.stringify(data);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `text` stands for the data.
+  return useMemo(() => data, [text]);
+}
+
+/**
+ * The answer to a question, asked again whenever `about`, the plain data that it depends on, changes. The previous
+ * answer stands until the next arrives, so that nothing flickers.
+ */
+export function useAnswer<T>(
+  ask: Ask,
+  about: unknown,
+  question: (explorer: Remote<Explorer>) => Promise<T>,
+): T | undefined {
   const [answer, setAnswer] = useState<T>();
+  const subject = useStable(about);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `subject` stands for the question.
   useEffect(() => {
     let isCurrent = true;
     ask(question).then((reply) => isCurrent && setAnswer(reply));
     return () => {
       isCurrent = false;
     };
-  }, [ask, question]);
+  }, [ask, subject]);
   return answer;
 }

@@ -1,2 +1,2 @@
-// The view models, generated from crates/explorer/src/view/model.rs.
+// The view models, generated from crates/explorer/src/view.
 export type * from "./generated/lanescope";

@@ -1,48 +1,56 @@
 // Holds the WebAssembly module, so that no pass can freeze the page.
 
 import { expose, proxy } from "comlink";
-import init, { choosePack, Explorer, Pack, type Settings, targets } from "./generated/lanescope";
+import init, {
+  type Explorer,
+  Pack,
+  Paste,
+  type Request,
+  readLink,
+  switches,
+  targets,
+  writeLink,
+} from "./generated/lanescope";
 
-const PACK_FOLDER = "../../crates/target/packs";
-const packAddresses = import.meta.glob<string>("../../crates/target/packs/*.pack", {
-  query: "?url",
-  import: "default",
-  eager: true,
-});
-
-const ready = init();
 const packs = new Map<string, Pack>();
+let paste: Paste | undefined;
 let explorer: Explorer | undefined;
 
-async function loadPack(name: string): Promise<Pack> {
-  let pack = packs.get(name);
-  if (!pack) {
-    const response = await fetch(packAddresses[`${PACK_FOLDER}/${name}.pack`] as string);
-    if (!response.ok) throw new Error(`the tables for ${name} could not be fetched (HTTP ${response.status})`);
-    pack = new Pack(new Uint8Array(await response.arrayBuffer()));
-    packs.set(name, pack);
-  }
-  return pack;
-}
-
 const backend = {
-  async targets() {
-    await ready;
-    return targets();
+  async start(module: WebAssembly.Module) {
+    await init({ module_or_path: module });
   },
 
-  async choosePack(source: string, settings: Settings) {
-    await ready;
-    return choosePack(source, settings);
-  },
+  readLink,
+  writeLink,
+  choices: () => ({ targets: targets(), switches: switches() }),
 
-  /** Frees the explorer opened before. */
-  async open(source: string, settings: Settings, packName: string, functionName: string | undefined) {
-    const pack = await loadPack(packName);
+  /** Frees what was read and opened before. */
+  read(source: string, request: Request, progress: (fraction: number) => void) {
+    paste?.free();
     explorer?.free();
-    explorer = new Explorer(source, settings, pack, functionName);
+    explorer = undefined;
+    paste = new Paste(source, request, progress);
+    return paste.packChoice();
+  },
+
+  hasPack: (name: string) => packs.has(name),
+
+  addPack(name: string, bytes: Uint8Array) {
+    packs.set(name, new Pack(bytes));
+  },
+
+  /** Opens the text that was read last, with a pack that was added or with the bytes of the user's own. */
+  open(pack: string | Uint8Array) {
+    const tables = typeof pack === "string" ? (packs.get(pack) as Pack) : Pack.fromUser(pack);
+    explorer = (paste as Paste).open(tables);
+    paste = undefined;
+    if (typeof pack !== "string") tables.free();
     return proxy(explorer);
   },
+
+  /** Throws if the bytes are not a whole, sound pack. */
+  checkPack: (bytes: Uint8Array) => Pack.fromUser(bytes).free(),
 };
 
 export type Backend = typeof backend;

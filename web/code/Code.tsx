@@ -1,22 +1,14 @@
 import "./code.css";
-import { useState } from "react";
+import { usePage } from "../app/context";
 import { Hint, Section } from "../app/Section";
-import type { Dispatch, State } from "../app/state";
-import type { Exploration } from "../backend/explore";
 import type { Layout } from "../backend/model";
-import { Legend } from "../lanes/Legend";
-import { About } from "../passes/About";
-import type { Step } from "../passes/steps";
+import { CompareBar } from "../compare/CompareBar";
+import { FindingBar } from "../findings/FindingBar";
+import { useKeys } from "../keys/keys";
+import { StepBar } from "../passes/StepBar";
+import { LinkCheck } from "../share/LinkCheck";
 import { Listing } from "./Listing";
-
-interface Props {
-  exploration: Exploration | undefined;
-  step: Step | undefined;
-  state: State;
-  /** The exploration is of an earlier text or earlier settings. */
-  isStale: boolean;
-  dispatch: Dispatch;
-}
+import { Search } from "./Search";
 
 const LAYOUTS: [Layout, string][] = [
   ["unified", "Unified"],
@@ -24,83 +16,54 @@ const LAYOUTS: [Layout, string][] = [
   ["result", "Result only"],
 ];
 
-export function Code({ exploration, step, state, isStale, dispatch }: Props) {
-  const [showsAbout, setShowsAbout] = useState(false);
-  const tools = step && (
-    <>
-      {step.index > 0 && (
-        <>
-          <span>This step was computed by Lanescope, not by llc.</span>
-          <button
-            type="button"
-            className="control"
-            aria-pressed={showsAbout}
-            onClick={() => setShowsAbout(!showsAbout)}
-          >
-            About this pass
-          </button>
-        </>
-      )}
-      <span className="layouts">
-        {LAYOUTS.map(([layout, name]) => (
-          <button
-            key={layout}
-            type="button"
-            className="control"
-            aria-pressed={layout === state.layout}
-            onClick={() => dispatch({ type: "view", view: { layout } })}
-          >
-            {name}
-          </button>
-        ))}
-      </span>
-      <CopyButton key={step.index} step={step} />
-    </>
-  );
+export function Code() {
+  const { exploration, step, state, show } = usePage();
+  const position = LAYOUTS.findIndex(([layout]) => layout === (state.layout ?? "unified"));
+  useKeys({ layout: () => show({ layout: LAYOUTS[(position + 1) % LAYOUTS.length]?.[0] }) });
 
-  return (
-    <Section title="Code" tools={tools}>
-      {step?.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
-      {step?.caveat && <p className="notice">{step.caveat}</p>}
-      {step && step.index > 0 && showsAbout && <About step={step} />}
-      {step ? (
-        <>
-          <Listing
-            key={`${exploration?.triple} ${exploration?.functionName}`}
-            {...{ step, state, isStale, dispatch }}
-          />
-          <Legend />
-        </>
-      ) : (
-        <Hint>{exploration ? "There is no function to show. Findings says why." : "Loading…"}</Hint>
-      )}
-    </Section>
-  );
-}
-
-function CopyButton({ step }: { step: Step }) {
-  const [status, setStatus] = useState<string>();
-
-  async function copy() {
-    const mir = await step.ask((explorer) => explorer.mir(step.result));
-    try {
-      await navigator.clipboard.writeText(mir);
-      setStatus("Copied");
-    } catch {
-      setStatus("The browser refused");
-    }
+  if (!step) {
+    return (
+      <Section title="Code">
+        <Hint>{exploration?.isFinished ? "There is no function to show. Findings says why." : "Loading…"}</Hint>
+      </Section>
+    );
   }
 
+  const finding = step.frame?.finding === undefined ? undefined : step.verdict?.findings[step.frame.finding];
+  const tools = (
+    <>
+      {state.focus && (
+        <button type="button" className="control chosen" onClick={() => show({ focus: undefined })}>
+          Folded to {state.focus}. Unfold
+        </button>
+      )}
+      <Search step={step} />
+      {!state.compare && (
+        <span className="layouts">
+          {LAYOUTS.map(([layout, name], index) => (
+            <button
+              key={layout}
+              type="button"
+              className="control"
+              aria-pressed={index === position}
+              onClick={() => show({ layout })}
+            >
+              {name}
+            </button>
+          ))}
+        </span>
+      )}
+    </>
+  );
   return (
-    <button
-      type="button"
-      className="control"
-      disabled={!step.outcome}
-      onClick={copy}
-      onBlur={() => setStatus(undefined)}
-      onPointerLeave={() => setStatus(undefined)}
-    >
-      {status ?? "Copy MIR"}
-    </button>
+    <Section title="Code" tools={tools}>
+      <StepBar step={step} />
+      <LinkCheck step={step} />
+      {state.compare && <CompareBar flags={state.compare} step={step} />}
+      {step.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
+      {step.caveat && <p className="notice">{step.caveat}</p>}
+      {finding && <FindingBar step={step} finding={finding} />}
+      <Listing key={`${exploration?.triple} ${exploration?.functionName}`} step={step} />
+    </Section>
   );
 }

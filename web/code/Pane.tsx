@@ -1,7 +1,7 @@
 // One version of the code: slot indexes, lanes and text, row by row.
 
-import { type CSSProperties, useCallback, useMemo } from "react";
-import type { Dispatch } from "../app/state";
+import { type CSSProperties, useMemo } from "react";
+import { usePage } from "../app/context";
 import type { Pane as PaneModel } from "../backend/model";
 import { GutterBody, GutterHeader, useGutter } from "../lanes/Gutter";
 import { ROW_HEIGHT } from "../lanes/rows";
@@ -21,32 +21,26 @@ interface Props {
   heading: string;
   summary?: string;
   highlighted: number[];
-  register: string | undefined;
-  dispatch: Dispatch;
 }
 
-export function Pane({
-  pane,
-  firstRow,
-  visible,
-  width,
-  gutterLimit,
-  heading,
-  summary,
-  highlighted,
-  register,
-  dispatch,
-}: Props) {
+export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, summary, highlighted }: Props) {
+  const { state, show } = usePage();
+  const { register, pinned } = state;
   const gutter = useGutter(pane.ribbons, {
     viewport: { top: visible.first * ROW_HEIGHT, bottom: visible.end * ROW_HEIGHT },
     widthLimit: gutterLimit,
     selected: register,
+    pinned,
   });
   const ribbons = useMemo(
     () => new Map(pane.ribbons.flatMap((ribbon) => ribbon.aliases.map((alias) => [alias, ribbon]))),
     [pane],
   );
-  const select = useCallback((name: string) => dispatch({ type: "view", view: { register: name } }), [dispatch]);
+
+  function select(register: string, lane?: string, y?: number) {
+    const instruction = y === undefined ? undefined : pane.lines[Math.floor(y / ROW_HEIGHT) - firstRow]?.instruction;
+    show({ register, lane, ...(instruction !== undefined && { instructions: [instruction] }) });
+  }
 
   const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
   const lines = pane.lines.slice(first - firstRow, Math.max(0, visible.end + OVERSCAN_ROWS - firstRow));
@@ -66,7 +60,7 @@ export function Pane({
         {lines.map((line, index) => {
           const row = first + index;
           const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);
-          return <Row key={row} {...{ line, isHighlighted, ribbons, register, dispatch }} />;
+          return <Row key={row} {...{ line, isHighlighted, ribbons, register, show }} />;
         })}
         <GutterBody gutter={gutter} clip={clip} onSelect={select} />
       </div>

@@ -1,6 +1,6 @@
 import "../syntax/syntax.css";
 import { Fragment, memo } from "react";
-import type { Dispatch } from "../app/state";
+import type { View } from "../app/state";
 import type { Change, Line, Ribbon } from "../backend/model";
 import { colourOf } from "../lanes/colour";
 import { tokenize } from "../syntax/tokens";
@@ -11,28 +11,29 @@ interface Props {
   /** By each name that the code has for them. */
   ribbons: Map<string, Ribbon>;
   register: string | undefined;
-  dispatch: Dispatch;
+  show(view: View): void;
 }
 
-const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "was", editedTo: "~" };
+export const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "was", editedTo: "~" };
 
-export const Row = memo(function Row({ line, isHighlighted, ribbons, register, dispatch }: Props) {
+export const Row = memo(function Row({ line, isHighlighted, ribbons, register, show }: Props) {
   if (!line) return <div className="row absent" />;
-  const { instruction, slot, change, depth, pieces, assignments } = line;
-  const highlight = instruction === undefined ? [] : [instruction];
+  const { instruction, slot, change, depth, pieces, assignments, remarks, inOtherMode } = line;
+  const instructions = instruction === undefined ? [] : [instruction];
 
   function renderTokens(text: string) {
     return tokenize(text).map(({ kind, text, offset }) => {
       if (kind === "plain") return text;
       const ribbon = ribbons.get(text);
-      return kind === "register" ? (
+      return kind === "register" || ribbon ? (
         <button
           key={offset}
           type="button"
           className="token-register"
           style={ribbon && colourOf(ribbon)}
+          tabIndex={-1}
           aria-pressed={text === register}
-          onClick={() => dispatch({ type: "view", view: { register: text === register ? undefined : text } })}
+          onClick={() => show({ register: text === register && isHighlighted ? undefined : text, instructions })}
         >
           {text}
         </button>
@@ -44,16 +45,21 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
     });
   }
 
+  const classes = ["row", depth === 0 && "starts-block", inOtherMode && "other-mode"];
   return (
-    <div className={depth === 0 ? "row starts-block" : "row"} data-change={change} aria-current={isHighlighted}>
-      <button
-        type="button"
-        className="slot"
-        disabled={instruction === undefined || !slot}
-        onClick={() => dispatch({ type: "view", view: { instructions: isHighlighted ? [] : highlight } })}
-      >
-        {slot}
-      </button>
+    <div className={classes.filter(Boolean).join(" ")} data-change={change} aria-current={isHighlighted}>
+      {instruction !== undefined && slot ? (
+        <button
+          type="button"
+          className="slot"
+          tabIndex={-1}
+          onClick={() => show({ instructions: isHighlighted ? [] : instructions })}
+        >
+          {slot}
+        </button>
+      ) : (
+        <span className="slot">{slot}</span>
+      )}
       <span className="sign">{SIGNS[change]}</span>
       <span className="text">
         <code style={{ marginLeft: `${2 * depth}ch` }}>
@@ -64,7 +70,12 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, d
           })}
         </code>
       </span>
-      {assignments.length > 0 && <span className="assignments">{assignments.join(", ")}</span>}
+      {remarks.map(({ text, isFinding }) => (
+        <span key={text} className={isFinding ? "remark finding" : "remark"} title={text}>
+          {text}
+        </span>
+      ))}
+      {assignments.length > 0 && <span className="remark assignments">{assignments.join(", ")}</span>}
     </div>
   );
 });

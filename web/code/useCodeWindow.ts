@@ -2,7 +2,7 @@
 
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import type { Ask } from "../backend/explore";
-import type { CodeWindow, ListingKey } from "../backend/model";
+import type { CodeWindow, Frame } from "../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
 
 /** Rows are fetched this many beyond each end of the viewport, and again after scrolling half as far. */
@@ -10,13 +10,15 @@ const MARGIN = 96;
 
 export interface Wanted {
   ask: Ask;
-  listing: ListingKey;
+  listing: Frame;
   /** Highlighted. A new list is brought into view. */
   instructions: number[];
 }
 
 export interface Shown extends Wanted {
   window: CodeWindow;
+  /** `instructions` as these rows name them: each dump of a log numbers its own. */
+  highlighted: number[];
   /** Set when these rows come with a jump. */
   scrollTop?: number;
 }
@@ -33,10 +35,11 @@ export function useCodeWindow(
   const fetchRows = useEffectEvent(async (next: Wanted): Promise<Shown> => {
     const now = scroller.current?.scrollTop ?? 0;
     let top = shown ? await keepPlace(shown, next, now, visibleRows) : now;
-    if (next.instructions !== shown?.instructions) top = await reveal(next, top, visibleRows);
+    if (next.instructions !== shown?.instructions || next.ask !== shown.ask) top = await reveal(next, top, visibleRows);
     const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
     const window = await next.ask((explorer) => explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN));
-    return { ...next, window, scrollTop: top === now ? undefined : top };
+    const highlighted = await next.ask((explorer) => explorer.follow(next.listing, next.instructions));
+    return { ...next, window, highlighted: [...highlighted], scrollTop: top === now ? undefined : top };
   });
 
   const chunk = Math.floor(scrollTop / ROW_HEIGHT / (MARGIN / 2));
@@ -58,9 +61,8 @@ export function useCodeWindow(
 
 /** The scroll position that keeps an instruction still on screen: a highlighted one, or else the topmost. */
 async function keepPlace(shown: Shown, next: Wanted, top: number, visibleRows: number): Promise<number> {
-  const isSameListing = shown.listing.step === next.listing.step && shown.listing.layout === next.listing.layout;
   // Ids mean nothing across an edit.
-  if (isSameListing || shown.ask !== next.ask || top === 0) return top;
+  if (shown.listing === next.listing || shown.ask !== next.ask || top === 0) return top;
 
   const { firstRow, after } = shown.window;
   const topRow = Math.floor(top / ROW_HEIGHT);
@@ -69,7 +71,7 @@ async function keepPlace(shown: Shown, next: Wanted, top: number, visibleRows: n
     const instruction = after.lines[row - firstRow]?.instruction;
     if (instruction !== undefined) rows.set(instruction, row);
   }
-  const anchors = [...next.instructions.filter((id) => rows.has(id)), ...rows.keys()];
+  const anchors = [...shown.highlighted.filter((id) => rows.has(id)), ...rows.keys()];
   const found = await next.ask((explorer) => explorer.locate(next.listing, anchors));
   return found ? Math.max(0, top + (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT) : top;
 }

@@ -1,12 +1,12 @@
 import "./editor.css";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation } from "@codemirror/state";
+import { Annotation, EditorState, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
-import { Section } from "../app/Section";
 import type { Place, Problem } from "../backend/model";
 import { mirHighlighting } from "./language";
+import { EXCERPT_LENGTH, isTooLongToEdit, TEXT_LIMIT, TEXT_LIMIT_MIB } from "./limits";
 
 export interface EditorHandle {
   reveal(place: Place): void;
@@ -14,63 +14,85 @@ export interface EditorHandle {
 
 interface Props {
   ref: Ref<EditorHandle>;
+  label: string;
+  hint: string;
   source: string;
   /** Absent until the backend has read `source`. The marks of an earlier text follow the edits meanwhile. */
   problems: Problem[] | undefined;
-  onEdit(source: string): void;
+  onEdit(source: string, isTyped: boolean): void;
   onRefuse(reason: string): void;
 }
-
-/** The backend's limit. It would refuse too, but only after the editor had spent seconds taking the text in. */
-const TEXT_LIMIT_MIB = 256;
 
 /** Marks a change that the page made, which is not the user's edit. */
 const fromPage = Annotation.define<true>();
 
-export function Editor({ ref, source, problems, onEdit, onRefuse }: Props) {
+export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  const isExcerpt = isTooLongToEdit(source);
+  const shown = isExcerpt ? source.slice(0, EXCERPT_LENGTH) : source;
   const reportEdit = useEffectEvent(onEdit);
-  const refuseIfTooLong = useEffectEvent((event: ClipboardEvent) => {
-    const isTooLong = (event.clipboardData?.getData("text/plain").length ?? 0) > TEXT_LIMIT_MIB * 2 ** 20;
-    if (isTooLong) onRefuse(`the paste is longer than the limit of ${TEXT_LIMIT_MIB} MiB, so the text is unchanged`);
-    return isTooLong;
+  const showsExcerpt = useEffectEvent(() => isExcerpt);
+
+  /** Takes the paste away from the editor, which would spend seconds on a long one. */
+  const divertPaste = useEffectEvent((event: ClipboardEvent) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (text.length > TEXT_LIMIT) {
+      onRefuse(`the paste is longer than the limit of ${TEXT_LIMIT_MIB} MiB, so the text is unchanged`);
+      return true;
+    }
+    const isWholeText = text !== "" && (isExcerpt || isTooLongToEdit(text));
+    if (isWholeText) onEdit(text, false);
+    return isWholeText;
   });
 
   useEffect(() => {
     const editor = new EditorView({
       parent: host.current as HTMLElement,
       extensions: [
-        EditorView.contentAttributes.of({ "aria-label": "MIR input" }),
-        placeholder("Paste the output of llc -stop-before=detect-dead-lanes"),
+        EditorView.contentAttributes.of({ "aria-label": label }),
+        placeholder(hint),
         lineNumbers(),
         lintGutter(),
         history(),
-        keymap.of([{ key: "Escape", run: leave }, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
         mirHighlighting,
-        EditorView.domEventHandlers({ paste: (event) => refuseIfTooLong(event) }),
+        EditorView.domEventHandlers({
+          paste: (event) => divertPaste(event),
+          drop: (event) => Boolean(event.dataTransfer?.files.length),
+        }),
+        // An excerpt can be replaced, but an edit to it would lose the rest of the text.
+        EditorState.changeFilter.of(
+          (change) => !showsExcerpt() || Boolean(change.annotation(fromPage)) || replacesAll(change),
+        ),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromPage)))
-            reportEdit(state.doc.toString());
+            reportEdit(
+              state.doc.toString(),
+              !transactions.some((change) => change.isUserEvent("input.paste") || replacesAll(change)),
+            );
         }),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, []);
+  }, [label, hint]);
 
   useEffect(() => {
     const editor = view.current;
-    if (!editor || editor.state.doc.toString() === source) return;
+    if (!editor || editor.state.doc.toString() === shown) return;
     editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert: source },
+      changes: { from: 0, to: editor.state.doc.length, insert: shown },
       effects: EditorView.scrollIntoView(0),
       annotations: fromPage.of(true),
     });
-  }, [source]);
+  }, [shown]);
 
   useEffect(() => {
-    if (problems) view.current?.dispatch(setDiagnostics(view.current.state, problems.flatMap(diagnostics)));
+    const editor = view.current;
+    if (!editor || !problems) return;
+    const marks = problems.flatMap(diagnostics).filter(({ to }) => to <= editor.state.doc.length);
+    editor.dispatch(setDiagnostics(editor.state, marks));
   }, [problems]);
 
   useImperativeHandle(ref, () => ({
@@ -86,17 +108,15 @@ export function Editor({ ref, source, problems, onEdit, onRefuse }: Props) {
     },
   }));
 
-  return (
-    <Section title="Input" tools={<span>paste MIR here; it stays in this browser</span>}>
-      <div ref={host} className="editor" />
-    </Section>
-  );
+  return <div ref={host} className="editor" />;
 }
 
-/** Hands the keyboard back to the page, where the brackets step through the passes. */
-function leave(editor: EditorView): boolean {
-  editor.contentDOM.blur();
-  return true;
+function replacesAll({ changes, startState }: Transaction): boolean {
+  let removed = 0;
+  changes.iterChangedRanges((from, to) => {
+    removed += to - from;
+  });
+  return removed === startState.doc.length;
 }
 
 function diagnostics({ place, message, isError }: Problem): Diagnostic[] {

@@ -1,21 +1,32 @@
+import { type State, stateOf } from "../app/state";
 import type { Layout } from "../backend/model";
 import catalogue from "./catalogue.json";
 
+interface Entry {
+  name: string;
+  title: string;
+  step: string;
+  layout: string;
+  register?: string;
+  flags?: string[];
+  compare?: string[];
+  note?: string;
+  bug?: string;
+}
+
 export interface Example {
   title: string;
-  source: string;
-  /** The view to open on. */
-  step: string;
-  layout: Layout;
-  register: string;
+  state: State;
 }
 
 const sources = import.meta.glob<string>("./*.mir", { query: "?raw", import: "default", eager: true });
 
-export const examples: Example[] = catalogue.map(({ name, layout, ...rest }) => ({
-  ...rest,
-  layout: layout as Layout,
-  source: sources[`./${name}.mir`] as string,
-}));
+export const examples: Example[] = catalogue.map(({ name, title, step, layout, register, ...rest }: Entry) => {
+  const source = sources[`./${name}.mir`] as string;
+  return {
+    title,
+    state: stateOf({ ...rest, source, pass: step, layout: layout as Layout, register: register || undefined }),
+  };
+});
 
-export const firstExample = examples[0] as Example;
+export const firstExample = (examples[0] as Example).state;

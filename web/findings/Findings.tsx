@@ -1,63 +1,143 @@
 import "./findings.css";
 import type { ReactNode } from "react";
+import { usePage } from "../app/context";
 import { Hint, Section } from "../app/Section";
-import type { Dispatch } from "../app/state";
-import type { Exploration, Run } from "../backend/explore";
-import type { Place } from "../backend/model";
+import type { Run } from "../backend/explore";
+import type { Complaint, Failure, Place } from "../backend/model";
+import { useKeys } from "../keys/keys";
+import { useSetFlag } from "../toolbar/Toolbar";
+import { listFindings } from "./list";
 
 interface Props {
-  exploration: Exploration | undefined;
   refusal: string | undefined;
+  retry(): void;
   reveal(place: Place): void;
-  dispatch: Dispatch;
 }
 
-export function Findings({ exploration, refusal, reveal, dispatch }: Props) {
-  const { problems = [], run, crash, isFinished } = exploration ?? {};
-  const failure = run && failedStep(run);
-  const isClean = isFinished && problems.length === 0 && !failure && !crash && !refusal;
+export function Findings({ refusal, retry, reveal }: Props) {
+  const { exploration, state, step, show } = usePage();
+  const setFlag = useSetFlag();
+  const { problems = [], candidates = [], run, crash, isFinished } = exploration ?? {};
+  const failures = run ? failedSteps(run) : [];
+  const findings = run ? listFindings(run) : [];
+  const isClean = isFinished && problems.length + failures.length + findings.length === 0 && !crash && !refusal;
 
+  function next() {
+    const here = step?.index ?? 0;
+    const later = findings.find(
+      (each) => each.step > here || (each.step === here && each.index > (state.finding ?? -1)),
+    );
+    const finding = later ?? findings[0];
+    if (finding) show(finding.view);
+  }
+  useKeys({ nextFinding: next });
+
+  const tools = findings.length > 0 && (
+    <button type="button" className="control" onClick={next}>
+      Next finding <kbd>n</kbd>
+    </button>
+  );
   return (
-    <Section title="Findings">
-      <div className="findings scrolls" aria-live="polite">
-        {isClean && <Hint>None. The function verifies and each step ran.</Hint>}
+    <Section title="Findings" tools={tools}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <div className="findings scrolls" aria-live="polite" tabIndex={0}>
+        {isClean && run && <Hint>None. {tally(run)}</Hint>}
         <ul>
-          {refusal && <Finding heading="Input">{refusal}</Finding>}
+          {refusal && <Finding heading="Not opened">{refusal}</Finding>}
           {crash && (
-            <Finding heading="The backend stopped. Restart it" onOpen={() => dispatch({ type: "retry" })}>
+            <Finding heading="The backend stopped. Restart it" onOpen={retry}>
               {crash}
             </Finding>
           )}
-          {failure && (
-            <Finding
-              heading={`${failure.view.stepName} failed`}
-              onOpen={() => dispatch({ type: "view", view: failure.view })}
-            >
-              {failure.message}
+          {candidates.length > 0 && (
+            <Finding heading="Which target is this for?" isWarning>
+              {candidates.map(({ title, triple }) => (
+                <button key={triple} type="button" className="control" onClick={() => setFlag("mtriple", triple)}>
+                  {title}
+                </button>
+              ))}
             </Finding>
           )}
-          {problems.map(({ place, message, isError }, index) => (
+          {findings.map(({ step, index, culprit, sentence, view }) => (
+            <Finding key={`${step} ${index}`} heading={culprit} onOpen={() => show(view)}>
+              {sentence}
+            </Finding>
+          ))}
+          {failures.map(({ heading, message, view }) => (
+            <Finding key={heading + message} heading={heading} onOpen={() => show(view)}>
+              {message}
+            </Finding>
+          ))}
+          {problems.map(({ place, message, isError, instruction }, index) => (
             <Finding
               // biome-ignore lint/suspicious/noArrayIndexKey: problems have no identity but their position.
               key={index}
-              heading={place ? `Line ${place.line}, column ${place.column}` : "Input"}
+              heading={
+                place ? `${place.isInAfter ? "After, line" : "Line"} ${place.line}, column ${place.column}` : "Input"
+              }
               isWarning={!isError}
-              onOpen={place && (() => reveal(place))}
+              onOpen={
+                place &&
+                (() => {
+                  if (instruction !== undefined) show({ pass: run?.plan.steps[0]?.name, instructions: [instruction] });
+                  reveal(place);
+                })
+              }
             >
               {message}
             </Finding>
           ))}
         </ul>
+        {run && <Undecided run={run} />}
       </div>
     </Section>
   );
 }
 
-function failedStep({ plan, outcomes }: Run) {
-  const failure = outcomes.at(-1)?.outcome.failure;
-  if (!failure) return undefined;
-  const instructions = failure.instruction === undefined ? [] : [failure.instruction];
-  return { message: failure.message, view: { stepName: plan.steps[outcomes.length - 1]?.name, instructions } };
+function tally({ verdicts }: Run): string {
+  const checked = verdicts.filter((verdict) => verdict !== undefined);
+  const proved = checked.filter(({ kind }) => kind === "proved").length;
+  if (checked.length === 0) return "The function verifies.";
+  return proved === checked.length ? "Every step is proved." : `${proved} of ${checked.length} steps are proved.`;
+}
+
+function Undecided({ run: { plan, verdicts } }: { run: Run }) {
+  const { show } = usePage();
+  const steps = plan.steps.flatMap(({ name }, index) => {
+    const verdict = verdicts[index];
+    return verdict?.kind === "undecided" ? [{ name, reason: verdict.detail }] : [];
+  });
+  return (
+    steps.length > 0 && (
+      <details>
+        <summary>{steps.length} undecided</summary>
+        {steps.map(({ name, reason }) => (
+          <p key={name}>
+            <button type="button" className="link" onClick={() => show({ pass: name })}>
+              {name}
+            </button>{" "}
+            {reason}
+          </p>
+        ))}
+      </details>
+    )
+  );
+}
+
+/** The steps that failed, and the dumps that disagree with what LLVM printed beside them. */
+function failedSteps({ plan, outcomes }: Run) {
+  return outcomes.flatMap(({ outcome: { failure, complaints } }, step) => {
+    const pass = plan.steps[step]?.name;
+    const listed = (heading: string, { message, instruction, register }: Failure & Partial<Complaint>) => {
+      return {
+        heading,
+        message,
+        view: { pass, register, instructions: instruction === undefined ? [] : [instruction] },
+      };
+    };
+    const own = complaints.map((complaint) => listed(`LLVM's own state at ${pass}`, complaint));
+    return failure ? [listed(`${pass} failed`, failure), ...own] : own;
+  });
 }
 
 interface FindingProps {
@@ -70,10 +150,14 @@ interface FindingProps {
 function Finding({ heading, isWarning, onOpen, children }: FindingProps) {
   return (
     <li className={isWarning ? "warning" : undefined}>
-      <button type="button" disabled={!onOpen} onClick={onOpen}>
-        {heading}
-        {isWarning && " (warning)"}
-      </button>
+      {onOpen ? (
+        <button type="button" className="heading" onClick={onOpen}>
+          {heading}
+          {isWarning && " (warning)"}
+        </button>
+      ) : (
+        <span className="heading">{heading}</span>
+      )}
       <p>{children}</p>
     </li>
   );

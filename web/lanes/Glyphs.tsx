@@ -1,6 +1,6 @@
 // The shapes that the gutter and its legend are drawn from.
 
-import type { MarkKind } from "../backend/model";
+import type { MarkKind, OverlayKind } from "../backend/model";
 import { pointY } from "./rows";
 
 export const MARK_NAMES: Record<MarkKind, string> = {
@@ -58,6 +58,35 @@ export function SegmentGlyph({ x, top, bottom, stripeWidth, isUndefined, title }
       strokeWidth={stripeWidth * 0.55}
     >
       {title && <title>{title}</title>}
+    </path>
+  );
+}
+
+export const OVERLAY_NAMES: Record<OverlayKind, string> = {
+  broken: "holds the wrong value",
+  reported: "LLVM's own interval",
+  onlyLlvm: "live only for LLVM",
+  onlyOurs: "live only for Lanescope",
+  gained: "newly live",
+  lost: "no longer live",
+};
+
+/** A broken lane zigzags, LLVM's interval runs along the right edge and a change along the left; a dispute is boxed. */
+export function OverlayGlyph({ kind, x, top, bottom, stripeWidth }: SegmentGlyphProps & { kind: OverlayKind }) {
+  const half = stripeWidth / 2 - 1;
+  const turns = Math.max(1, Math.round((bottom - top) / 5));
+  const zigzag = Array.from({ length: turns }, (_, turn) => {
+    return `L${x + (turn % 2 ? half : -half) * 0.6},${top + ((turn + 0.5) * (bottom - top)) / turns}`;
+  });
+  const box = `M${x - half},${top} H${x + half} V${bottom} H${x - half} Z`;
+  const edge = (side: number) => `M${x + side * half},${top} V${bottom}`;
+  const shapes = { reported: edge(1), gained: edge(-1), lost: edge(-1), onlyLlvm: box, onlyOurs: box };
+  return (
+    <path
+      className={`overlay ${kind}`}
+      d={kind === "broken" ? `M${x},${top} ${zigzag.join(" ")} L${x},${bottom}` : shapes[kind]}
+    >
+      <title>{OVERLAY_NAMES[kind]}</title>
     </path>
   );
 }

@@ -1,7 +1,7 @@
 // The lanes beside the code. The body scrolls with the rows; the header holds the caps that have scrolled away.
 
 import "./lanes.css";
-import { type ReactNode, useEffect, useMemo, useRef } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { Ribbon } from "../backend/model";
 import { colourOf } from "./colour";
 import {
@@ -24,14 +24,21 @@ export interface Gutter extends Constraints {
 /** The gutter widens by this much at a time, and does not narrow again, so that the code seldom moves. */
 const WIDTH_STEP = 48;
 
-export function useGutter(ribbons: Ribbon[], { viewport: { top, bottom }, widthLimit, selected }: Constraints): Gutter {
+export function useGutter(
+  ribbons: Ribbon[],
+  { viewport: { top, bottom }, widthLimit, selected, pinned }: Constraints,
+): Gutter {
   const previous = useRef<Gutter>(undefined);
   const gutter = useMemo(() => {
-    const constraints = { viewport: { top, bottom }, widthLimit, selected };
-    const layout = layOutGutter(ribbons, constraints, previous.current?.layout);
+    const constraints = { viewport: { top, bottom }, widthLimit, selected, pinned };
+    const layout = layOutGutter(
+      ribbons,
+      constraints,
+      previous.current?.pinned === pinned ? previous.current?.layout : undefined,
+    );
     const wanted = Math.max(Math.ceil(layout.width / WIDTH_STEP) * WIDTH_STEP, previous.current?.width ?? WIDTH_STEP);
     return { ...constraints, layout, width: Math.min(wanted, widthLimit) };
-  }, [ribbons, top, bottom, widthLimit, selected]);
+  }, [ribbons, top, bottom, widthLimit, selected, pinned]);
   useEffect(() => {
     previous.current = gutter;
   }, [gutter]);
@@ -40,7 +47,8 @@ export function useGutter(ribbons: Ribbon[], { viewport: { top, bottom }, widthL
 
 interface Props {
   gutter: Gutter;
-  onSelect(register: string): void;
+  /** `y` is from the top of the listing. */
+  onSelect?(register: string, lane?: string, y?: number): void;
 }
 
 function isCapInHeader({ top, shape }: PlacedRibbon, viewport: Span): boolean {
@@ -60,7 +68,7 @@ export function GutterHeader({ gutter, onSelect }: Props) {
       {ribbons
         .filter((placed) => isCapInHeader(placed, gutter.viewport))
         .map((placed) => (
-          <Register key={placed.ribbon.register} {...placed} selected={gutter.selected} onSelect={onSelect}>
+          <Register key={placed.ribbon.register} {...placed} gutter={gutter} onSelect={onSelect}>
             <Cap placed={placed} y={HEADER_HEIGHT} />
           </Register>
         ))}
@@ -70,7 +78,7 @@ export function GutterHeader({ gutter, onSelect }: Props) {
 
 /** `clip` is the stretch of the listing that has rows drawn. */
 export function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
-  const { layout, viewport, selected } = gutter;
+  const { layout, viewport } = gutter;
   return (
     <Canvas gutter={gutter} height={clip.bottom - clip.top} label="Lane liveness">
       {layout.threads.map((ribbon, index) => (
@@ -78,7 +86,7 @@ export function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
           key={ribbon.register}
           ribbon={ribbon}
           x={index * layout.threadWidth}
-          selected={selected}
+          gutter={gutter}
           onSelect={onSelect}
         >
           <path
@@ -91,7 +99,7 @@ export function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
         </Register>
       ))}
       {layout.ribbons.map((placed) => (
-        <Register key={placed.ribbon.register} {...placed} selected={selected} onSelect={onSelect}>
+        <Register key={placed.ribbon.register} {...placed} gutter={gutter} canvasTop={clip.top} onSelect={onSelect}>
           {isCapInHeader(placed, viewport) ? (
             <path className="leader" d={`M${placed.shape.width / 2},0 V${Math.max(placed.top - clip.top, 0)}`} />
           ) : (
@@ -143,22 +151,29 @@ function Canvas({
   );
 }
 
-interface RegisterProps extends Pick<Props, "onSelect"> {
+interface RegisterProps extends Props {
   ribbon: Ribbon;
   x: number;
-  selected: string | undefined;
+  /** Where in the listing the canvas starts, unless it is the header's. */
+  canvasTop?: number;
   children: ReactNode;
 }
 
-function Register({ ribbon, x, selected, onSelect, children }: RegisterProps) {
+function Register({ ribbon, x, gutter: { selected, pinned = [] }, canvasTop, onSelect, children }: RegisterProps) {
+  function select({ target, currentTarget, clientY }: MouseEvent<SVGGElement>) {
+    const lane = (target as Element).closest<SVGElement>("[data-stripe]")?.dataset.stripe || undefined;
+    const offset = clientY - (currentTarget.ownerSVGElement?.getBoundingClientRect().top ?? 0);
+    onSelect?.(ribbon.register, lane, canvasTop === undefined ? undefined : canvasTop + offset);
+  }
+  const isStressed = [selected, ...pinned].some((register) => isNamed(ribbon, register));
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the register's name in the code is a button that does the same.
     <g
-      className={isNamed(ribbon, selected) ? "register selected" : "register"}
+      className={isStressed ? "register selected" : "register"}
       data-register={ribbon.register}
       style={colourOf(ribbon)}
       transform={`translate(${x} 0)`}
-      onClick={() => onSelect(ribbon.register)}
+      onClick={select}
     >
       {children}
     </g>

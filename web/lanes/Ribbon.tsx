@@ -2,7 +2,7 @@
 // precision at the millions of pixels that a long listing reaches.
 
 import type { Ribbon, Stripe } from "../backend/model";
-import { MARK_NAMES, MarkGlyph, markY, SegmentGlyph } from "./Glyphs";
+import { MARK_NAMES, MarkGlyph, markY, OverlayGlyph, SegmentGlyph } from "./Glyphs";
 import type { PlacedRibbon } from "./layout";
 import { overlaps, pointY, rowSpan, type Span } from "./rows";
 import { CAP_PADDING, type Shape } from "./shape";
@@ -34,6 +34,11 @@ export function Stripes({ placed, clip }: { placed: PlacedRibbon; clip: Span }) 
           const extent = { top: local(span.top), bottom: local(span.bottom) };
           const look = { x, stripeWidth, isUndefined, title: `${title}\n${notation}` };
           return overlaps(span, placed) && <SegmentGlyph key={notation} {...extent} {...look} />;
+        })}
+        {stripe.overlays.map(({ kind, start, end }) => {
+          const span = { top: pointY(start), bottom: pointY(end) };
+          const look = { kind, x, stripeWidth, top: local(span.top), bottom: local(span.bottom) };
+          return overlaps(span, placed) && <OverlayGlyph key={`${kind} ${span.top} ${span.bottom}`} {...look} />;
         })}
         {stripe.marks
           .filter(({ row }) => overlaps(rowSpan(row), placed))

@@ -4,6 +4,6 @@ import type { Ribbon } from "../backend/model";
 const COLOURS = 8;
 
 /** Sets `--register`, the colour that a register has in the lanes and in the code. */
-export function colourOf(ribbon: Ribbon): CSSProperties {
-  return { "--register": `var(--register-${ribbon.number % COLOURS})` } as CSSProperties;
+export function colourOf({ number }: Pick<Ribbon, "number">): CSSProperties {
+  return { "--register": `var(--register-${number % COLOURS})` } as CSSProperties;
 }

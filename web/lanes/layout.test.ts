@@ -10,6 +10,7 @@ function ribbon(number: number, def: number, use: number, stripeNames = [""]): R
     name,
     lanes: "0x1",
     units: [],
+    overlays: [],
     segments: [
       {
         start: { row: def, slot: "register" },

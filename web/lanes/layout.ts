@@ -29,6 +29,8 @@ export interface Constraints {
   widthLimit: number;
   /** This register is always drawn in full. */
   selected: string | undefined;
+  /** So are these, and they come first. */
+  pinned?: string[];
 }
 
 const ATTEMPTS = [
@@ -47,18 +49,22 @@ export const NARROWEST_BUNDLE = 12;
 interface Visible extends Presence {
   ribbon: Ribbon;
   isSelected: boolean;
+  isPinned: boolean;
 }
 
 /** Ribbons keep the columns they had in `previous` where they can, through scrolling and from step to step. */
 export function layOutGutter(ribbons: Ribbon[], constraints: Constraints, previous?: GutterLayout): GutterLayout {
-  const { viewport, widthLimit, selected } = constraints;
+  const { viewport, widthLimit, selected, pinned = [] } = constraints;
   const visible = ribbons.flatMap((ribbon) => {
     const presence = presenceIn(ribbon, viewport);
-    return presence ? [{ ...presence, ribbon, isSelected: isNamed(ribbon, selected) }] : [];
+    const isPinned = pinned.some((register) => isNamed(ribbon, register));
+    const isSelected = isPinned || isNamed(ribbon, selected) || isBroken(ribbon);
+    return presence ? [{ ...presence, ribbon, isSelected, isPinned }] : [];
   });
   // Long ribbons go left, which leaves the short ones near their code.
   const heightOnScreen = ({ top, bottom }: Span) => Math.min(bottom, viewport.bottom) - Math.max(top, viewport.top);
   if (!isRegisterFile(visible)) visible.sort((first, second) => heightOnScreen(second) - heightOnScreen(first));
+  visible.sort((first, second) => Number(second.isPinned) - Number(first.isPinned));
 
   const fits = (layout: GutterLayout) => layout.width <= widthLimit;
   const attempt = ATTEMPTS.find((each) => fits(arrange(visible, each, widthLimit))) ?? { scale: DENSE, bundles: true };
@@ -70,9 +76,13 @@ export function isNamed(ribbon: Ribbon, register: string | undefined): boolean {
   return register !== undefined && ribbon.aliases.includes(register);
 }
 
+function isBroken({ stripes }: Ribbon): boolean {
+  return stripes.some(({ overlays }) => overlays.some(({ kind }) => kind === "broken"));
+}
+
 /** Once all are physical, registers keep their order and a column each, so that a tuple's elements are neighbours. */
 function isRegisterFile(visible: Visible[]): boolean {
-  return visible.every(({ ribbon }) => ribbon.class === undefined);
+  return visible.every(({ ribbon }) => ribbon.class === undefined || ribbon.class === "spill slot");
 }
 
 function arrange(
@@ -97,7 +107,7 @@ function arrange(
   const keepsOrder = isRegisterFile(visible);
   const boxes = shaped.map(({ ribbon, top, bottom, shape }) => {
     const width = shape.width + scale.gap;
-    if (keepsOrder) return { width, top: -Infinity, bottom: Infinity };
+    if (keepsOrder && ribbon.class === undefined) return { width, top: -Infinity, bottom: Infinity };
     return { width, top: top - shape.capHeight, bottom, preferredX: previousX.get(ribbon.register) };
   });
   const xs = pack(boxes, bundleWidth + scale.gap);

@@ -64,7 +64,7 @@ export function shapeOf(ribbon: Ribbon, scale: Scale): Shape {
 }
 
 function isUneven({ stripes }: Ribbon): boolean {
-  return new Set(stripes.map(({ segments, marks }) => JSON.stringify([segments, marks]))).size > 1;
+  return new Set(stripes.map(({ segments, marks, overlays }) => JSON.stringify([segments, marks, overlays]))).size > 1;
 }
 
 /** Keeps the end of a long label, which is where subregisters' names differ. */
@@ -82,7 +82,7 @@ export function presenceIn(ribbon: Ribbon, viewport: Span): Presence | undefined
   const isVisible = (span: Span) => overlaps(span, viewport);
   const marks = ribbon.stripes.flatMap((stripe) => stripe.marks.map((mark) => rowSpan(mark.row))).filter(isVisible);
   const segments = ribbon.stripes
-    .flatMap((stripe) => stripe.segments)
+    .flatMap((stripe) => [...stripe.segments, ...stripe.overlays])
     .map(({ start, end }) => ({ top: rowSpan(start.row).top, bottom: pointY(end) }))
     .filter(isVisible);
   const spans = [...marks, ...segments];

@@ -1,14 +1,14 @@
+import { Prose } from "../app/Section";
 import type { Step } from "./steps";
 
 /** The manual's section on the pass: what it does, where it differs from llc, and how often the two agree. */
 export function About({ step }: { step: Step }) {
   return (
-    <section className="about" aria-label={`About ${step.name}`}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <section className="about" aria-label={`About ${step.name}`} tabIndex={0}>
       {step.manual.map((paragraph) => (
         <p key={paragraph}>
-          {[...paragraph.matchAll(/`([^`]+)`|[^`]+/g)].map(({ 0: text, 1: code, index }) =>
-            code ? <code key={index}>{code}</code> : text,
-          )}
+          <Prose text={paragraph} />
         </p>
       ))}
     </section>

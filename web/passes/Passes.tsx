@@ -1,83 +1,84 @@
 import "./passes.css";
-import { useEffect, useEffectEvent, useId } from "react";
+import { useEffect, useId, useState } from "react";
+import { usePage } from "../app/context";
 import { Section } from "../app/Section";
-import type { Dispatch } from "../app/state";
 import type { Run } from "../backend/explore";
 import type { StepOutcome } from "../backend/model";
-import { lastReachable, type Step } from "./steps";
+import { VerdictMark } from "../findings/VerdictMark";
+import { useKeys } from "../keys/keys";
+import { lastReachable, useStepKeys } from "./steps";
 
-interface Props {
-  run: Run | undefined;
-  step: Step | undefined;
-  isBusy: boolean;
-  dispatch: Dispatch;
-}
-
-const PAGE_KEYS: Record<string, number> = { "]": 1, "[": -1 };
 const LIST_KEYS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, End: Infinity, Home: -Infinity };
 
-export function Passes({ run, step, isBusy, dispatch }: Props) {
+export function Passes() {
+  const { exploration, isStale, step, state, show } = usePage();
+  const run = exploration?.run;
   const id = useId();
   const selectedId = step && `${id}${step.index}`;
-
-  function choose(index: number) {
-    const stepName = run?.plan.steps[Math.max(0, Math.min(index, lastReachable(run)))]?.name;
-    dispatch({ type: "view", view: { stepName } });
-  }
-
-  function move(event: Pick<Event, "preventDefault">, distance: number | undefined) {
-    if (!step || distance === undefined) return;
-    event.preventDefault();
-    choose(step.index + distance);
-  }
-
-  const onPageKey = useEffectEvent((event: KeyboardEvent) => {
-    const isTyping = (event.target as Element).closest("input[type=text], [contenteditable]");
-    // Ctrl+Alt is AltGr, which many keyboards need for a bracket.
-    const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-    if (!isTyping && !isShortcut) move(event, PAGE_KEYS[event.key]);
-  });
-  useEffect(() => {
-    addEventListener("keydown", onPageKey);
-    return () => removeEventListener("keydown", onPageKey);
-  }, []);
+  const [isFolded, setFolded] = useState(false);
+  const isListed = (index: number) => !isFolded || !run || index === step?.index || !isIdle(run, index);
+  const move = useStepKeys(isListed);
+  useKeys({ foldSteps: () => setFolded(!isFolded) });
 
   useEffect(() => {
     if (selectedId) document.getElementById(selectedId)?.scrollIntoView({ block: "nearest" });
   }, [selectedId]);
 
-  const keys = (
-    <span>
-      <kbd>[</kbd> back &ensp;<kbd>]</kbd> next
-    </span>
+  const idleCount = run?.outcomes.filter((_, index) => isIdle(run, index)).length ?? 0;
+  const tools = idleCount > 0 && (
+    <button type="button" className="control" aria-pressed={isFolded} onClick={() => setFolded(!isFolded)}>
+      Fold {idleCount} unchanged
+    </button>
   );
+  const isLog = run?.plan.steps.some(({ origin }) => origin === "llc");
   return (
-    <Section title="Passes" tools={keys}>
+    <Section title="Passes" tools={tools}>
+      {isLog && <p className="origin">llc's own steps, read from its log{state.resume && `, then ours`}</p>}
+      <Progress />
       <div
         className="passes scrolls"
         role="listbox"
         aria-label="Passes"
         aria-activedescendant={selectedId}
-        aria-busy={isBusy}
+        aria-busy={isStale || !exploration?.isFinished}
         tabIndex={0}
-        onKeyDown={(event) => move(event, LIST_KEYS[event.key])}
+        onKeyDown={(event) => {
+          const distance = LIST_KEYS[event.key];
+          if (distance === undefined) return;
+          event.preventDefault();
+          move(distance);
+        }}
       >
-        {run?.plan.steps.map(({ name, summary }, index) => {
+        {run?.plan.steps.map(({ name, summary, origin, isInLlc }, index) => {
           const timed = run.outcomes[index];
+          const isReachable = index <= lastReachable(run);
           return (
-            // biome-ignore lint/a11y: the listbox holds the focus and takes the keys.
-            <div
-              key={name}
-              id={`${id}${index}`}
-              role="option"
-              aria-selected={index === step?.index}
-              aria-disabled={index > lastReachable(run)}
-              className={index > 0 && isIdle(timed?.outcome) ? "idle" : undefined}
-              title={timed ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
-              onClick={() => choose(index)}
-            >
-              <span className="name">{name}</span> {timed && <Counts outcome={timed.outcome} />}
-            </div>
+            isListed(index) && (
+              // biome-ignore lint/a11y: the listbox holds the focus and takes the keys.
+              <div
+                key={name}
+                id={`${id}${index}`}
+                role="option"
+                aria-selected={index === step?.index}
+                aria-disabled={!isReachable}
+                className={!timed || isIdle(run, index) ? "idle" : undefined}
+                data-origin={origin}
+                title={timed ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
+                onClick={() => isReachable && show({ pass: name })}
+              >
+                <span className="name">{name}</span> {origin === "off" && <span className="tag">off</span>}
+                {origin === "pass" && isLog && <span className="tag">ours</span>}
+                {!isInLlc && <span className="tag">not in llc</span>}
+                {name === state.base && <span className="tag">base</span>}
+                {run.comparison?.steps[index]?.differs && (
+                  <span className="tag" title="Differs from the other run">
+                    ≠
+                  </span>
+                )}
+                {timed && <Counts outcome={timed.outcome} />}
+                {!timed?.outcome.failure && <VerdictMark verdict={run.verdicts[index]} />}
+              </div>
+            )
           );
         })}
       </div>
@@ -85,8 +86,19 @@ export function Passes({ run, step, isBusy, dispatch }: Props) {
   );
 }
 
-function isIdle(outcome: StepOutcome | undefined): boolean {
-  if (!outcome) return true;
+/** Of looking through a log, and then of reading and checking its steps. */
+function Progress() {
+  const { exploration } = usePage();
+  if (!exploration || exploration.isFinished) return null;
+  const { run, progress = 0 } = exploration;
+  const done = run ? (run.outcomes.length + run.verdicts.length) / (2 * run.plan.steps.length) : progress;
+  return <progress aria-label={run ? "Running and checking the steps" : "Reading the text"} value={done} />;
+}
+
+function isIdle({ plan, outcomes, verdicts }: Run, index: number): boolean {
+  const outcome = outcomes[index]?.outcome;
+  if (!outcome || index === 0 || plan.steps[index]?.origin === "off" || verdicts[index]?.kind === "findings")
+    return false;
   const { added, removed, edited } = outcome.changes;
   return !outcome.failure && added + removed + edited + outcome.decisions === 0;
 }

@@ -1,25 +1,90 @@
+import { usePage } from "../app/context";
+import type { State } from "../app/state";
 import type { Ask, Run } from "../backend/explore";
-import type { PlannedStep, StepOutcome } from "../backend/model";
+import type { Frame, Moment, PlannedStep, StepOutcome, VerdictView } from "../backend/model";
+import { useKeys } from "../keys/keys";
 
 /** The step on show. */
 export interface Step extends PlannedStep {
   index: number;
   /** Absent while the step has yet to run. */
   outcome: StepOutcome | undefined;
-  /** The step whose result to show: a failed step has none, so it shows what it was given. */
-  result: number;
+  verdict: VerdictView | undefined;
+  /** What to show of it. A failed step has no result, so it shows what it was given. Absent until it can be shown. */
+  frame: Frame | undefined;
+  /** The end of the frame's diff. */
+  moment: Moment | undefined;
+  /** Of the panes: what the diff starts from, and what it leads to. */
+  headings: [string, string];
   ask: Ask;
 }
 
-/** The last step that can be shown. None runs after a failure. */
+/** The last step that can be shown. None of our passes runs after a failure. */
 export function lastReachable({ plan, outcomes }: Run): number {
-  return (outcomes.at(-1)?.outcome.failure ? outcomes.length : plan.steps.length) - 1;
+  const hasStopped = outcomes.at(-1)?.outcome.failure && plan.steps[outcomes.length - 1]?.origin !== "llc";
+  return (hasStopped ? outcomes.length : plan.steps.length) - 1;
 }
 
-export function currentStep(run: Run, name: string | undefined): Step {
-  const named = run.plan.steps.findIndex((step) => step.name === name);
-  const index = Math.min(Math.max(named, 0), lastReachable(run));
-  const outcome = run.outcomes[index]?.outcome;
-  const result = outcome?.failure ? index - 1 : index;
-  return { ...(run.plan.steps[index] as PlannedStep), index, outcome, result, ask: run.ask };
+export function currentStep(run: Run, state: State): Step {
+  const { plan, outcomes, verdicts, comparison, ask } = run;
+  const indexOf = (name: string | undefined) => plan.steps.findIndex((step) => step.name === name);
+  const named = indexOf(state.pass);
+  const unnamed = comparison?.firstDifference ?? (plan.steps[1]?.origin === "given" ? 1 : 0);
+  const index = Math.min(named >= 0 ? named : unnamed, lastReachable(run));
+  const planned = plan.steps[index] as PlannedStep;
+  const outcome = outcomes[index]?.outcome;
+  const verdict = verdicts[index];
+
+  // A dump is parsed on demand, so it need not wait for those before it.
+  const canShow = (step: number) => step < outcomes.length || plan.steps[step]?.origin === "llc";
+  const decisions =
+    state.decision !== undefined && state.decision < (outcome?.decisions ?? 0) ? state.decision : undefined;
+  const rival = comparison?.steps[index];
+  const base = indexOf(state.base);
+  const hasBase = base >= 0 && base !== index && canShow(base) && !outcomes[base]?.outcome.failure;
+  const finding = decisions === undefined && verdict?.findings.length ? (state.finding ?? 0) : undefined;
+
+  const frame: Frame = { step: index, layout: state.layout ?? "unified", decisions, finding, focus: state.focus };
+  const result =
+    decisions === undefined
+      ? `After ${planned.name}`
+      : `In ${planned.name}, after ${decisions} of ${outcome?.decisions} decisions`;
+  let headings: Step["headings"] = [`Before ${planned.name}`, index === 0 ? "Input" : result];
+  if (outcome?.failure && decisions === undefined) {
+    const given = outcomes.findLastIndex(({ outcome }, step) => step < index && !outcome.failure);
+    Object.assign(frame, { step: given, layout: "plain" });
+    headings = ["", headings[0]];
+  } else if (rival) {
+    Object.assign(frame, { rival: rival.step, layout: "sideBySide" });
+    headings = [`Other run, after ${rival.name}`, `This run, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
+  } else if (hasBase) {
+    frame.base = base;
+    headings[0] = base === 0 ? "Input" : `After ${state.base}`;
+  } else if (index === 0) {
+    frame.layout = "plain";
+  }
+  const moment = { step: frame.step, decisions };
+  return {
+    ...planned,
+    index,
+    outcome,
+    verdict,
+    headings,
+    ask,
+    ...(canShow(index) ? { frame, moment } : { frame: undefined, moment: undefined }),
+  };
+}
+
+/** Binds the brackets, and returns what they do. `isListed` says which steps to stop at. */
+export function useStepKeys(isListed: (index: number) => boolean = () => true) {
+  const { exploration, step, show } = usePage();
+  function move(distance: number) {
+    const run = exploration?.run;
+    if (!run || !step) return;
+    const stops = [...run.plan.steps.keys()].filter((index) => index <= lastReachable(run) && isListed(index));
+    const position = Math.max(0, Math.min(stops.indexOf(step.index) + distance, stops.length - 1));
+    show({ pass: run.plan.steps[stops[position] as number]?.name });
+  }
+  useKeys({ nextStep: () => move(1), previousStep: () => move(-1) });
+  return move;
 }

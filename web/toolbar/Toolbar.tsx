@@ -1,164 +1,163 @@
+// The settings. Each control reads and writes one of the flags.
+
 import "./toolbar.css";
-import logo from "../app/logo.svg";
-import type { Dispatch } from "../app/state";
-import type { Exploration } from "../backend/explore";
-import type { Settings } from "../backend/model";
-import { type Example, examples } from "../examples/examples";
+import { useId } from "react";
+import { usePage } from "../app/context";
+import type { Switch } from "../backend/model";
+import { FlagsField } from "./FlagsField";
+import { flagList, flagValue, withBugFlipped, withFlag } from "./flags";
 
-const ALLOCATORS = ["greedy", "basic", "fast"];
-const REGISTER_LIMITS = [2, 3, 4, 6, 8, 12, 16];
+export const ALLOCATORS = ["greedy", "basic", "fast"];
+const REGISTER_LIMITS = ["2", "3", "4", "6", "8", "12", "16"];
 
-interface Props {
-  settings: Settings;
-  exploration: Exploration | undefined;
-  dispatch: Dispatch;
-}
-
-export function Toolbar({ settings, exploration, dispatch }: Props) {
-  const configure = (change: Settings) => dispatch({ type: "configure", settings: change });
-  const foundTriple = exploration?.request.settings.triple ? undefined : exploration?.triple;
+export function Toolbar() {
+  const { state, exploration, dispatch } = usePage();
+  const { flags } = state;
+  const foundTriple = flagValue(exploration?.job.request.flags ?? [], "mtriple") ? undefined : exploration?.triple;
+  const plain = (values: string[]) => values.map((value): Choice => [value, value]);
 
   return (
-    <header className="toolbar">
-      <h1>
-        <img src={logo} alt="" /> Lanescope
-      </h1>
-
+    <div className="toolbar">
       <label>
         Function
         <select
           className="control"
           value={exploration?.functionName ?? ""}
           disabled={!exploration?.functionName}
-          onChange={(event) => dispatch({ type: "chooseFunction", name: event.target.value })}
+          onChange={(event) => dispatch({ type: "request", request: { function: event.target.value } })}
         >
-          {exploration?.functions.map((name) => (
+          {[...new Set(exploration?.functions)].map((name) => (
             <option key={name} value={name}>
               {name}
             </option>
           ))}
         </select>
       </label>
-
-      <label>
-        Target
-        <select
-          className="control"
-          value={settings.triple ?? ""}
-          onChange={(event) => configure({ triple: event.target.value || undefined })}
-        >
-          <option value="">{foundTriple ? `${foundTriple} (detected)` : "Detect from the text"}</option>
-          {exploration?.targets.map(({ title, triple }) => (
-            <option key={triple} value={triple}>
-              {title} ({triple})
-            </option>
-          ))}
-        </select>
-      </label>
-
-      <TextSetting label="CPU" flag="-mcpu" value={settings.cpu} onChange={(cpu) => configure({ cpu })} />
-      <TextSetting
-        label="Features"
-        flag="-mattr"
-        value={settings.features}
-        onChange={(features) => configure({ features })}
+      <ChoiceSetting
+        label="Target"
+        flag="mtriple"
+        choices={[
+          ["", foundTriple ? `${foundTriple} (detected)` : "Detect from the text"],
+          ...(exploration?.targets ?? []).map(({ title, triple }): Choice => [triple, `${title} (${triple})`]),
+        ]}
       />
-
-      <SubregisterSwitch
-        chosen={settings.subregLiveness}
-        inEffect={exploration?.run?.plan.subregLiveness}
-        onChange={(subregLiveness) => configure({ subregLiveness })}
-      />
-
-      <label>
-        Allocator
-        <select
-          className="control"
-          value={settings.allocator ?? "greedy"}
-          onChange={(event) => configure({ allocator: event.target.value })}
-        >
-          {ALLOCATORS.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      </label>
-
-      <label>
-        Registers
-        <select
-          className="control"
-          value={settings.registers ?? ""}
-          onChange={(event) => configure({ registers: Number(event.target.value) || undefined })}
-        >
-          <option value="">all</option>
-          {REGISTER_LIMITS.map((limit) => (
-            <option key={limit}>{limit}</option>
-          ))}
-        </select>
-      </label>
-
-      <select
-        className="control examples"
-        aria-label="Examples"
-        value=""
-        onChange={(event) =>
-          dispatch({ type: "openExample", example: examples[Number(event.target.value)] as Example })
-        }
-      >
-        <option value="" hidden>
-          Examples
-        </option>
-        {examples.map(({ title }, index) => (
-          <option key={title} value={index}>
-            {title}
-          </option>
-        ))}
-      </select>
-    </header>
+      <TextSetting label="CPU" flag="mcpu" value={flagValue(flags, "mcpu")} />
+      <TextSetting label="Features" flag="mattr" value={flagList(flags, "mattr").join(",")} />
+      <SubregisterSwitch />
+      <ChoiceSetting label="Allocator" flag="regalloc" choices={plain(ALLOCATORS)} />
+      <ChoiceSetting label="Registers" flag="stress-regalloc" choices={[["", "all"], ...plain(REGISTER_LIMITS)]} />
+      <Bugs />
+      <FlagsField label="Flags" flags={flags} onChange={(flags) => dispatch({ type: "request", request: { flags } })} />
+    </div>
   );
 }
 
-interface TextSettingProps {
-  label: string;
-  flag: string;
-  value: string | undefined;
-  onChange(value: string | undefined): void;
+export function useSetFlag() {
+  const { state, dispatch } = usePage();
+  return (name: string, value: string | undefined, typing?: string) =>
+    dispatch({ type: "request", request: { flags: withFlag(state.flags, name, value) }, typing });
 }
 
-function TextSetting({ label, flag, value = "", onChange }: TextSettingProps) {
+type Choice = [value: string, text: string];
+
+/** The first choice is the default. */
+function ChoiceSetting({ label, flag, choices }: { label: string; flag: string; choices: Choice[] }) {
+  const setFlag = useSetFlag();
+  const value = flagValue(usePage().state.flags, flag) ?? (choices[0] as Choice)[0];
+  const all: Choice[] = choices.some(([known]) => known === value) ? choices : [...choices, [value, value]];
+  return (
+    <label>
+      {label}
+      <select className="control" value={value} onChange={(event) => setFlag(flag, event.target.value)}>
+        {all.map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function TextSetting({ label, flag, value = "" }: { label: string; flag: string; value: string | undefined }) {
+  const setFlag = useSetFlag();
   return (
     <label>
       {label}
       <input
         type="text"
         className="control"
-        placeholder={flag}
+        placeholder={`-${flag}`}
         spellCheck={false}
         value={value}
-        onChange={(event) => onChange(event.target.value.trim() || undefined)}
+        onChange={(event) => setFlag(flag, event.target.value.trim(), flag)}
       />
     </label>
   );
 }
 
-interface SubregisterSwitchProps {
-  chosen: boolean | undefined;
-  inEffect: boolean | undefined;
-  onChange(chosen: boolean | undefined): void;
-}
-
-function SubregisterSwitch({ chosen, inEffect, onChange }: SubregisterSwitchProps) {
-  const isOn = chosen ?? inEffect ?? false;
+function SubregisterSwitch() {
+  const { state, exploration } = usePage();
+  const setFlag = useSetFlag();
+  const flag = "enable-subreg-liveness";
+  const chosen = flagValue(state.flags, flag);
+  const isOn = chosen ? /^(1|true)$/i.test(chosen) : (exploration?.run?.plan.subregLiveness ?? false);
   return (
     <span className="setting">
-      <button type="button" role="switch" aria-checked={isOn} onClick={() => onChange(!isOn)}>
+      <button type="button" role="switch" aria-checked={isOn} onClick={() => setFlag(flag, String(!isOn))}>
         Subregister liveness
       </button>
-      {chosen !== undefined && (
-        <button type="button" className="link" title="Use the target's default" onClick={() => onChange(undefined)}>
+      {chosen && (
+        <button
+          type="button"
+          className="link"
+          title="Use the target's default"
+          onClick={() => setFlag(flag, undefined)}
+        >
           reset
         </button>
       )}
     </span>
+  );
+}
+
+function Bugs() {
+  const { state, exploration } = usePage();
+  const id = useId();
+  const count = flagList(state.flags, "replay-bug").length;
+  return (
+    <>
+      <button type="button" className={count > 0 ? "control chosen" : "control"} popoverTarget={id}>
+        Replay a bug{count > 0 && ` (${count} on)`}
+      </button>
+      <ul id={id} className="bugs" popover="auto" aria-label="Bugs to replay">
+        {exploration?.switches.map((bug) => (
+          <li key={bug.name}>
+            <BugSwitch bug={bug} label={bug.name} />
+            <p>
+              <b>{bug.title}.</b> {bug.summary}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+export function BugSwitch({ bug, label }: { bug: Switch; label: string }) {
+  const {
+    state: { flags, compare },
+    dispatch,
+  } = usePage();
+  const replays = (words: string[]) => flagList(words, "replay-bug").includes(bug.name);
+  function flip() {
+    // Two runs that differ in this bug go on differing in it.
+    const other = compare && replays(compare) !== replays(flags) ? withBugFlipped(compare, bug.name) : compare;
+    dispatch({ type: "request", request: { flags: withBugFlipped(flags, bug.name), compare: other } });
+  }
+  return (
+    <button type="button" role="switch" aria-checked={replays(flags)} title={bug.summary} onClick={flip}>
+      {label}
+    </button>
   );
 }

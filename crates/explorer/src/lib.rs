@@ -2,9 +2,10 @@
 //!
 //! [`Options`] are read from flags. [`Input`] finds the functions and the target in a text. A [`Plan`] lists the
 //! [`Step`]s for one function, and each step maps a snapshot to the next. A [`Session`] does all that for the page,
-//! and answers with the plain data of [`view`].
+//! and answers with the plain data of [`view`]. A [`Link`] holds all that is needed to show the same thing elsewhere.
 
 mod input;
+mod link;
 pub mod log;
 mod options;
 mod pipeline;
@@ -13,7 +14,11 @@ mod session;
 pub mod verdicts;
 pub mod view;
 
-pub use input::{Input, LoadedFunction};
+pub use input::{Input, LoadedFunction, Reading};
+pub use link::{Link, LinkError};
 pub use options::{Flag, Options, PassPoint, split_flags};
 pub use pipeline::{Outcome, Plan, Step};
-pub use session::{Session, SessionError};
+pub use session::{
+    ComparedStep, Comparison, CostsView, Document, Fact, FindingView, ReductionView, Reproduction, Session,
+    SessionError, VerdictKind, VerdictView,
+};

@@ -1,5 +1,12 @@
 //! The view models, from MIR to a drawing in text.
 
+#[path = "view/inspect.rs"]
+mod inspect;
+#[path = "view/links.rs"]
+mod links;
+#[path = "view/sources.rs"]
+mod sources;
+
 use lanescope_explorer::view::{
     Change, CodeWindow, Layout, Line, ListingKey, MarkKind, Overview, Pane, Settings, Stripe, choose_pack,
 };

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use lanescope_explorer::Session;
 use lanescope_explorer::view::{
-    self, CodeWindow, DecisionView, IntervalView, ListingKey, Location, Overview, PackChoice, Settings, StepOutcome,
-    TargetChoice,
+    self, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant, IntervalView, Location,
+    Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, Settings, StepOutcome, Switch, TargetChoice,
 };
+use lanescope_explorer::{Comparison, Input, Link, ReductionView, Reproduction, Session, VerdictView};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -35,6 +35,54 @@ pub fn choose_pack(source: &str, settings: Ts<Settings>) -> Reply<Ts<PackChoice>
     Ok(view::choose_pack(source, &settings.to_rust()?).into_ts()?)
 }
 
+/// Every value of `-replay-bug`.
+#[wasm_bindgen]
+pub fn switches() -> Reply<Vec<Ts<Switch>>> {
+    list(&view::switches())
+}
+
+/// The part of a permalink after the `#`.
+#[wasm_bindgen(js_name = writeLink)]
+pub fn write_link(link: Ts<Link>) -> Reply<String> {
+    Ok(link.to_rust()?.to_fragment()?)
+}
+
+/// Throws if the link is cut, damaged or too long.
+#[wasm_bindgen(js_name = readLink)]
+pub fn read_link(address: &str) -> Reply<Ts<Link>> {
+    Ok(Link::from_fragment(address)?.into_ts()?)
+}
+
+/// A text that has been looked through once, to find its functions and its target.
+#[wasm_bindgen(js_name = Paste)]
+pub struct Document(lanescope_explorer::Document);
+
+#[wasm_bindgen(js_class = Paste)]
+impl Document {
+    /// While a long log is read, `progress` is called with the fraction that is done.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        source: String,
+        request: Ts<Request>,
+        #[wasm_bindgen(unchecked_param_type = "(fraction: number) => void")] progress: &js_sys::Function,
+    ) -> Reply<Document> {
+        let length = source.len() as f64;
+        let mut report = |done: usize| drop(progress.call1(&JsValue::NULL, &(done as f64 / length).into()));
+        Ok(Document(lanescope_explorer::Document::read(source, request.to_rust()?, &mut report)))
+    }
+
+    #[wasm_bindgen(js_name = packChoice)]
+    pub fn pack_choice(&self) -> Reply<Ts<PackChoice>> {
+        Ok(self.0.pack_choice().into_ts()?)
+    }
+
+    /// Uses the paste up.
+    pub fn open(self, pack: &Pack) -> Explorer {
+        let (overview, session) = self.0.open(&pack.0);
+        Explorer { overview, session }
+    }
+}
+
 /// A target's tables. Inflating them takes a while, so keep one for as long as it is needed.
 #[wasm_bindgen]
 pub struct Pack(Arc<lanescope_target::Pack>);
@@ -44,6 +92,12 @@ impl Pack {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Reply<Pack> {
         Ok(Pack(lanescope_target::Pack::from_bytes(bytes)?.into()))
+    }
+
+    /// For a user's own file, which is checked through and through.
+    #[wasm_bindgen(js_name = fromUser)]
+    pub fn from_user(bytes: &[u8]) -> Reply<Pack> {
+        Ok(Pack(Input::read_pack(bytes)?))
     }
 }
 
@@ -83,13 +137,13 @@ impl Explorer {
     }
 
     /// Up to `row_count` rows of a step's code, with their lanes. A window past the end is moved back.
-    pub fn code(&mut self, listing: Ts<ListingKey>, first_row: usize, row_count: usize) -> Reply<Ts<CodeWindow>> {
+    pub fn code(&mut self, listing: Ts<Frame>, first_row: usize, row_count: usize) -> Reply<Ts<CodeWindow>> {
         Ok(self.session()?.code(listing.to_rust()?, first_row, row_count)?.into_ts()?)
     }
 
     /// Finds the first of `instructions` that the listing shows.
-    pub fn locate(&mut self, listing: Ts<ListingKey>, instructions: &[u32]) -> Reply<Option<Ts<Location>>> {
-        Ok(self.session()?.locate(listing.to_rust()?, instructions)?.as_ref().map(Ts::from_rust).transpose()?)
+    pub fn locate(&mut self, listing: Ts<Frame>, instructions: &[u32]) -> Reply<Option<Ts<Location>>> {
+        optional(self.session()?.locate(listing.to_rust()?, instructions)?)
     }
 
     pub fn decisions(&mut self, step: usize) -> Reply<Vec<Ts<DecisionView>>> {
@@ -98,12 +152,107 @@ impl Explorer {
 
     /// The live interval of `register` (`%7`, `$x0`) after a step, if the code mentions it then.
     pub fn interval(&mut self, step: usize, register: &str) -> Reply<Option<Ts<IntervalView>>> {
-        Ok(self.session()?.interval(step, register)?.as_ref().map(Ts::from_rust).transpose()?)
+        optional(self.session()?.interval(step, register)?)
     }
 
     /// The function after a step, as a file that `llc` reads.
     pub fn mir(&mut self, step: usize) -> Reply<String> {
         Ok(self.session()?.mir(step)?)
+    }
+
+    pub fn pressure(&mut self, listing: Ts<Frame>) -> Reply<Vec<Ts<Pressure>>> {
+        list(&self.session()?.pressure(listing.to_rust()?)?)
+    }
+
+    /// As `interval`, but also inside a pass.
+    #[wasm_bindgen(js_name = intervalAt)]
+    pub fn interval_at(&mut self, at: Ts<Moment>, register: &str) -> Reply<Option<Ts<IntervalView>>> {
+        optional(self.session()?.interval(at.to_rust()?, register)?)
+    }
+
+    /// Why each lane of `register` is live, dead or undefined just after an instruction.
+    pub fn explain(&mut self, at: Ts<Moment>, register: &str, after: Option<u32>) -> Reply<Option<Ts<Explanation>>> {
+        optional(self.session()?.explain(at.to_rust()?, register, after)?)
+    }
+
+    /// An instruction's four slots.
+    pub fn instants(&mut self, at: Ts<Moment>, instruction: u32) -> Reply<Vec<Ts<Instant>>> {
+        list(&self.session()?.instants(at.to_rust()?, instruction)?)
+    }
+
+    pub fn history(&mut self, register: &str) -> Reply<Vec<Ts<Episode>>> {
+        list(&self.session()?.history(register))
+    }
+
+    /// Who holds each physical register, around the instruction `cursor`.
+    pub fn occupancy(&mut self, at: Ts<Moment>, cursor: Option<u32>) -> Reply<Ts<Occupancy>> {
+        Ok(self.session()?.occupancy(at.to_rust()?, cursor)?.into_ts()?)
+    }
+
+    /// The CFG. `register` comes first among each block's live-ins.
+    pub fn blocks(&mut self, at: Ts<Moment>, register: Option<String>) -> Reply<Vec<Ts<BlockView>>> {
+        list(&self.session()?.blocks(at.to_rust()?, register.as_deref())?)
+    }
+
+    pub fn search(&mut self, at: Ts<Moment>, query: &str) -> Reply<Ts<Matches>> {
+        Ok(self.session()?.search(at.to_rust()?, query)?.into_ts()?)
+    }
+
+    /// What a link records of the result.
+    pub fn digest(&mut self, at: Ts<Moment>) -> Reply<String> {
+        Ok(self.session()?.digest(at.to_rust()?)?)
+    }
+
+    pub fn reproduction(&mut self, step: usize) -> Reply<Ts<Reproduction>> {
+        Ok(self.session()?.reproduction(step)?.into_ts()?)
+    }
+
+    /// The step's MIR as a new input, and the flags that take it through the passes after it.
+    pub fn continuation(&mut self, step: usize) -> Reply<Ts<Link>> {
+        Ok(self.session()?.continuation(step)?.into_ts()?)
+    }
+
+    /// A link to `step`, cut down to this function.
+    pub fn excerpt(&mut self, link: Ts<Link>, step: usize) -> Reply<Ts<Link>> {
+        Ok(self.session()?.excerpt(link.to_rust()?, step)?.into_ts()?)
+    }
+
+    /// The step's verdict. An allocator has none, and is checked with its rewriter.
+    pub fn check(&mut self, step: usize) -> Reply<Option<Ts<VerdictView>>> {
+        optional(self.session()?.check(step)?)
+    }
+
+    /// Makes the request's second run.
+    pub fn compare(&mut self) -> Reply<Ts<Comparison>> {
+        Ok(self.session()?.compare().into_ts()?)
+    }
+
+    /// The ids by which a listing knows these instructions, which may be those of another dump.
+    pub fn follow(&mut self, listing: Ts<Frame>, instructions: &[u32]) -> Reply<Vec<u32>> {
+        Ok(self.session()?.follow(listing.to_rust()?, instructions)?)
+    }
+
+    #[wasm_bindgen(js_name = dataFlow)]
+    pub fn data_flow(&mut self, at: Ts<Moment>, cursor: Option<u32>) -> Reply<Vec<Ts<FlowNode>>> {
+        list(&self.session()?.data_flow(at.to_rust()?, cursor)?)
+    }
+
+    /// Starts to shrink the input of a step that has a finding.
+    #[wasm_bindgen(js_name = startReduction)]
+    pub fn start_reduction(&mut self, step: usize) -> Reply<Ts<ReductionView>> {
+        Ok(self.session()?.start_reduction(step)?.into_ts()?)
+    }
+
+    /// Goes on with the reduction for about so long.
+    pub fn reduce(&mut self, milliseconds: f64) -> Reply<Ts<ReductionView>> {
+        let end = CLOCK.with(Performance::now) + milliseconds;
+        let progress = self.session()?.reduce(|| CLOCK.with(Performance::now) < end);
+        Ok(progress.ok_or_else(not_reducing)?.into_ts()?)
+    }
+
+    /// The smallest case so far.
+    pub fn reduced(&mut self) -> Reply<Ts<Link>> {
+        Ok(self.session()?.reduced().ok_or_else(not_reducing)?.into_ts()?)
     }
 
     fn session(&mut self) -> Reply<&mut Session> {
@@ -116,6 +265,14 @@ extern "C" {
     // The global, since a worker has no `window` to ask.
     #[wasm_bindgen(thread_local_v2, js_name = performance)]
     static CLOCK: Performance;
+}
+
+fn not_reducing() -> JsError {
+    JsError::new("no reduction has been started")
+}
+
+fn optional<T: Tsify + Serialize>(item: Option<T>) -> Reply<Option<Ts<T>>> {
+    Ok(item.as_ref().map(Ts::from_rust).transpose()?)
 }
 
 fn list<T: Tsify + Serialize>(items: &[T]) -> Reply<Vec<Ts<T>>> {

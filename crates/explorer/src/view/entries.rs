@@ -1,9 +1,11 @@
-//! The lines of a function, each with an identity that survives passes.
+//! The lines of a function, and what a step did to each.
 
+use lanescope_check::Pairing;
 use lanescope_mir::{BlockId, Function, InstId, Operand, Reg};
 
 use super::Changes;
-use super::align::{Pairing, align};
+use super::align::{self, align};
+use super::counterparts::Counterparts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Entry {
@@ -13,31 +15,54 @@ pub enum Entry {
     Inst(InstId),
 }
 
-/// What a step did to a line.
+/// What a step did to a line, with the line's identity before it and after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    Kept,
-    Edited,
-    Added,
-    Removed,
+    Kept(Entry, Entry),
+    Edited(Entry, Entry),
+    Added(Entry),
+    Removed(Entry),
 }
 
-/// The lines of both versions, in one order that fits each.
-pub fn diff(before: &Function, after: &Function) -> Vec<(Entry, Fate)> {
+/// The lines of both versions, in one order that fits each. Without a pairing, the two share their ids.
+pub fn diff(before: &Function, after: &Function, pairing: Option<&Pairing>) -> Vec<Fate> {
+    let counterparts = Counterparts::new(pairing, false);
+    let renumbered = counterparts.renumber(before, after);
     let (old, new) = (entries(before), entries(after));
-    let fate = |pairing| match pairing {
-        Pairing::Removed(position) => (old[position], Fate::Removed),
-        Pairing::Added(position) => (new[position], Fate::Added),
-        Pairing::Kept(_, position) if new[position].differs(before, after) => (new[position], Fate::Edited),
-        Pairing::Kept(_, position) => (new[position], Fate::Kept),
+    let old_keys: Vec<_> = old.iter().map(|&entry| counterparts.of(entry).ok_or(entry)).collect();
+    let new_keys: Vec<_> = new.iter().copied().map(Ok).collect();
+
+    // An instruction's text also shows its registers' classes.
+    let keeps_class = |operand: &Operand| match operand.reg().map(|operand| operand.reg) {
+        Some(Reg::Virt(vreg)) => before[vreg] == after[vreg],
+        _ => true,
     };
-    align(&old, &new).into_iter().map(fate).collect()
+    // Printing is the slow part, and most instructions are untouched.
+    let is_untouched =
+        |id: InstId| pairing.is_none() && before[id] == after[id] && after[id].operands.iter().all(keeps_class);
+    let fate = |position| match position {
+        align::Pairing::Removed(position) => Fate::Removed(old[position]),
+        align::Pairing::Added(position) => Fate::Added(new[position]),
+        align::Pairing::Kept(from, to) => {
+            let (from, to) = (old[from], new[to]);
+            let is_same = to.inst().is_some_and(is_untouched) || from.text(&renumbered) == to.text(after);
+            if is_same { Fate::Kept(from, to) } else { Fate::Edited(from, to) }
+        }
+    };
+    align(&old_keys, &new_keys).into_iter().map(fate).collect()
 }
 
-pub fn count_changes(before: &Function, after: &Function) -> Changes {
-    let lines = diff(before, after);
-    let count = |wanted| lines.iter().filter(|&&(_, fate)| fate == wanted).count();
-    Changes { added: count(Fate::Added), removed: count(Fate::Removed), edited: count(Fate::Edited) }
+pub fn count_changes(before: &Function, after: &Function, pairing: Option<&Pairing>) -> Changes {
+    let mut changes = Changes::default();
+    for fate in diff(before, after, pairing) {
+        match fate {
+            Fate::Kept(..) => {}
+            Fate::Edited(..) => changes.edited += 1,
+            Fate::Added(_) => changes.added += 1,
+            Fate::Removed(_) => changes.removed += 1,
+        }
+    }
+    changes
 }
 
 fn entries(function: &Function) -> Vec<Entry> {
@@ -49,6 +74,17 @@ fn entries(function: &Function) -> Vec<Entry> {
         entries.extend(function.insts(block).map(Entry::Inst));
     }
     entries
+}
+
+impl Fate {
+    /// The line before the step, and after it.
+    pub fn entries(self) -> (Option<Entry>, Option<Entry>) {
+        match self {
+            Self::Kept(old, new) | Self::Edited(old, new) => (Some(old), Some(new)),
+            Self::Added(new) => (None, Some(new)),
+            Self::Removed(old) => (Some(old), None),
+        }
+    }
 }
 
 impl Entry {
@@ -71,17 +107,5 @@ impl Entry {
             Self::Inst(id) if function[id].is_bundled_with_previous() => 2,
             _ => 1,
         }
-    }
-
-    fn differs(self, before: &Function, after: &Function) -> bool {
-        // An instruction's text also shows its registers' classes and its blocks' numbers.
-        let reads_the_same = |operand: &Operand| match (operand.reg().map(|operand| operand.reg), operand.block()) {
-            (Some(Reg::Virt(vreg)), _) => before[vreg] == after[vreg],
-            (_, Some(block)) => before[block].number == after[block].number,
-            _ => true,
-        };
-        // Printing is the slow part, and most instructions are untouched.
-        let is_untouched = |id: InstId| before[id] == after[id] && after[id].operands.iter().all(reads_the_same);
-        !self.inst().is_some_and(is_untouched) && self.text(before) != self.text(after)
     }
 }

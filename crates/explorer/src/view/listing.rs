@@ -4,33 +4,49 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use lanescope_analysis::{Slot, SlotKind};
-use lanescope_mir::InstId;
+use lanescope_check::Pairing;
+use lanescope_mir::Function;
 use rustc_hash::FxHashMap;
 
+use super::counterparts::Counterparts;
 use super::entries::{Entry, Fate, diff};
 use super::pieces::changed_pieces;
+use super::pressure::pressure;
 use super::ribbons::{Stretch, ribbons};
-use super::{Change, CodeWindow, Layout, Line, Location, Pane, Piece, Point, Scene, SlotName};
+use super::{
+    Annotations, Change, CodeWindow, Frame, Layout, Line, Location, Pane, Piece, Point, Pressure, Remark, Scene,
+    SlotName,
+};
 
 pub struct Listing {
-    before: Rc<Scene>,
-    after: Rc<Scene>,
+    pub before: Rc<Scene>,
+    pub after: Rc<Scene>,
+    /// The function before and after, each with the other's numbers.
+    renumbered: [Function; 2],
     /// Present in the side-by-side layout.
     left: Option<Column>,
     right: Column,
-    /// An instruction's new line if it has one, and otherwise its old line.
+    /// By public id: an instruction's new line if it has one, and otherwise its old line.
     row_of: FxHashMap<u32, usize>,
 }
 
 #[derive(Clone, Copy)]
 struct Cell {
     entry: Entry,
+    /// The same line in the other version.
+    other: Option<Entry>,
     change: Change,
 }
 
 /// The lines of one pane, and the version of the code whose lanes run beside them.
 pub struct Column {
     pub scene: Rc<Scene>,
+    /// Those of the frame. The scene has more.
+    pub annotations: Annotations,
+    /// The version against which changes of liveness are marked.
+    pub baseline: Option<Rc<Scene>>,
+    /// The register to whose instructions the code is folded.
+    pub focus: Option<String>,
     cells: Vec<Option<Cell>>,
     /// The `B` slot and the row of each numbered line of `scene`, then the function's end. Sorted both ways.
     slots: Vec<(Slot, usize)>,
@@ -38,41 +54,42 @@ pub struct Column {
 }
 
 impl Listing {
-    pub fn new(before: Rc<Scene>, after: Rc<Scene>, layout: Layout) -> Self {
-        let (mut left, mut right) = (Vec::new(), Vec::new());
-        for (entry, fate) in diff(&before.function, &after.function) {
-            let cell = |change| Some(Cell { entry, change });
-            let (old, new) = match fate {
-                Fate::Kept => (cell(Change::None), cell(Change::None)),
-                Fate::Edited => (cell(Change::EditedFrom), cell(Change::EditedTo)),
-                Fate::Added => (None, cell(Change::Added)),
-                Fate::Removed => (cell(Change::Removed), None),
-            };
-            match layout {
-                Layout::SideBySide => {
-                    left.push(old);
-                    right.push(new);
-                }
-                Layout::Unified if fate != Fate::Kept => right.extend([old, new].into_iter().filter(Option::is_some)),
-                Layout::Unified | Layout::Result | Layout::Plain => right.extend(new.map(Some)),
-            }
-        }
+    /// `annotations` are of `after`.
+    pub fn new(
+        before: Rc<Scene>,
+        after: Rc<Scene>,
+        pairing: Option<&Pairing>,
+        frame: &Frame,
+        annotations: Annotations,
+    ) -> Self {
+        let (left, right) = cells(&before, &after, pairing, frame);
+        let renumbered = [(&before, &after, false), (&after, &before, true)].map(|(own, model, backward)| {
+            Counterparts::new(pairing, backward).renumber(&own.function, &model.function)
+        });
+        let left = (frame.layout == Layout::SideBySide).then(|| Column::new(before.clone(), left, true, frame));
+        let baseline = (frame.base.or(frame.rival)).map(|_| before.clone());
+        let right = Column { annotations, baseline, ..Column::new(after.clone(), right, false, frame) };
+        let mut listing = Self { before, after, renumbered, left, right, row_of: FxHashMap::default() };
 
         let mut row_of = FxHashMap::default();
-        for (row, cell) in left.iter().enumerate().chain(right.iter().enumerate()) {
-            if let Some(Cell { entry: Entry::Inst(id), change }) = *cell {
-                let known = row_of.entry(id.as_u32()).or_insert(row);
-                *known = if is_old(change) { *known } else { row };
+        for column in listing.left.iter().chain([&listing.right]) {
+            for (row, cell) in column.cells.iter().enumerate().filter_map(|(row, cell)| Some((row, (*cell)?))) {
+                if let Some(id) = listing.public_id(cell, column) {
+                    let known = row_of.entry(id).or_insert(row);
+                    *known = if is_old(cell.change) { *known } else { row };
+                }
             }
         }
-        let left = (layout == Layout::SideBySide).then(|| Column::new(before.clone(), left, true));
-        Self { left, right: Column::new(after.clone(), right, false), before, after, row_of }
+        listing.row_of = row_of;
+        listing
     }
 
-    pub fn locate(&self, instructions: &[u32]) -> Option<Location> {
-        instructions
-            .iter()
-            .find_map(|&instruction| Some(Location { instruction, row: *self.row_of.get(&instruction)? }))
+    pub fn locate(&self, instruction: u32) -> Option<Location> {
+        Some(Location { instruction, row: *self.row_of.get(&instruction)? })
+    }
+
+    pub fn pressure(&self) -> Vec<Pressure> {
+        pressure(&self.right, self.right.cells.len())
     }
 
     pub fn window(&self, first_row: usize, row_count: usize) -> CodeWindow {
@@ -86,28 +103,87 @@ impl Listing {
         CodeWindow { first_row: rows.start, total_rows, before: self.left.as_ref().map(pane), after: pane(&self.right) }
     }
 
+    /// Both lines of an instruction go by its later id.
+    fn public_id(&self, cell: Cell, column: &Column) -> Option<u32> {
+        let (scene, entry) = match cell.other {
+            _ if !column.is_before(cell) => (&self.after, cell.entry),
+            Some(later) => (&self.after, later),
+            None => (&self.before, cell.entry),
+        };
+        Some(scene.public_id(entry.inst()?))
+    }
+
     fn line(&self, cell: Cell, column: &Column) -> Line {
-        let Cell { entry, change } = cell;
-        let is_before = column.shows_before || is_old(change);
-        let (scene, other) = if is_before { (&self.before, &self.after) } else { (&self.after, &self.before) };
+        let Cell { entry, other, change } = cell;
+        let [old, new] = &self.renumbered;
+        let (scene, other_version) = if column.is_before(cell) { (&self.before, new) } else { (&self.after, old) };
         let text = entry.text(&scene.function);
-        // Under the new lanes, an old number would suggest that the old line is still there.
-        let slot = scene.slot_of(entry).filter(|_| column.owns(cell));
+        // Under the new lanes, an old number or remark would suggest that the old line is still there.
+        let own = Some(entry).filter(|_| column.owns(cell));
+        let remarks = own
+            .into_iter()
+            .flat_map(|entry| [&scene.annotations, &column.annotations].map(|all| all.remarks_on(entry)));
+        let is_missed =
+            column.is_before(cell) && entry.inst().is_some_and(|id| Some(id) == self.right.annotations.expected_from);
+        let missed = is_missed.then(|| Remark { text: "made what should be read".to_owned(), is_finding: true });
         Line {
-            instruction: entry.inst().map(InstId::as_u32),
+            instruction: self.public_id(cell, column),
             depth: entry.depth(&scene.function),
-            assignments: entry
-                .inst()
-                .filter(|_| column.owns(cell))
-                .map(|id| scene.assignments_at(id))
-                .unwrap_or_default(),
-            slot: slot.map(|slot| scene.liveness.slots.text(slot)),
+            assignments: own.and_then(Entry::inst).map(|id| scene.assignments_at(id)).unwrap_or_default(),
+            remarks: remarks.flatten().cloned().chain(missed).collect(),
+            in_other_mode: entry.inst().is_some_and(|id| scene.in_other_mode.contains(&id)),
+            slot: own.and_then(|entry| scene.slot_of(entry)).map(|slot| scene.liveness.slots.text(slot)),
             change,
-            pieces: match change {
-                Change::EditedFrom | Change::EditedTo => changed_pieces(&text, &entry.text(&other.function)),
-                _ => vec![Piece { text, changed: false }],
+            pieces: match other.filter(|_| change != Change::None) {
+                Some(other) => changed_pieces(&text, &other.text(other_version)),
+                None => vec![Piece { text, changed: false }],
             },
         }
+    }
+}
+
+/// Of the left pane, which only one layout has, and of the right.
+fn cells(
+    before: &Scene,
+    after: &Scene,
+    pairing: Option<&Pairing>,
+    frame: &Frame,
+) -> (Vec<Option<Cell>>, Vec<Option<Cell>>) {
+    let [was_in_focus, is_in_focus] = [before, after].map(|scene| in_focus(scene, frame.focus.as_deref()));
+    let (mut left, mut right) = (Vec::new(), Vec::new());
+    for fate in diff(&before.function, &after.function, pairing) {
+        let (from, to) = fate.entries();
+        if !(from.is_some_and(&was_in_focus) || to.is_some_and(&is_in_focus)) {
+            continue;
+        }
+        let (old_change, new_change) = match fate {
+            Fate::Kept(..) => (Change::None, Change::None),
+            Fate::Edited(..) => (Change::EditedFrom, Change::EditedTo),
+            Fate::Added(_) | Fate::Removed(_) => (Change::Removed, Change::Added),
+        };
+        let old = from.map(|entry| Cell { entry, other: to, change: old_change });
+        let new = to.map(|entry| Cell { entry, other: from, change: new_change });
+        match frame.layout {
+            Layout::SideBySide => {
+                left.push(old);
+                right.push(new);
+            }
+            Layout::Unified if new_change != Change::None => {
+                right.extend([old, new].into_iter().filter(Option::is_some))
+            }
+            Layout::Unified | Layout::Result | Layout::Plain => right.extend(new.map(Some)),
+        }
+    }
+    (left, right)
+}
+
+/// Folding keeps the labels, and whole bundles, since a bundle has one slot.
+fn in_focus(scene: &Scene, focus: Option<&str>) -> impl Fn(Entry) -> bool {
+    let reg = focus.and_then(|name| scene.register_named(name));
+    move |entry| match entry {
+        _ if focus.is_none() => true,
+        Entry::Inst(id) => reg.is_some_and(|reg| scene.function.bundle(id).any(|member| scene.names(member, reg))),
+        other => matches!(other, Entry::Label(_)),
     }
 }
 
@@ -116,12 +192,18 @@ fn is_old(change: Change) -> bool {
 }
 
 impl Column {
-    fn new(scene: Rc<Scene>, cells: Vec<Option<Cell>>, shows_before: bool) -> Self {
-        let mut column = Self { scene, cells, slots: Vec::new(), shows_before };
+    fn new(scene: Rc<Scene>, cells: Vec<Option<Cell>>, shows_before: bool, frame: &Frame) -> Self {
+        let (annotations, focus) = (Annotations::default(), frame.focus.clone());
+        let mut column = Self { scene, annotations, baseline: None, focus, cells, slots: Vec::new(), shows_before };
         let end = column.cells.len();
-        let numbered = column.own_entries(0..end).filter_map(|(row, entry)| Some((column.scene.slot_of(entry)?, row)));
+        let numbered =
+            column.own_cells(0..end).filter_map(|(row, cell)| Some((column.scene.slot_of(cell.entry)?, row)));
         column.slots = numbered.chain([(column.scene.liveness.slots.function_end(), end)]).collect();
         column
+    }
+
+    fn is_before(&self, cell: Cell) -> bool {
+        self.shows_before || is_old(cell.change)
     }
 
     /// Whether the line is of the version whose lanes are drawn.
@@ -129,8 +211,8 @@ impl Column {
         self.shows_before || !is_old(cell.change)
     }
 
-    fn own_entries(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Entry)> {
-        rows.filter_map(|row| Some((row, self.cells[row].filter(|&cell| self.owns(cell))?.entry)))
+    fn own_cells(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Cell)> {
+        rows.filter_map(|row| Some((row, self.cells[row].filter(|&cell| self.owns(cell))?)))
     }
 
     fn stretch(&self, rows: Range<usize>) -> Stretch<'_> {
@@ -138,8 +220,11 @@ impl Column {
         // What is live out of the last numbered line above runs on through the unnumbered rows.
         let start = self.slots[position(rows.start).saturating_sub(1)].0;
         let end = self.slots[position(rows.end)].0;
-        let insts = self.own_entries(rows).filter_map(|(_, entry)| entry.inst()).collect();
-        Stretch { column: self, slots: start..end, insts }
+        let insts = self.own_cells(rows.clone()).filter_map(|(_, cell)| cell.entry.inst()).collect();
+        let shared = self.own_cells(rows).filter_map(|(_, Cell { entry, other, .. })| {
+            Some((self.baseline.as_ref()?.slot_of(other?)?, self.scene.slot_of(entry)?))
+        });
+        Stretch { column: self, slots: start..end, insts, shared: shared.collect() }
     }
 
     pub fn point(&self, slot: Slot) -> Point {

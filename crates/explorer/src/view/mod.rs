@@ -4,19 +4,44 @@
 //! asked for are printed.
 
 mod align;
+mod annotations;
+mod banks;
+mod blocks;
+mod counterparts;
+mod data_flow;
 mod entries;
+mod history;
+mod instants;
+mod lineage;
 mod listing;
 mod manual;
 mod model;
+mod occupancy;
 mod overview;
 mod physical;
 mod pieces;
+mod pressure;
 mod ribbons;
 mod scene;
+mod search;
+mod spill_slots;
+mod strands;
 mod stripes;
+mod why;
 
+pub(crate) use annotations::Annotations;
+pub use blocks::{BlockView, LiveIn};
+pub use data_flow::FlowNode;
 pub(crate) use entries::count_changes;
+pub use history::Episode;
+pub(crate) use history::concerning;
+pub use instants::Instant;
+pub(crate) use lineage::Lineage;
 pub(crate) use listing::Listing;
 pub use model::*;
-pub use overview::{choose_pack, targets};
+pub use occupancy::{BankView, Occupancy, Seat, Stay};
+pub use overview::{choose_pack, switches, targets};
+pub use pressure::Pressure;
 pub(crate) use scene::Scene;
+pub use search::Matches;
+pub use why::{Explanation, LaneState, LaneStory};

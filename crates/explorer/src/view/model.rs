@@ -1,4 +1,4 @@
-//! The plain data that the page shows. Its TypeScript types are generated from this file.
+//! The plain data of the steps and their code. The page's TypeScript types are generated from it.
 //!
 //! Offsets count UTF-16 code units, as editors do. Lane masks are hex strings, since a JavaScript number cannot hold
 //! 64 bits. Instructions are named by ids, which survive passes.
@@ -21,6 +21,25 @@ pub struct Settings {
     pub registers: Option<usize>,
 }
 
+/// What to make of a text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(default)]
+pub struct Request {
+    /// The words of a command line.
+    pub flags: Vec<String>,
+    /// The first function is taken if the text has none of this name.
+    pub function: Option<String>,
+    /// The steps that are switched off.
+    pub skip: Vec<String>,
+    /// A second text. Its function is then the only step, made by some other compiler.
+    pub after: Option<String>,
+    /// The dump of a log from which our own passes go on.
+    pub resume: Option<String>,
+    /// The flags of a second run, to compare with.
+    pub compare: Option<Vec<String>>,
+}
+
 /// A target that the user can pick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -29,12 +48,23 @@ pub struct TargetChoice {
     pub triple: String,
 }
 
+/// A bug of LLVM's that `-replay-bug` brings back.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Switch {
+    pub name: String,
+    pub title: String,
+    pub summary: String,
+}
+
 /// The pack that a text needs, or why that cannot be told.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct PackChoice {
     pub pack: Option<String>,
     pub problems: Vec<Problem>,
+    /// The targets that fit, if several do.
+    pub candidates: Vec<TargetChoice>,
 }
 
 /// Something wrong with the input.
@@ -46,16 +76,30 @@ pub struct Problem {
     pub message: String,
     /// Absent for a problem with the settings or with the text as a whole.
     pub place: Option<Place>,
+    /// The instruction of the input that fails verification.
+    pub instruction: Option<u32>,
+}
+
+/// Something that was recognised, assumed or repaired in the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Note {
+    pub kind: String,
+    pub message: String,
+    pub place: Option<Place>,
 }
 
 /// A stretch of the input. Lines and columns count from one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Place {
     pub from: usize,
     pub to: usize,
     pub line: usize,
     pub column: usize,
+    /// Whether it is in the second text of a pair.
+    pub is_in_after: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -67,7 +111,8 @@ pub struct Overview {
     /// The function that was read. The bodies of the others were not.
     pub function_name: Option<String>,
     pub problems: Vec<Problem>,
-    /// Absent if the function has errors.
+    pub notes: Vec<Note>,
+    /// Absent if the function cannot be read.
     pub plan: Option<Plan>,
 }
 
@@ -78,10 +123,13 @@ pub struct Overview {
 pub struct Plan {
     pub steps: Vec<PlannedStep>,
     pub subreg_liveness: bool,
+    /// Whether the input is generic MIR.
+    pub is_generic: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct PlannedStep {
     /// As for `-stop-after`: a pass's second run is `virtregrewriter,1`.
     pub name: String,
@@ -89,15 +137,44 @@ pub struct PlannedStep {
     pub caveat: Option<String>,
     /// The paragraphs of the pass's section in `docs/passes.md`, with code between backticks.
     pub manual: Vec<String>,
+    pub origin: Origin,
+    /// False for a pass that only Lanescope has.
+    pub is_in_llc: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// Where a step's code comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Origin {
+    Input,
+    /// One of our passes.
+    Pass,
+    /// One of our passes, switched off.
+    Off,
+    /// A dump in a log.
+    Llc,
+    /// The second text of a pair.
+    Given,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct StepOutcome {
     pub changes: Changes,
     pub decisions: usize,
-    /// No step runs after one that failed.
+    /// No pass runs after one that failed.
     pub failure: Option<Failure>,
+    pub complaints: Vec<Complaint>,
+}
+
+/// A disagreement between a dump and what LLVM printed with it: an interval, an assignment or its verifier's report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Complaint {
+    pub message: String,
+    pub instruction: Option<u32>,
+    pub register: Option<String>,
 }
 
 /// How many lines a step added, removed and edited.
@@ -133,11 +210,62 @@ pub struct ListingKey {
     pub layout: Layout,
 }
 
+/// A point in time: the end of a step, or so many decisions into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Moment {
+    pub step: usize,
+    #[serde(default)]
+    pub decisions: Option<usize>,
+}
+
+impl From<usize> for Moment {
+    fn from(step: usize) -> Self {
+        Self { step, decisions: None }
+    }
+}
+
+/// A [`ListingKey`], and the further choices of what to list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Frame {
+    pub step: usize,
+    pub layout: Layout,
+    /// Stops the step after so many decisions.
+    #[serde(default)]
+    pub decisions: Option<usize>,
+    /// The step to compare with, in place of the one before.
+    #[serde(default)]
+    pub base: Option<usize>,
+    /// The step of the second run to compare with.
+    #[serde(default)]
+    pub rival: Option<usize>,
+    /// Leaves out the instructions that do not name this register.
+    #[serde(default)]
+    pub focus: Option<String>,
+    /// Which of the step's findings to draw.
+    #[serde(default)]
+    pub finding: Option<usize>,
+}
+
+impl Frame {
+    pub fn moment(&self) -> Moment {
+        Moment { step: self.step, decisions: self.decisions }
+    }
+}
+
+impl From<ListingKey> for Frame {
+    fn from(ListingKey { step, layout }: ListingKey) -> Self {
+        Self { step, layout, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub enum Layout {
     /// One pane, with an edited instruction's old line above its new one.
+    #[default]
     Unified,
     /// The code before the step beside the code after it.
     SideBySide,
@@ -171,6 +299,7 @@ pub struct Pane {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Line {
     /// Absent for a line of a block's header.
     pub instruction: Option<u32>,
@@ -182,6 +311,17 @@ pub struct Line {
     pub pieces: Vec<Piece>,
     /// What an allocator has picked for the registers that the line writes: `%7 → $q0`.
     pub assignments: Vec<String>,
+    pub remarks: Vec<Remark>,
+    /// Whether it runs in another streaming mode than the function's entry.
+    pub in_other_mode: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Remark {
+    pub text: String,
+    pub is_finding: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -232,6 +372,31 @@ pub struct Stripe {
     pub units: Vec<String>,
     pub segments: Vec<SegmentView>,
     pub marks: Vec<Mark>,
+    pub overlays: Vec<Overlay>,
+}
+
+/// Something drawn along a stripe, whether or not it is live there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Overlay {
+    pub kind: OverlayKind,
+    pub start: Point,
+    pub end: Point,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum OverlayKind {
+    /// It holds the wrong value of a finding.
+    Broken,
+    /// It is live in the interval that LLVM printed.
+    Reported,
+    OnlyLlvm,
+    OnlyOurs,
+    /// It is live, and is not in the version that the diff starts from.
+    Gained,
+    Lost,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -301,6 +466,8 @@ pub struct IntervalView {
     pub register: String,
     pub class: Option<String>,
     pub assignment: Option<String>,
+    /// The spill weight, once an allocator has worked it out.
+    pub weight: Option<String>,
     /// The main range and then each subrange; for a physical register, the range of each unit.
     pub ranges: Vec<RangeView>,
 }

@@ -1,86 +1,121 @@
 //! What can be said of a text before any pass has run: its target, its problems and its steps.
 
-use lanescope_hooks::Machine;
+use lanescope_hooks::{Bug, BugInfo};
 use lanescope_mir::Diagnostic;
+use lanescope_paste::NoteKind;
 use lanescope_target::catalog;
 
-use super::{PackChoice, Place, Plan, PlannedStep, Problem, Settings, TargetChoice};
-use crate::{Input, Options};
+use super::{Note, Origin, Overview, PackChoice, Place, PlannedStep, Problem, Request, Settings, Switch, TargetChoice};
+use crate::{Document, Step};
 
 pub fn targets() -> Vec<TargetChoice> {
-    let choice = |entry: &catalog::Entry| TargetChoice { title: entry.title.into(), triple: entry.triple.into() };
-    catalog::ENTRIES.iter().map(choice).collect()
+    catalog::ENTRIES.iter().map(TargetChoice::of).collect()
+}
+
+pub fn switches() -> Vec<Switch> {
+    let switch = |bug: &Bug| {
+        let BugInfo { name, title, summary } = bug.info();
+        Switch { name: name.to_string(), title: title.to_string(), summary: summary.to_string() }
+    };
+    Bug::ALL.iter().map(switch).collect()
 }
 
 pub fn choose_pack(source: &str, settings: &Settings) -> PackChoice {
-    let input = Input::read(source, &settings.options());
-    let mut problems = Problem::errors(&input.file.diagnostics, source);
-    // A text that is not MIR names no target either, but saying so would not help.
-    let needed = (!input.file.functions.is_empty()).then(|| input.pack_needed());
-    let pack = needed.and_then(|needed| needed.map_err(|message| problems.push(Problem::error(message))).ok());
-    PackChoice { pack: pack.map(|entry| entry.name.to_owned()), problems }
+    Document::read(source.to_owned(), settings.request(None), &mut |_| {}).pack_choice().clone()
 }
 
 impl Settings {
-    pub(crate) fn options(&self) -> Options {
-        Options {
-            triple: self.triple.clone(),
-            cpu: self.cpu.clone(),
-            features: self.features.iter().map(|features| format!(",{features}")).collect(),
-            sub_reg_liveness: self.subreg_liveness,
-            allocator: self.allocator.clone(),
-            stress: self.registers,
-            ..Options::default()
-        }
+    pub(crate) fn request(&self, function: Option<&str>) -> Request {
+        let values = [
+            ("mtriple", self.triple.clone()),
+            ("mcpu", self.cpu.clone()),
+            ("mattr", self.features.clone()),
+            ("enable-subreg-liveness", self.subreg_liveness.map(|on| on.to_string())),
+            ("regalloc", self.allocator.clone()),
+            ("stress-regalloc", self.registers.map(|count| count.to_string())),
+        ];
+        let flags = values.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?))).collect();
+        Request { flags, function: function.map(str::to_owned), ..Request::default() }
     }
 }
 
-impl Problem {
-    pub(crate) fn error(message: String) -> Self {
-        Self { is_error: true, message, place: None }
-    }
-
-    pub(crate) fn warning(message: String) -> Self {
-        Self { is_error: false, message, place: None }
-    }
-
-    /// This is where byte offsets become the UTF-16 offsets that an editor counts.
-    pub(crate) fn errors(diagnostics: &[Diagnostic], text: &str) -> Vec<Self> {
-        let utf16_length = |text: &str| text.encode_utf16().count();
-        let problem = |diagnostic: &Diagnostic| {
-            let location = diagnostic.location(text);
-            let from = utf16_length(&text[..diagnostic.span.start]);
-            let to = from + utf16_length(&text[diagnostic.span.clone()]);
-            let place = Place { from, to, line: location.line, column: location.column };
-            Self { place: Some(place), ..Self::error(diagnostic.message.clone()) }
-        };
-        diagnostics.iter().take(PROBLEMS_REPORTED).map(problem).collect()
+impl TargetChoice {
+    pub(crate) fn of(entry: &catalog::Entry) -> Self {
+        Self { title: entry.title.into(), triple: entry.triple.into() }
     }
 }
 
 /// One mistake can set off thousands more, and placing each takes a pass over the text.
-const PROBLEMS_REPORTED: usize = 100;
+const MOST_LISTED: usize = 100;
 
-impl Plan {
-    pub(crate) fn of(plan: &crate::Plan, machine: &Machine) -> Self {
-        let input = PlannedStep {
-            name: "input".to_owned(),
-            summary: "The function as it was read, with the intervals that Lanescope computes for it.".to_owned(),
-            caveat: plan.note.map(str::to_owned),
-            manual: Vec::new(),
+impl Problem {
+    pub(crate) fn error(message: String) -> Self {
+        Self { is_error: true, message, place: None, instruction: None }
+    }
+
+    pub(crate) fn warning(message: String) -> Self {
+        Self { is_error: false, ..Self::error(message) }
+    }
+
+    pub(crate) fn errors(diagnostics: &[Diagnostic], text: &str) -> Vec<Self> {
+        let problem = |diagnostic: &Diagnostic| Self {
+            place: Some(Place::of(diagnostic, text)),
+            ..Self::error(diagnostic.message.clone())
         };
-        let passes = plan.steps.iter().enumerate().map(|(position, step)| {
-            let (name, summary) = (step.pass.name, step.pass.summary);
-            let instance = plan.steps[..position].iter().filter(|earlier| earlier.pass.name == name).count();
-            PlannedStep {
-                name: if instance == 0 { name.to_owned() } else { format!("{name},{instance}") },
-                summary: step
-                    .round
-                    .map_or(summary.to_owned(), |round| format!("{summary} This round: {}.", round.name)),
-                caveat: step.caveat.map(str::to_owned),
-                manual: super::manual::section(name),
-            }
-        });
-        Self { steps: [input].into_iter().chain(passes).collect(), subreg_liveness: machine.sub_reg_liveness }
+        diagnostics.iter().take(MOST_LISTED).map(problem).collect()
+    }
+}
+
+impl Place {
+    /// This is where byte offsets become the UTF-16 offsets that an editor counts.
+    fn of(diagnostic: &Diagnostic, text: &str) -> Self {
+        let utf16_length = |text: &str| if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+        let location = diagnostic.location(text);
+        let from = utf16_length(&text[..diagnostic.span.start]);
+        let to = from + utf16_length(&text[diagnostic.span.clone()]);
+        Self { from, to, line: location.line, column: location.column, is_in_after: false }
+    }
+}
+
+impl Overview {
+    /// Warnings go with the problems.
+    pub(crate) fn add_notes(&mut self, notes: &[lanescope_paste::Note], text: &str) {
+        for lanescope_paste::Note { kind, message, span } in notes.iter().take(MOST_LISTED).cloned() {
+            let place = (span != (0..0)).then(|| Place::of(&Diagnostic::new(span, String::new()), text));
+            let kind = match kind {
+                NoteKind::Recognised => "recognised",
+                NoteKind::Assumed => "assumed",
+                NoteKind::Repaired => "repaired",
+                NoteKind::Warning => {
+                    self.problems.push(Problem { place, ..Problem::warning(message) });
+                    continue;
+                }
+            };
+            self.notes.push(Note { kind: kind.to_owned(), message, place });
+        }
+    }
+}
+
+impl PlannedStep {
+    pub(crate) fn new(name: &str, summary: &str, origin: Origin) -> Self {
+        Self {
+            name: name.to_owned(),
+            summary: summary.to_owned(),
+            caveat: None,
+            manual: Vec::new(),
+            origin,
+            is_in_llc: true,
+        }
+    }
+
+    pub(crate) fn of(&Step { pass, round, caveat, .. }: &Step) -> Self {
+        let summary =
+            round.map_or(pass.summary.to_owned(), |round| format!("{} This round: {}.", pass.summary, round.name));
+        Self {
+            caveat: caveat.map(str::to_owned),
+            manual: super::manual::section(pass.name),
+            is_in_llc: pass.is_in_llc(),
+            ..Self::new(pass.name, &summary, Origin::Pass)
+        }
     }
 }

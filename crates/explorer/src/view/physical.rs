@@ -45,7 +45,7 @@ pub fn physical_ribbons(function: &Function, machine: &Machine, liveness: &UnitL
     ribbons
 }
 
-fn split_tuple(target: &Target, reg: PhysReg) -> Vec<PhysReg> {
+pub fn split_tuple(target: &Target, reg: PhysReg) -> Vec<PhysReg> {
     let indices = target.minimal_class(reg).map(|class| elements(target, class)).unwrap_or_default();
     if indices.is_empty() {
         vec![reg]

@@ -3,21 +3,25 @@
 use std::ops::Range;
 
 use lanescope_analysis::{LiveRange, Slot, UnitLiveness};
-use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg, VRegName};
+use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_target::{LaneMask, SubReg};
 use rustc_hash::FxHashMap;
 
+use super::annotations::{Holder, Streak};
 use super::listing::Column;
 use super::physical::{PhysicalRibbon, UnitStripe};
 use super::scene::hex;
+use super::spill_slots::{SlotStripe, SpillSlot};
 use super::stripes::{elements, stripes};
-use super::{Mark, MarkKind, Ribbon, SegmentView, Stripe};
+use super::{Mark, MarkKind, Overlay, OverlayKind, Ribbon, SegmentView, Stripe};
 
 /// Some consecutive rows of a pane.
 pub struct Stretch<'a> {
     pub column: &'a Column,
     pub slots: Range<Slot>,
     pub insts: Vec<InstId>,
+    /// The slots, in the column's baseline and in its own scene, of the lines that both have.
+    pub shared: Vec<(Slot, Slot)>,
 }
 
 /// An operand in the stretch.
@@ -38,17 +42,25 @@ pub fn ribbons(stretch: &Stretch) -> Vec<Ribbon> {
         let mentions: Vec<_> = ribbon.aliases.iter().flat_map(|&alias| mentions_of(alias.into())).copied().collect();
         stretch.physical_ribbon(ribbon, &mentions)
     });
-    let has_something = |stripe: &Stripe| !stripe.segments.is_empty() || !stripe.marks.is_empty();
+    let has_something =
+        |stripe: &Stripe| !(stripe.segments.is_empty() && stripe.marks.is_empty() && stripe.overlays.is_empty());
     let mut ribbons: Vec<_> = physical.filter(|ribbon| ribbon.stripes.iter().any(has_something)).collect();
 
     let mut elements_of_class = FxHashMap::default();
     for vreg in function.vregs() {
         let mentions = mentions_of(vreg.into());
-        if !mentions.is_empty() || scene.liveness[vreg].main.overlaps_span(stretch.slots.start, stretch.slots.end) {
+        let is_live = scene.liveness[vreg].main.overlaps_span(stretch.slots.start, stretch.slots.end);
+        if !mentions.is_empty() || is_live || stretch.streaks(Holder::Register(vreg.into())).next().is_some() {
             let class = function[vreg].class();
             let find = || class.map(|class| elements(&function.target, class)).unwrap_or_default();
             ribbons.push(stretch.virtual_ribbon(vreg, elements_of_class.entry(class).or_insert_with(find), mentions));
         }
+    }
+    let spill_slots = scene.spill_slots().iter().map(|slot| stretch.slot_ribbon(slot));
+    ribbons.extend(spill_slots.filter(|ribbon| ribbon.stripes.iter().any(has_something)));
+    // Folded code lacks the rows that the other registers' segments end in.
+    if let Some(focus) = &stretch.column.focus {
+        ribbons.retain(|ribbon| ribbon.aliases.contains(focus));
     }
     ribbons
 }
@@ -72,21 +84,24 @@ impl Stretch<'_> {
 
     fn virtual_ribbon(&self, vreg: VReg, elements: &[SubReg], mentions: &[Mention]) -> Ribbon {
         let scene = &self.column.scene;
-        let (function, interval) = (&scene.function, &scene.liveness[vreg]);
-        let never_written = LiveRange::default();
+        let function = &scene.function;
+        // Lane masks compare only within a class.
+        let earlier = self.column.baseline.as_ref().and_then(|baseline| {
+            let namesake = baseline.register_named(&function.reg_text(vreg))?.virt()?;
+            (baseline.function.all_lanes(namesake) == function.all_lanes(vreg)).then_some((baseline, namesake))
+        });
         let stripe = |(name, lanes): (String, LaneMask)| {
-            let range = match interval.subranges.iter().find(|subrange| subrange.lanes.overlaps(lanes)) {
-                Some(subrange) => &subrange.range,
-                None if interval.subranges.is_empty() => &interval.main,
-                None => &never_written,
-            };
+            let range = scene.range_of(vreg, lanes);
             let marks = marks(mentions, range, |operand| function.lanes_of(vreg, operand.sub).overlaps(lanes));
             let segments = self.segments(range, scene.is_never_defined(vreg, lanes));
-            Stripe { name, lanes: hex(lanes), units: Vec::new(), segments, marks }
+            let streaks = self.streaks(Holder::Register(vreg.into())).filter(|streak| streak.lanes.overlaps(lanes));
+            let overlays =
+                self.overlays(streaks, range, earlier.map(|(baseline, vreg)| baseline.range_of(vreg, lanes)));
+            Stripe { name, lanes: hex(lanes), units: Vec::new(), segments, marks, overlays }
         };
         Ribbon {
             register: function.reg_text(vreg),
-            number: if let VRegName::Number(number) = function[vreg].name { number } else { vreg.as_u32() },
+            number: scene.number_of(vreg.into()),
             aliases: vec![function.reg_text(vreg)],
             class: Some(function.kind_text(vreg).to_owned()),
             assignment: scene.assignment(vreg),
@@ -100,7 +115,17 @@ impl Stretch<'_> {
         let stripe = |UnitStripe { name, lanes, units }: &UnitStripe| {
             let range = scene.units.range(units[0]);
             let holds_some = |reg| function.target.units(reg).any(|unit| units.contains(&unit));
+            let streaks = [ribbon.reg]
+                .into_iter()
+                .chain(ribbon.aliases.iter().copied().filter(|&alias| alias != ribbon.reg))
+                .flat_map(|reg| {
+                    let own_lanes = function.target.unit_lanes(reg).iter().filter(|(unit, _)| units.contains(unit));
+                    let own_lanes: LaneMask = own_lanes.map(|&(_, lanes)| lanes).collect();
+                    self.streaks(Holder::Register(reg.into())).filter(move |streak| streak.lanes.overlaps(own_lanes))
+                });
+            let earlier = self.column.baseline.as_ref().map(|baseline| baseline.units.range(units[0]));
             Stripe {
+                overlays: self.overlays(streaks, range, earlier.filter(|range| !range.is_empty())),
                 name: name.clone(),
                 lanes: hex(*lanes),
                 units: units.iter().map(|&unit| UnitLiveness::unit_name(function, unit)).collect(),
@@ -110,12 +135,80 @@ impl Stretch<'_> {
         };
         Ribbon {
             register: function.reg_text(ribbon.reg),
-            number: function.target.encoding(ribbon.reg).into(),
+            number: scene.number_of(ribbon.reg.into()),
             aliases: [&ribbon.reg].into_iter().chain(&ribbon.aliases).map(|&reg| function.reg_text(reg)).collect(),
             class: None,
             assignment: None,
             stripes: ribbon.stripes.iter().map(stripe).collect(),
         }
+    }
+
+    fn slot_ribbon(&self, slot: &SpillSlot) -> Ribbon {
+        let (column, slots) = (self.column, &self.column.scene.liveness.slots);
+        let stripe = |SlotStripe { name, accesses, spans }: &SlotStripe| {
+            let within = spans.iter().filter(|&&(start, end)| start < self.slots.end && self.slots.start < end);
+            let segments = within.map(|&(start, end)| SegmentView {
+                start: column.point(start),
+                end: column.point(end),
+                undefined: false,
+                notation: format!("[{},{})", slots.text(start), slots.text(end)),
+            });
+            let mark = |&(at, stores): &(Slot, bool)| {
+                let is_read_later = spans.iter().any(|&(start, end)| (start..end).contains(&at));
+                let kind = if !stores {
+                    MarkKind::Use
+                } else if is_read_later {
+                    MarkKind::Def
+                } else {
+                    MarkKind::DeadDef
+                };
+                Mark { row: column.point(at).row, kind }
+            };
+            Stripe {
+                name: name.clone(),
+                lanes: hex(LaneMask::ALL),
+                units: Vec::new(),
+                segments: segments.collect(),
+                marks: accesses.iter().filter(|(at, _)| self.slots.contains(at)).map(mark).collect(),
+                overlays: self.overlays(self.streaks(Holder::SpillSlot(slot.object)), &LiveRange::default(), None),
+            }
+        };
+        Ribbon {
+            register: slot.object.to_string(),
+            number: slot.object.id,
+            aliases: vec![slot.object.to_string()],
+            class: Some("spill slot".to_owned()),
+            assignment: None,
+            stripes: slot.stripes.iter().map(stripe).collect(),
+        }
+    }
+
+    fn streaks(&self, holder: Holder) -> impl Iterator<Item = &Streak> {
+        let all = [&self.column.scene.annotations, &self.column.annotations].map(|all| all.streaks_on(holder));
+        all.into_iter().flatten().filter(|streak| streak.start < self.slots.end && self.slots.start < streak.end)
+    }
+
+    /// `earlier` is the stripe's range in the baseline. The two are compared just after each line that both have.
+    fn overlays<'a>(
+        &self,
+        streaks: impl Iterator<Item = &'a Streak>,
+        range: &LiveRange,
+        earlier: Option<&LiveRange>,
+    ) -> Vec<Overlay> {
+        let overlay = |kind, start, end| Overlay { kind, start: self.column.point(start), end: self.column.point(end) };
+        let mut overlays: Vec<_> = streaks.map(|streak| overlay(streak.kind, streak.start, streak.end)).collect();
+        let change = |&(old, new): &(Slot, Slot)| match (earlier?.is_live_at(old.dead()), range.is_live_at(new.dead()))
+        {
+            (false, true) => Some(OverlayKind::Gained),
+            (true, false) => Some(OverlayKind::Lost),
+            _ => None,
+        };
+        for run in self.shared.chunk_by(|a, b| change(a) == change(b)) {
+            let end = self.column.scene.liveness.slots.next_entry(run[run.len() - 1].1);
+            overlays.extend(change(&run[0]).map(|kind| overlay(kind, run[0].1.register(), end)));
+        }
+        overlays.dedup();
+        overlays
     }
 
     fn segments(&self, range: &LiveRange, is_never_defined: bool) -> Vec<SegmentView> {

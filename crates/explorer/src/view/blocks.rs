@@ -1,0 +1,71 @@
+//! The control-flow graph, with the lanes that are live into each block.
+
+use lanescope_analysis::LiveRange;
+use lanescope_mir::{BlockId, Reg};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::Scene;
+
+const LIVE_INS_LISTED: usize = 24;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct BlockView {
+    pub name: String,
+    pub first_instruction: Option<u32>,
+    /// By position in the list.
+    pub successors: Vec<usize>,
+    /// The first few, starting with the selected register.
+    pub live_in: Vec<LiveIn>,
+    pub live_in_count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct LiveIn {
+    pub register: String,
+    /// The stripes that are live. Empty if all are.
+    pub lanes: Vec<String>,
+}
+
+impl Scene {
+    pub fn blocks(&self, selected: Option<Reg>) -> Vec<BlockView> {
+        let function = &self.function;
+        let positions: FxHashMap<BlockId, usize> = function.blocks().iter().copied().zip(0..).collect();
+        let view = |&block: &BlockId| BlockView {
+            name: self.block_name(block),
+            first_instruction: function.first_inst(block).map(|id| self.public_id(id)),
+            successors: function[block].successors().map(|next| positions[&next]).collect(),
+            live_in: Vec::new(),
+            live_in_count: 0,
+        };
+        let mut views: Vec<_> = function.blocks().iter().map(view).collect();
+
+        let starts: Vec<_> = function.blocks().iter().map(|&block| self.liveness.slots.start(block)).collect();
+        let entered = |range: &LiveRange| {
+            let before = |slot| starts.partition_point(|&start| start < slot);
+            range.segments.iter().flat_map(|segment| before(segment.start)..before(segment.end)).collect::<Vec<_>>()
+        };
+        let crosses_blocks = |&vreg: &_| !entered(&self.liveness[vreg].main).is_empty();
+        let physical = self.physical.iter().map(|ribbon| Reg::from(ribbon.reg));
+        let mut regs: Vec<_> = physical.chain(function.vregs().filter(crosses_blocks).map(Reg::from)).collect();
+        regs.sort_by_key(|&reg| Some(reg) != selected);
+        for reg in regs {
+            let strands = self.strands(reg);
+            let mut blocks: Vec<_> = strands.iter().flat_map(|strand| entered(strand.range)).collect();
+            blocks.sort_unstable();
+            for run in blocks.chunk_by(PartialEq::eq) {
+                let (view, is_partial) = (&mut views[run[0]], run.len() < strands.len());
+                view.live_in_count += 1;
+                if view.live_in.len() < LIVE_INS_LISTED {
+                    let live = strands.iter().filter(|strand| is_partial && strand.range.is_live_at(starts[run[0]]));
+                    let lanes = live.map(|strand| strand.name.clone()).collect();
+                    view.live_in.push(LiveIn { register: function.reg_text(reg), lanes });
+                }
+            }
+        }
+        views
+    }
+}

@@ -1,0 +1,59 @@
+//! The decisions that concern one value, through the registers that it was joined from and split into.
+
+use lanescope_mir::{Function, Reg, VReg};
+use lanescope_step::{AllocationReason, Decision, Reason};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::DecisionView;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Episode {
+    pub step: usize,
+    /// Its position among the step's decisions.
+    pub index: usize,
+    pub decision: DecisionView,
+}
+
+/// The decisions, of `all` in order, that name `reg`, a register that it came from, or one that it became.
+pub fn concerning<'a, Tag>(
+    function: &Function,
+    reg: Reg,
+    all: impl DoubleEndedIterator<Item = (Tag, &'a Decision)> + Clone,
+) -> impl Iterator<Item = (Tag, &'a Decision)> {
+    let lineages = all.clone().filter_map(|(_, decision)| lineage(&decision.reason));
+    let mut ancestors: FxHashSet<VReg> = reg.virt().into_iter().collect();
+    let mut descendants = ancestors.clone();
+    for (parent, children) in lineages.clone().rev() {
+        ancestors.extend(children.iter().any(|child| ancestors.contains(child)).then_some(parent));
+    }
+    for (parent, children) in lineages {
+        if descendants.contains(&parent) {
+            descendants.extend(children);
+        }
+    }
+    let is_kin = move |other: Reg| match (other, reg) {
+        (Reg::Virt(vreg), _) => ancestors.contains(&vreg) || descendants.contains(&vreg),
+        (Reg::Phys(other), Reg::Phys(reg)) => function.target.overlap(other, reg),
+        _ => false,
+    };
+    all.filter(move |(_, decision)| decision.reason.regs().into_iter().any(&is_kin))
+}
+
+/// The register whose value a decision hands on, and those that take it.
+fn lineage(reason: &Reason) -> Option<(VReg, &[VReg])> {
+    use std::slice::from_ref;
+    match reason {
+        Reason::Joined { source, into: heir, .. }
+        | Reason::PhiHasOneInput { result: source, source: heir }
+        | Reason::UndefinedSourceInitialized { source, replacement: heir }
+        | Reason::MissingLanesInitialized { source, replacement: heir, .. }
+        | Reason::Allocation(AllocationReason::Rematerialized { vreg: source, replacement: heir }) => {
+            Some((*source, from_ref(heir)))
+        }
+        Reason::Renamed { vreg, parts: heirs }
+        | Reason::Allocation(AllocationReason::Split { vreg, pieces: heirs, .. }) => Some((*vreg, heirs)),
+        _ => None,
+    }
+}

@@ -1,0 +1,41 @@
+//! Finds the instructions that a register, a slot index or any other text picks out.
+
+use lanescope_mir::InstId;
+use serde::Serialize;
+
+use super::Scene;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Matches {
+    /// Set if the query names one.
+    pub register: Option<String>,
+    pub instructions: Vec<u32>,
+}
+
+impl Scene {
+    pub fn search(&self, query: &str) -> Matches {
+        let (function, query) = (&self.function, query.trim());
+        let reg = self.register_named(query);
+        let slot_number = query.strip_suffix(['B', 'e', 'r', 'd']).and_then(|digits| digits.parse::<u32>().ok());
+        let matches = |&id: &InstId| {
+            let block = function.block_of(id);
+            let opens = |test: &dyn Fn() -> bool| function.first_inst(block) == Some(id) && test();
+            match (reg, slot_number) {
+                (Some(reg), _) => self.names(id, reg),
+                (_, Some(number)) => {
+                    let slots = &self.liveness.slots;
+                    slots.find(id).is_some_and(|slot| slots.number(slot) == number)
+                        || opens(&|| slots.number(slots.start(block)) == number)
+                }
+                // `%2` is not part of `%26`.
+                _ if query.strip_prefix('%').is_some_and(|digits| digits.parse::<u32>().is_ok()) => false,
+                _ => opens(&|| self.block_name(block) == query) || function.inst_text(id).contains(query),
+            }
+        };
+        Matches {
+            register: reg.map(|reg| function.reg_text(reg)),
+            instructions: function.all_insts().filter(matches).map(|id| self.public_id(id)).collect(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+import { type ReactNode, useEffect, useRef, useState } from "react";
+
+interface Props {
+  title: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Modal for as long as it is rendered. */
+export function Dialog({ title, onClose, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+      <h2>{title}</h2>
+      {children}
+      <button type="button" className="control close" onClick={() => dialog.current?.close()}>
+        Close
+      </button>
+    </dialog>
+  );
+}
+
+interface CopyProps {
+  /** Called on each click. */
+  text(): string | Promise<string>;
+  disabled?: boolean;
+  children: string;
+}
+
+export function CopyButton({ text, disabled, children }: CopyProps) {
+  const [status, setStatus] = useState<string>();
+
+  async function copy() {
+    const copied = await text();
+    try {
+      await navigator.clipboard.writeText(copied);
+      setStatus("Copied");
+    } catch {
+      setStatus("The browser refused");
+    }
+  }
+
+  const reset = () => setStatus(undefined);
+  return (
+    <button type="button" className="control" disabled={disabled} onClick={copy} onBlur={reset} onPointerLeave={reset}>
+      {status ?? children}
+    </button>
+  );
+}

@@ -1,0 +1,23 @@
+import { createContext, use } from "react";
+import type { Exploration } from "../backend/explore";
+import type { Step } from "../passes/steps";
+import type { Dispatch, State, View } from "./state";
+
+/** What every part of the page may read, and the ways to change it. */
+export interface Page {
+  state: State;
+  dispatch: Dispatch;
+  show(view: View): void;
+  exploration: Exploration | undefined;
+  /** The exploration is of an earlier text or earlier flags. */
+  isStale: boolean;
+  step: Step | undefined;
+  /** Says why a paste, a file or a link was not taken. */
+  refuse(reason: string): void;
+}
+
+export const PageContext = createContext<Page | undefined>(undefined);
+
+export function usePage(): Page {
+  return use(PageContext) as Page;
+}

@@ -1,0 +1,111 @@
+// Keeps the state in the browser's history, so that Back, Forward and a reload work, and remembers the last draft.
+//
+// A history entry is the state without its texts. Those may be very long, so they are stored once, in IndexedDB.
+
+import { delMany, get, keys, set } from "idb-keyval";
+import { embedded } from "../backend/assets";
+import { readLink } from "../backend/errands";
+import { firstExample } from "../examples/examples";
+import { type State, stateOf, type Texts } from "./state";
+
+interface Entry extends Omit<State, keyof Texts> {
+  textsKey: number;
+}
+
+export interface Arrival {
+  state: State;
+  /** Why the address's link was not opened. */
+  refusal?: string;
+}
+
+const DRAFT = "lanescope-draft";
+const TEXTS_KEPT = 50;
+/** Browsers limit how often history may be written, and a scrubber changes the state on every frame. */
+const AMEND_DELAY_MS = 200;
+/** A change to any of these is a new entry. */
+const PLACE = ["source", "after", "pack", "flags", "function", "skip", "resume", "compare", "pass", "base"] as const;
+
+let current: { state: State; entry: Entry } | undefined;
+let amendment: ReturnType<typeof setTimeout> | undefined;
+
+/** The state of the current history entry; for a new one, that of its link, or else the draft, or else an example. */
+export async function arrive(): Promise<Arrival> {
+  clearTimeout(amendment);
+  amendment = undefined;
+  const known = await restore(history.state);
+  if (known) return { state: known };
+
+  const address = location.hash || embedded?.link;
+  let refusal: string | undefined;
+  try {
+    if (address)
+      return { state: enter({ ...stateOf(await readLink(address)), pack: embedded?.pack, isFromLink: true }) };
+  } catch (error) {
+    refusal = (error as Error).message;
+  }
+  const draft = await storage(() => JSON.parse(localStorage.getItem(DRAFT) ?? "null"));
+  return { state: (await restore(draft)) ?? enter(firstExample), refusal };
+}
+
+/** To be called with every state that the page shows. */
+export function record(state: State) {
+  if (!current || state === current.state) return;
+  const { state: before, entry: left } = current;
+  const isSamePlace = PLACE.every((field) => state[field] === before[field]);
+  const goesOnTyping = state.typing !== undefined && state.typing === before.typing;
+  const hasSameTexts = state.source === before.source && state.after === before.after && state.pack === before.pack;
+  const entry = entryOf(state, hasSameTexts || goesOnTyping ? left.textsKey : Date.now(), !hasSameTexts);
+
+  if (isSamePlace || goesOnTyping) {
+    amendment ??= setTimeout(amend, AMEND_DELAY_MS);
+  } else {
+    amend();
+    // The link in the address no longer says what is on screen.
+    history.pushState(entry, "", location.href.split("#")[0]);
+  }
+  current = { state, entry };
+  if (!state.isFromLink) storage(() => localStorage.setItem(DRAFT, JSON.stringify(entry)));
+}
+
+function amend() {
+  if (amendment !== undefined) history.replaceState(current?.entry, "");
+  clearTimeout(amendment);
+  amendment = undefined;
+}
+addEventListener("beforeunload", amend);
+
+function enter(state: State): State {
+  current = { state, entry: entryOf(state, Date.now(), true) };
+  history.replaceState(current.entry, "");
+  return state;
+}
+
+function entryOf({ source, after, pack, typing, ...rest }: State, textsKey: number, areTextsNew: boolean): Entry {
+  if (areTextsNew) storage(() => store(textsKey, { source, after, pack }));
+  return { ...rest, textsKey };
+}
+
+async function store(key: number, texts: Texts) {
+  await set(key, texts);
+  const draft: Entry | null = JSON.parse(localStorage.getItem(DRAFT) ?? "null");
+  await delMany((await keys()).slice(0, -TEXTS_KEPT).filter((old) => old !== draft?.textsKey));
+}
+
+async function restore(entry: Entry | null | undefined): Promise<State | undefined> {
+  if (!entry) return undefined;
+  const { textsKey, ...rest } = entry;
+  const texts = textsKey === current?.entry.textsKey ? current.state : await storage(() => get<Texts>(textsKey));
+  if (!texts) return undefined;
+  current = { state: { ...rest, source: texts.source, after: texts.after, pack: texts.pack }, entry };
+  history.replaceState(entry, "");
+  return current.state;
+}
+
+/** Storage may be full, or denied to an embedded page. The page then works without a memory. */
+async function storage<T>(access: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await access();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+// The files that the backend is made of: fetched from beside the page, or found inside an exported one.
+
+import type { OwnPack } from "../app/state";
+import wasmAddress from "./generated/lanescope_bg.wasm?url";
+import workerAddress from "./worker.ts?worker&url";
+
+const PACK_FOLDER = "../../crates/target/packs";
+const packAddresses = import.meta.glob<string>("../../crates/target/packs/*.pack", {
+  query: "?url",
+  import: "default",
+  eager: true,
+});
+
+/** What an exported page carries. Each file is a `data:` address. */
+export interface Cargo {
+  link: string;
+  files: Record<string, string>;
+  ownPack?: { name: string; bytes: number[] };
+}
+
+export const CARGO_ID = "cargo";
+const cargo: Cargo | null = JSON.parse(document.getElementById(CARGO_ID)?.textContent ?? "null");
+
+export const embedded: { link: string; pack?: OwnPack } | null = cargo && {
+  link: cargo.link,
+  pack: cargo.ownPack && { name: cargo.ownPack.name, bytes: new Uint8Array(cargo.ownPack.bytes) },
+};
+
+/** `name` is "worker", "module" or that of a pack. */
+export async function fetchAsset(name: string): Promise<Blob> {
+  const served = { worker: workerAddress, module: wasmAddress }[name] ?? packAddresses[`${PACK_FOLDER}/${name}.pack`];
+  const address = cargo ? cargo.files[name] : served;
+  if (!address) throw new Error(`this exported page does not carry the tables for ${name}`);
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`the backend's file for ${name} could not be fetched (HTTP ${response.status})`);
+  return response.blob();
+}
+
+let compiled: WebAssembly.Module | undefined;
+
+/** Compiled once, for every worker. */
+export async function backendModule(): Promise<WebAssembly.Module> {
+  compiled ??= await WebAssembly.compile(await (await fetchAsset("module")).arrayBuffer());
+  return compiled;
+}
+
+export async function newWorker(): Promise<Worker> {
+  // A page opened from a file may start only a classic worker, which is what the build makes.
+  if (cargo) return new Worker(URL.createObjectURL(await fetchAsset("worker")));
+  return new Worker(workerAddress, { type: "module" });
+}

@@ -1,0 +1,39 @@
+import { useRef, useState } from "react";
+import { usePage } from "../app/context";
+import { useKeys } from "../keys/keys";
+import type { Step } from "../passes/steps";
+
+/** Enter goes to the next match, and Shift+Enter to the one before. */
+export function Search({ step: { ask, moment } }: { step: Step }) {
+  const { state, show } = usePage();
+  const field = useRef<HTMLInputElement>(null);
+  const [status, setStatus] = useState<string>();
+  useKeys({ search: () => field.current?.select() });
+
+  async function search(query: string, direction: number) {
+    if (!moment || !query.trim()) return;
+    const { register, instructions } = await ask((explorer) => explorer.search(moment, query));
+    if (instructions.length === 0) return setStatus("No match");
+    const current = status ? instructions.indexOf(state.instructions[0] as number) : -1;
+    const position = current < 0 ? 0 : (current + direction + instructions.length) % instructions.length;
+    show({ instructions: instructions.slice(position, position + 1), ...(register && { register }), focus: undefined });
+    setStatus(`${position + 1} of ${instructions.length}`);
+  }
+
+  return (
+    <>
+      <span role="status">{status}</span>
+      <input
+        ref={field}
+        type="search"
+        className="control"
+        aria-label="Search"
+        placeholder="%26, $x0, 512B"
+        spellCheck={false}
+        onChange={() => setStatus(undefined)}
+        onBlur={() => setStatus(undefined)}
+        onKeyDown={(event) => event.key === "Enter" && search(event.currentTarget.value, event.shiftKey ? -1 : 1)}
+      />
+    </>
+  );
+}
