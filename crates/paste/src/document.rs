@@ -58,7 +58,10 @@ fn ir_section(lines: &mut Lines, writer: &mut Writer) {
     let is_inside = |line: &&str| !is_marker(line) && !line.trim_start().starts_with("name: ");
     let inside: Vec<_> = std::iter::from_fn(|| lines.next_if(is_inside)).collect();
     writer.line(0, "--- |");
-    inside.iter().filter(|line| !line.trim_start().starts_with("# ")).for_each(|line| writer.line(2, line));
+    let margin = inside.iter().find(|line| !line.trim().is_empty()).map_or(0, |line| indentation(line));
+    for line in inside.iter().filter(|line| !line.starts_with("# ")) {
+        writer.line(2, &line[indentation(line).min(margin)..]);
+    }
     writer.line(0, "...");
 }
 

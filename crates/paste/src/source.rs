@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use lanescope_hooks::Machine;
-use lanescope_mir::{Diagnostic, Function, FunctionSource, IrFunction, Leniency, MirFile, Place, SourceMap, Violation};
+use lanescope_mir::{
+    Diagnostic, Function, FunctionSource, IrFunction, Leniency, MirFile, NameKind, Place, SourceMap, Violation,
+};
 use lanescope_target::{OpcodeFlags, Target};
 
 use crate::dump::{self, Margins};
@@ -122,7 +124,11 @@ impl<'a> Source<'a> {
         notes: &mut Notes,
     ) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
         let pack = target.pack.clone();
+        // The key was reshaped for LLVM 22, and `llc` always prints it.
+        let mut is_older =
+            source.header.fields.get("frameInfo").and_then(|frame| frame.get("savePoint")?.text()).is_some();
         let mut rename = |kind, name: &str, span| {
+            is_older |= kind == NameKind::CallMask;
             let current = drift::names::current(&pack, kind, name)?;
             notes.add(NoteKind::Repaired, span, format!("the {kind} '{name}' is '{current}' in LLVM 22"));
             Some(current)
@@ -130,8 +136,12 @@ impl<'a> Source<'a> {
         let leniency = Leniency { rename: &mut rename, allows_classless: matches!(self.form, Form::Fragment(_)) };
         let (mut function, map) = source.parse_with(self.text(), target, Some(leniency))?;
 
+        if is_older {
+            drift::masks::restore_older(&mut function, notes);
+        }
         if !self.is_file() {
-            dump::name_masks(&mut function, &map, notes);
+            let is_allocated_later = matches!(self.form, Form::Dump(DumpFacts { first_spill_slot: Some(_), .. }));
+            dump::name_masks(&mut function, &map, is_allocated_later, notes);
         }
         let is_whole_dump = matches!(self.form, Form::Dump(DumpFacts { has_footer: true, .. }));
         drift::repair(&mut function, &map, is_whole_dump, notes).map_err(|error| vec![error])?;

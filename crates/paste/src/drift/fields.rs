@@ -47,6 +47,13 @@ pub(super) fn repair(function: &mut Function, notes: &mut Notes) {
         }
     }
 
+    // LLVM 14 sets this only when it lays out the frame. LLVM 22's verifier wants it from the start.
+    let lacks_it = function.header.fields.get("frameInfo").is_some_and(|frame| !frame.is_true("adjustsStack"));
+    if lacks_it && function.all_insts().any(|id| function.opcode_name(id).contains("CALLSTACK")) {
+        function.set_setting("frameInfo", "adjustsStack", Yaml::plain(true));
+        notes.repaired("'adjustsStack' is set, as LLVM 22 requires of a function with call frames");
+    }
+
     let is_current = |object: &Yaml| {
         object.entries().iter().all(|(key, _)| is_among(OBJECT_KEYS, key))
             && object.number_at::<u8>("stack-id").is_none()

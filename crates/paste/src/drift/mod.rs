@@ -6,6 +6,7 @@
 pub(crate) mod fields;
 mod inline_asm;
 pub(crate) mod literals;
+pub(crate) mod masks;
 pub(crate) mod names;
 mod operands;
 mod riscv;

@@ -67,7 +67,7 @@ pub(super) fn write(lines: &[&str], draft: &Draft, writer: &mut Writer, notes: &
         tables.extend(table[1].parse().ok().map(|id| (id, format!("blocks: [ {} ]", blocks.join(", ")))));
     }
     list("jumpTable:\n  kind: block-address\n  entries:", 4, with_ids(tables));
-    writer.line(0, "frameInfo:\n  hasCalls: false");
+    writer.line(0, "frameInfo:\n  adjustsStack: true");
 }
 
 fn with_ids(entries: BTreeMap<i64, String>) -> Vec<String> {

@@ -1,8 +1,9 @@
 //! What a MIR file says about the frame, and a dump leaves to be worked out from the code.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use lanescope_mir::{Function, InstFlags, Operand, StackRef, Yaml};
+use lanescope_mir::{Function, InstFlags, Operand, RegFlags, StackRef, Yaml};
 use rustc_hash::FxHashSet;
 
 use crate::source::DumpFacts;
@@ -11,6 +12,9 @@ use crate::source::DumpFacts;
 pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
     if facts.is_some() {
         rebase_offsets(function);
+    }
+    if function.target.name == "amdgpu" {
+        name_special_registers(function);
     }
     for slot in spill_slots(function, facts.and_then(|facts| facts.first_spill_slot)) {
         function.frame.fields_mut(slot).set("type", Yaml::plain("spill-slot"));
@@ -51,6 +55,31 @@ fn rebase_offsets(function: &mut Function) {
     for (object, offset) in objects.collect::<Vec<_>>() {
         function.frame.fields_mut(object).set("offset", Yaml::plain(offset.saturating_sub(return_address)));
     }
+}
+
+/// AMDGPU reserves the registers that `machineFunctionInfo` gives a job. No allocator chose them, so they are the
+/// ones in such a job that are not `renamable`.
+fn name_special_registers(function: &mut Function) {
+    let target = function.target.clone();
+    let fixed_in = |opcodes: &'static [&str], file: &'static str| {
+        let insts =
+            function.all_insts().filter(|&id| opcodes.iter().any(|start| function.opcode_name(id).starts_with(start)));
+        let operands = insts
+            .flat_map(|id| function[id].regs())
+            .filter(|operand| !operand.flags.intersects(RegFlags::RENAMABLE | RegFlags::IMPLICIT));
+        let names = operands.filter_map(|operand| Some(&target.register_names[operand.reg.phys()?]));
+        names.filter(|name| name.starts_with(file)).map(|name| format!("${name}")).collect::<BTreeSet<_>>()
+    };
+    let lanes = fixed_in(&["SI_SPILL_S32_TO_VGPR", "SI_RESTORE_S32_FROM_VGPR", "V_WRITELANE", "V_READLANE"], "vgpr");
+    let scratch = fixed_in(&["BUFFER_"], "sgpr").into_iter().find(|name| name.matches('_').count() == 3);
+    let is_entry = function.all_insts().any(|id| function.opcode_name(id).starts_with("S_ENDPGM"));
+    let mut fields = vec![("isEntryFunction", Yaml::plain(is_entry)), ("stackPtrOffsetReg", Yaml::quoted("$sgpr32"))];
+    let scratch = scratch.or((!is_entry).then(|| "$sgpr0_sgpr1_sgpr2_sgpr3".to_owned()));
+    fields.extend(scratch.map(|name| ("scratchRSrcReg", Yaml::quoted(name))));
+    let has_frame = !is_entry || function.frame.iter().any(|(_, object)| object.is_variable_sized());
+    fields.extend(has_frame.then(|| ("frameOffsetReg", Yaml::quoted("$sgpr33"))));
+    fields.extend((!lanes.is_empty()).then(|| ("wwmReservedRegs", Yaml::list(lanes.iter().map(Yaml::quoted), true))));
+    Arc::make_mut(&mut function.header).fields.set("machineFunctionInfo", Yaml::map(fields, false));
 }
 
 /// Without a log to say which came with allocation, those that are only ever loaded and stored under their own name.

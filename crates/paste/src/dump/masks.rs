@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use lanescope_mir::{Function, InstId, Operand, Place, RegMask, SourceMap};
-use lanescope_target::{Pack, PhysReg};
-use rustc_hash::FxHashMap;
+use lanescope_target::{CallMask, PhysReg, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::drift::masks::{older_mask, used_registers};
 use crate::note::{NoteKind, Notes};
 
 fn shortened(operand: &Operand) -> Option<&str> {
@@ -13,16 +14,18 @@ fn shortened(operand: &Operand) -> Option<&str> {
     symbol.text.strip_prefix("<regmask")?.strip_suffix('>')
 }
 
-pub(crate) fn name_masks(function: &mut Function, map: &SourceMap, notes: &mut Notes) {
-    let (pack, mut known) = (function.target.pack.clone(), FxHashMap::default());
+/// If `is_allocated_later`, this dump must have the masks that the allocator will go by.
+pub(crate) fn name_masks(function: &mut Function, map: &SourceMap, is_allocated_later: bool, notes: &mut Notes) {
+    let (target, mut known) = (function.target.clone(), FxHashMap::default());
     let has_mask = |&id: &InstId| function[id].operands.iter().any(|operand| shortened(operand).is_some());
     let calls: Vec<_> = function.all_insts().filter(has_mask).collect();
+    let used = (!is_allocated_later && !calls.is_empty()).then(|| used_registers(function));
     for id in calls {
         function.edit(id, |inst| {
             for operand in &mut inst.operands {
                 let Some(text) = shortened(operand) else { continue };
                 let mask = known.entry(text.to_owned()).or_insert_with(|| {
-                    let (mask, doubt) = identify(&pack, text);
+                    let (mask, doubt) = identify(&target, text, used.as_ref());
                     doubt.into_iter().for_each(|doubt| notes.add(NoteKind::Assumed, map.span(Place::Inst(id)), doubt));
                     mask
                 });
@@ -32,34 +35,83 @@ pub(crate) fn name_masks(function: &mut Function, map: &SourceMap, notes: &mut N
     }
 }
 
-/// The mask, and what to say if the text does not settle it.
-fn identify(pack: &Pack, text: &str) -> (RegMask, Option<String>) {
-    let names = text.split_whitespace().filter_map(|word| word.strip_prefix(['$', '%']));
-    let mut shown: Vec<PhysReg> = names.filter_map(|name| pack.register_names.find(name)).collect();
+/// The mask, and what to say if the text does not settle it. It need be right only about the registers that are `used`.
+fn identify(target: &Target, text: &str, used: Option<&FxHashSet<PhysReg>>) -> (RegMask, Option<String>) {
+    let names = || text.split_whitespace().filter_map(|word| word.strip_prefix(['$', '%']));
+    let mut shown: Vec<PhysReg> = names().filter_map(|name| target.register_names.find(name)).collect();
     shown.sort_unstable();
-    let hidden: usize =
-        text.split_once(" and ").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok()).unwrap_or(0);
-    let count = shown.len().saturating_add(hidden);
+    shown.dedup();
+    let hidden: u32 = text.split_once(" and ").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok()).unwrap_or(0);
+    let listing =
+        Listing { shown, count: names().count() + hidden as usize, is_whole: hidden == 0 && names().count() > 0 };
 
-    // Releases differ in the parts and tuples that they define, so the best fit need not be exact.
-    let fits = pack.mask_names.iter().filter(|&(mask, _)| shown.iter().all(|&reg| pack.preserved(mask).contains(reg)));
-    let ranked = fits.map(|(mask, name)| {
-        let preserved = pack.preserved(mask);
-        let is_skipped = |reg: &PhysReg| (hidden == 0 || Some(reg) < shown.last()) && !shown.contains(reg);
-        let skipped = preserved.iter().filter(is_skipped).count();
-        let is_exact = skipped == 0 && preserved.iter().len() == count;
-        let real = || preserved.iter().filter(|&reg| !pack.is_artificial(reg));
-        (!is_exact, real().filter(is_skipped).count(), real().count().abs_diff(count), name.len(), name, mask)
-    });
-    match ranked.min() {
-        Some((false, .., mask)) => (RegMask::Named(mask), None),
-        Some((_, skipped, _, _, name, mask)) if !shown.is_empty() && (hidden > 0 || skipped == 0) => {
-            (RegMask::Named(mask), Some(format!("a shortened <regmask> fits no mask exactly, and is taken for {name}")))
+    // Several names may share one set of registers. The shortest is the usual one.
+    let exact = target.mask_names.iter().filter(|&(mask, _)| listing.is_exactly(target, mask));
+    if let Some((mask, _)) =
+        exact.min_by_key(|&(_, name)| (!name.starts_with("csr_"), name.len())).filter(|_| listing.count > 0)
+    {
+        return (RegMask::Named(mask), None);
+    }
+    let (mask, assumption) = match listing.nearest(target) {
+        Some((mask, is_enough)) => match (!is_enough).then(|| older_mask(target, mask, &listing.shown, used)).flatten()
+        {
+            Some(wider) => (wider, format!("is taken for {} and a few more", &target.mask_names[mask])),
+            None => (RegMask::Named(mask), format!("is taken for {}", &target.mask_names[mask])),
+        },
+        None if listing.is_whole => return (RegMask::Custom(Arc::new(listing.shown)), None),
+        // Interprocedural allocation makes a mask for each callee. To assume less would blame passes that are right.
+        None => {
+            let unseen = target.all_registers().filter(|reg| Some(reg) > listing.shown.last());
+            let preserved = listing.shown.iter().copied().chain(unseen).collect();
+            (RegMask::Custom(Arc::new(preserved)), "is taken to preserve the registers that it hides".to_owned())
         }
-        _ => {
-            let is_partial = hidden > 0 || text.trim_matches([' ', '.']).is_empty();
-            let doubt = "a <regmask> fits no mask of the target, and is taken to preserve only what it shows";
-            (RegMask::Custom(Arc::new(shown)), is_partial.then(|| doubt.to_owned()))
-        }
+    };
+    (mask, Some(format!("a shortened <regmask> is none of LLVM 22's, and {assumption}")))
+}
+
+struct Listing {
+    /// Sorted, as they are printed.
+    shown: Vec<PhysReg>,
+    count: usize,
+    is_whole: bool,
+}
+
+impl Listing {
+    /// The registers of `mask` that would have been shown, and are not.
+    fn skipped<'a>(&'a self, target: &'a Target, mask: CallMask) -> impl Iterator<Item = PhysReg> + 'a {
+        let is_in_view = |reg: &PhysReg| self.is_whole || Some(reg) < self.shown.last();
+        target.preserved(mask).iter().filter(move |reg| is_in_view(reg) && self.shown.binary_search(reg).is_err())
+    }
+
+    fn is_exactly(&self, target: &Target, mask: CallMask) -> bool {
+        let preserved = target.preserved(mask);
+        preserved.iter().len() == self.count
+            && self.shown.iter().all(|&reg| preserved.contains(reg))
+            && self.skipped(target, mask).next().is_none()
+    }
+
+    /// The convention's mask that another release would print so, and whether it has all that are shown. Releases
+    /// differ in the parts and tuples that they define, and in whether they list registers that hold no values.
+    fn nearest(&self, target: &Target) -> Option<(CallMask, bool)> {
+        let reserved = target.always_reserved();
+        let matters =
+            |reg: &PhysReg| !(target.is_artificial(*reg) || target.is_constant(*reg) || reserved.contains(reg.index()));
+        let lists_constants = self.shown.iter().any(|&reg| target.is_constant(reg));
+        let telling: Vec<_> = self.shown.iter().copied().filter(matters).collect();
+        let conventions = target.mask_names.iter().filter(|(_, name)| name.starts_with("csr_"));
+        let ranked = conventions.map(|(mask, name)| {
+            let preserved = target.preserved(mask);
+            let lacking = telling.iter().filter(|&&reg| !preserved.contains(reg)).count();
+            let listed = preserved
+                .iter()
+                .filter(|&reg| !target.is_artificial(reg) && (lists_constants || !target.is_constant(reg)));
+            let distance = if self.count == 0 { 0 } else { listed.count().abs_diff(self.count) };
+            let is_far = distance > self.count.max(preserved.iter().len()) / 2;
+            (is_far, lacking + self.skipped(target, mask).filter(matters).count(), distance, name.len(), lacking, mask)
+        });
+        let (is_far, misfits, _, _, lacking, mask) = ranked.min()?;
+        let is_near = !is_far
+            && if self.is_whole { misfits == 0 } else { !telling.is_empty() && 4 * misfits <= 3 * telling.len() };
+        is_near.then_some((mask, lacking == 0))
     }
 }

@@ -63,6 +63,8 @@ impl<'a> Banner<'a> {
         let (described, function) = on.map_or((rest, ""), |at| (&rest[..at], &rest[at + " on ".len()..]));
         let (title, name) =
             described.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).unwrap_or((described, described));
+        // LLVM 14 gives every target's selector the name of AMDGPU's.
+        let name = if name == "amdgpu-isel" && !title.contains("AMDGPU") { "isel" } else { name };
         let name = if name.is_empty() { title } else { name };
         let pass = ALIASES.iter().find(|names| names.contains(&name)).map_or(name, |names| names[0]);
         Some(Self { is_before: when == "Before", title, pass, function })

@@ -58,7 +58,18 @@ fn is_unfinished(line: &str) -> bool {
         || (line.contains("INLINEASM") && (count("\"") % 2 == 1 || count("[") > count("]")))
 }
 
-/// The IR section is left alone: its syntax takes a line break for a space.
+/// IR takes a line break for a space, except within a string or one of the comments that LLVM writes.
+fn continues_ir(line: &str, next: &str) -> bool {
+    let (line, next) = (line.trim(), next.trim());
+    let is_listing_predecessors = line.contains(':') && line.ends_with([';', '=', ',', 's']) && line.contains(';');
+    let is_listing_attributes =
+        line.starts_with("; Function Attrs") && !next.starts_with("de") && !next.starts_with(';');
+    let is_in_string = !line.contains(';') && line.matches('"').count() % 2 == 1;
+    let is_rest_of_list =
+        next.starts_with("preds") || next.starts_with("= %") || (next.starts_with('%') && !next.contains('='));
+    !next.is_empty() && (is_in_string || is_listing_attributes || (is_listing_predecessors && is_rest_of_list))
+}
+
 pub(crate) fn join_wrapped_lines(text: &str, notes: &mut Notes) -> Option<Rewritten> {
     /// No instruction needs more, and each join looks at the whole line again.
     const MAX_JOINS: usize = 200;
@@ -69,7 +80,7 @@ pub(crate) fn join_wrapped_lines(text: &str, notes: &mut Notes) -> Option<Rewrit
             in_ir = line.contains('|');
         }
         let previous = if joins > 0 { &whole } else { lines.last().map_or("", |&(previous, _)| previous) };
-        let is_rest = !in_ir && joins < MAX_JOINS && continues(previous, line);
+        let is_rest = joins < MAX_JOINS && if in_ir { continues_ir(previous, line) } else { continues(previous, line) };
         if is_rest {
             whole = [previous.trim_end(), line.trim()].join(" ");
         }

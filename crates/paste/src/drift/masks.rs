@@ -1,0 +1,50 @@
+//! Call masks that kept more in older releases. In LLVM 14 and 19 an AMDGPU call keeps every scalar from `$sgpr32` on,
+//! and in LLVM 22 only every other eight. Code that was allocated for the first would not verify with the second.
+
+use std::sync::Arc;
+
+use lanescope_mir::{Function, Operand, RegMask};
+use lanescope_target::{CallMask, PhysReg, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::note::Notes;
+
+pub(crate) fn used_registers(function: &Function) -> FxHashSet<PhysReg> {
+    function.all_insts().flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.phys()).collect()
+}
+
+/// `mask` as it used to be, keeping `more` as well. Nothing if that is the same for the registers that are `used`.
+pub(crate) fn older_mask(
+    target: &Target,
+    mask: CallMask,
+    more: &[PhysReg],
+    used: Option<&FxHashSet<PhysReg>>,
+) -> Option<RegMask> {
+    let high_scalars = (32..=105).filter_map(|number| target.register_names.find(&format!("sgpr{number}")));
+    let known = target.preserved(mask).iter().chain(more.iter().copied()).chain(high_scalars);
+    let units: FxHashSet<_> = known.flat_map(|reg| target.units(reg)).collect();
+    let is_kept = |&reg: &PhysReg| target.units(reg).all(|unit| units.contains(&unit));
+    let matters = used.is_none_or(|used| used.iter().any(|reg| is_kept(reg) != target.preserved(mask).contains(*reg)));
+    matters.then(|| RegMask::Custom(Arc::new(target.all_registers().filter(is_kept).collect())))
+}
+
+/// For a file that is known to be from an older release.
+pub(crate) fn restore_older(function: &mut Function, notes: &mut Notes) {
+    let (target, used) = (function.target.clone(), used_registers(function));
+    let mut older = FxHashMap::default();
+    let calls: Vec<_> = function.all_insts().filter(|&id| function[id].is_call()).collect();
+    for id in calls {
+        function.edit(id, |call| {
+            for operand in &mut call.operands {
+                let Operand::Mask(RegMask::Named(mask)) = *operand else { continue };
+                let name = &target.mask_names[mask];
+                let look_up = || name.starts_with("csr_amdgpu").then(|| older_mask(&target, mask, &[], Some(&used)));
+                if let Some(Some(wider)) = older.entry(mask).or_insert_with(look_up) {
+                    *operand = Operand::Mask(wider.clone());
+                    notes
+                        .repaired(format!("{name} keeps fewer registers in LLVM 22, so the older mask is written out"));
+                }
+            }
+        });
+    }
+}
