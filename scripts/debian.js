@@ -10,6 +10,7 @@ const PROGRAMS = {
   "clang-22": "clang-22",
   "lld-22": "ld.lld-22",
   "llvm-22": "llc-22",
+  "llvm-22-tools": "FileCheck-22",
   "qemu-user": "qemu-aarch64",
 };
 

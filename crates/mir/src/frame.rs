@@ -107,6 +107,10 @@ impl Frame {
         slot
     }
 
+    pub(crate) fn retain(&mut self, keep: impl Fn(StackRef, &StackObject) -> bool) {
+        self.objects.retain(|&reference, object| keep(reference, object));
+    }
+
     /// Removes `gone`, and makes `kept` large and aligned enough to serve for both.
     pub fn merge(&mut self, gone: StackRef, kept: StackRef) {
         let gone = self.objects.remove(&gone).expect("only objects of this frame are merged");

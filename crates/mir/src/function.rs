@@ -34,6 +34,8 @@ pub struct Function {
     mentions: SecondaryMap<VReg, SmallVec<[InstId; 4]>>,
     pub(crate) next_vreg_number: u32,
     next_block_number: u32,
+    /// Whether the printed list of registers leaves out those that nothing mentions.
+    pub(crate) hides_unused: bool,
 }
 
 /// What is said about a function outside its body.
@@ -77,6 +79,7 @@ impl Function {
             mentions: SecondaryMap::new(),
             next_vreg_number: 0,
             next_block_number: 0,
+            hides_unused: false,
         }
     }
 

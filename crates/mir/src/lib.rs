@@ -17,6 +17,7 @@ mod memory;
 mod operand;
 mod parse;
 mod print;
+mod unused;
 mod verify;
 mod vreg;
 mod yaml;

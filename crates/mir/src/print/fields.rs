@@ -41,7 +41,8 @@ pub(super) fn write(function: &Function, options: PrintOptions, out: &mut String
 fn write_registers(function: &Function, options: PrintOptions, out: &mut String) {
     out.push_str("registers:");
     let start = out.len();
-    for vreg in function.vregs().filter(|_| !function.properties.no_vregs) {
+    let is_hidden = |vreg| function.hides_unused && function.mentions(vreg).is_empty();
+    for vreg in function.vregs().filter(|&vreg| !function.properties.no_vregs && !is_hidden(vreg)) {
         let info = &function[vreg];
         // The list cannot hold a named register; its class is on its def.
         let VRegName::Number(id) = info.name else { continue };
