@@ -3,7 +3,7 @@
 use lanescope_analysis::Dominators;
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand};
-use lanescope_target::Opcode;
+use lanescope_target::{Opcode, OpcodeFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
@@ -71,7 +71,7 @@ impl Cut {
             Self::KeepSuccessor(_) => blocks(&|block| function[block].successors().len() > 1),
             Self::Boundary => blocks(&|block| only_predecessor(function, block).is_some()),
             Self::LiveIns => blocks(&|block| !function[block].live_ins.is_empty()),
-            Self::Instruction => insts(&|_, inst| !inst.is_terminator() && !inst.is_implicit_def()),
+            Self::Instruction => insts(&|_, inst| !is_branch(inst) && !inst.is_implicit_def()),
             Self::Unused => insts(&|id, inst| {
                 (inst.is_phi() || inst.is_debug() || inst.is_removable() || is_spill(function, inst))
                     && is_unused(function, id)
@@ -86,7 +86,7 @@ impl Cut {
         for place in places {
             match place {
                 Place::Block(block) if function.blocks().contains(&block) => self.at_block(function, machine, block),
-                Place::Inst(id) if function.contains(id) => self.at_instruction(function, id),
+                Place::Inst(id) if function.contains(id) => self.at_instruction(function, machine, id),
                 _ => {}
             }
         }
@@ -113,13 +113,13 @@ impl Cut {
         }
     }
 
-    fn at_instruction(self, function: &mut Function, id: InstId) {
+    fn at_instruction(self, function: &mut Function, machine: &Machine, id: InstId) {
         let inst = function[id].clone();
         match self {
             Self::Instruction => {
                 let is_read = |def: &&RegOperand| match def.reg {
                     Reg::Virt(vreg) => function.users(vreg).any(|user| user != id),
-                    Reg::Phys(_) => !def.is_dead(),
+                    Reg::Phys(reg) => !def.is_dead() && !machine.is_reserved(reg),
                     Reg::None => false,
                 };
                 let stand_ins: Vec<_> = inst
@@ -225,10 +225,11 @@ fn remove_edge(function: &mut Function, from: BlockId, to: BlockId) {
     function.remove_edge(from, to);
 }
 
+fn is_branch(inst: &Inst) -> bool {
+    inst.has(OpcodeFlags::BRANCH) || inst.is_terminator() && inst.operands.iter().any(|operand| operand.block().is_some())
+}
+
 fn remove_branches(function: &mut Function, block: BlockId) {
-    let is_branch = |inst: &Inst| {
-        inst.has(lanescope_target::OpcodeFlags::BRANCH) || inst.operands.iter().any(|operand| operand.block().is_some())
-    };
     for id in function.terminators(block).filter(|&id| is_branch(&function[id])).collect::<Vec<_>>() {
         function.remove(id);
     }

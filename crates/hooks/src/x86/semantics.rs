@@ -9,6 +9,9 @@ use crate::{Named, Semantics};
 /// Base, scale, index, displacement and segment.
 const ADDRESS_OPERANDS: usize = 5;
 
+/// Loads into half of a vector, and the merges of two registers that they stand for.
+const HALF_LOADS: [(&str, &str); 3] = [("MOVLPDrm", "MOVSDrr"), ("MOVHPDrm", "UNPCKLPDrr"), ("MOVHPSrm", "MOVLHPSrr")];
+
 /// The name without what tells its SSE, AVX and AVX-512 encodings apart: `MOVSSrm` for `VMOVSSZrm_alt`.
 fn legacy_name(name: &str) -> String {
     let name = name.trim_end_matches("_alt").trim_end_matches("_NOREX").trim_end_matches("_REV");
@@ -96,7 +99,9 @@ impl Semantics for super::X86 {
             return Some(Unfolded { address: Some(address), ..Unfolded::plain(target, register, bits, false, offset) });
         }
 
-        let opcode = target.opcode_names.find(&name.replacen('m', "r", 1)).filter(|&opcode| opcode != inst.opcode())?;
+        let half = HALF_LOADS.iter().find(|(load, _)| name.trim_start_matches('V') == *load);
+        let register_form = half.map_or(name.replacen('m', "r", 1), |(load, merge)| name.replace(load, merge));
+        let opcode = target.opcode_names.find(&register_form).filter(|&opcode| opcode != inst.opcode())?;
         let (written, read) = (RegOperand::write(Unfolded::memory()), RegOperand::read(Unfolded::memory()));
         let stores = inst.may_store() && target.opcode(opcode).defs == 1 && at == 0;
         let memory = [stores.then_some(written), inst.may_load().then_some(read)];
@@ -114,6 +119,7 @@ impl Semantics for super::X86 {
         let register = target.bits(target.operand_class(opcode, at)?);
         let is_narrow = name.ends_with("_Int") || inst.operands[at].stack().is_none();
         let bits = stated.filter(|_| is_narrow).map_or(register, |stated| stated.min(register.into()) as u32);
+        let bits = if half.is_some() { 64 } else { bits };
         Some(Unfolded { inst: unfolded, meaning: None, offset, bits, address: Some(address) })
     }
 
