@@ -12,6 +12,7 @@
 
 mod align;
 mod constraints;
+mod exits;
 mod explain;
 mod flow;
 mod model;
@@ -21,28 +22,68 @@ mod proof;
 mod verdict;
 
 use lanescope_hooks::Machine;
-use lanescope_mir::{Function, PrintOptions};
+use lanescope_mir::{Function, InstId, Place, PrintOptions};
 
 pub use align::{Pairing, pair_instructions};
+use exits::Separated;
 use model::{Decoder, Side, Version};
 use product::{Product, Versions};
 pub use verdict::{BrokenLanes, Doubt, Finding, FindingKind, Leg, Origin, Verdict};
 
 /// `machine` is that of `after`. Neither function needs to have been verified.
 pub fn check(before: &Function, after: &Function, machine: &Machine) -> Verdict {
-    let findings = match constraints::check(before, after, machine) {
-        Ok(findings) => findings,
-        Err(verdict) => return verdict,
-    };
-    let verdict = match compare_values(before, after, machine) {
-        Verdict::Undecided(_) if is_unchanged(before, after) => Verdict::Proved,
-        verdict => verdict,
-    };
-    match verdict {
-        Verdict::Findings(of_values) => Verdict::Findings(of_values.into_iter().chain(findings).collect()),
-        _ if !findings.is_empty() => Verdict::Findings(findings),
-        _ => verdict,
+    let violations = constraints::new_violations(before, after, machine);
+    with_findings(check_regardless(before, after, machine), violations.into_iter().map(constraints::invalid))
+}
+
+/// Like [`check`], for two dumps of a log.
+///
+/// A dump may be from a release with other register classes, and does not say which registers a pass has reserved. So
+/// the verifier's word makes a finding only if it is about liveness, at a familiar opcode, in a step that the checker can follow.
+pub fn check_dumps(before: &Function, after: &Function, machine: &Machine) -> Verdict {
+    let verdict = check_regardless(before, after, machine);
+    let mut violations = constraints::new_violations(before, after, machine);
+    let is_familiar = |id: InstId| before.all_insts().any(|old| before[old].opcode() == after[id].opcode());
+    violations.retain(|violation| !matches!(violation.place, Place::Inst(id) if !is_familiar(id)));
+    match (&verdict, violations.first()) {
+        (Verdict::Undecided(_), _) | (_, None) => verdict,
+        _ if after.fits_its_classes() => with_findings(verdict, violations.into_iter().map(constraints::invalid)),
+        (Verdict::Findings(_), _) => verdict,
+        (Verdict::Proved, Some(violation)) => Verdict::Undecided(Doubt::new(format!(
+            "every value is right, but by LLVM 22's tables {}",
+            violation.message
+        ))),
     }
+}
+
+/// Whatever the verifier says of classes and liveness.
+fn check_regardless(before: &Function, after: &Function, machine: &Machine) -> Verdict {
+    for (function, when) in [(before, "before"), (after, "after")] {
+        if let Some(violation) = function.malformation() {
+            return Verdict::Undecided(Doubt::new(format!(
+                "the function is malformed {when} the step: {}",
+                violation.message
+            )));
+        }
+    }
+    let (old, new) = (Separated::new(before, machine), Separated::new(after, machine));
+    let mut verdict = compare_values(&old.function, &new.function, machine);
+    exits::restore(&mut verdict, &old, &new);
+    if matches!(verdict, Verdict::Undecided(_)) && is_unchanged(before, after) {
+        return Verdict::Proved;
+    }
+    with_findings(verdict, constraints::check(before, after, machine))
+}
+
+/// One fault may break several rules, and the first finding at an instruction says the most.
+fn with_findings(verdict: Verdict, more: impl IntoIterator<Item = Finding>) -> Verdict {
+    let mut findings = if let Verdict::Findings(findings) = &verdict { findings.clone() } else { Vec::new() };
+    for finding in more {
+        if finding.inst.is_none() || findings.iter().all(|known| known.inst != finding.inst) {
+            findings.push(finding);
+        }
+    }
+    if findings.is_empty() { verdict } else { Verdict::Findings(findings) }
 }
 
 fn compare_values(before: &Function, after: &Function, machine: &Machine) -> Verdict {

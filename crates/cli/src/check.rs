@@ -1,7 +1,9 @@
 //! `lanescope check` and `-verify-lanes`: finds the steps in the input, and has each judged.
 
 use lanescope_explorer::log::{Log, LogFunction, Reading};
-use lanescope_explorer::verdicts::{Doubt, Judgement, Verdict, check_plan, first_of_log_group, group_name, judge};
+use lanescope_explorer::verdicts::{
+    Doubt, Judgement, Verdict, check_plan, first_of_log_group, group_name, judge, judge_dumps,
+};
 use lanescope_explorer::{Input, Options, Plan};
 use lanescope_mir::FunctionSource;
 use lanescope_target::Pack;
@@ -76,7 +78,7 @@ pub fn one_file(source: &Source, arguments: &Arguments) -> Result<Report, Error>
     for function in &log.functions {
         for_each_step(source, log, function, &pack, |pass, step| match step {
             Ok(Pair { before, after }) => {
-                let judgement = judge(&before.function, &after.function, &after.machine);
+                let judgement = judge_dumps(&before.function, &after.function, &after.machine);
                 report.add(pass, Side::read(before, source), Side::read(after, source), &judgement);
             }
             Err(reason) => report.add_doubt(pass, &function.name, &Doubt::new(reason)),

@@ -30,9 +30,23 @@ pub struct CheckedSteps {
 
 /// `machine` is that of `after`.
 pub fn judge(before: &Function, after: &Function, machine: &Machine) -> Judgement {
+    judge_with(lanescope_check::check, before, after, machine)
+}
+
+/// Like [`judge`], for two dumps of a log, of which less is known.
+pub fn judge_dumps(before: &Function, after: &Function, machine: &Machine) -> Judgement {
+    judge_with(lanescope_check::check_dumps, before, after, machine)
+}
+
+fn judge_with(
+    check_lanes: fn(&Function, &Function, &Machine) -> Verdict,
+    before: &Function,
+    after: &Function,
+    machine: &Machine,
+) -> Judgement {
     let only = |verdict| Judgement { verdict, method: None };
     match (poison::applies(before), poison::applies(after)) {
-        (false, false) => only(lanescope_check::check(before, after, machine)),
+        (false, false) => only(check_lanes(before, after, machine)),
         (true, _) if before.is_well_formed() && after.is_well_formed() => match poison::check(before, after) {
             poison::Verdict::Refines(method) => {
                 Judgement { verdict: Verdict::Proved, method: Some(method.to_string()) }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use lanescope_mir::{Function, Inst, Operand, Reg, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, Inst, Operand, Reg, RegOperand, VReg};
 use lanescope_target::{Opcode, PhysReg, Target};
 
 pub trait Semantics {
@@ -54,6 +54,17 @@ pub trait Semantics {
     }
 
     fn needs_vector_length(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// For an instruction that leaves the function if a condition holds: a branch `to` on it, and the plain exit.
+    fn conditional_exit(&self, _target: &Target, _inst: &Inst, _to: BlockId) -> Option<(Inst, Inst)> {
+        None
+    }
+
+    /// Whether threads may take different sides of a branch that the code runs one after the other. A value may then
+    /// be `undef` on a path that no one thread takes.
+    fn has_divergent_paths(&self, _function: &Function) -> bool {
         false
     }
 

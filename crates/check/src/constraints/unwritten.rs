@@ -35,6 +35,17 @@ pub fn check(before: &Function, after: &Function, machine: &Machine) -> Vec<Find
     if !found.is_empty() && !gaps(before, machine).is_empty() {
         found.clear();
     }
+    // A copy or a spill of a partly written tuple is rightly expanded into one for each part, written or not.
+    let was_read = |gap: &Gap| {
+        before.all_insts().any(|id| {
+            before[id].opcode() == after[gap.inst].opcode()
+                && before[id].reg_at(gap.operand).is_some_and(|source| source.is(gap.reg))
+        })
+    };
+    let count = |function: &Function, gap: &Gap| {
+        function.all_insts().filter(|&id| function[id].opcode() == after[gap.inst].opcode()).count()
+    };
+    found.retain(|gap| was_read(gap) && count(after, gap) <= count(before, gap));
     let finding = |Gap { inst, operand, reg, path }| {
         let message = format!(
             "{} reads {} without 'undef', but on the path from bb.{} it is not live: nothing has written it, not even an IMPLICIT_DEF.",

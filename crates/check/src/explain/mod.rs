@@ -53,6 +53,12 @@ pub fn doubt(versions: Versions, terms: &Terms, novelty: &Novelty, failure: &Fai
                 "the step did away with {}, and the checker does not know what it computed",
                 mention(before, by)
             ),
+            (_, Some(by)) if novelty.is_off_every_thread(new) => {
+                format!(
+                    "{} has an undef input, which is right only if no one thread takes that path",
+                    mention(after, by)
+                )
+            }
             (_, Some(by)) => {
                 let reason =
                     format!("the checker cannot follow how the step rearranged the code around {}", mention(after, by));

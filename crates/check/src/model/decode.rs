@@ -140,7 +140,7 @@ impl<'a> Decoder<'a> {
         let steers = inst
             .has(OpcodeFlags::BRANCH | OpcodeFlags::INDIRECT_BRANCH | OpcodeFlags::RETURN | OpcodeFlags::BARRIER)
             || inst.is_terminator() && inst.operands.iter().any(|operand| operand.block().is_some());
-        let stores = inst.may_store() && slot.is_none();
+        let stores = inst.may_store() && (slot.is_none() || memory.is_some());
         let is_event = matches!(action, Action::Compute)
             && (steers
                 || stores

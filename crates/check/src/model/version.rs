@@ -16,6 +16,8 @@ pub struct Version<'a> {
     pub function: &'a Function,
     pub decoder: &'a Decoder<'a>,
     pub objects: ObjectNames,
+    /// Whether the arguments on the stack are only ever loaded.
+    keeps_arguments: bool,
     decoded: Vec<OnceCell<Decoded>>,
     live_cells: Vec<OnceCell<[Rc<FixedBitSet>; 2]>>,
 }
@@ -26,8 +28,13 @@ impl<'a> Version<'a> {
         let is_slot = |object: StackRef| {
             !object.fixed && (function.frame[object].is_spill_slot() || before.frame.get(object).is_none())
         };
+        let only_loads = |inst: &Inst| inst.may_load() && !inst.may_store() && !inst.is_call();
         Self {
             side,
+            keeps_arguments: function
+                .all_insts()
+                .map(|id| &function[id])
+                .all(|inst| only_loads(inst) || !names_argument(inst)),
             function,
             decoder,
             objects: ObjectNames::new(function, is_slot),
@@ -45,6 +52,11 @@ impl<'a> Version<'a> {
         self.decoded(id).unfolded.as_deref().unwrap_or(&self.function[id])
     }
 
+    /// A dump does not say which stack arguments are immutable, so that is told from the code.
+    pub fn is_constant_load(&self, load: &Inst) -> bool {
+        load.is_constant_load(&self.function.frame) || self.keeps_arguments && names_argument(load)
+    }
+
     pub fn shape(&self, reg: Reg, sub: SubReg) -> Rc<Shape> {
         let geometry = &self.decoder.geometry;
         match reg {
@@ -60,4 +72,8 @@ impl<'a> Version<'a> {
     pub fn live_cells(&self, block: BlockId) -> [Rc<FixedBitSet>; 2] {
         self.live_cells[block.as_u32() as usize].get_or_init(|| self.decoder.live_cells(self.function, block)).clone()
     }
+}
+
+fn names_argument(inst: &Inst) -> bool {
+    inst.operands.iter().any(|operand| operand.stack().is_some_and(|object| object.fixed))
 }

@@ -18,8 +18,16 @@ pub type ReadPairs = SmallVec<[(u16, u16); 4]>;
 pub struct Form {
     inst: Inst,
     pub signature: Signature,
-    /// False for a mere swap of operands.
-    pub is_restatement: bool,
+    pub kind: FormKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FormKind {
+    /// Vouches for its first operand only, unless it has no result but the flags.
+    Restatement,
+    Swap,
+    /// The opcode is commutable, but the checker does not know in which operands. It can excuse, and never prove.
+    PossibleSwap,
 }
 
 /// Each read under the role that it has in some form. An `undef` that only the form has is no read.
@@ -28,6 +36,7 @@ type Cast = SmallVec<[(Role, Option<u16>); 4]>;
 pub struct Forms<'a> {
     versions: Versions<'a>,
     known: [FxHashMap<InstId, Rc<Vec<Form>>>; 2],
+    pub allows_possible_swaps: bool,
 }
 
 pub fn other_forms(version: &Version, id: InstId) -> Vec<Form> {
@@ -52,25 +61,19 @@ pub fn other_forms(version: &Version, id: InstId) -> Vec<Form> {
     {
         swapped.push(with_swapped(inst, a, b));
     }
-    let restated = hooks.restatements(target, inst).into_iter().map(|inst| (inst, true));
-    let form = |(inst, is_restatement)| Form {
-        signature: version.decoder.signature(&inst, &version.objects),
-        inst,
-        is_restatement,
-    };
-    restated.chain(swapped.into_iter().map(|inst| (inst, false))).map(form).collect()
-}
-
-impl Form {
-    /// A restatement vouches for its first operand only, unless it has no result but the flags.
-    fn gives_all_results(&self) -> bool {
-        !self.is_restatement || !self.inst.reg_at(0).is_some_and(|first| first.is_def())
-    }
+    let is_unknown = inst.has(OpcodeFlags::COMMUTABLE)
+        && swapped.is_empty()
+        && sources.iter().all(|(_, source)| source.tied.is_none() || source.is_undef());
+    let pairs = sources.iter().filter(|_| is_unknown).flat_map(|&(a, _)| sources.iter().map(move |&(b, _)| (a, b)));
+    let possible = pairs.filter(|(a, b)| a < b).map(|(a, b)| (with_swapped(inst, a, b), FormKind::PossibleSwap));
+    let restated = hooks.restatements(target, inst).into_iter().map(|inst| (inst, FormKind::Restatement));
+    let form = |(inst, kind)| Form { signature: version.decoder.signature(&inst, &version.objects), inst, kind };
+    restated.chain(swapped.into_iter().map(|inst| (inst, FormKind::Swap))).chain(possible).map(form).collect()
 }
 
 impl<'a> Forms<'a> {
     pub fn new(versions: Versions<'a>) -> Self {
-        Self { versions, known: Default::default() }
+        Self { versions, known: Default::default(), allows_possible_swaps: false }
     }
 
     /// The pairing with this number, if there are so many.
@@ -102,7 +105,11 @@ impl<'a> Forms<'a> {
             casts.extend(
                 forms
                     .iter()
-                    .filter(|form| first_only || form.gives_all_results())
+                    .filter(|form| match form.kind {
+                        FormKind::Restatement => first_only || !form.inst.reg_at(0).is_some_and(|first| first.is_def()),
+                        FormKind::Swap => true,
+                        FormKind::PossibleSwap => self.allows_possible_swaps,
+                    })
                     .map(|form| (form.signature, cast(run, &form.inst))),
             );
         }

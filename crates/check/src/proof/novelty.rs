@@ -8,7 +8,7 @@ use lanescope_mir::{Function, InstId, VRegName};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::forms::other_forms;
+use super::forms::{FormKind, other_forms};
 use crate::align::common;
 use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
 use crate::product::{Product, Versions};
@@ -22,16 +22,19 @@ pub struct Novelty {
     displaced: [FxHashSet<InstId>; 2],
     gone: FxHashSet<InstId>,
     new: FxHashSet<InstId>,
+    /// The PHIs whose `undef` inputs may lie on paths that no thread takes.
+    divergent: FxHashSet<InstId>,
 }
 
-/// In SSA form, a commutable instruction under a new name may be part of a reassociated sum.
+/// In SSA form, an instruction under a new name may be part of a reassociated sum.
 type Key = (Signature, Option<u32>);
 
 impl Novelty {
     pub fn new(versions: Versions, product: &Product) -> Self {
         let (before, after) = (versions.before.function, versions.after.function);
         let is_ssa = before.properties.is_ssa && after.properties.is_ssa && has_vregs(after);
-        let [old_keys, new_keys] = [versions.before, versions.after].map(|version| keys(version, is_ssa));
+        let by_name = is_ssa && keeps_names(before, after);
+        let [old_keys, new_keys] = [versions.before, versions.after].map(|version| keys(version, by_name));
         let (mut counterparts, mut in_place) = (FxHashSet::default(), [FxHashSet::default(), FxHashSet::default()]);
         for stretch in product.stretches.values() {
             let old_gaps = gaps(versions.before, &stretch.before, &old_keys);
@@ -57,9 +60,11 @@ impl Novelty {
             let is_constant = matches!(versions.after.decoded(id).action, Action::Means(Meaning::Constant(_)));
             !is_ssa && known.contains(key) && (is_constant || after[id].has(OpcodeFlags::REMATERIALIZABLE))
         };
+        let diverges = versions.after.decoder.machine.hooks.has_divergent_paths(after);
         Self {
             is_allocation: has_vregs(before) && !has_vregs(after),
             counterparts,
+            divergent: after.all_insts().filter(|&id| diverges && after[id].is_phi()).collect(),
             displaced: [&old_loose, &new_loose].map(|loose| loose.iter().map(|&(id, _)| id).collect()),
             gone: old_loose.iter().filter(|(_, key)| !arrived.contains(key)).map(|&(id, _)| id).collect(),
             new: new_loose
@@ -96,7 +101,15 @@ impl Novelty {
         // Nothing excuses reading no value at all, so it matters what an `Entry` turns out to be.
         let is_something =
             !matches!(after.source, Source::Undefined(_) | Source::Entry(crate::model::Location::Virtual(_)));
-        self.is_new(after) || self.is_gone(before) && is_something || is_lost(before, 0) || is_lost(after, 1)
+        self.is_new(after)
+            || self.is_gone(before) && is_something
+            || is_lost(before, 0)
+            || is_lost(after, 1)
+            || self.is_off_every_thread(after)
+    }
+
+    pub fn is_off_every_thread(&self, after: Piece) -> bool {
+        matches!(after.source, Source::Undefined(_)) && after.by.is_some_and(|by| self.divergent.contains(&by))
     }
 
     /// If one operand has been rewritten, the others may have been changed to suit.
@@ -111,12 +124,23 @@ fn lacks_value(read: &crate::model::Read) -> bool {
     read.value.0.iter().any(|piece| matches!(piece.source, Source::Undefined(_)))
 }
 
+/// False where the registers have been numbered afresh.
+fn keeps_names(before: &Function, after: &Function) -> bool {
+    let named = |function: &Function| -> FxHashSet<_> {
+        let defs =
+            function.all_insts().flat_map(|id| function[id].defs().filter_map(move |def| Some((id, def.reg.virt()?))));
+        defs.map(|(id, vreg)| (function[id].opcode(), function[vreg].name.clone())).collect()
+    };
+    let (old, new) = (named(before), named(after));
+    2 * old.intersection(&new).count() >= old.len().min(new.len())
+}
+
 fn has_vregs(function: &Function) -> bool {
     function.vregs().any(|vreg| !function.is_unused(vreg))
 }
 
 /// For each instruction that computes something and is no event. Those that amount to the same have the same key.
-fn keys(version: &Version, is_ssa: bool) -> FxHashMap<InstId, Key> {
+fn keys(version: &Version, by_name: bool) -> FxHashMap<InstId, Key> {
     let function = version.function;
     let key = |id: InstId| {
         let decoded = version.decoded(id);
@@ -126,12 +150,12 @@ fn keys(version: &Version, is_ssa: bool) -> FxHashMap<InstId, Key> {
             Action::Means(_) if decoded.loads() => Vec::new(),
             _ => return None,
         };
-        let restated = forms.first().filter(|form| form.is_restatement).map(|form| form.signature);
+        let restated = forms.first().filter(|form| form.kind == FormKind::Restatement).map(|form| form.signature);
         let least = forms.iter().map(|form| form.signature).fold(decoded.signature, Ord::min);
         let result = function[id]
             .reg_at(0)
             .and_then(|result| result.reg.virt())
-            .filter(|_| is_ssa && function[id].has(OpcodeFlags::COMMUTABLE));
+            .filter(|_| by_name && function[id].uses().count() > 1);
         let name = result
             .and_then(|vreg| if let VRegName::Number(number) = function[vreg].name { Some(number) } else { None });
         Some((id, (restated.unwrap_or(least), name)))

@@ -48,7 +48,7 @@ fn an_implicit_tie_must_hold_too() {
     let right = "liveins: $p0, $r0, $r1\n $r0 = A2_tfrt $p0, $r1, implicit $r0(tied-def 0)\n S2_storeri_io $r1, 0, $r0";
     step.proves(right).finds(
         &right.replace("$r0 = A2", "$r2 = A2").replace("0, $r0", "0, $r2"),
-        expect!["The result fails verification: operand 3 of A2_tfrt is tied to $r2, but is $r0."],
+        expect!["A2_tfrt writes $r2, but the source that is tied to it is $r0. In two-address form they must be one register."],
     );
 }
 

@@ -20,11 +20,8 @@ fn a_tuple_may_be_built_in_place() {
          $q2 = COPY $q0
          ST2Twov4s $q1_q2, $x0
          RET_ReallyLR";
-    step.proves(right).finds(
-        &edit(right, "$q1_q2", "$q0_q1"),
-        expect![""],
-    );
-    step.finds(&edit(right, "$q2 = COPY $q0", "$d2 = COPY $d0"), expect!["ST2Twov4s reads bits 192-255 of $q1_q2. It should be the upper half of the incoming argument $q0, but it holds zero, from the COPY in bb.0."]);
+    step.proves(right).finds(&edit(right, "$q1_q2", "$q0_q1"), expect!["ST2Twov4s reads lane qsub0 of $q0_q1. It should be the incoming argument $q1, but it holds the incoming argument $q0."]);
+    step.finds(&edit(right, "$q2 = COPY $q0", "$d2 = COPY $d0"), expect!["ST2Twov4s reads the upper half of lane qsub1 of $q1_q2. It should be the upper half of the incoming argument $q0, but it holds zero, from the COPY in bb.0."]);
 }
 
 #[test]

@@ -226,7 +226,8 @@ fn remove_edge(function: &mut Function, from: BlockId, to: BlockId) {
 }
 
 fn is_branch(inst: &Inst) -> bool {
-    inst.has(OpcodeFlags::BRANCH) || inst.is_terminator() && inst.operands.iter().any(|operand| operand.block().is_some())
+    inst.has(OpcodeFlags::BRANCH)
+        || inst.is_terminator() && inst.operands.iter().any(|operand| operand.block().is_some())
 }
 
 fn remove_branches(function: &mut Function, block: BlockId) {

@@ -1,9 +1,9 @@
 //! AMDGPU's moves and three-address forms, for the checker. A move is taken to copy every thread's lane.
 
-use lanescope_mir::{Inst, Operand};
+use lanescope_mir::{Function, Inst, Operand};
 use lanescope_target::{PhysReg, Target};
 
-use crate::semantics::Meaning;
+use crate::semantics::{Meaning, Unfolded};
 use crate::{Named, Semantics};
 
 impl Semantics for super::Amdgpu {
@@ -18,6 +18,16 @@ impl Semantics for super::Amdgpu {
             &Operand::Imm(value, _) => Some(Meaning::Constant(value)),
             _ => None,
         }
+    }
+
+    fn unfolded(&self, target: &Target, inst: &Inst) -> Option<Unfolded> {
+        let is_whole_wave = target.name_of(inst).starts_with("SI_SPILL_WWM_");
+        Some(Unfolded::plain(target, *inst.reg_at(0).filter(|_| is_whole_wave)?, 32, false, inst.imm_at(3)?))
+    }
+
+    fn has_divergent_paths(&self, function: &Function) -> bool {
+        let mut branches = function.blocks().iter().flat_map(|&block| function.terminators(block));
+        branches.any(|id| matches!(function.opcode_name(id), "SI_ELSE" | "SI_WATERFALL_LOOP"))
     }
 
     fn restatements(&self, target: &Target, inst: &Inst) -> Vec<Inst> {

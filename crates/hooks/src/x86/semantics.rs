@@ -1,6 +1,6 @@
 //! X86's moves, zeroing writes, memory operands and sums, for the checker.
 
-use lanescope_mir::{Inst, Operand, Reg, RegOperand};
+use lanescope_mir::{BlockId, Inst, Operand, Reg, RegOperand};
 use lanescope_target::{OpcodeFlags, PhysReg, Target};
 
 use crate::semantics::{Meaning, Unfolded, Zeroing};
@@ -49,8 +49,8 @@ fn as_address(name: &str, inst: &Inst) -> Option<[Operand; 4]> {
         ("LEA", "r" | "_32r") => Some([operand(1)?, operand(2)?, operand(3)?, operand(4)?]),
         ("INC", "r") => displaced(number(1)),
         ("DEC", "r") => displaced(number(-1)),
-        ("ADD", "ri" | "ri32") => displaced(operand(2)?),
-        ("SUB", "ri" | "ri32") => displaced(number(inst.imm_at(2)?.checked_neg()?)),
+        ("ADD", "ri" | "ri8" | "ri32") => displaced(operand(2)?),
+        ("SUB", "ri" | "ri8" | "ri32") => displaced(number(inst.imm_at(2)?.checked_neg()?)),
         ("ADD", "rr") => Some([operand(1)?, number(1), operand(2)?, number(0)]),
         ("SHL", "ri") => {
             let count = inst.imm_at(2).filter(|count| (1..=3).contains(count))?;
@@ -100,7 +100,8 @@ impl Semantics for super::X86 {
         }
 
         let half = HALF_LOADS.iter().find(|(load, _)| name.trim_start_matches('V') == *load);
-        let register_form = half.map_or(name.replacen('m', "r", 1), |(load, merge)| name.replace(load, merge));
+        let register_form =
+            half.map_or(name.replace("rmm", "m").replacen('m', "r", 1), |(load, merge)| name.replace(load, merge));
         let opcode = target.opcode_names.find(&register_form).filter(|&opcode| opcode != inst.opcode())?;
         let (written, read) = (RegOperand::write(Unfolded::memory()), RegOperand::read(Unfolded::memory()));
         let stores = inst.may_store() && target.opcode(opcode).defs == 1 && at == 0;
@@ -154,6 +155,22 @@ impl Semantics for super::X86 {
         let is_symmetric = scale.imm() == Some(1)
             && [&base, &index].iter().all(|term| term.reg().is_some_and(|term| term.reg != Reg::None));
         [Some(sum(&base, &index)), is_symmetric.then(|| sum(&index, &base))].into_iter().flatten().collect()
+    }
+
+    fn conditional_exit(&self, target: &Target, inst: &Inst, to: BlockId) -> Option<(Inst, Inst)> {
+        let plain = target.name_of(inst).strip_suffix("cc").filter(|name| name.starts_with("TCRETURN"))?;
+        let mut exit = inst.clone();
+        let condition = exit.operands.remove(2);
+        // Each register that is live if the call is not made has been added as a use and a def.
+        while let [.., Operand::Reg(source), Operand::Reg(def)] = &*exit.operands
+            && (source.reg, def.is_def()) == (def.reg, true)
+        {
+            exit.operands.truncate(exit.operands.len() - 2);
+        }
+        let flags = target.reg_named("eflags");
+        exit.operands.retain(|operand| !operand.reg().is_some_and(|source| source.is(flags)));
+        exit.set_opcode(target, target.opcode_names.find(plain)?);
+        Some((target.build("JCC_1", [Operand::Block(to), condition]), exit))
     }
 
     /// These merge their sources, and commute by becoming blends.

@@ -42,9 +42,21 @@ pub fn verify(function: &Function, always_live: &FixedBitSet) -> Vec<Violation> 
 }
 
 impl Function {
-    /// Whether each instruction has the operands that its opcode needs, and stands where it may. Liveness is not judged.
+    /// The first instruction that lacks the operands that its opcode needs, or stands where it may not. Without one,
+    /// the function can be analysed, even if its classes or its liveness are wrong.
+    pub fn malformation(&self) -> Option<Violation> {
+        let malformed = |id| Some(Violation { place: Place::Inst(id), message: operands::check_form(self, id).err()? });
+        self.all_insts().find_map(malformed).or_else(|| control_flow::check(self).next())
+    }
+
+    /// Whether each register operand is of the class that its instruction demands.
+    pub fn fits_its_classes(&self) -> bool {
+        self.all_insts().all(|id| operands::check(self, id).is_ok())
+    }
+
+    /// Whether all but its liveness passes verification.
     pub fn is_well_formed(&self) -> bool {
-        self.all_insts().all(|id| operands::check(self, id).is_ok()) && control_flow::check(self).next().is_none()
+        self.fits_its_classes() && control_flow::check(self).next().is_none()
     }
 }
 

@@ -18,6 +18,16 @@ pub(super) fn check(function: &Function, id: InstId) -> Checked {
     shape(function, inst, name)
 }
 
+/// Like [`check`], whatever the registers are.
+pub(super) fn check_form(function: &Function, id: InstId) -> Checked {
+    let (inst, name) = (&function[id], function.opcode_name(id));
+    count(function, inst, name)?;
+    for index in 0..inst.operands.len() {
+        kind(function, inst, index).map_err(|fault| format!("operand {index} of {name} {fault}"))?;
+    }
+    shape(function, inst, name)
+}
+
 fn count(function: &Function, inst: &Inst, name: &str) -> Checked {
     let expected = function.target.opcode(inst.opcode()).operands.len();
     let is_explicit =

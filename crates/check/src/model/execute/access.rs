@@ -33,10 +33,21 @@ impl Execution<'_, '_> {
             return Loaded { value: Value::of(Source::Result(run, Role::Operand(0)), *bits, id), ..Loaded::default() };
         }
         let shape = self.operand_shape(id, source);
+        // `MOV32rr undef $r8d, implicit $r8b` copies a byte.
+        let has_defined_part = || {
+            let is_part = |other: &RegOperand| {
+                source
+                    .reg
+                    .phys()
+                    .zip(other.reg.phys())
+                    .is_some_and(|(whole, part)| whole != part && function.target.includes(whole, part))
+            };
+            function[id].uses().any(|other| other.is_implicit() && !other.is_undef() && is_part(other))
+        };
         let uniform = match source.reg.phys().filter(|&reg| function.target.is_constant(reg)) {
             Some(reg) if decoder.machine.hooks.reads_as_zero(&function.target, reg) => Some(Source::Number(0)),
             Some(reg) => Some(Source::Fixed(reg)),
-            None => source.is_undef().then_some(Source::Undefined(Absence::UndefFlag)),
+            None => (source.is_undef() && !has_defined_part()).then_some(Source::Undefined(Absence::UndefFlag)),
         };
         if let Some(uniform) = uniform {
             return Loaded { value: Value::of(uniform, shape.width, id), ..Loaded::default() };

@@ -114,7 +114,7 @@ impl Execution<'_, '_> {
     }
 
     pub(super) fn memory_read(&self, load: &Inst) -> Read {
-        let weight = if load.is_constant_load(&self.version.function.frame) { Weight::None } else { Weight::Doubt };
+        let weight = if self.version.is_constant_load(load) { Weight::None } else { Weight::Doubt };
         Read::new(Role::Memory, RegOperand::read(Reg::None), self.state.read(MEMORY), weight)
     }
 

@@ -35,7 +35,7 @@ impl Execution<'_, '_> {
             let sources: SmallVec<[_; 4]> = inst
                 .uses()
                 .filter(|source| !source.is_undef() && !declared.is_empty())
-.filter(|source| source.is_implicit() || matches!(inst.opcode(), Opcode::KILL | Opcode::SUBREG_TO_REG))
+                .filter(|source| source.is_implicit() || matches!(inst.opcode(), Opcode::KILL | Opcode::SUBREG_TO_REG))
                 .map(|source| self.operand_shape(id, source))
                 .collect();
             let mut carried = Vec::new();
