@@ -11,7 +11,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_hooks::PhysicalCopy;
 use lanescope_mir::{Function, Inst, InstFlags, InstId, Position, Reg, RegFlags, RegOperand};
 use lanescope_step::{Context, Form, NeedlessCopy, Pass, Progress, Reason, Snapshot, Tidying};
-use lanescope_target::{Opcode, Pack, PhysReg};
+use lanescope_target::{LaneMask, Opcode, Pack, PhysReg};
 
 pub static PASS: Pass = Pass {
     name: "postrapseudos",
@@ -25,8 +25,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let (function, machine) = (&mut snapshot.function, context.machine);
     let always_live = machine.always_live(function);
     for block in function.blocks().to_vec() {
-        let mut defined =
-            Defined::new(&machine.target, &always_live, function[block].live_ins.iter().map(|live| live.0));
+        let mut defined = Defined::new(&machine.target, &always_live, &function[block].live_ins);
         for id in function.insts(block).collect::<Vec<_>>() {
             let Some(copy) = physical_copy(&machine.target, &function[id]) else {
                 defined.step(function, id);
@@ -130,9 +129,14 @@ struct Defined<'a> {
 }
 
 impl<'a> Defined<'a> {
-    fn new(pack: &'a Pack, always_live: &'a FixedBitSet, live_ins: impl Iterator<Item = PhysReg>) -> Self {
+    fn new(pack: &'a Pack, always_live: &'a FixedBitSet, live_ins: &[(PhysReg, LaneMask)]) -> Self {
         let mut units = FixedBitSet::with_capacity(pack.unit_count());
-        units.extend(live_ins.flat_map(|reg| pack.units(reg)).map(usize::from));
+        for &(reg, lanes) in live_ins {
+            // A register without parts is live whatever its mask says.
+            let is_live = |held: LaneMask| held.overlaps(lanes) || pack.sub_regs(reg).is_empty();
+            units
+                .extend(pack.unit_lanes(reg).iter().filter(|&&(_, held)| is_live(held)).map(|&(unit, _)| unit.index()));
+        }
         Self { pack, always_live, units }
     }
 
