@@ -3,6 +3,7 @@
 //! `NAME.out` holds what the `RUN` line of `NAME.mir` prints, less the YAML fields that say nothing. To regenerate
 //! them for review, set `UPDATE_EXPECT=1`.
 
+mod bugs;
 mod support;
 
 use support::{file_tests, for_each, lanescope};

@@ -56,9 +56,12 @@ pub(crate) struct Projection {
 pub(crate) struct ProjectionAnswers {
     /// Whether a class's parts at an index all lie in another class.
     projects: Memo<(Class, SubReg, Class), bool>,
-    places: Memo<(Tables, Class), Arc<[(Class, SubReg)]>>,
-    shared: Memo<(Tables, [(Class, SubReg); 2]), Option<SharedClass>>,
+    places: Memo<(Tables, Class), Arc<[Place]>>,
+    shared: Memo<(Tables, [Place; 2]), Option<SharedClass>>,
 }
+
+/// A part of the registers of a class.
+type Place = (Class, SubReg);
 
 /// The class table and the projection table of a variant.
 type Tables = (usize, usize);
@@ -206,7 +209,7 @@ impl Target {
     }
 
     /// Each class with an index at which its registers have a part in `inner`, the narrowest classes first.
-    fn places_of(&self, inner: Class) -> Arc<[(Class, SubReg)]> {
+    fn places_of(&self, inner: Class) -> Arc<[Place]> {
         self.projection_answers.places.get((self.tables(), inner), || {
             let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(inner));
             let places = wider.flat_map(|class| self.sub_reg_indices(class).map(move |at| (class, at)));

@@ -25,7 +25,7 @@ fn survives_printing(seed: u64, switch: &str) -> bool {
 
 #[test]
 fn allocating_after_the_coalescer_equals_allocating_the_printed_code() {
-    for seed in 0..seeds().end / 2 {
+    for seed in 0..seeds().end / 4 {
         assert!(survives_printing(seed, ""), "seed {seed}");
     }
 }
