@@ -87,6 +87,12 @@ impl<'a> Graph<'a> {
         let mut graph = Self { function, operations: SecondaryMap::new(), anchors: Vec::new(), domains: Vec::new() };
         for id in function.all_insts().filter(|&id| !function[id].is_debug()) {
             let operation = interpret(function, id);
+            if operation.as_ref().is_some_and(|operation| !is_well_typed(function, operation)) {
+                return Err(format!(
+                    "The operands of '{}' do not have the types that it takes.",
+                    function.inst_text(id)
+                ));
+            }
             // A division may trap, so it matters where it stands even if nothing reads it.
             if operation.as_ref().is_none_or(|operation| operation.kind.may_trap()) {
                 graph.anchors.push(id);
@@ -196,7 +202,18 @@ fn interpret(function: &Function, id: InstId) -> Option<Operation> {
         "G_CTPOP" => Kind::Unary(Unary::CountOnes),
         other => Kind::Binary(binary(other)?),
     };
-    is_well_typed(&kind, ty, &types).then_some(Operation { kind, ty, flags: inst.flags, sources })
+    let is_beyond_us = match (&kind, &types[..]) {
+        // What a wide boolean has above its lowest bit depends on the target.
+        (Kind::Compare(_), _) => ty.bits > 1,
+        (Kind::Select, [condition, ..]) => condition.bits > 1,
+        (Kind::Shuffle(_) | Kind::Extract | Kind::Insert, [vector, ..]) => vector.shape == Shape::Scalable,
+        // A copy may change the type, a splat may truncate, and a pointer may not have the width that we assume.
+        (Kind::Concatenate, [source]) => *source != ty,
+        (Kind::Splat, [source]) => source.bits > ty.bits,
+        (Kind::Bitcast, [source]) => source.bits as usize * source.elements != ty.bits as usize * ty.elements,
+        _ => false,
+    };
+    (!is_beyond_us).then_some(Operation { kind, ty, flags: inst.flags, sources })
 }
 
 fn binary(opcode: &str) -> Option<Binary> {
@@ -223,12 +240,13 @@ fn binary(opcode: &str) -> Option<Binary> {
 }
 
 /// What evaluation relies on. The verifier does not check generic types.
-fn is_well_typed(kind: &Kind, ty: GenericType, sources: &[GenericType]) -> bool {
+fn is_well_typed(function: &Function, &Operation { ref kind, ty, ref sources, .. }: &Operation) -> bool {
+    let sources: Vec<_> = sources.iter().filter_map(|&source| function.generic_type(source)).collect();
     let is_parallel = |other: &GenericType| other.elements == ty.elements;
     let is_element = |other: &GenericType| other.elements == 1 && other.bits == ty.bits;
-    let is_fixed = |other: &GenericType| other.shape != Shape::Scalable && other.bits == ty.bits;
-    match (kind, sources) {
-        (Kind::Constant(_) | Kind::Undefined, []) => true,
+    match (kind, &sources[..]) {
+        (Kind::Constant(_), []) => ty.shape == Shape::Scalar,
+        (Kind::Undefined, []) | (Kind::Bitcast, [_]) => true,
         (Kind::Freeze, [source]) => *source == ty,
         (Kind::Concatenate, _) => {
             sources.iter().all(|source| source.bits == ty.bits)
@@ -236,18 +254,17 @@ fn is_well_typed(kind: &Kind, ty: GenericType, sources: &[GenericType]) -> bool 
         }
         (Kind::Splat, [source]) => is_element(source),
         (Kind::Shuffle(mask), [a, b]) => {
-            a == b && is_fixed(a) && mask.len() == ty.elements && mask.iter().flatten().all(|&at| at < 2 * a.elements)
+            a == b
+                && a.bits == ty.bits
+                && mask.len() == ty.elements
+                && mask.iter().flatten().all(|&at| at < 2 * a.elements)
         }
-        (Kind::Extract, [vector, index]) => is_fixed(vector) && ty.elements == 1 && index.elements == 1,
-        (Kind::Insert, [vector, new, index]) => {
-            *vector == ty && is_fixed(vector) && is_element(new) && index.elements == 1
-        }
-        (Kind::Bitcast, [source]) => source.bits as usize * source.elements == ty.bits as usize * ty.elements,
+        (Kind::Extract, [vector, index]) => vector.bits == ty.bits && ty.elements == 1 && index.elements == 1,
+        (Kind::Insert, [vector, new, index]) => *vector == ty && is_element(new) && index.elements == 1,
         (Kind::Select, [condition, a, b]) => {
-            condition.bits == 1 && (condition.elements == 1 || is_parallel(condition)) && *a == ty && *b == ty
+            (condition.elements == 1 || is_parallel(condition)) && *a == ty && *b == ty
         }
-        // What a wider result has above its lowest bit depends on the target.
-        (Kind::Compare(_), [a, b]) => ty.bits == 1 && a == b && is_parallel(a),
+        (Kind::Compare(_), [a, b]) => a == b && is_parallel(a),
         (Kind::Unary(_), [source]) => is_parallel(source),
         (Kind::Binary(Binary::Shl | Binary::LShr | Binary::AShr), [value, amount]) => {
             *value == ty && is_parallel(amount)

@@ -180,6 +180,7 @@ fn the_checker_says_how_it_checked() {
     assert!(judge("s4", sum, swapped).contains("exhaustively on all 289 inputs"));
     assert!(judge("s32", sum, swapped).contains("on 4096 seeded samples"));
     assert!(judge("s32", sum, sum).contains("the same expressions"));
+    assert!(judge("s32", sum, "%r:_(s8) = G_ADD %a, %b").contains("do not have the types that it takes"));
     assert!(judge("s32", sum, "%r:_(T) = G_FADD %a, %b").starts_with("Undecided: The step changed the code at"));
 }
 

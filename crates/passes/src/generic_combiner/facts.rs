@@ -124,10 +124,12 @@ impl<'a> Operation<'a> {
 
     fn can_create(&self, index: usize) -> Option<bool> {
         let may_exceed = |position, limit: usize| Some(self.lined_up(position, index)?.value.bound() >= limit as u128);
+        let size = |ty: GenericType| ty.bits as usize * ty.elements;
         let by_itself = match self.opcode {
             "G_CONSTANT" | "G_FCONSTANT" | "G_FRAME_INDEX" | "G_GLOBAL_VALUE" | "G_FREEZE" => false,
             "COPY" => vreg_at(self.inst, 1).is_none(),
-            "G_BUILD_VECTOR" | "G_SPLAT_VECTOR" | "G_CONCAT_VECTORS" | "G_BITCAST" => false,
+            "G_BUILD_VECTOR" | "G_SPLAT_VECTOR" | "G_CONCAT_VECTORS" => false,
+            "G_BITCAST" => size(self.source_type(1)?) != size(self.ty),
             // On some targets a wide boolean has undefined bits.
             "G_ICMP" => self.ty.bits > 1,
             "G_SELECT" => self.source_type(1)?.bits > 1,
