@@ -27,7 +27,7 @@ test("an allocator can be stepped through, played and scrubbed, while its queue 
   await scrubber.press("End");
   await app.type(",", "p");
   await expect(app.code.getByRole("heading", { name: "After greedy" })).toBeVisible();
-  await expect(page.getByRole("button", { name: "Play" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();
 });
 
 test("a lane says why it is live or undefined, and its value has a history", async ({ app, page }) => {

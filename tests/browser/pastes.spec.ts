@@ -68,8 +68,8 @@ test("a log blames the pass whose dump is wrong", async ({ app }) => {
     "-stop-after=register-coalescer",
     "-print-after-all",
   ]);
-  const last = text.lastIndexOf("IR Dump After");
-  await app.paste(text.slice(0, last) + text.slice(last).replace(/(UQADDv16i8 %\d+)\.qsub1/, "$1.qsub0"));
+  const last = text.indexOf("(register-coalescer)");
+  await app.paste(text.slice(0, last) + text.slice(last).replace(/(UQADDv16i8 %\d+)\.qsub1/g, "$1.qsub0"));
   await expect(app.findings.getByRole("listitem").first()).toContainText(/^register-coalescer.*qsub/);
 });
 

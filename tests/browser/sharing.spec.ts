@@ -59,7 +59,7 @@ test("Back, Forward and a reload keep the draft, and so does a link, good or dam
   await app.paste(draft);
   await app.goTo("greedy");
   await page.goBack();
-  await expect(app.selectedStep).toHaveText(/^register-coalescer/);
+  await expect(app.selectedStep).toHaveText(/^input/);
   await page.goBack();
   await expect(app.picker("Function")).toHaveValue("swap_channels");
   await page.goForward();

@@ -26,25 +26,34 @@ const AMEND_DELAY_MS = 200;
 const PLACE = ["source", "after", "pack", "flags", "function", "skip", "resume", "compare", "pass", "base"] as const;
 
 let current: { state: State; entry: Entry } | undefined;
+let travels = 0;
 let amendment: ReturnType<typeof setTimeout> | undefined;
 
-/** The state of the current history entry; for a new one, that of its link, or else the draft, or else an example. */
+/**
+ * The state of the current history entry; for a new one, that of its link, or else the draft, or else an example.
+ * It never settles if the user has moved on meanwhile.
+ */
 export async function arrive(): Promise<Arrival> {
   clearTimeout(amendment);
   amendment = undefined;
-  const known = await restore(history.state);
-  if (known) return { state: known };
+  const travel = ++travels;
+  const { state, entry = entryOf(state, Date.now(), true), refusal } = await lookUp(history.state, location.hash || embedded?.link);
+  if (travel !== travels) return new Promise(() => {});
+  current = { state, entry };
+  history.replaceState(entry, "");
+  return { state, refusal };
+}
 
-  const address = location.hash || embedded?.link;
+async function lookUp(entry: Entry | null, address: string | undefined): Promise<Arrival & { entry?: Entry }> {
+  const known = await restore(entry);
+  if (known) return known;
   let refusal: string | undefined;
   try {
-    if (address)
-      return { state: enter({ ...stateOf(await readLink(address)), pack: embedded?.pack, isFromLink: true }) };
+    if (address) return { state: { ...stateOf(await readLink(address)), pack: embedded?.pack, isFromLink: true } };
   } catch (error) {
     refusal = (error as Error).message;
   }
-  const draft = await storage(() => JSON.parse(localStorage.getItem(DRAFT) ?? "null"));
-  return { state: (await restore(draft)) ?? enter(firstExample), refusal };
+  return { state: firstExample, ...(await restore(await storage(draft))), refusal };
 }
 
 /** To be called with every state that the page shows. */
@@ -74,31 +83,25 @@ function amend() {
 }
 addEventListener("beforeunload", amend);
 
-function enter(state: State): State {
-  current = { state, entry: entryOf(state, Date.now(), true) };
-  history.replaceState(current.entry, "");
-  return state;
-}
-
 function entryOf({ source, after, pack, typing, ...rest }: State, textsKey: number, areTextsNew: boolean): Entry {
   if (areTextsNew) storage(() => store(textsKey, { source, after, pack }));
   return { ...rest, textsKey };
 }
 
-async function store(key: number, texts: Texts) {
-  await set(key, texts);
-  const draft: Entry | null = JSON.parse(localStorage.getItem(DRAFT) ?? "null");
-  await delMany((await keys()).slice(0, -TEXTS_KEPT).filter((old) => old !== draft?.textsKey));
+function draft(): Entry | null {
+  return JSON.parse(localStorage.getItem(DRAFT) ?? "null");
 }
 
-async function restore(entry: Entry | null | undefined): Promise<State | undefined> {
+async function store(key: number, texts: Texts) {
+  await set(key, texts);
+  await delMany((await keys()).slice(0, -TEXTS_KEPT).filter((old) => old !== draft()?.textsKey));
+}
+
+async function restore(entry: Entry | null | undefined): Promise<{ state: State; entry: Entry } | undefined> {
   if (!entry) return undefined;
   const { textsKey, ...rest } = entry;
   const texts = textsKey === current?.entry.textsKey ? current.state : await storage(() => get<Texts>(textsKey));
-  if (!texts) return undefined;
-  current = { state: { ...rest, source: texts.source, after: texts.after, pack: texts.pack }, entry };
-  history.replaceState(entry, "");
-  return current.state;
+  return texts && { state: { ...rest, source: texts.source, after: texts.after, pack: texts.pack }, entry };
 }
 
 /** Storage may be full, or denied to an embedded page. The page then works without a memory. */

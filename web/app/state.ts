@@ -61,8 +61,9 @@ export function reduce(state: State, action: Action): State {
       return action.state;
     case "edit": {
       const { texts, typing } = action;
-      // A note is about the text that it came with.
-      const gone = typing || !("source" in texts) ? {} : { note: undefined, bug: undefined };
+      // Another text starts at its input, without what an example or a link brought for the last one.
+      const fresh = { note: undefined, bug: undefined, compare: undefined, base: undefined, skip: [], flags: state.bug ? [] : state.flags };
+      const gone = typing || "pack" in texts && !("source" in texts) ? {} : { pass: undefined, ...("source" in texts && fresh) };
       return {
         ...state,
         ...OF_ONE_FUNCTION,

@@ -19,6 +19,7 @@ interface Props {
   source: string;
   /** Absent until the backend has read `source`. The marks of an earlier text follow the edits meanwhile. */
   problems: Problem[] | undefined;
+  /** An edit counts as typed unless it replaces the whole text. */
   onEdit(source: string, isTyped: boolean): void;
   onRefuse(reason: string): void;
 }
@@ -50,7 +51,7 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
     const editor = new EditorView({
       parent: host.current as HTMLElement,
       extensions: [
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         placeholder(hint),
         lineNumbers(),
         lintGutter(),
@@ -69,7 +70,7 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
           if (docChanged && !transactions.some((change) => change.annotation(fromPage)))
             reportEdit(
               state.doc.toString(),
-              !transactions.some((change) => change.isUserEvent("input.paste") || replacesAll(change)),
+              !transactions.some(replacesAll),
             );
         }),
       ],

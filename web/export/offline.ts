@@ -26,6 +26,8 @@ export async function offlinePage(link: string, pack: string | OwnPack): Promise
   const textOf = async (address: string) => (await fetch(address)).text();
   // The fonts stay behind, and the reader's own stand in.
   const css = (await textOf(sheet.href)).replace(/@font-face\s*\{[^}]*\}/g, "");
+  // The bundle resolves its assets' addresses as it starts, and a `data:` address is no base for that.
+  const code = (await textOf(script.src)).replaceAll(/import\.meta\.url/g, "document.baseURI");
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -35,7 +37,7 @@ export async function offlinePage(link: string, pack: string | OwnPack): Promise
 <link rel="stylesheet" href="${await dataAddress(new Blob([css], { type: "text/css" }))}">
 <div id="root"></div>
 <script type="application/json" id="${CARGO_ID}">${JSON.stringify(cargo).replaceAll("<", "\\u003c")}</script>
-<script type="module" src="${await dataAddress(new Blob([await textOf(script.src)], { type: "text/javascript" }))}"></script>
+<script type="module" src="${await dataAddress(new Blob([code], { type: "text/javascript" }))}"></script>
 </html>
 `;
 }

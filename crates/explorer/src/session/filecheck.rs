@@ -1,7 +1,7 @@
 //! CHECK lines for a function's body.
 //!
 //! `llc` renumbers virtual registers as it reads them, so each becomes a FileCheck variable. Block headers and memory
-//! operands are not checked.
+//! operands are not checked, and a kill flag, which any pass may drop, is optional.
 
 use lanescope_mir::{Function, PrintOptions};
 use rustc_hash::FxHashSet;
@@ -15,7 +15,7 @@ pub fn check_lines(function: &Function) -> String {
         if is_checked {
             let directive = if follows_a_check { "CHECK-NEXT" } else { "CHECK" };
             let code = line.split(" :: ").next().unwrap_or(line);
-            checks += &format!("# {directive}: {}\n", pattern(code, &mut defined));
+            checks += &format!("# {directive}: {}\n", pattern(code, &mut defined).replace("killed ", "{{(killed )?}}"));
         }
         follows_a_check = is_checked && !line.starts_with("bb.");
     }

@@ -88,11 +88,15 @@ fn candidates(scene: &Scene) -> Vec<Class> {
     let named: BTreeSet<_> = scene.physical.iter().filter_map(|ribbon| target.minimal_class(ribbon.reg)).collect();
 
     let free_members = |class| target.members(class).iter().filter(|&reg| !scene.machine.is_reserved(reg));
+    let is_disjoint = |class| {
+        let mut seen = BTreeSet::new();
+        free_members(class).flat_map(|reg| target.units(reg)).all(|unit| seen.insert(unit))
+    };
     let widen = |class: Class| {
         let wider = target.all_classes().filter(|&other| {
             target.is_sub_class(class, other)
                 && target.bits(other) == target.bits(class)
-                && target.allocatable_sub_class(other) == Some(other)
+                && target.allocatable_sub_class(other) == Some(other) && is_disjoint(other)
         });
         // Of classes that differ only in reserved registers, the plainest: `gpr64` for `gpr64common` or `gpr64all`.
         let plainness =
