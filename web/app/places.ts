@@ -37,7 +37,11 @@ export async function arrive(): Promise<Arrival> {
   clearTimeout(amendment);
   amendment = undefined;
   const travel = ++travels;
-  const { state, entry = entryOf(state, Date.now(), true), refusal } = await lookUp(history.state, location.hash || embedded?.link);
+  const {
+    state,
+    entry = entryOf(state, Date.now(), true),
+    refusal,
+  } = await lookUp(history.state, location.hash || embedded?.link);
   if (travel !== travels) return new Promise(() => {});
   current = { state, entry };
   history.replaceState(entry, "");

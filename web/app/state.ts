@@ -62,8 +62,16 @@ export function reduce(state: State, action: Action): State {
     case "edit": {
       const { texts, typing } = action;
       // Another text starts at its input, without what an example or a link brought for the last one.
-      const fresh = { note: undefined, bug: undefined, compare: undefined, base: undefined, skip: [], flags: state.bug ? [] : state.flags };
-      const gone = typing || "pack" in texts && !("source" in texts) ? {} : { pass: undefined, ...("source" in texts && fresh) };
+      const fresh = {
+        note: undefined,
+        bug: undefined,
+        compare: undefined,
+        base: undefined,
+        skip: [],
+        flags: state.bug ? [] : state.flags,
+      };
+      const gone =
+        typing || ("pack" in texts && !("source" in texts)) ? {} : { pass: undefined, ...("source" in texts && fresh) };
       return {
         ...state,
         ...OF_ONE_FUNCTION,

@@ -68,10 +68,7 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
         ),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((change) => change.annotation(fromPage)))
-            reportEdit(
-              state.doc.toString(),
-              !transactions.some(replacesAll),
-            );
+            reportEdit(state.doc.toString(), !transactions.some(replacesAll));
         }),
       ],
     });

@@ -94,7 +94,9 @@ impl Session {
                 }
             }
         } else {
-            match verdicts::check_step(old, new, &after.machine) {
+            let is_dump = matches!(self.stages.list[step].source, Source::Dump(..));
+            let judge = if is_dump { verdicts::judge_dumps } else { verdicts::judge };
+            match judge(old, new, &after.machine).verdict {
                 Verdict::Proved => return passed(VerdictKind::Proved, None),
                 Verdict::Undecided(doubt) => return Ok(Some(undecided(doubt.reason))),
                 Verdict::Findings(findings) => Evidence { findings, values: Vec::new() },

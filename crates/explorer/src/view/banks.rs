@@ -96,7 +96,8 @@ fn candidates(scene: &Scene) -> Vec<Class> {
         let wider = target.all_classes().filter(|&other| {
             target.is_sub_class(class, other)
                 && target.bits(other) == target.bits(class)
-                && target.allocatable_sub_class(other) == Some(other) && is_disjoint(other)
+                && target.allocatable_sub_class(other) == Some(other)
+                && is_disjoint(other)
         });
         // Of classes that differ only in reserved registers, the plainest: `gpr64` for `gpr64common` or `gpr64all`.
         let plainness =
