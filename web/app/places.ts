@@ -5,6 +5,7 @@
 import { delMany, get, keys, set } from "idb-keyval";
 import { embedded } from "../backend/assets";
 import { readLink } from "../backend/errands";
+import { isTooLongToEdit } from "../editor/limits";
 import { firstExample } from "../examples/examples";
 import { type State, stateOf, type Texts } from "./state";
 
@@ -20,6 +21,7 @@ export interface Arrival {
 
 const DRAFT = "lanescope-draft";
 const TEXTS_KEPT = 50;
+const LONG_TEXT_DELAY_MS = 3000;
 /** Browsers limit how often history may be written, and a scrubber changes the state on every frame. */
 const AMEND_DELAY_MS = 200;
 /** A change to any of these is a new entry. */
@@ -97,6 +99,8 @@ function draft(): Entry | null {
 }
 
 async function store(key: number, texts: Texts) {
+  // Copying a long log would hold up its pass list.
+  if (isTooLongToEdit(texts.source)) await new Promise((resolve) => setTimeout(resolve, LONG_TEXT_DELAY_MS));
   await set(key, texts);
   await delMany((await keys()).slice(0, -TEXTS_KEPT).filter((old) => old !== draft()?.textsKey));
 }

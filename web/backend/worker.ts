@@ -30,7 +30,7 @@ const backend = {
     paste?.free();
     explorer?.free();
     explorer = undefined;
-    paste = new Paste(source, request, progress);
+    paste = new Paste(new TextEncoder().encode(source), request, progress);
     return paste.packChoice();
   },
 

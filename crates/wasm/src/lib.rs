@@ -59,13 +59,15 @@ pub struct Document(lanescope_explorer::Document);
 
 #[wasm_bindgen(js_class = Paste)]
 impl Document {
-    /// While a long log is read, `progress` is called with the fraction that is done.
+    /// The text comes as bytes, which are copied much faster than a string. While a long log is read,
+    /// `progress` is called with the fraction that is done.
     #[wasm_bindgen(constructor)]
     pub fn new(
-        source: String,
+        utf8: Vec<u8>,
         request: Ts<Request>,
         #[wasm_bindgen(unchecked_param_type = "(fraction: number) => void")] progress: &js_sys::Function,
     ) -> Reply<Document> {
+        let source = String::from_utf8(utf8)?;
         let length = source.len() as f64;
         let mut report = |done: usize| drop(progress.call1(&JsValue::NULL, &(done as f64 / length).into()));
         Ok(Document(lanescope_explorer::Document::read(source, request.to_rust()?, &mut report)))

@@ -15,7 +15,7 @@ use crate::{Flag, Input, Options};
 const ALWAYS_ON: [&str; 2] = ["verify-lanes", "verify-machineinstrs"];
 
 pub struct Document {
-    pub(super) text: Rc<str>,
+    pub(super) text: Rc<String>,
     pub(super) request: Request,
     /// As given, and completed from the text.
     pub(super) options: Options,

@@ -48,7 +48,7 @@ pub struct Session {
     /// The second run of a comparison.
     rival: Option<Box<Session>>,
     reduction: Option<Reduction>,
-    text: Rc<str>,
+    text: Rc<String>,
     request: Request,
     ir: Option<IrSection>,
     /// The flags that describe the machine and the passes' behaviour in full, without the help of a `RUN` line.
@@ -83,7 +83,7 @@ impl Session {
     fn new(
         stages: Stages,
         ir: Option<IrSection>,
-        text: Rc<str>,
+        text: Rc<String>,
         request: Request,
         flags: Vec<String>,
         pack: &Arc<Pack>,

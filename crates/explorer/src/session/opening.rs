@@ -27,7 +27,7 @@ const LANDMARKS: [&str; 7] = [
 ];
 
 pub struct Opening<'a> {
-    text: Rc<str>,
+    text: Rc<String>,
     request: &'a Request,
     options: Options,
     pack: &'a Arc<Pack>,

@@ -69,7 +69,7 @@ pub struct Version {
 /// A log, whose dumps are parsed when they are needed and soon forgotten.
 pub struct Dumps {
     pub log: Log,
-    pub text: Rc<str>,
+    pub text: Rc<String>,
     pub pack: Arc<Pack>,
     pub parsed: RefCell<Recent<usize, Rc<Version>, DUMPS_KEPT>>,
 }

@@ -12,7 +12,7 @@ use lanescope_target::{Class, LaneMask, PhysReg, RegUnit};
 use rustc_hash::FxHashMap;
 
 use super::Scene;
-use super::stripes::elements;
+use super::stripes::{NARROWEST_ELEMENT_BITS, elements};
 
 pub struct Banks {
     pub classes: Vec<Class>,
@@ -105,6 +105,16 @@ fn candidates(scene: &Scene) -> Vec<Class> {
         wider.max_by_key(|&other| (free_members(other).count(), size(other), plainness(other)))
     };
     let mut classes: Vec<_> = plain.chain(named).filter_map(widen).collect();
+    classes.sort_unstable();
+    classes.dedup();
+    // Not every tuple is tiled by its elements: an HVX pair has a third, artificial lane.
+    let is_tuple_of = |class, plain| {
+        let parts =
+            |reg| target.sub_regs(reg).iter().filter(|&&(_, part)| target.members(plain).contains(part)).count();
+        target.bits(plain) >= NARROWEST_ELEMENT_BITS && free_members(class).all(|reg| parts(reg) > 1)
+    };
+    let all = classes.clone();
+    classes.retain(|&class| !all.iter().any(|&plain| is_tuple_of(class, plain)));
     let coverage = |class| free_members(class).flat_map(|reg| target.units(reg)).count();
     classes.sort_by_cached_key(|&class| (Reverse((coverage(class), target.bits(class))), class));
     classes

@@ -9,7 +9,7 @@ use lanescope_mir::{Function, VReg};
 use lanescope_target::{Class, LaneMask, SubReg, Target};
 
 /// Narrower parts, such as `$al` and `$ah` or the halves of a VGPR, are seldom used apart.
-const NARROWEST_ELEMENT_BITS: u32 = 32;
+pub const NARROWEST_ELEMENT_BITS: u32 = 32;
 
 /// The name and lanes of each stripe. `elements` are those of the register's class.
 pub fn stripes(function: &Function, vreg: VReg, elements: &[SubReg]) -> Vec<(String, LaneMask)> {
