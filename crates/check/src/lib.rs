@@ -87,7 +87,7 @@ fn with_findings(verdict: Verdict, more: impl IntoIterator<Item = Finding>) -> V
 }
 
 fn compare_values(before: &Function, after: &Function, machine: &Machine) -> Verdict {
-    let decoder = Decoder::new(machine, before);
+    let decoder = Decoder::new(machine, before, after);
     let versions = Versions {
         before: &Version::new(&decoder, Side::Before, before, before),
         after: &Version::new(&decoder, Side::After, after, before),

@@ -19,6 +19,7 @@ pub enum Command {
     Transform,
     Check,
     Reduce,
+    Link,
 }
 
 #[derive(Default)]
@@ -98,6 +99,7 @@ pub fn parse(words: impl IntoIterator<Item = String>) -> Result<Request, String>
     let command = match files.first().filter(is_command).map(String::as_str) {
         Some("check") => Command::Check,
         Some("reduce") => Command::Reduce,
+        Some("link") => Command::Link,
         _ => Command::Transform,
     };
     arguments.inputs = files.split_off(usize::from(command != Command::Transform));

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod link;
 mod load;
 mod reduce;
 mod report;
@@ -62,6 +63,7 @@ fn execute(command: Command, arguments: &Arguments) -> Result<u8, Error> {
             )?;
             reduce::write(&texts, output).map(|()| 0)
         }
+        Command::Link => write_output(output, &link::address(first, arguments)?).map(|()| 0),
     }
 }
 

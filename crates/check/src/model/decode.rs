@@ -13,7 +13,7 @@ use super::signature::ObjectNames;
 use super::spill_code::{SpillCode, WholeAccess};
 use super::{Geometry, Location, Signature, Signatures, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// Promises as little as its flags allow.
     Before,
@@ -30,6 +30,8 @@ pub struct Decoder<'a> {
     pub vector_length: Option<(PhysReg, Option<VectorLength>)>,
     /// The cells of the reserved registers, which no call or flag takes away.
     pub reserved: FixedBitSet,
+    /// Whether the step gave registers to all the virtual ones.
+    pub is_allocation: bool,
     spill_code: RefCell<SpillCode>,
     is_big_endian: bool,
 }
@@ -76,7 +78,7 @@ impl Decoded {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(machine: &'a Machine, before: &Function) -> Self {
+    pub fn new(machine: &'a Machine, before: &Function, after: &Function) -> Self {
         let target = &machine.target;
         // AArch64 reserves the nameless upper parts of all its registers, only so that they are never allocated.
         let is_reserved = |&reg: &PhysReg| {
@@ -89,6 +91,7 @@ impl<'a> Decoder<'a> {
             signatures: RefCell::default(),
             vector_length: machine.hooks.changing_vector_length(before),
             reserved: target.all_registers().filter(is_reserved).map(PhysReg::index).collect(),
+            is_allocation: has_vregs(before) && !has_vregs(after),
             spill_code: RefCell::new(SpillCode::new(target.clone())),
             is_big_endian: is_big_endian(target),
         }
@@ -208,4 +211,8 @@ impl<'a> Decoder<'a> {
     pub fn is_reserved(&self, reg: Reg) -> bool {
         reg.phys().is_some_and(|reg| self.machine.is_reserved(reg))
     }
+}
+
+pub fn has_vregs(function: &Function) -> bool {
+    function.vregs().any(|vreg| !function.is_unused(vreg))
 }

@@ -77,7 +77,8 @@ impl Signatures {
             }
             tokens.push(match operand.plain() {
                 Operand::Reg(operand) if operand.is_implicit() => continue,
-                Operand::Reg(operand) if operand.reg == Reg::None => Token::NoRegister,
+                // A tied `$noreg` is RISC-V's way to say that the old value does not matter.
+                Operand::Reg(operand) if operand.reg == Reg::None && operand.tied.is_none() => Token::NoRegister,
                 Operand::Reg(operand) if operand.is_def() => Token::Def,
                 Operand::Reg(_) => Token::Use,
                 Operand::Imm(number, _) => Token::Number(*number),

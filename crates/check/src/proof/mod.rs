@@ -22,7 +22,7 @@ mod solver;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Execution, RunId, State, Terms};
+use crate::model::{Execution, RunId, Side, State, Terms};
 use crate::product::{Product, StretchId, Versions};
 use crate::{Doubt, Verdict, explain};
 pub use novelty::Novelty;
@@ -64,14 +64,14 @@ pub fn decide(versions: Versions, product: &Product) -> Verdict {
     let mut rules = Rules::new(versions, product, &outcomes, terms);
     let too_much = |Exhausted| Verdict::Undecided(Doubt::new("the proof grew past the checker's limit"));
 
-    let strict = match failures(&mut rules, &outcomes, 1).map(|mut failures| failures.pop()) {
+    let strict = match failures(&mut rules, &outcomes, &[Side::Before], 1).map(|mut failures| failures.pop()) {
         Ok(None) => return Verdict::Proved,
         Ok(Some(failure)) => failure,
         Err(exhausted) => return too_much(exhausted),
     };
     let novelty = Novelty::new(versions, product);
     rules.allow_for(&novelty);
-    match failures(&mut rules, &outcomes, FAILURES_EXPLAINED) {
+    match failures(&mut rules, &outcomes, &[Side::Before, Side::After], FAILURES_EXPLAINED) {
         Ok(failures) if failures.is_empty() => {
             Verdict::Undecided(explain::doubt(versions, rules.terms(), &novelty, &strict))
         }
@@ -88,13 +88,14 @@ pub fn decide(versions: Versions, product: &Product) -> Verdict {
 fn failures(
     rules: &mut Rules,
     outcomes: &PrimaryMap<StretchId, Outcome>,
+    sides: &[Side],
     wanted: usize,
 ) -> Result<Vec<Failure>, Exhausted> {
     let (mut solver, mut failures, mut causes) = (Solver::default(), Vec::new(), FxHashSet::default());
     let events =
         outcomes.iter().flat_map(|(stretch, outcome)| (0..outcome.events.len()).map(move |event| (stretch, event)));
-    for (stretch, event) in events {
-        let goal = Goal::Event { stretch, event };
+    for ((stretch, event), &of) in events.flat_map(|place| sides.iter().map(move |side| (place, side))) {
+        let goal = Goal::Event { stretch, event, of };
         if solver.holds(goal, rules)? {
             continue;
         }

@@ -10,11 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{FormKind, other_forms};
 use crate::align::common;
-use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
+use crate::model::{Action, Piece, Run, Signature, Source, Step, Version, has_vregs};
 use crate::product::{Product, Versions};
 
 pub struct Novelty {
-    /// Whether the step gave registers to all the virtual ones. An allocator simplifies nothing and reorders nothing.
+    /// An allocator simplifies nothing and reorders nothing.
     pub is_allocation: bool,
     /// Pure instructions that stand between the same events in both functions.
     counterparts: FxHashSet<(InstId, InstId)>,
@@ -62,7 +62,7 @@ impl Novelty {
         };
         let diverges = versions.after.decoder.machine.hooks.has_divergent_paths(after);
         Self {
-            is_allocation: has_vregs(before) && !has_vregs(after),
+            is_allocation: versions.after.decoder.is_allocation,
             counterparts,
             divergent: after.all_insts().filter(|&id| diverges && after[id].is_phi()).collect(),
             displaced: [&old_loose, &new_loose].map(|loose| loose.iter().map(|&(id, _)| id).collect()),
@@ -82,6 +82,13 @@ impl Novelty {
     /// Whether a pure instruction of the later function stands where none like it stood.
     pub fn has_arrived(&self, after: InstId) -> bool {
         self.displaced[1].contains(&after)
+    }
+
+    /// Whether two loads are where they were, so that if they see different memory, they are not the same load. Two
+    /// like loads that have traded places seem to have stayed, but a scheduler then moves other code too.
+    pub fn loads_stayed(&self, before: InstId, after: InstId) -> bool {
+        let is_orderly = self.is_allocation || self.displaced[1].is_empty() || self.are_counterparts(before, after);
+        is_orderly && !self.displaced[0].contains(&before) && !self.displaced[1].contains(&after)
     }
 
     pub fn is_new(&self, after: Piece) -> bool {
@@ -133,10 +140,6 @@ fn keeps_names(before: &Function, after: &Function) -> bool {
     };
     let (old, new) = (named(before), named(after));
     2 * old.intersection(&new).count() >= old.len().min(new.len())
-}
-
-fn has_vregs(function: &Function) -> bool {
-    function.vregs().any(|vreg| !function.is_unused(vreg))
 }
 
 /// For each instruction that computes something and is no event. Those that amount to the same have the same key.

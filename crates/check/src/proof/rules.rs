@@ -7,7 +7,7 @@ use lanescope_target::OpcodeFlags;
 use super::forms::{Forms, ReadPairs};
 use super::rebase::Rebaser;
 use super::{Novelty, Outcome};
-use crate::model::{Location, Piece, Role, RunId, Source, Terms, Value, Weight, overlay};
+use crate::model::{Location, Piece, Role, RunId, Side, Source, Terms, Value, Weight, overlay};
 use crate::product::{Junction, Product, StretchId, Versions};
 
 /// How many like stores on either side are tried in place of the one that a store was paired with.
@@ -15,10 +15,12 @@ const REORDERING_REACH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
-    /// These paired events read the same.
+    /// These paired events read the same. Where stores may have been reordered, the one in the function `of` reads the
+    /// same as some store near it in the other.
     Event {
         stretch: StretchId,
         event: usize,
+        of: Side,
     },
     /// These runs give the same results or, with `first_only`, at least the same first operand.
     Runs {
@@ -90,7 +92,7 @@ impl<'a> Rules<'a> {
     /// The subgoals of one way to show `goal`, or nothing if there are not so many ways.
     pub fn reduce(&mut self, goal: Goal, alternative: usize) -> Option<Subgoals> {
         match goal {
-            Goal::Event { stretch, event } => {
+            Goal::Event { stretch, event, of } => {
                 let (at, (before, after)) =
                     (self.product.stretches[stretch].from, self.outcomes[stretch].events[event]);
                 if alternative == 0 || self.novelty.is_none() || !self.may_be_reordered(before) {
@@ -100,10 +102,11 @@ impl<'a> Rules<'a> {
                 let events = &self.outcomes[stretch].events;
                 let is_like = |&&(_, other): &&(RunId, RunId)| self.terms.runs[other].signature == signature;
                 let later = events[event + 1..].iter().filter(is_like).take(REORDERING_REACH);
-                let &(_, other) = later
+                let &other = later
                     .chain(events[..event].iter().rev().filter(is_like).take(REORDERING_REACH))
                     .nth(alternative - 1)?;
-                self.runs(at, before, other, false, 0)
+                let (before, after) = if of == Side::Before { (before, other.1) } else { (other.0, after) };
+                self.runs(at, before, after, false, 0)
             }
             Goal::Runs { at, before, after, first_only } => self.runs(at, before, after, first_only, alternative),
             Goal::Bits { at, before, after } => self.bits(at, before, after).filter(|_| alternative == 0),
@@ -139,10 +142,11 @@ impl<'a> Rules<'a> {
             }
             pairs => pairs?,
         };
+        let memory_counts = self.novelty.is_some_and(|novelty| novelty.loads_stayed(old.inst, new.inst));
         let mut subgoals = Vec::new();
         for (before, after) in pairs {
             let (old, new) = (&old.reads[usize::from(before)], &new.reads[usize::from(after)]);
-            if old.weight == Weight::Fault || self.novelty.is_none() {
+            if old.weight == Weight::Fault || self.novelty.is_none() || old.role == Role::Memory && memory_counts {
                 self.compare(at, &old.value, &new.value, |bit| Link::Read { before, after, bit }, &mut subgoals);
             }
         }

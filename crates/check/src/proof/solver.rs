@@ -81,7 +81,8 @@ impl Solver {
         while let Some(alternatives) = self.refuted.get(&current).cloned() {
             // Of two ways to pair the operands, the one with fewer differences is the one that was meant.
             let mut best = (usize::MAX, alternatives[0].1);
-            for (edges, failed) in alternatives.iter().filter(|_| alternatives.len() > 1) {
+            let is_event = matches!(self.nodes[current as usize].goal, Goal::Event { .. });
+            for (edges, failed) in alternatives.iter().filter(|_| alternatives.len() > 1 && !is_event) {
                 let mut wrong_reads = Vec::new();
                 for Edge { to, link, .. } in self.edges[edges.start as usize..edges.end as usize].to_vec() {
                     if !self.holds(self.nodes[to as usize].goal, rules)? {

@@ -66,6 +66,43 @@ fn stores_in_another_order() {
 }
 
 #[test]
+fn a_store_that_repeats_another_is_no_reordering() {
+    let step = step("riscv64", "liveins: $x10, $x11\n SD $x10, $x2, 0\n SD $x10, $x2, 0");
+    step.finds(
+        "liveins: $x10, $x11\n SD $x10, $x2, 0\n SD $x11, $x2, 0",
+        expect!["SD reads $x11. It should be the incoming argument $x10, but it holds the incoming argument $x11."],
+    );
+}
+
+#[test]
+fn an_earlier_load_of_the_same_address_is_another_value() {
+    let body = "liveins: $x10\n $x11 = LD $x10, 0\n SD $x0, $x10, 0\n $x12 = LD $x10, 0\n PseudoRET implicit $x11, implicit $x12";
+    let step = step("riscv64", body);
+    step.finds(&step.edited("PseudoRET", "$x12 = COPY $x11\n PseudoRET"), expect!["PseudoRET reads $x12. It should be the result of the LD in bb.0, but it holds the result of another LD in bb.0, put there by the COPY in bb.0."]);
+}
+
+#[test]
+fn a_tied_noreg_is_an_undefined_value() {
+    let body = |def, passthru| {
+        format!("liveins: $x10\n {def}\n %1:vr = PseudoVMV_V_I_M1 {passthru}, 1, 4, 5, 0\n VS1R_V %1, $x10")
+    };
+    step("riscv64 +v", &body("", "$noreg")).proves(&body("%0:vr = IMPLICIT_DEF", "%0"));
+}
+
+#[test]
+fn a_conditional_tail_call_is_a_branch_and_a_tail_call() {
+    let (call, start) = ("csr_64, implicit $rsp, implicit $ssp, implicit $edi", "bb.0:\n liveins: $edi, $esi, $eflags");
+    let step = step(
+        "x86_64",
+        &format!(
+            "{start}\n JCC_1 %bb.2, 4, implicit $eflags\n bb.1:\n RET 0\n bb.2:\n liveins: $edi\n TCRETURNdi64 &g, 0, {call}"
+        ),
+    );
+    let after = |copy| format!("{start}\n {copy}\n TCRETURNdi64cc &g, 0, 4, {call}, implicit $eflags\n bb.1:\n RET 0");
+    step.proves(&after("")).finds(&after("$edi = COPY $esi"), expect!["TCRETURNdi64 reads $edi. It should be the incoming argument $edi, but it holds the incoming argument $esi, put there by the COPY in bb.0."]);
+}
+
+#[test]
 fn a_doubt_elsewhere_hides_no_finding() {
     let step = step("riscv64", "liveins: $x10, $x11\n $x12 = SLLI $x10, 1\n SD $x12, $x2, 0\n SD $x11, $x2, 8");
     step.finds(

@@ -110,12 +110,12 @@ impl Subject {
 
     /// The function as a file, or the pair as two. `ir` is printed only if the function loses its finding without it.
     pub fn texts(&self, ir: Option<&IrSection>) -> Vec<String> {
-        let print = |ir, function| print_file(ir, [function], PrintOptions { simplify: true });
+        let print = |function: &Function| print_file(None, [&tidied(function)], PrintOptions { simplify: true });
         let (function, options) = match self {
-            Self::Pair { before, after, .. } => return vec![print(None, before), print(None, after)],
+            Self::Pair { before, after, .. } => return vec![print(before), print(after)],
             Self::Run { function, options } => (function, options),
         };
-        let bare = print(None, function);
+        let bare = print(function);
         let input = Input::read(&bare, options);
         let reread = input.file.functions.first().and_then(|source| input.load(source, &function.target.pack).ok());
         let symptom = |function: &Function| {
@@ -184,9 +184,15 @@ impl Subject {
     }
 }
 
+fn tidied(function: &Function) -> Function {
+    let mut tidied = function.clone();
+    tidied.drop_unused();
+    tidied
+}
+
 /// Reading numbers the registers afresh, which can change an allocation, and it is the text that must show the fault.
 fn as_printed(function: &Function) -> Option<Function> {
-    let text = print_file(None, [function], PrintOptions::default());
+    let text = print_file(None, [&tidied(function)], PrintOptions::default());
     let mut source = MirFile::read(&text).functions.pop()?;
     source.header.ir = function.header.ir.clone();
     Some(source.parse(&text, function.target.clone()).ok()?.0)

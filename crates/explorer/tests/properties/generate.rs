@@ -20,7 +20,7 @@ pub fn function(seed: u64) -> String {
     sized(seed, 40)
 }
 
-fn sized(seed: u64, most_statements: usize) -> String {
+pub fn sized(seed: u64, most_statements: usize) -> String {
     let lines = vec!["bb.0:".to_owned(), "liveins: $x0".to_owned(), "%0:gpr64common = COPY $x0".to_owned()];
     let mut writer =
         Writer { rng: Rng::with_seed(seed), lines, variables: vec![(0, 0)], registers: 1, block: 0, blocks: 1 };

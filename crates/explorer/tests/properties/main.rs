@@ -1,15 +1,19 @@
-//! Seeded random functions through the whole pipeline: every step must verify, and must not change what the function does.
+//! Seeded random functions through the whole pipeline: the checker must prove every step, and an interpreter, which
+//! shares nothing with it, must see the function do the same.
 
+mod broken;
 mod generate;
 mod interpret;
 mod poison;
 mod renumbering;
+mod zeroing;
 
 use std::sync::{Arc, LazyLock};
 
+use lanescope_explorer::verdicts::{Verdict, check_step, first_of_group};
 use lanescope_explorer::{Input, LoadedFunction, Options, Plan};
 use lanescope_hooks::Machine;
-use lanescope_mir::{InstId, PrintOptions, verify};
+use lanescope_mir::{PrintOptions, verify};
 use lanescope_target::{Pack, catalog};
 
 use interpret::{agrees, trace};
@@ -35,8 +39,9 @@ fn check(seed: u64, flags: &str) -> Vec<&'static str> {
     let text = generate::function(seed);
     let (plan, machine) = plan(&text, flags);
     let expected = trace(&plan.start.function);
-    let (mut snapshot, mut kinds) = (plan.start, Vec::new());
-    for step in &plan.steps {
+    let (mut snapshot, mut kinds, mut inputs) = (plan.start, Vec::new(), Vec::new());
+    for (index, step) in plan.steps.iter().enumerate() {
+        inputs.push(snapshot.function.clone());
         let outcome = step.run(snapshot, &machine, None);
         snapshot = outcome.snapshot;
         let function = &snapshot.function;
@@ -49,6 +54,9 @@ fn check(seed: u64, flags: &str) -> Vec<&'static str> {
         };
         assert_eq!(outcome.failure, None, "{}", place());
         assert_eq!(verify(function, &machine.always_live(function)), [], "{}", place());
+        if let Some(first) = first_of_group(&plan.steps, index) {
+            assert_eq!(check_step(&inputs[first], function, &machine), Verdict::Proved, "{}", place());
+        }
         assert!(agrees(&trace(function), &expected), "the function does something else: {}", place());
         assert!(outcome.decisions.iter().all(|decision| decision.sentence(function).ends_with('.')));
         kinds.extend(outcome.decisions.iter().map(|decision| decision.reason.kind()));
@@ -83,23 +91,6 @@ fn basic_keeps_the_meaning() {
 #[test]
 fn fast_keeps_the_meaning() {
     check_seeds("fast", &["assign", "spill"]);
-}
-
-#[test]
-fn the_interpreter_notices_a_lost_reload() {
-    let noticed = (0..10).filter(|&seed| {
-        let (plan, machine) =
-            plan(&generate::function(seed), "-regalloc=basic -stress-regalloc=8 -stop-after=virtregrewriter");
-        let expected = trace(&plan.start.function);
-        let mut function =
-            plan.steps.iter().fold(plan.start, |snapshot, step| step.run(snapshot, &machine, None).snapshot).function;
-        let is_reload = |&id: &InstId| {
-            function[id].may_load() && function[id].operands.iter().any(|operand| operand.stack().is_some())
-        };
-        function.all_insts().filter(is_reload).collect::<Vec<_>>().into_iter().for_each(|id| function.remove(id));
-        !agrees(&trace(&function), &expected)
-    });
-    assert_eq!(noticed.count(), 10);
 }
 
 #[test]

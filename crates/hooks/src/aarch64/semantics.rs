@@ -47,6 +47,8 @@ impl Semantics for super::AArch64 {
             "UBFMXri" if (inst.imm_at(2), inst.imm_at(3)) == (Some(0), Some(31)) => {
                 Some(Meaning::zero_extension(1, 32))
             }
+            "FMOVH0" | "FMOVS0" | "FMOVD0" => Some(Meaning::Constant(0)),
+            "MOVID" | "MOVIv2d_ns" if inst.imm_at(1) == Some(0) => Some(Meaning::Constant(0)),
             "MOVi32imm" | "MOVi64imm" => inst.imm_at(1).map(Meaning::Constant),
             "MOVZWi" | "MOVZXi" => inst.imm_at(1)?.checked_shl(inst.imm_at(2)?.try_into().ok()?).map(Meaning::Constant),
             _ => None,

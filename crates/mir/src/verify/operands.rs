@@ -163,7 +163,7 @@ fn shape(function: &Function, inst: &Inst, name: &str) -> Checked {
             let paired = count % 2 == 1 && (1..count).step_by(2).all(is_source);
             require!(defines_vreg && paired, "{name} defines a virtual register from pairs of a register and an index");
         }
-        Opcode::PHI => {
+        _ if inst.is_phi() => {
             let is_pair =
                 |index| is_source(index) && inst.reg(index).reg.is_virt() && inst.operands[index + 1].block().is_some();
             let paired = count == inst.operands.len() && count % 2 == 1 && (1..count).step_by(2).all(is_pair);

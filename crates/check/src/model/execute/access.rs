@@ -88,6 +88,12 @@ impl Execution<'_, '_> {
                     Above::Cleared if !hooks.keeps_upper_bits(target, inst, zeroing) => {
                         Piece::new(Source::Cleared, span.width, Some(id))
                     }
+                    // No move keeps the top of a vector, so an allocator cannot be held to that.
+                    Above::Copied(_)
+                        if def.reg.is_virt() && decoder.is_allocation && !zeroing.is_lasting && !is_hidden =>
+                    {
+                        undefined
+                    }
                     // A virtual register's other lanes outlive a partial copy, unless `undef` has ended them.
                     Above::Copied(_) if def.reg.is_virt() && !is_hidden && !def.is_undef() => continue,
                     Above::Copied(_)

@@ -77,10 +77,9 @@ impl Execution<'_, '_> {
             for def in early.iter().filter(|_| !is_tied) {
                 self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(Absence::Clobbered));
             }
-            for (index, source) in inst
-                .indexed_regs()
-                .filter(|(_, source)| source.is_use() && source.reg != Reg::None && source.tied.is_some() == is_tied)
-            {
+            for (index, source) in inst.indexed_regs().filter(|(_, source)| {
+                source.is_use() && (source.reg != Reg::None || is_tied) && source.tied.is_some() == is_tied
+            }) {
                 let weight = match machine.hooks.is_ignorable_use(target, inst, source) {
                     _ if is_for_liveness(machine, inst, source) => Weight::None,
                     true if inst.has(OpcodeFlags::REMATERIALIZABLE) => Weight::None,
