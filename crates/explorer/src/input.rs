@@ -3,11 +3,12 @@
 mod machine;
 mod pack;
 mod reading;
+mod truncation;
 
 use std::sync::Arc;
 
 use lanescope_hooks::Machine;
-use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, Place, SourceMap, Violation};
+use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, SourceMap};
 use lanescope_paste::{Note, Paste, Source};
 use lanescope_target::{Pack, TargetSpec, catalog};
 
@@ -115,33 +116,14 @@ impl<'text> Input<'text> {
     /// Like [`Input::load`], but a function that fails verification is returned with its violations.
     pub fn open(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
         let options = Options { triple: self.triple(), ..self.options.clone() };
-        let explain = |message: &mut String, offset| {
-            if stops_at(self.text, offset) {
-                message.push_str("; the text seems to be cut off here");
-            }
-        };
         let mut reading = Reading::new(&self.source, source, pack, &options).map_err(|mut errors| {
-            errors.iter_mut().for_each(|error| explain(&mut error.message, error.span.start));
+            truncation::explain_errors(self.text, &mut errors);
             errors
         })?;
-        if let Some(id) = reading.function.all_insts().last() {
-            let (place, name) = (Place::Inst(id), reading.function.opcode_name(id));
-            let span = reading.source_map.span(place);
-            if reading.function[id].opcode().is_opaque() && self.text.ends_with(name) && span.end == self.text.len() {
-                reading.violations.push(Violation { place, message: format!("unknown opcode '{name}'") });
-            }
-            let is_about_operands = |found: &&mut Violation| found.place == place && !found.message.contains(" reads ");
-            let own = reading.violations.iter_mut().filter(is_about_operands);
-            own.for_each(|violation| explain(&mut violation.message, span.start));
-        }
+        truncation::explain_violations(self.text, &mut reading);
         if let Some(log) = &self.log {
             log.add_reported(self.text, 0, &mut reading);
         }
         Ok(reading)
     }
-}
-
-/// Whether nothing follows the line that holds `offset`.
-fn stops_at(text: &str, offset: usize) -> bool {
-    offset > 0 && text[offset..].lines().skip(1).all(|line| line.trim_matches(['>', '`', ' ', '\t']).is_empty())
 }

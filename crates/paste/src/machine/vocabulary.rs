@@ -16,6 +16,8 @@ const MAX_LINES: usize = 20_000;
 pub struct Vocabulary {
     pub(super) opcodes: BTreeSet<String>,
     pub(super) registers: BTreeSet<String>,
+    /// The registers in call masks. They tell the target, but the function may have nothing to do with them.
+    preserved: BTreeSet<String>,
     pub(super) classes: BTreeSet<String>,
     /// The sizes in memory operands, in bits.
     pub(super) sizes: BTreeSet<String>,
@@ -54,12 +56,10 @@ impl Vocabulary {
     fn note_line(&mut self, line: &str) {
         let line = line.split(';').next().unwrap_or(line);
         shape::opcode(line).into_iter().for_each(|(opcode, _)| note(&mut self.opcodes, opcode));
-        // A mask lists registers that the function has nothing to do with.
-        let operands = line
-            .split("<regmask")
-            .enumerate()
-            .map(|(at, part)| if at == 0 { part } else { part.split_once('>').map_or("", |(_, rest)| rest) });
-        for word in operands.flat_map(|part| part.split([' ', '\t', ','])) {
+        let (before, rest) = line.split_once("<regmask").unwrap_or((line, ""));
+        let (mask, after) = rest.split_once('>').unwrap_or((rest, ""));
+        mask.split('$').skip(1).for_each(|name| note(&mut self.preserved, name_at(name)));
+        for word in [before, after].into_iter().flat_map(|part| part.split([' ', '\t', ','])) {
             let name = word.get(1..).map_or("", name_at);
             let is_named = name.starts_with(char::is_alphabetic) && name != "noreg" && !name.starts_with("vreg");
             match word.split_once(':') {
@@ -79,7 +79,7 @@ impl Vocabulary {
     /// The targets that have the most of these names, provided that they have more than half.
     pub fn targets(&self) -> Vec<&'static Entry> {
         let words = (self.opcodes.iter().map(|name| Word::Opcode(name)))
-            .chain(self.registers.iter().map(|name| Word::Register(name)))
+            .chain(self.registers.union(&self.preserved).map(|name| Word::Register(name)))
             .chain(self.classes.iter().map(|name| Word::Class(name)));
         let owners: Vec<_> = words.clone().flat_map(Word::owners).map(|entry| entry.name).collect();
         let score = |entry: &Entry| owners.iter().filter(|&&owner| owner == entry.name).count();

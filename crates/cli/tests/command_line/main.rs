@@ -1,5 +1,11 @@
 //! The command's flags, its exit statuses, and what it does with input that is not what it should be.
 
+mod logs;
+mod mutations;
+mod pastes;
+mod reading;
+mod releases;
+#[path = "../support/mod.rs"]
 mod support;
 
 use support::{LANESCOPE, lanescope, run};

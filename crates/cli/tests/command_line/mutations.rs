@@ -1,0 +1,154 @@
+//! Seeded damage to texts and packs, which must never cause a panic or a hang. `LANESCOPE_SEEDS=N` searches further.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use lanescope_explorer::log::Reading;
+use lanescope_explorer::{Input, Options, Plan};
+use lanescope_mir::{Diagnostic, Place, PrintOptions, print_file};
+use lanescope_target::{Pack, PackError, catalog};
+
+use crate::reading::{input, pack};
+use crate::support::{for_each, lanescope};
+use crate::{logs, pastes, releases};
+
+const TOKENS: &str = "%0|%vreg9|%bb.7|bb.1:|BB#2:|$noreg|%stack.5|%const.1|%jump-table.0|4294967295|-1|0B\t|99999999999999999999|\
+    é|\u{a0}|\x1b[|\n|\n\n|\r|...|---|--- \x7c|```|> |+|-|@@ -1 +1 @@\n|,| = | :: |(|)|<|>|[|{|}|\"|'|;|#|@|:|undef |\
+    implicit-def |(tied-def 0)|PHI |BUNDLE {|INLINEASM &\"\", |mem:m, |<regmask $x1 and 3 more...>|body: \x7c\n|name: g\n|\
+    fi#-1: size=4, fixed\n|cp#0: 1.0, align=4\n|L0000000000000001 |[0B,16d:7)|PseudoVFADD_VV_M1 |SUBREG_TO_REG ";
+
+fn seeds(usual: u64) -> Vec<u64> {
+    (0..std::env::var("LANESCOPE_SEEDS").map_or(usual, |count| count.parse().unwrap())).collect()
+}
+
+fn mutate(text: &mut String, other: &str, random: &mut Rng) {
+    let mut place = |text: &str| text.floor_char_boundary(random.usize(..=text.len()));
+    let (at, there) = (place(text), place(other));
+    let end = text.floor_char_boundary(at + random.usize(..12));
+    let line = text[..at].rfind('\n').map_or(0, |start| start + 1)
+        ..text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
+    let tokens: Vec<_> = TOKENS.split('|').collect();
+    match random.u8(..12) {
+        0 => text.truncate(at),
+        1 => drop(text.drain(..at)),
+        2 | 3 => drop(text.drain(at..end)),
+        4 => drop(text.drain(line)),
+        5 => text.insert_str(line.start, &text[line].to_owned()),
+        6 => text.insert_str(line.start, other[there..].split_inclusive('\n').nth(1).unwrap_or_default()),
+        7 => text.replace_range(at..end, random.choice(&tokens).unwrap()),
+        8 => {
+            let digit = text[at..].find(|digit: char| digit.is_ascii_digit()).map(|offset| at + offset);
+            digit.into_iter().for_each(|digit| text.replace_range(digit..=digit, &random.u8(..10).to_string()));
+        }
+        _ => text.insert_str(at, random.choice(&tokens).unwrap()),
+    }
+}
+
+/// Looks at all that a user would be shown. Slicing the text checks that each span lies within it.
+fn look_at(text: &str, result: Result<Reading, Vec<Diagnostic>>) -> Option<Reading> {
+    let reading = result.inspect_err(|errors| errors.iter().for_each(|error| _ = &text[error.span.clone()])).ok()?;
+    let places =
+        reading.function.all_insts().map(Place::Inst).chain(reading.violations.iter().map(|found| found.place));
+    let spans =
+        places.map(|place| reading.source_map.span(place)).chain(reading.notes.iter().map(|note| note.span.clone()));
+    spans.for_each(|span| _ = &text[span]);
+    print_file(None, [&reading.function], PrintOptions::default());
+    Some(reading)
+}
+
+#[test]
+fn damaged_pastes_and_logs_are_read_or_refused() {
+    let samples = [
+        pastes::FILE.to_owned(),
+        pastes::DUMP.to_owned(),
+        releases::DUMP_OF_2017.to_owned(),
+        logs::interleaved(),
+        // AMDGPU's tables are slow without optimization.
+        logs::WITH_STATE
+            .replace("vreg_64", "dpr")
+            .replace("vgpr_32", "spr")
+            .replace("$vgpr", "$s")
+            .replace(".sub", ".ssub_")
+            .replace("$exec", "$sp"),
+        "%1:vr = PseudoVADD_VV_M1 %0, %0, 4, 5\nINLINEASM &\"\", attdialect, reguse:VR, %1\nBNE %3, $x10, %bb.2\n"
+            .to_owned(),
+    ];
+    for_each(&seeds(1500), u64::to_string, |&seed| {
+        let mut random = Rng::with_seed(seed);
+        let sample = random.choice(&samples).unwrap();
+        let mut text = pastes::wrap(sample, random.usize(..) & random.usize(..) & random.usize(..));
+        (0..random.u8(1..5)).for_each(|_| mutate(&mut text, random.choice(&samples).unwrap(), &mut random));
+
+        let input = input(&text);
+        input.file.diagnostics.iter().for_each(|error| _ = &text[error.span.clone()]);
+        let pack = pack(input.pack_needed().unwrap_or(catalog::for_triple("arm").unwrap()));
+        input.file.functions.iter().for_each(|function| _ = look_at(&text, input.open(function, &pack)));
+        for (log, function) in
+            input.log.iter().flat_map(|log| log.functions.iter().map(move |function| (log, function)))
+        {
+            function.steps.iter().for_each(|step| _ = look_at(&text, log.load(&text, step.dump, &pack)));
+        }
+    });
+}
+
+const MSP430: &[u8] = include_bytes!("../../../target/packs/msp430.pack");
+const MAGIC: &[u8] = b"lanescope pack 1\n";
+const CROWDED: &str = "name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $r12, $r13
+    %0:gr16 = COPY $r12
+    %1:gr16 = COPY $r13
+    %2:gr16 = ADD16rr %0, %1, implicit-def $sr
+    %3:gr16 = ADD16rr %2, %0, implicit-def $sr
+    %4:gr8 = COPY %1.subreg_8bit
+    $r12 = COPY %3
+    $r13b = COPY %4
+    RET implicit $r12, implicit $r13b, implicit $sp
+";
+
+/// A pack whose tables are changed before they are compressed, so that its checksum is right.
+fn repacked(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut tables = miniz_oxide::inflate::decompress_to_vec_zlib(&MSP430[MAGIC.len()..]).unwrap();
+    change(&mut tables);
+    [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&tables, 1)].concat()
+}
+
+fn allocate(pack: &Arc<Pack>) {
+    let input = Input::read(CROWDED, &Options { stress: Some(2), ..Options::default() });
+    let Some(reading) = look_at(CROWDED, input.open(&input.file.functions[0], pack)) else { return };
+    let Ok(loaded) = reading.verified() else { return };
+    let plan = Plan::new(loaded.function, &loaded.machine, &input.options).unwrap();
+    plan.steps.iter().try_fold(plan.start.clone(), |snapshot, step| {
+        let outcome = step.run(snapshot, &loaded.machine, None);
+        outcome.failure.is_none().then_some(outcome.snapshot)
+    });
+}
+
+#[test]
+fn damaged_packs_are_refused_or_harmless() {
+    for_each(&seeds(300), u64::to_string, |&seed| {
+        let mut random = Rng::with_seed(seed);
+        let bytes = repacked(|tables| {
+            let at = random.usize(..tables.len());
+            tables[at] = if random.bool() { random.u8(..) } else { tables[at] ^ 1 << random.u8(..3) };
+        });
+        Input::read_pack(&bytes).iter().for_each(allocate);
+    });
+}
+
+#[test]
+fn a_pack_is_loaded_from_a_file_unless_it_is_damaged() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let run = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).unwrap();
+        lanescope(&format!("-target-pack={} -stress-regalloc=2", file.path().display()), CROWDED)
+    };
+    // The tables start with the pack's name, after its length.
+    let named = |name: &[u8; 6]| repacked(|tables| tables[1..7].copy_from_slice(name));
+    assert!(run(&named(b"own_16")).success().stdout.contains("MOV16mr %stack.0"));
+    assert!(matches!(Input::read_pack(&named(b"amdgpu")), Err(PackError::Damaged(_))));
+    let cut = run(&MSP430[..2000]);
+    assert!(cut.status == Some(2) && cut.stderr.contains("the target pack is damaged"), "{}", cut.stderr);
+}
