@@ -8,6 +8,7 @@ const PROGRAMS = {
   chromium: "chromium",
   "chromium-driver": "chromedriver",
   "clang-22": "clang-22",
+  "firefox-esr": "firefox-esr",
   "lld-22": "ld.lld-22",
   "llvm-22": "llc-22",
   "llvm-22-tools": "FileCheck-22",

@@ -22,7 +22,12 @@ const SUITES = [
   { name: "tsc", usesWasm: true, check: () => run("npx tsc") },
   { name: "vitest", check: () => run("npx vitest run") },
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
-  { name: "playwright", packages: ["chromium", "llvm-22", "llvm-22-tools"], usesWasm: true, check: testPage },
+  {
+    name: "playwright",
+    packages: ["chromium", "firefox-esr", "llvm-22", "llvm-22-tools"],
+    usesWasm: true,
+    check: testPage,
+  },
 ];
 
 function lintRust() {

@@ -49,6 +49,7 @@ impl<'text> Input<'text> {
     /// While a log is indexed, `progress` is told how many bytes are done.
     pub fn read_with_progress(text: &'text str, options: &Options, progress: &mut dyn FnMut(usize)) -> Self {
         let mut paste = Paste::read(text, progress);
+        truncation::explain_file(text, &mut paste.file);
         let (options, candidates) = machine::complete(options, &mut paste, text);
         let Paste { file, source, log, notes, .. } = paste;
         let mut input = Self { text, source, file, options, notes, candidates, log: None };

@@ -274,7 +274,7 @@ impl Inst {
     }
 
     pub fn is_phi(&self) -> bool {
-        self.opcode == Opcode::PHI
+        matches!(self.opcode, Opcode::PHI | Opcode::G_PHI)
     }
 
     pub fn is_implicit_def(&self) -> bool {

@@ -75,6 +75,9 @@ fn function(lines: &mut Lines, writer: &mut Writer, notes: &mut Notes) {
     }
     // Prose may hold a line such as `name: foo`.
     if body_key.is_none() && !lines.peek().is_some_and(|line| is_marker(line)) {
+        if fields.len() > 2 {
+            notes.warning("a function is cut off before its body, and is left out");
+        }
         return;
     }
     writer.line(0, "---");
@@ -209,6 +212,9 @@ fn fragment<'a>(text: &'a str, notes: &mut Notes) -> Option<Vec<&'a str>> {
         notes.warning("more MIR follows after some prose, and is not read");
     }
     let kept = &kept[..end_of_code(kept)];
+    // A lone `RET` or `NOP` could be any assembly.
+    kept.iter()
+        .find(|line| Shape::of(line) == Shape::Label || (Shape::of(line).is_code() && line.contains(['%', '$'])))?;
     if kept.iter().any(|line| is_elision(line)) {
         notes.warning("lines are left out at '...'");
     }

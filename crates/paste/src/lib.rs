@@ -18,7 +18,7 @@ mod source;
 mod text;
 mod unwrap;
 
-use lanescope_mir::{Diagnostic, MAX_TEXT_BYTES, MirFile};
+use lanescope_mir::{Diagnostic, FunctionSource, MAX_TEXT_BYTES, MirFile, Yaml};
 use memchr::memmem;
 
 pub use dump::Margins;
@@ -29,7 +29,7 @@ pub use source::{Parsed, Source};
 
 use note::Notes;
 use source::Form;
-use text::{Text, line_at};
+use text::Text;
 
 pub struct Paste<'a> {
     /// For a log, the function of its first dump.
@@ -52,7 +52,7 @@ impl<'a> Paste<'a> {
         if original.len() > MAX_TEXT_BYTES {
             return as_it_is(MirFile::read(original));
         }
-        let may_be_file = body_key(original).is_some() && dump::first_header(original).is_none();
+        let may_be_file = dump::first_header(original).is_none() && has_body(original);
         if let Some(file) = may_be_file.then(|| MirFile::read(original)).filter(|file| is_ordinary(file, original)) {
             return Self { command: Command::find(original), ..as_it_is(file) };
         }
@@ -62,7 +62,7 @@ impl<'a> Paste<'a> {
         let command = Command::find(&plain.string);
         let text = unwrap::wrappers(plain, &mut notes);
         let (source, log) = match dump::first_header(&text.string) {
-            Some(header) if body_key(&text.string[..header.start]).is_none() => {
+            Some(header) if !has_body(&text.string[..header.start]) => {
                 let log = LogIndex::new(text, &mut notes, progress);
                 (log.as_ref().map(|log| log.source(original, 0)), log)
             }
@@ -88,9 +88,10 @@ impl<'a> Paste<'a> {
     }
 }
 
-fn body_key(text: &str) -> Option<usize> {
-    memmem::find_iter(text.as_bytes(), "body:")
-        .find(|&at| shape::is_body_key(text[line_at(text, at)].trim_matches(['\t', ' ', '\r'])))
+fn has_body(text: &str) -> bool {
+    let is_key =
+        |at: usize| shape::is_body_key(&text[at..]) && text[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+    memmem::find_iter(text.as_bytes(), "body:").any(is_key)
 }
 
 /// Whether the YAML is sound, and no body shows a sign of needing a stage.
@@ -105,13 +106,11 @@ fn is_ordinary(file: &MirFile, text: &str) -> bool {
             && ![",\n", ",\r", "\x1b", "B\t"].into_iter().any(has)
             && (has_dollars() || dump::dollar_registers(body, &mut Notes::default()).is_none())
     };
-    // Other keys may be the children of one, with their indentation lost.
-    let is_nested = |fields: &lanescope_mir::Yaml| {
+    // A key without a value has lost the indentation of its children.
+    let is_nested = |fields: &Yaml| {
         fields.entries().iter().all(|(key, value)| value.text() != Some("") || key == "name" || key == "body")
     };
-    let is_sound = |function: &lanescope_mir::FunctionSource| {
-        is_plain(&text[function.body()]) && is_nested(&function.header.fields)
-    };
+    let is_sound = |function: &FunctionSource| is_plain(&text[function.body()]) && is_nested(&function.header.fields);
     file.diagnostics.is_empty() && file.functions.iter().all(is_sound) && !has_odd_spaces(text)
 }
 

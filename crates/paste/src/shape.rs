@@ -43,7 +43,7 @@ pub(crate) fn is_mir(line: &str) -> bool {
 
 /// `body: |`
 pub(crate) fn is_body_key(line: &str) -> bool {
-    line.strip_prefix("body:").is_some_and(|rest| rest.trim_start().starts_with('|'))
+    line.strip_prefix("body:").is_some_and(|rest| rest.trim_start_matches([' ', '\t']).starts_with('|'))
 }
 
 /// The slot index that a dump's line may start with, and the rest, trimmed.

@@ -136,6 +136,7 @@ impl<'a> Source<'a> {
         let leniency = Leniency { rename: &mut rename, allows_classless: matches!(self.form, Form::Fragment(_)) };
         let (mut function, map) = source.parse_with(self.text(), target, Some(leniency))?;
 
+        drift::fields::note_register_keys(&source.header.fields, notes);
         if is_older {
             drift::masks::restore_older(&mut function, notes);
         }

@@ -208,11 +208,21 @@ fn a_text_that_is_cut_within_a_line_is_refused_as_such() {
 }
 
 #[test]
+fn a_file_that_is_cut_before_its_body_is_refused_as_such() {
+    let text = FILE.replace("tracksRegLiveness", "alignment: 2\ntracksRegLiveness");
+    for end in ["frameInfo:", "type: def", "body: |"] {
+        let message = refusal(&text[..text.find(end).unwrap() + end.len()]).0;
+        assert!(message.contains("cut off"), "{message} after {end}");
+    }
+}
+
+#[test]
 fn text_that_is_not_mir_is_named() {
     let cases = [
         ("define i32 @f(i32 %a) {\n  %b = add i32 %a, 1\n  ret i32 %b\n}", "LLVM IR"),
         ("static inline int f(const char *p) {\n  return *p;\n}", "C or C++"),
         ("f:\n\tadd\tw0, w0, w1\n\tret", "assembly"),
+        (".text\nMOV R0, R1\nRET", "assembly"),
         ("\tv_add_f32_e32 v0, v1, v2\n\ts_endpgm", "assembly"),
         ("```\nfn f(_1: u8) -> u8 {\n    bb0: {\n        return;\n    }\n}\n```", "Rust's MIR"),
         ("*** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}", "dumps of LLVM IR"),

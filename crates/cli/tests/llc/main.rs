@@ -1,6 +1,7 @@
 //! Comparisons with llc-22, on functions and programs of our own.
 
 mod files;
+mod logs;
 mod machines;
 mod other_targets;
 mod programs;

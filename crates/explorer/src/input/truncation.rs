@@ -1,6 +1,6 @@
 //! Says so where the likely cause of a complaint is that the text stops too soon.
 
-use lanescope_mir::{Diagnostic, Place, Violation};
+use lanescope_mir::{Diagnostic, MirFile, Place, Violation};
 
 use super::Reading;
 
@@ -12,6 +12,19 @@ fn has_content(line: &&str) -> bool {
 
 fn is_on_last_line(text: &str, offset: usize) -> bool {
     offset > 0 && !text[offset..].lines().skip(1).any(|line| has_content(&line))
+}
+
+pub(super) fn explain_file(text: &str, file: &mut MirFile) {
+    let mut yaml_errors = file.diagnostics.iter_mut().filter(|error| error.message.contains("YAML"));
+    if let Some(error) = yaml_errors.next_back().filter(|error| is_on_last_line(text, error.span.start)) {
+        error.message.push_str(HINT);
+    }
+    // A function may lack a body, but not one with the fields that llc prints before it.
+    let Some(last) = file.functions.last().filter(|function| function.body().is_empty()) else { return };
+    let is_closed = text.lines().rfind(has_content).is_some_and(|line| line.trim_end().ends_with("..."));
+    if !is_closed && ["alignment", "registers"].iter().any(|key| last.header.fields.get(key).is_some()) {
+        file.diagnostics.push(Diagnostic::new(0..0, format!("the function '{}' has no body{HINT}", last.header.name)));
+    }
 }
 
 pub(super) fn explain_errors(text: &str, errors: &mut [Diagnostic]) {
@@ -32,7 +45,8 @@ pub(super) fn explain_violations(text: &str, reading: &mut Reading) {
     if function[id].opcode().is_opaque() && span.end == text.len() && text.ends_with(name) {
         violations.push(Violation { place, message: format!("unknown opcode '{name}'") });
     }
-    let lacks_operands = function[id].explicit_operand_count() < function.target.opcode(function[id].opcode()).operands.len();
+    let lacks_operands =
+        function[id].explicit_operand_count() < function.target.opcode(function[id].opcode()).operands.len();
     if (lacks_operands || function[id].opcode().is_opaque()) && is_on_last_line(text, span.start) {
         violations.iter_mut().filter(|found| found.place == place).for_each(|found| found.message.push_str(HINT));
     }

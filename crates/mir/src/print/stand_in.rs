@@ -35,7 +35,9 @@ pub(super) fn detached(original: &Function) -> Cow<'_, Function> {
             continue;
         }
         function.to_mut().edit(id, |inst| {
-            inst.operands.pop_if(|operand| is_metadata(operand));
+            while let Some(index) = inst.operands.iter().rposition(is_metadata) {
+                inst.remove_operand(index);
+            }
             inst.annotations.retain(|note| !is_about_metadata(note));
             inst.memory.iter_mut().filter(|access| names_ir(access)).for_each(|access| *access = unnamed(access));
         });

@@ -70,6 +70,15 @@ pub(super) fn repair(function: &mut Function, notes: &mut Notes) {
     }
 }
 
+/// The parser reads only the keys of a register that it models, so the others are gone by the time of [`repair`].
+pub(crate) fn note_register_keys(fields: &Yaml, notes: &mut Notes) {
+    for (key, _) in fields.items_at("registers").iter().flat_map(Yaml::entries) {
+        if !matches!(&**key, "id" | "class" | "preferred-register" | "flags") {
+            notes.repaired(format!("LLVM 22 has no key '{key}', so it is dropped"));
+        }
+    }
+}
+
 fn keep_known(map: &mut Yaml, known: &str, notes: &mut Notes) {
     let Yaml::Map { entries, .. } = map else { return };
     entries.retain_mut(|(key, _)| {

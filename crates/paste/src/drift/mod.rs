@@ -15,6 +15,7 @@ use std::ops::Range;
 
 use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Operand, Place, SourceMap};
 use lanescope_target::{LaneMask, OpaqueRole, Opcode};
+use rustc_hash::FxHashSet;
 
 use crate::note::{NoteKind, Notes};
 
@@ -52,6 +53,20 @@ impl Site<'_> {
         });
     }
 
+    /// `count` opcodes are unknown so far. Looking for the nearest name takes long, and only the first few are of use.
+    fn warn_of_opcode(&mut self, count: usize) {
+        if count > 10 {
+            return self.note(NoteKind::Warning, "more opcodes are unknown, and opaque");
+        }
+        let name = self.name();
+        let nearest =
+            self.function.target.opcode_names.nearest(&name).map(|nearest| format!(" (did you mean '{nearest}'?)"));
+        self.note(
+            NoteKind::Warning,
+            format!("unknown opcode '{name}'{}: it is opaque, with side effects", nearest.unwrap_or_default()),
+        );
+    }
+
     fn make_opaque(&mut self) {
         let inst = self.inst();
         let after_terminator = self.function.previous(self.id).is_some_and(|id| self.function[id].is_terminator());
@@ -79,25 +94,14 @@ pub(crate) fn repair(
     fields::repair(function, notes);
     literals::repair_function(function, notes);
     repair_blocks(function, map, notes);
-    let mut unknown = Vec::new();
+    let mut unknown = FxHashSet::default();
     for id in function.all_insts().collect::<Vec<_>>() {
         let mut site = Site { function, id, span: map.span(Place::Inst(id)), notes };
-        if site.inst().opcode().is_opaque() && !names::rename_opcode(&mut site) {
-            let name = site.name();
-            // Looking for the nearest name takes long, and only the first few are of use.
-            if unknown.len() < 10 && !unknown.contains(&name) {
-                let nearest = site
-                    .function
-                    .target
-                    .opcode_names
-                    .nearest(&name)
-                    .map(|nearest| format!(" (did you mean '{nearest}'?)"));
-                let message =
-                    format!("unknown opcode '{name}'{}: it is opaque, with side effects", nearest.unwrap_or_default());
-                site.note(NoteKind::Warning, message);
-                unknown.push(name);
-            } else if !unknown.contains(&name) {
-                site.note(NoteKind::Warning, "more opcodes are unknown, and opaque");
+        if site.inst().opcode().is_opaque()
+            && (unknown.contains(&site.inst().opcode()) || !names::rename_opcode(&mut site))
+        {
+            if unknown.insert(site.inst().opcode()) {
+                site.warn_of_opcode(unknown.len());
             }
             site.make_opaque();
         }

@@ -46,8 +46,9 @@ pub(super) fn repair(site: &mut Site) -> bool {
 fn repair_explicit(site: &mut Site) {
     let (name, inst) = (site.name(), site.inst());
     let count = inst.explicit_operand_count();
-    let gained_zero =
-        regex!(r"^(ADJCALLSTACKDOWN\d*|FCVT_D_[HSW]\w*|FCVT_S_H\w*|V_[A-Z0-9_]+_[FIU]16(_gfx9)?_e64|BUFFER_WBL2)$");
+    let gained_zero = regex!(
+        r"^(ADJCALLSTACKDOWN\d*|FCVT_D_[HSW]\w*|FCVT_S_H\w*|V_[A-Z0-9_]+_[FIU]16(_gfx9)?_e64|BUFFER_WBL2|S_ENDPGM)$"
+    );
     let gained_source = regex!(r"^(BS[FR]\d\dr[rm]|VCVT[BT][SD]H|\w+_MPPZZ?_[SD]|EXTRACT_ZPMXI\w+|INSERT_MXIPZ\w+)$");
     let what = match shortfall(site) {
         1 if inst.opcode() == Opcode::SUBREG_TO_REG && inst.reg_at(1).is_some() && inst.imm_at(2).is_some() => {

@@ -6,6 +6,8 @@ use crate::text::{line_at, regex};
 
 /// Lines that name a compiler, and have no flag about the machine, are few in any real text.
 const MAX_LINES: usize = 200;
+/// A command stands before a long log or after it.
+const END_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
@@ -17,6 +19,12 @@ pub struct Command {
 impl Command {
     /// The first `RUN` line, or else the first command that says something about the machine.
     pub(crate) fn find(text: &str) -> Option<Self> {
+        let (head, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
+        Self::find_in(head)
+            .or_else(|| Self::find_in(&rest[rest.floor_char_boundary(rest.len().saturating_sub(END_BYTES))..]))
+    }
+
+    fn find_in(text: &str) -> Option<Self> {
         let mentions = ["llc", "clang"].map(|tool| memmem::find_iter(text.as_bytes(), tool).take(MAX_LINES));
         let mut starts: Vec<_> = mentions.into_iter().flatten().collect();
         starts.sort_unstable();

@@ -28,7 +28,7 @@ fn awaits_opcode(line: &str) -> bool {
     let is_result = |word: &str| shape::is_register_flag(word) || word.starts_with(['%', '$']);
     match shape::after_results(line) {
         Some(rest) => !rest.contains(|letter: char| letter.is_ascii_uppercase()) && rest.split_whitespace().count() < 9,
-        None => !line.starts_with("%jump-table") && line.split_whitespace().all(is_result),
+        None => !line.starts_with("%jump-table") && !line.starts_with("%bb.") && line.split_whitespace().all(is_result),
     }
 }
 
