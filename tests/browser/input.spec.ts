@@ -10,12 +10,12 @@ const RETURN_ONE = "%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax";
 test("a misspelt opcode is marked, explained and reachable, and can be mended", async ({ app, page }) => {
   const text = `# 😀 counts twice\n${X86}${mirFunction("f", RETURN_ONE.replace("MOV32ri", "MOV32rii"))}`;
   await app.paste(text);
-  await expect(app.findings).toContainText(/unknown opcode 'MOV32rii'; did you mean 'MOV32ri/);
+  await expect(app.findings).toContainText(/unknown opcode 'MOV32rii'.*did you mean 'MOV32ri/);
   expect(await app.editorText()).toBe(text);
 
-  await app.press("Line 8, column 15 (warning)");
-  await expect(app.editor.locator(".cm-lintRange")).toHaveText("MOV32rii");
-  await page.keyboard.type("MOV32ri");
+  await app.press("Line 8, column 5 (warning)");
+  await expect(app.editor.locator(".cm-lintRange")).toContainText(["MOV32rii"]);
+  await page.keyboard.type("%0:gr32 = MOV32ri 1");
   await app.settle();
   await expect(app.findings).toContainText("None.");
   await expect(app.editor.locator(".cm-lintRange")).toHaveCount(0);

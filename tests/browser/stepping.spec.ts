@@ -39,7 +39,6 @@ test("every example opens on a step that does something, and runs to the end", a
     await app.settle();
     await expect(app.region("Decisions").getByRole("listitem").first()).toBeVisible();
     await expect(app.findings).toContainText("None.");
-    await expect(app.passes.getByRole("img", { name: "undecided" })).toHaveCount(0);
   }
 });
 

@@ -7,6 +7,7 @@ import { type Ask, type Exploration, explore, type Job } from "./explore";
 import type { Explorer } from "./model";
 
 const TYPING_PAUSE_MS = 150;
+const REDRAW_PAUSE_MS = 80;
 
 const connection = new Connection();
 const fetchPack = async (name: string) => new Uint8Array(await (await fetchAsset(name)).arrayBuffer());
@@ -25,10 +26,23 @@ export function useExploration({ source, after, pack, flags, function: name, ski
   // biome-ignore lint/correctness/useExhaustiveDependencies: `typing` says only how the job came about.
   useEffect(() => {
     const superseded = new AbortController();
+    // Steps and verdicts come in dozens, and drawing the page for each would take longer than computing them.
+    let latest: Exploration;
+    let pause: ReturnType<typeof setTimeout> | undefined;
+    const draw = () => {
+      clearTimeout(pause);
+      pause = undefined;
+      if (!superseded.signal.aborted) setExploration(latest);
+    };
+    const publish = (news: Exploration) => {
+      latest = news;
+      if (news.isFinished) draw();
+      else pause ??= setTimeout(draw, REDRAW_PAUSE_MS);
+    };
     const start = () => {
       // A pass cannot be interrupted, and nobody wants its result any more.
       if (connection.isBusy) connection.stop();
-      explore({ connection, fetchPack }, job, superseded.signal, setExploration);
+      explore({ connection, fetchPack }, job, superseded.signal, publish);
     };
     const timer = setTimeout(start, typing ? TYPING_PAUSE_MS : 0);
     return () => {

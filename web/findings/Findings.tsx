@@ -64,7 +64,7 @@ export function Findings({ refusal, retry, reveal }: Props) {
             </Finding>
           ))}
           {failures.map(({ heading, message, view }) => (
-            <Finding key={heading + message} heading={heading} onOpen={() => show(view)}>
+            <Finding key={heading + message + view.instructions} heading={heading} onOpen={() => show(view)}>
               {message}
             </Finding>
           ))}

@@ -45,11 +45,12 @@ export function currentStep(run: Run, state: State): Step {
   const finding = decisions === undefined && verdict?.findings.length ? (state.finding ?? 0) : undefined;
 
   const frame: Frame = { step: index, layout: state.layout ?? "unified", decisions, finding, focus: state.focus };
+  const title = planned.origin === "given" ? "the step" : planned.name;
   const result =
     decisions === undefined
-      ? `After ${planned.name}`
+      ? `After ${title}`
       : `In ${planned.name}, after ${decisions} of ${outcome?.decisions} decisions`;
-  let headings: Step["headings"] = [`Before ${planned.name}`, index === 0 ? "Input" : result];
+  let headings: Step["headings"] = [`Before ${title}`, index === 0 ? "Input" : result];
   if (outcome?.failure && decisions === undefined) {
     const given = outcomes.findLastIndex(({ outcome }, step) => step < index && !outcome.failure);
     Object.assign(frame, { step: given, layout: "plain" });

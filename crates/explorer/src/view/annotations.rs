@@ -42,7 +42,10 @@ impl Annotations {
     }
 
     fn remark(&mut self, entry: Entry, text: String, is_finding: bool) {
-        self.remarks.entry(entry).or_default().push(Remark { text, is_finding });
+        let (remarks, remark) = (self.remarks.entry(entry).or_default(), Remark { text, is_finding });
+        if !remarks.contains(&remark) {
+            remarks.push(remark);
+        }
     }
 
     fn streak(&mut self, holder: Holder, kind: OverlayKind, lanes: LaneMask, (start, end): (Slot, Slot)) {
