@@ -71,9 +71,9 @@ pub enum Action {
 }
 
 impl Decoded {
-    /// Whether it loads from memory other than a spill slot, as a term of its own.
-    pub fn loads(&self) -> bool {
-        matches!(self.memory, Some(Memory::Load { .. }))
+    /// That of its load, if that is a term of its own.
+    pub fn folded_load(&self) -> Option<Signature> {
+        if let Some(Memory::Load { signature, .. }) = self.memory { Some(signature) } else { None }
     }
 }
 

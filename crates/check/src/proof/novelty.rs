@@ -18,7 +18,9 @@ pub struct Novelty {
     pub is_allocation: bool,
     /// Pure instructions that stand between the same events in both functions.
     counterparts: FxHashSet<(InstId, InstId)>,
-    /// Those of each function that do not.
+    /// Those of the later function that have none.
+    arrived: FxHashSet<InstId>,
+    /// Those of each function that may have moved. Among instructions with one key, it cannot be told which did.
     displaced: [FxHashSet<InstId>; 2],
     gone: FxHashSet<InstId>,
     new: FxHashSet<InstId>,
@@ -26,8 +28,14 @@ pub struct Novelty {
     divergent: FxHashSet<InstId>,
 }
 
-/// In SSA form, an instruction under a new name may be part of a reassociated sum.
-type Key = (Signature, Option<u32>);
+/// What two instructions must share to be counterparts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Key {
+    signature: Signature,
+    folded_load: Option<Signature>,
+    /// In SSA form, an instruction under a new name may be part of a reassociated sum.
+    name: Option<u32>,
+}
 
 impl Novelty {
     pub fn new(versions: Versions, product: &Product) -> Self {
@@ -65,7 +73,11 @@ impl Novelty {
             is_allocation: versions.after.decoder.is_allocation,
             counterparts,
             divergent: after.all_insts().filter(|&id| diverges && after[id].is_phi()).collect(),
-            displaced: [&old_loose, &new_loose].map(|loose| loose.iter().map(|&(id, _)| id).collect()),
+            arrived: new_loose.iter().map(|&(id, _)| id).collect(),
+            displaced: [&old_keys, &new_keys].map(|keys| {
+                let has_moved = |key| left.contains(key) || arrived.contains(key);
+                keys.iter().filter(|(_, key)| has_moved(*key)).map(|(&id, _)| id).collect()
+            }),
             gone: old_loose.iter().filter(|(_, key)| !arrived.contains(key)).map(|&(id, _)| id).collect(),
             new: new_loose
                 .iter()
@@ -81,13 +93,13 @@ impl Novelty {
 
     /// Whether a pure instruction of the later function stands where none like it stood.
     pub fn has_arrived(&self, after: InstId) -> bool {
-        self.displaced[1].contains(&after)
+        self.arrived.contains(&after)
     }
 
     /// Whether two loads are where they were, so that if they see different memory, they are not the same load. Two
     /// like loads that have traded places seem to have stayed, but a scheduler then moves other code too.
     pub fn loads_stayed(&self, before: InstId, after: InstId) -> bool {
-        let is_orderly = self.is_allocation || self.displaced[1].is_empty() || self.are_counterparts(before, after);
+        let is_orderly = self.is_allocation || self.arrived.is_empty() || self.are_counterparts(before, after);
         is_orderly && !self.displaced[0].contains(&before) && !self.displaced[1].contains(&after)
     }
 
@@ -150,7 +162,7 @@ fn keys(version: &Version, by_name: bool) -> FxHashMap<InstId, Key> {
         let forms = match decoded.action {
             Action::Compute if !decoded.is_event => other_forms(version, id),
             Action::Means(Meaning::Constant(_) | Meaning::Extension { .. }) if decoded.memory.is_none() => Vec::new(),
-            Action::Means(_) if decoded.loads() => Vec::new(),
+            Action::Means(_) if decoded.folded_load().is_some() => Vec::new(),
             _ => return None,
         };
         let restated = forms.first().filter(|form| form.kind == FormKind::Restatement).map(|form| form.signature);
@@ -161,7 +173,7 @@ fn keys(version: &Version, by_name: bool) -> FxHashMap<InstId, Key> {
             .filter(|_| by_name && function[id].uses().count() > 1);
         let name = result
             .and_then(|vreg| if let VRegName::Number(number) = function[vreg].name { Some(number) } else { None });
-        Some((id, (restated.unwrap_or(least), name)))
+        Some((id, Key { signature: restated.unwrap_or(least), folded_load: decoded.folded_load(), name }))
     };
     function.all_insts().filter_map(key).collect()
 }

@@ -1,0 +1,167 @@
+//! `check`, `reduce`, `link` and `-verify-lanes`, as a user runs them.
+
+mod support;
+
+use expect_test::expect;
+use lanescope_explorer::Link;
+use support::{Finished, LANESCOPE, lanescope, run};
+
+const BEFORE: &str = "# RUN: llc -mtriple=aarch64 -run-pass=machine-cp %s
+---
+name: widen
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $x0, $x1, $x2
+    renamable $x3 = ADDXrr $x1, $x2
+    STRXui $x3, $x1, 5
+    renamable $w9 = ORRWrs $wzr, renamable $w0, 0
+    renamable $w0 = ORRWrs $wzr, renamable $w9, 0
+    STRWui killed renamable $w9, $x1, 2
+    STRXui $x0, $x1, 0
+    RET_ReallyLR
+...
+";
+
+const ZEROING: &str = "    renamable $w0 = ORRWrs $wzr, renamable $w9, 0\n";
+
+/// As a compiler would print it, without the RUN line.
+fn after(old: &str, new: &str) -> String {
+    BEFORE.split_once('\n').unwrap().1.replace(old, new)
+}
+
+/// Runs in a folder with `before.mir` and `after.mir`, whose path is left out of what is printed.
+fn with_files(words: &str, after: &str) -> (Finished, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let prefix = format!("{}/", folder.path().display());
+    std::fs::write(folder.path().join("before.mir"), BEFORE).unwrap();
+    std::fs::write(folder.path().join("after.mir"), after).unwrap();
+    let mut finished = run(LANESCOPE, words.split(' ').map(|word| word.replace('@', &prefix)), "");
+    finished.stdout = finished.stdout.replace(&prefix, "");
+    (finished, folder)
+}
+
+fn check(after: &str) -> Finished {
+    with_files("check @before.mir @after.mir", after).0
+}
+
+#[test]
+fn each_verdict_has_its_exit_status() {
+    let proved = check(&after("$x3", "$x4"));
+    assert_eq!((proved.status, &*proved.stdout), (Some(0), "1 proved, 0 with findings, 0 undecided.\n"));
+
+    let wrong = check(&after(ZEROING, ""));
+    assert_eq!(wrong.status, Some(1));
+    expect![[r#"
+        finding: this step, in widen: STRXui reads the upper half of $x0. It should be zero, from the ORRWrs that this pass deleted, but it holds the upper half of the incoming argument $x0.
+            at        bb.0   STRXui $x0, $x1, 0  (after.mir:11)
+            expected  bb.0   renamable $w0 = ORRWrs $wzr, renamable $w9, 0  (before.mir:11)
+            path      bb.0
+
+        0 proved, 1 with findings, 0 undecided.
+    "#]].assert_eq(&wrong.stdout);
+
+    let undecided = check(&after("ADDXrr", "EORXrr"));
+    assert_eq!(undecided.status, Some(3));
+    expect![[r#"
+        undecided: this step, in widen: the step made the EORXrr in bb.0, and the checker does not know what it computes
+        0 proved, 0 with findings, 1 undecided.
+    "#]]
+    .assert_eq(&undecided.stdout);
+}
+
+#[test]
+fn an_output_that_does_not_verify_is_a_finding_and_one_that_does_not_parse_is_refused() {
+    assert_eq!(check(&after("ADDXrr $x1", "ADDXrr killed $x1")).status, Some(1));
+    let refused = check(&after("ADDXrr $x1", "ADDXrr $x99"));
+    assert!(refused.status == Some(2) && refused.stderr.contains("after.mir:7"), "{}", refused.stderr);
+}
+
+#[test]
+fn a_function_without_a_namesake_is_refused() {
+    let refused = check(&(after("", "") + &after("widen", "other")));
+    assert!(refused.status == Some(2) && refused.stderr.contains("'other'"), "{}", refused.stderr);
+    assert!(run(LANESCOPE, ["check"], "").stderr.contains("no input"));
+}
+
+#[test]
+fn verify_lanes_names_the_pass_and_withholds_the_output() {
+    let flags = "-run-pass=machine-cp -verify-lanes";
+    assert!(lanescope(flags, BEFORE).success().stdout.contains(ZEROING));
+    let broken = lanescope(&format!("{flags} -mcp-use-is-copy-instr -replay-bug=no-superreg-defs"), BEFORE);
+    assert_eq!((broken.status, &*broken.stdout), (Some(1), ""));
+    assert!(
+        broken.stderr.starts_with("finding: machine-cp, in widen: STRXui reads the upper half of $x0."),
+        "{}",
+        broken.stderr
+    );
+}
+
+#[test]
+fn a_log_blames_its_first_bad_pass() {
+    let dump = |pass: &str, mir: &str| {
+        let printed =
+            lanescope("-mtriple=aarch64 -run-pass=unreachable-mbb-elimination -print-after-all", mir).success().stderr;
+        printed.replace("unreachable-mbb-elimination", pass)
+    };
+    let renamed = after("$x3", "$x4");
+    let log = [dump("first", BEFORE), dump("second", &renamed), dump("third", &renamed.replace(ZEROING, ""))].concat();
+    let finished = run(LANESCOPE, ["check", "-"], log);
+    assert_eq!(finished.status, Some(1), "{}", finished.stderr);
+    assert!(
+        finished.stdout.ends_with("1 proved, 1 with findings, 0 undecided. The first bad pass is third, in widen.\n"),
+        "{}",
+        finished.stdout
+    );
+}
+
+#[test]
+fn a_reduced_function_has_the_same_finding() {
+    let flags = "-mtriple=aarch64 -run-pass=machine-cp -mcp-use-is-copy-instr -replay-bug=no-superreg-defs";
+    let reduced = lanescope(&format!("reduce {flags}"), BEFORE).success().stdout;
+    expect![[r#"
+                     |
+          bb.0:
+            liveins: $x0, $x1
+
+            renamable $w9 = ORRWrs $wzr, renamable $w0, 0
+            renamable $w0 = ORRWrs $wzr, renamable $w9, 0
+            STRXui $x0, $x1, 0
+        ...
+    "#]]
+    .assert_eq(reduced.split_once("body:").unwrap().1);
+    assert_eq!(lanescope(&format!("check {flags}"), &reduced).status, Some(1));
+    assert!(lanescope("reduce", BEFORE).stderr.contains("nothing to reduce"));
+}
+
+#[test]
+fn a_reduced_pair_has_the_same_finding() {
+    let (finished, folder) = with_files("reduce @before.mir @after.mir -o @small", &after(ZEROING, ""));
+    finished.success();
+    let [before, after] = ["before", "after"].map(|side| folder.path().join(format!("small.{side}.mir")));
+    assert!(!std::fs::read_to_string(&after).unwrap().contains("ADDXrr"));
+    let checked = run(LANESCOPE, ["check", "-mtriple=aarch64", before.to_str().unwrap(), after.to_str().unwrap()], "");
+    assert!(checked.status == Some(1) && checked.stdout.contains("the upper half of $x0"), "{}", checked.stdout);
+}
+
+#[test]
+fn a_link_holds_the_text_the_flags_and_the_place() {
+    let words = [
+        "link",
+        "--base",
+        "https://example.org/ls/",
+        "-stress-regalloc",
+        "4",
+        "--pass",
+        "machine-cp",
+        "--note",
+        "a b",
+        "-",
+    ];
+    let address = run(LANESCOPE, words, BEFORE).success().stdout;
+    assert!(address.starts_with("https://example.org/ls/#v1."));
+    let link = Link::from_fragment(&address).unwrap();
+    assert_eq!((&*link.source, &*link.flags), (BEFORE, &["-stress-regalloc=4".to_owned()][..]));
+    assert_eq!((link.pass.as_deref(), link.note.as_deref()), (Some("machine-cp"), Some("a b")));
+    assert_eq!(lanescope("link --pass no-such-pass", BEFORE).status, Some(2));
+}
