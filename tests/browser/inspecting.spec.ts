@@ -24,8 +24,7 @@ test("an allocator can be stepped through, played and scrubbed, while its queue 
   const scrubber = page.getByRole("slider", { name: "Decisions made" });
   await scrubber.fill("0");
   await expect(assigned).toHaveCount(0);
-  await scrubber.press("End");
-  await app.type(",", "p");
+  await app.type("End", ",", "p");
   await expect(app.code.getByRole("heading", { name: "After greedy" })).toBeVisible();
   await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();
 });

@@ -12,6 +12,7 @@ import { useKeys } from "../keys/keys";
 import type { Step } from "../passes/steps";
 
 const PLAY_INTERVAL_MS = 700;
+const SCRUB_PAUSE_MS = 60;
 
 export function Decisions() {
   const { step } = usePage();
@@ -77,16 +78,33 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
         <button type="button" className="control" aria-label="Next decision" onClick={forward}>
           ›
         </button>
-        <input
-          type="range"
-          aria-label="Decisions made"
-          max={count}
-          value={made}
-          onChange={(event) => goTo(event.target.valueAsNumber)}
-        />
+        <Scrubber count={count} made={made} goTo={goTo} />
       </div>
       <DecisionList decisions={decisions ?? []} made={state.decision === undefined ? undefined : made} goTo={goTo} />
     </>
+  );
+}
+
+/** Each position costs a run of the pass, so only those where the thumb rests are shown. */
+function Scrubber({ count, made, goTo }: { count: number; made: number; goTo(made: number): void }) {
+  const [dragged, setDragged] = useState<number>();
+  const rest = useEffectEvent((position: number) => {
+    setDragged(undefined);
+    goTo(position);
+  });
+  useEffect(() => {
+    const timer = dragged === undefined ? undefined : setTimeout(() => rest(dragged), SCRUB_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [dragged]);
+  return (
+    <input
+      type="range"
+      aria-label="Decisions made"
+      aria-busy={dragged !== undefined}
+      max={count}
+      value={dragged ?? made}
+      onChange={(event) => setDragged(event.target.valueAsNumber)}
+    />
   );
 }
 

@@ -12,7 +12,7 @@ use super::Scene;
 const INSTRUCTIONS_CHARTED: usize = 160;
 /// Of a bank's idle registers, only the first few are charted.
 const IDLE_REGISTERS_CHARTED: usize = 2;
-const QUEUE_LISTED: usize = 40;
+const QUEUE_LISTED: usize = 12;
 
 /// Times are slot numbers, plus 1, 2 or 3 for the `e`, `r` and `d` slots.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
