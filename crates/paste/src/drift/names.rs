@@ -19,7 +19,7 @@ const OPCODES: &[Rule] = &[
     ("", "^CompilerBarrier$", "MEMBARRIER"),
     ("", r"^Pseudo(RVV|ARM)InitUndef\w+", "INIT_UNDEF"),
     ("aarch64", "_(UNDEF|ZERO)_([BHSD])$", "_${2}_$1"),
-    ("aarch64", "_NAME$", ""),
+    ("aarch64", "_(NAME|REAL)$", ""),
     ("aarch64", "^([SU]DOT_ZZZI?)_S$", "${1}_BtoS"),
     ("aarch64", "^([SU]DOT_ZZZI?)_D$", "${1}_HtoD"),
     ("aarch64", "^AUT$", "AUTx16x17"),
@@ -52,6 +52,8 @@ const OPCODES: &[Rule] = &[
     ("x86", r"^(VPMOV[BWDQ]2MZ\d*)rr$", "${1}kr"),
     ("x86", r"^(VPMOVM2[BWDQ]Z\d*)rr$", "${1}rk"),
     ("x86", r"^(VPDP[A-Z]+\d*)([rm])", "${1}r$2"),
+    ("x86", r"^(VPERM[IT]2[A-Z]+)(\d*r[rm])", "${1}Z$2"),
+    ("x86", "^(VP?BLENDV[A-Z]+r[rm])$", "${1}r"),
     ("x86", "^(V?ROUND[PS][SD]Y?)([rm])", "$1${2}i"),
     ("x86", "^(VRNDSCALES[SDH]Z)([rm])", "${1}r${2}i"),
 ];
