@@ -11,12 +11,16 @@ pub(crate) fn describe(text: &str) -> Option<String> {
     let from_ir = format!("'llc {STOP} FILE.ll -o FILE.mir'");
     let from_c = format!("'clang -O2 -S -emit-llvm FILE.c -o - | llc {STOP} -o FILE.mir'");
     let from_rust = format!("'rustc -O --emit=llvm-ir FILE.rs', then {from_ir},");
-    let ir = regex!(
-        r#"(?m)^\W*(define .*@.*\(|target (triple|datalayout) =|declare .*@.*\(|; ModuleID)|%[\w.]+ = (tail call|call|load|alloca|phi|icmp|getelementptr|add|mul) "#
-    );
-    let assembly = regex!(
-        r"(?m)^\s*(\.(text|globl|section|file|p2align|cfi_\w+|type)\b|\.LBB\w+:|[0-9a-f]+:\s+([0-9a-f]{2,8} )+|[a-z][a-z0-9_.]{1,20}\s+(%[re]\w\w|\$-?\d+|[xwrvsatdq]\d{1,2}|[re][a-d]x|[sv]\[[\d:]+\]), |r\d+ = \w+\()"
-    );
+    let ir = regex!(concat!(
+        r"(?m)^\W*((define|declare) .*@.*\(|target (triple|datalayout) =|; ModuleID)",
+        r"|%[\w.]+ = (tail call|call|load|alloca|phi|icmp|getelementptr|add|mul) ",
+    ));
+    // A directive, a label, a disassembler's bytes, a mnemonic before a register, or Hexagon's assignments.
+    let assembly = regex!(concat!(
+        r"(?m)^\s*(\.(text|globl|section|file|p2align|cfi_\w+|type)\b|\.LBB\w+:|[0-9a-f]+:\s+([0-9a-f]{2,8} )+",
+        r"|[a-z][a-z0-9_.]{1,20}\s+(%[re]\w\w|\$-?\d+|[xwrvsatdq]\d{1,2}|[re][a-d]x|[sv]\[[\d:]+\]), ",
+        r"|r\d+ = \w+\()",
+    ));
     let (what, how) = match () {
         () if text.starts_with("BC\u{fffd}") => ("LLVM bitcode", from_ir.replace(".ll", ".bc")),
         () if regex!(r"(?m)^\W*bb\d+( \(cleanup\))?: \{|\blet (mut )?_\d+: ").is_match(text) => {

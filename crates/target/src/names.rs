@@ -43,7 +43,7 @@ impl<Id: Into<usize>> Index<Id> for Names<Id> {
     type Output = str;
     fn index(&self, id: Id) -> &str {
         let index = id.into();
-        self.names.get(index).map_or_else(|| crate::opaque::name(index), |name| name)
+        self.names.get(index).map_or_else(|| crate::opaque::name(index), AsRef::as_ref)
     }
 }
 

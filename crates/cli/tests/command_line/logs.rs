@@ -117,7 +117,8 @@ fn the_objects_that_come_with_allocation_are_spill_slots() {
 
 pub const WITH_STATE: &str = "********** INTERVALS **********
 VGPR0_LO16 [0B,16r:0) 0@0B-phi
-%1 [16r,48r:0)[48r,96r:1) 0@16r 1@48r  L0000000000000003 [16r,64r:0) 0@16r  L000000000000000C [48r,96r:0) 0@48r  weight:0.000000e+00
+%1 [16r,48r:0)[48r,96r:1) 0@16r 1@48r  L0000000000000003 [16r,64r:0) 0@16r  \
+L000000000000000C [48r,96r:0) 0@48r  weight:0.000000e+00
 %2 [64r,96r:0) 0@64r  weight:0.000000e+00
 RegMasks:
 ********** MACHINEINSTRS **********

@@ -1,6 +1,7 @@
 //! Seeded damage to texts and packs, which must never cause a panic or a hang. `LANESCOPE_SEEDS=N` searches further.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
 use lanescope_explorer::log::Reading;
@@ -12,13 +13,25 @@ use crate::reading::{input, pack};
 use crate::support::{for_each, lanescope};
 use crate::{logs, pastes, releases};
 
-const TOKENS: &str = "%0|%vreg9|%bb.7|bb.1:|BB#2:|$noreg|%stack.5|%const.1|%jump-table.0|4294967295|-1|0B\t|99999999999999999999|\
-    é|\u{a0}|\x1b[|\n|\n\n|\r|...|---|--- \x7c|```|> |+|-|@@ -1 +1 @@\n|,| = | :: |(|)|<|>|[|{|}|\"|'|;|#|@|:|undef |\
-    implicit-def |(tied-def 0)|PHI |BUNDLE {|INLINEASM &\"\", |mem:m, |<regmask $x1 and 3 more...>|body: \x7c\n|name: g\n|\
-    fi#-1: size=4, fixed\n|cp#0: 1.0, align=4\n|L0000000000000001 |[0B,16d:7)|PseudoVFADD_VV_M1 |SUBREG_TO_REG ";
+#[rustfmt::skip]
+const TOKENS: &[&str] = &[
+    "%0", "%vreg9", "%bb.7", "bb.1:", "BB#2:", "$noreg", "%stack.5", "%const.1", "%jump-table.0", "4294967295", "-1",
+    "0B\t", "99999999999999999999", "é", "\u{a0}", "\x1b[", "\n", "\n\n", "\r", "...", "---", "--- |", "```", "> ", "+",
+    "-", "@@ -1 +1 @@\n", ",", " = ", " :: ", "(", ")", "<", ">", "[", "{", "}", "\"", "'", ";", "#", "@", ":",
+    "undef ", "implicit-def ", "(tied-def 0)", "PHI ", "BUNDLE {", "INLINEASM &\"\", ", "mem:m, ", "body: |\n",
+    "<regmask $x1 and 3 more...>", "name: g\n", "fi#-1: size=4, fixed\n", "cp#0: 1.0, align=4\n", "[0B,16d:7)",
+    "L0000000000000001 ", "PseudoVFADD_VV_M1 ", "SUBREG_TO_REG ",
+];
 
-fn seeds(usual: u64) -> Vec<u64> {
-    (0..std::env::var("LANESCOPE_SEEDS").map_or(usual, |count| count.parse().unwrap())).collect()
+/// Runs `attempt` for each seed. Damage that was always refused, or never, would test little.
+fn search(usual_seeds: u64, attempt: impl Fn(&mut Rng) -> bool + Sync) {
+    let count = std::env::var("LANESCOPE_SEEDS").map_or(usual_seeds, |count| count.parse().unwrap());
+    let accepted = AtomicU64::new(0);
+    for_each(&Vec::from_iter(0..count), u64::to_string, |&seed| {
+        accepted.fetch_add(attempt(&mut Rng::with_seed(seed)).into(), Ordering::Relaxed);
+    });
+    let share = accepted.into_inner() as f64 / count as f64;
+    assert!((0.1..0.9).contains(&share), "{share} of the damaged inputs were accepted");
 }
 
 fn mutate(text: &mut String, other: &str, random: &mut Rng) {
@@ -27,20 +40,19 @@ fn mutate(text: &mut String, other: &str, random: &mut Rng) {
     let end = text.floor_char_boundary(at + random.usize(..12));
     let line = text[..at].rfind('\n').map_or(0, |start| start + 1)
         ..text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
-    let tokens: Vec<_> = TOKENS.split('|').collect();
     match random.u8(..12) {
         0 => text.truncate(at),
         1 => drop(text.drain(..at)),
         2 | 3 => drop(text.drain(at..end)),
         4 => drop(text.drain(line)),
-        5 => text.insert_str(line.start, &text[line].to_owned()),
+        5 => *text = [&text[..line.end], &text[line.start..]].concat(),
         6 => text.insert_str(line.start, other[there..].split_inclusive('\n').nth(1).unwrap_or_default()),
-        7 => text.replace_range(at..end, random.choice(&tokens).unwrap()),
+        7 => text.replace_range(at..end, random.choice(TOKENS).unwrap()),
         8 => {
             let digit = text[at..].find(|digit: char| digit.is_ascii_digit()).map(|offset| at + offset);
             digit.into_iter().for_each(|digit| text.replace_range(digit..=digit, &random.u8(..10).to_string()));
         }
-        _ => text.insert_str(at, random.choice(&tokens).unwrap()),
+        _ => text.insert_str(at, random.choice(TOKENS).unwrap()),
     }
 }
 
@@ -73,21 +85,20 @@ fn damaged_pastes_and_logs_are_read_or_refused() {
         "%1:vr = PseudoVADD_VV_M1 %0, %0, 4, 5\nINLINEASM &\"\", attdialect, reguse:VR, %1\nBNE %3, $x10, %bb.2\n"
             .to_owned(),
     ];
-    for_each(&seeds(1500), u64::to_string, |&seed| {
-        let mut random = Rng::with_seed(seed);
+    search(1500, |random| {
         let sample = random.choice(&samples).unwrap();
         let mut text = pastes::wrap(sample, random.usize(..) & random.usize(..) & random.usize(..));
-        (0..random.u8(1..5)).for_each(|_| mutate(&mut text, random.choice(&samples).unwrap(), &mut random));
+        (0..random.u8(1..5)).for_each(|_| mutate(&mut text, random.choice(&samples).unwrap(), random));
 
         let input = input(&text);
         input.file.diagnostics.iter().for_each(|error| _ = &text[error.span.clone()]);
         let pack = pack(input.pack_needed().unwrap_or(catalog::for_triple("arm").unwrap()));
-        input.file.functions.iter().for_each(|function| _ = look_at(&text, input.open(function, &pack)));
         for (log, function) in
             input.log.iter().flat_map(|log| log.functions.iter().map(move |function| (log, function)))
         {
             function.steps.iter().for_each(|step| _ = look_at(&text, log.load(&text, step.dump, &pack)));
         }
+        input.file.functions.iter().filter_map(|function| look_at(&text, input.open(function, &pack))).count() > 0
     });
 }
 
@@ -128,13 +139,12 @@ fn allocate(pack: &Arc<Pack>) {
 
 #[test]
 fn damaged_packs_are_refused_or_harmless() {
-    for_each(&seeds(300), u64::to_string, |&seed| {
-        let mut random = Rng::with_seed(seed);
+    search(300, |random| {
         let bytes = repacked(|tables| {
             let at = random.usize(..tables.len());
             tables[at] = if random.bool() { random.u8(..) } else { tables[at] ^ 1 << random.u8(..3) };
         });
-        Input::read_pack(&bytes).iter().for_each(allocate);
+        Input::read_pack(&bytes).inspect(allocate).is_ok()
     });
 }
 

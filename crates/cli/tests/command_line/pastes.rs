@@ -70,9 +70,8 @@ fn wrapped(line: &str, width: usize) -> String {
 fn patch(text: &str) -> String {
     let changed = |line: &str| format!("-{}\n+{line}", line.replace("COPY", "KILL"));
     let lines = each_line(text, |line| if line.contains("= COPY") { changed(line) } else { format!(" {line}") });
-    format!(
-        "diff --git a/f.c b/f.c\n--- a/f.c\n+++ b/f.c\n@@ -1 +1 @@\n-int a;\n+int b;\n--- a/f.mir\n+++ b/f.mir\n@@ -1,9 +1,9 @@\n{lines}"
-    )
+    let other_file = "diff --git a/f.c b/f.c\n--- a/f.c\n+++ b/f.c\n@@ -1 +1 @@\n-int a;\n+int b;\n";
+    format!("{other_file}--- a/f.mir\n+++ b/f.mir\n@@ -1,9 +1,9 @@\n{lines}")
 }
 
 /// From the inside out.
@@ -127,7 +126,8 @@ fn a_mistake_is_pointed_at_in_the_text_as_it_was_pasted() {
 
 #[test]
 fn an_ordinary_file_gets_no_note_and_keeps_names_that_look_physical() {
-    let text = "# RUN: llc -mtriple=riscv64 %s\nname: f\nbody: |\n  bb.0:\n    %x1:gpr = IMPLICIT_DEF\n    PseudoRET implicit %x1\n";
+    let text = "# RUN: llc -mtriple=riscv64 %s\nname: f\nbody: |\n  \
+                bb.0:\n    %x1:gpr = IMPLICIT_DEF\n    PseudoRET implicit %x1\n";
     assert_eq!(open(text).notes, []);
     assert_eq!(code(text), "bb.0:\n%x1:gpr = IMPLICIT_DEF\nPseudoRET implicit %x1\n");
 }
@@ -250,7 +250,8 @@ bb.0.g(int) [clone .exit]:
         "@\"ns::table\" = external global i8",
         "declare void @\"operator<<(A<int, int>&, int)\"()",
         "define void @\"ns::f(int, char*)\"()",
-        "bb.0:\n    %0:gpr = LUI target-flags(riscv-hi) @\"ns::table\" + 4\n    %1:gpr = LD %0, 0 :: (load (s64), align 16)\n",
+        "bb.0:\n    %0:gpr = LUI target-flags(riscv-hi) @\"ns::table\" + 4\n    \
+         %1:gpr = LD %0, 0 :: (load (s64), align 16)\n",
     ];
     assert!(lines.iter().all(|line| printed.contains(line)), "{printed}");
 }

@@ -118,7 +118,8 @@ body: |
         "adjustsStack:    true\n  savePoint:\n    - point:           '%bb.0'\n  restorePoint:    []",
         "stack-id: default, debug-info-variable: '', callee-saved-register: '$rbx'",
         "bb.0 (machine-block-address-taken):",
-        "ADJCALLSTACKDOWN64 0, 0, 0, implicit-def $rsp, implicit-def $eflags, implicit-def $ssp, implicit $rsp, implicit $ssp",
+        "ADJCALLSTACKDOWN64 0, 0, 0, implicit-def $rsp, implicit-def $eflags, implicit-def $ssp, \
+         implicit $rsp, implicit $ssp",
     ];
     assert!(lines.iter().all(|line| printed.contains(line)), "{printed}");
 }

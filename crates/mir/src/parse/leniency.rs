@@ -8,11 +8,13 @@ use lanescope_target::{Names, OpaqueRole, Opcode, Pack};
 use super::{Parsed, Parser};
 use crate::Diagnostic;
 
+/// Gives the pack's name for one that it lacks, and is told where that stands.
+type Rename<'a> = dyn FnMut(NameKind, &str, Range<usize>) -> Option<String> + 'a;
+
 /// With this, an unknown opcode is read as an opaque one, and an `INLINEASM` flag that is spelt out as 0 with the
 /// words for its comment. The caller must make sense of both.
 pub struct Leniency<'a> {
-    /// The pack's name for one that it lacks, given where that stands.
-    pub rename: &'a mut dyn FnMut(NameKind, &str, Range<usize>) -> Option<String>,
+    pub rename: &'a mut Rename<'a>,
     /// Leaves a register that is never given a class generic and without a type.
     pub allows_classless: bool,
 }

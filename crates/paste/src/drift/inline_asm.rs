@@ -1,7 +1,8 @@
 //! The flag words of `INLINEASM`.
 //!
 //! They hold the numbers of register classes and memory constraints, which shift between releases. The words that
-//! explain them do not: a comment up to LLVM 22, and the whole operand in a dump or in later releases. So the words win.
+//! explain them do not: a comment up to LLVM 22, and the whole operand in a dump or in later releases. So the words
+//! win.
 
 use lanescope_mir::{Diagnostic, Operand, SymbolKind};
 use lanescope_target::Pack;

@@ -153,10 +153,8 @@ impl References {
                 self.vregs.insert(number);
                 continue;
             }
-            let Some((kind, Some(number))) = rest.split_once('.').map(|(kind, rest)| (kind, leading_number(rest)))
-            else {
-                continue;
-            };
+            let kind = &rest[..rest.bytes().take_while(|&byte| byte.is_ascii_lowercase() || byte == b'-').count()];
+            let Some(number) = rest[kind.len()..].strip_prefix('.').and_then(leading_number) else { continue };
             match kind {
                 "bb" => {
                     self.blocks.insert(number);

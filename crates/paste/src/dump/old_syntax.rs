@@ -112,9 +112,11 @@ fn instruction(line: &str, fixed_objects: usize, notes: &mut Notes) -> String {
         classes.extend(found[2].split(',').map(|name| (name.replace("vreg", ""), found[1].to_lowercase())));
     }
 
-    let operand = regex!(
-        r"<regmask[^>]*>|<(BB#|fi#|cp#|jt#|ga:|es:|MCSym=)([^>]*)>(\[TF=\d+\])?|(?:pred:|opt:)?%(\w+)([.:]\w+)?(<[\w,-]+>)?|pred:|opt:"
-    );
+    // Groups 1 to 3: a reference's kind, name and target flags. Groups 4 to 6: a register's name, index and flags.
+    let operand = regex!(concat!(
+        r"<regmask[^>]*>|<(BB#|fi#|cp#|jt#|ga:|es:|MCSym=)([^>]*)>(\[TF=\d+\])?",
+        r"|(?:pred:|opt:)?%(\w+)([.:]\w+)?(<[\w,-]+>)?|pred:|opt:",
+    ));
     let results = code.find(" = ").unwrap_or(0);
     let code = operand.replace_all(code, |found: &Captures| {
         if found.get(3).is_some() {

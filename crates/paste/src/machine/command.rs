@@ -8,6 +8,7 @@ use crate::text::{line_at, regex};
 const MAX_LINES: usize = 200;
 /// A command stands before a long log or after it.
 const END_BYTES: usize = 256 << 10;
+const COMMAND_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
@@ -41,6 +42,7 @@ impl Command {
         if is_removed || before.ends_with(|last: char| last.is_alphanumeric()) {
             return None;
         }
+        let text = &text[..text.floor_char_boundary(start + COMMAND_BYTES)];
         let mut command = String::new();
         let mut lines =
             text[start..].lines().filter(|line| !regex!(r"^[> ]*-[#;]").is_match(line)).take(MAX_LINES).peekable();

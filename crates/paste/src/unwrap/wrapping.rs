@@ -72,7 +72,7 @@ fn continues_ir(line: &str, next: &str) -> bool {
 
 pub(crate) fn join_wrapped_lines(text: &str, notes: &mut Notes) -> Option<Rewritten> {
     /// No instruction needs more, and each join looks at the whole line again.
-    const MAX_JOINS: usize = 200;
+    const MAX_JOINS: usize = 100;
     let mut lines: Vec<(&str, bool)> = Vec::new();
     let (mut whole, mut joins, mut in_ir) = (String::new(), 0, false);
     for line in text.lines() {
