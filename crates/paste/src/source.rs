@@ -140,6 +140,9 @@ impl<'a> Source<'a> {
         if is_older {
             drift::masks::restore_older(&mut function, notes);
         }
+        if is_older || !self.is_file() {
+            drift::masks::widen_foreign_live_ins(&mut function, notes);
+        }
         if !self.is_file() {
             let is_allocated_later = matches!(self.form, Form::Dump(DumpFacts { first_spill_slot: Some(_), .. }));
             dump::name_masks(&mut function, &map, is_allocated_later, notes);

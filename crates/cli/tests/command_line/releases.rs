@@ -48,6 +48,7 @@ fn operands_that_came_or_went() {
         &[
             ("FCMPSrr $s0, $s1, implicit-def $nzcv", "FCMPSrr $s0, $s1, implicit-def $nzcv, implicit $fpcr"),
             ("%0:gpr64 = SUBREG_TO_REG $w0, %subreg.sub_32", "%0:gpr64 = SUBREG_TO_REG 0, $w0, %subreg.sub_32"),
+            ("undef %0.qsub1_then_dsub:qq = COPY $d0", "undef %0.dsub1:qq = COPY $d0"),
             ("$x0 = lr-split COPY $x1", "$x0 = COPY $x1"),
         ],
     );
@@ -64,6 +65,16 @@ fn operands_that_came_or_went() {
             ("$v0 = PseudoVREDSUM_VS_M1 $v0, $v1, $v2, 4, 6", "$v0 = PseudoVREDSUM_VS_M1_E64 $v0, $v1, $v2, 4, 6, 2"),
             ("%0:vr = PseudoVMAND_MM_MF2 $v1, $v2, 4, 0", "%0:vr = PseudoVMAND_MM_B16 $v1, $v2, 4, 0"),
         ],
+    );
+}
+
+#[test]
+fn the_lane_mask_of_a_live_in_is_doubted_in_a_dump_and_not_in_a_file() {
+    let blocks = "bb.0:\n    liveins: $d2:16\n    $r0 = A2_tfrsi 0\n";
+    assert!(code(&format!("name: f\nbody: |\n  {blocks}")).contains("$d2:0x0000000000000010"));
+    assert!(
+        code(&format!("# Machine code for function f: TracksLiveness\n{blocks}# End machine code for function f."))
+            .contains("$d2\n")
     );
 }
 

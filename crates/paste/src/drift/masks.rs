@@ -1,10 +1,12 @@
-//! Call masks that kept more in older releases. In LLVM 14 and 19 an AMDGPU call keeps every scalar from `$sgpr32` on,
-//! and in LLVM 22 only every other eight. Code that was allocated for the first would not verify with the second.
+//! Masks that meant something else in older releases: those of calls, and the lanes of live-ins.
+//!
+//! In LLVM 14 and 19 an AMDGPU call keeps every scalar from `$sgpr32` on, and in LLVM 22 only every other eight. Code
+//! that was allocated for the first would not verify with the second.
 
 use std::sync::Arc;
 
 use lanescope_mir::{Function, Operand, RegMask};
-use lanescope_target::{CallMask, PhysReg, Target};
+use lanescope_target::{CallMask, LaneMask, PhysReg, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::note::Notes;
@@ -46,5 +48,18 @@ pub(crate) fn restore_older(function: &mut Function, notes: &mut Notes) {
                 }
             }
         });
+    }
+}
+
+/// One mask that has none of its register's lanes shows that all are numbered as in another release.
+pub(crate) fn widen_foreign_live_ins(function: &mut Function, notes: &mut Notes) {
+    let misses = |&(reg, lanes): &(PhysReg, LaneMask)| {
+        lanes != LaneMask::ALL && !function.target.unit_lanes(reg).iter().any(|&(_, own)| own.overlaps(lanes))
+    };
+    if function.blocks().iter().flat_map(|&block| &function[block].live_ins).any(misses) {
+        for block in function.blocks().to_vec() {
+            function[block].live_ins.iter_mut().for_each(|(_, lanes)| *lanes = LaneMask::ALL);
+        }
+        notes.repaired("the lane masks of live-ins are not LLVM 22's, so whole registers are taken to be live");
     }
 }

@@ -14,7 +14,7 @@ mod riscv;
 use std::ops::Range;
 
 use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Operand, Place, SourceMap};
-use lanescope_target::{LaneMask, OpaqueRole, Opcode};
+use lanescope_target::{OpaqueRole, Opcode};
 use rustc_hash::FxHashSet;
 
 use crate::note::{NoteKind, Notes};
@@ -124,7 +124,6 @@ pub(crate) fn repair(
 }
 
 fn repair_blocks(function: &mut Function, map: &SourceMap, notes: &mut Notes) {
-    let target = function.target.clone();
     for id in function.blocks().to_vec() {
         let (block, span) = (&mut function[id], map.span(Place::Block(id)));
         let mut note = |message: &str| notes.add(NoteKind::Repaired, span.clone(), message);
@@ -135,13 +134,6 @@ fn repair_blocks(function: &mut Function, map: &SourceMap, notes: &mut Notes) {
         for attribute in block.attributes.iter_mut().filter(|attribute| *attribute == "address-taken") {
             attribute.insert_str(0, "machine-block-");
             note("'address-taken' is 'machine-block-address-taken' in LLVM 22");
-        }
-        for (reg, lanes) in block.live_ins.iter_mut().filter(|(_, lanes)| *lanes != LaneMask::ALL) {
-            let own: LaneMask = target.unit_lanes(*reg).iter().map(|&(_, lanes)| lanes).collect();
-            if !own.overlaps(*lanes) {
-                *lanes = LaneMask::ALL;
-                note("a live-in's lane mask is not one of LLVM 22's, so the whole register is taken to be live");
-            }
         }
     }
 }

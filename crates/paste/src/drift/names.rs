@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use lanescope_mir::{NameKind, Operand};
-use lanescope_target::{Opcode, Pack};
+use lanescope_target::{LaneMask, Opcode, Pack, SubReg};
 use regex_lite::Regex;
 
 use super::{Site, operands, riscv};
@@ -114,8 +114,31 @@ pub(crate) fn current(pack: &Pack, kind: NameKind, name: &str) -> Option<String>
         NameKind::CallMask => {
             MASK_RULES.proposals(pack, name).into_iter().find(|new| pack.mask_names.find(new).is_some())
         }
-        NameKind::Register | NameKind::SubRegIndex => None,
+        NameKind::SubRegIndex => derived_index(pack, name).map(|index| pack.sub_reg_names[index].to_owned()),
+        NameKind::Register => None,
     }
+}
+
+/// TableGen names an index that the target does not: `qsub1_then_dsub` for a part of a part, and `A_B` for two parts
+/// side by side. A later release may have given it a name of its own, such as `dsub1`.
+fn derived_index(pack: &Pack, name: &str) -> Option<SubReg> {
+    /// No index has more, and each takes a search.
+    const MAX_WORDS: usize = 64;
+    let words: Vec<_> = name.split('_').collect();
+    let (mut rest, mut parts) = (Some(&words[..]).filter(|words| words.len() <= MAX_WORDS)?, Vec::new());
+    while !rest.is_empty() {
+        let outer = if rest[0] == "then" { parts.pop() } else { None };
+        rest = &rest[usize::from(outer.is_some())..];
+        let known = |length| Some((pack.sub_reg_names.find(&rest[..length].join("_"))?, length));
+        let (inner, length) = (1..=rest.len()).rev().find_map(known)?;
+        parts.push(Some(outer.map_or(inner, |outer| pack.compose(outer, inner))).filter(|index| index.is_part())?);
+        rest = &rest[length..];
+    }
+    if let [index] = *parts {
+        return Some(index);
+    }
+    let lanes: LaneMask = parts.iter().map(|&index| pack.lanes(index)).collect();
+    pack.sub_reg_names.iter().map(|(index, _)| index).find(|&index| pack.lanes(index) == lanes)
 }
 
 /// Gives an opaque instruction the opcode that its name has become, and says whether there is one.

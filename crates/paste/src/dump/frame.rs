@@ -59,9 +59,9 @@ pub(super) fn write(lines: &[&str], draft: &Draft, writer: &mut Writer, notes: &
 
     let mut tables: BTreeMap<_, _> =
         draft.references.jump_tables.iter().map(|&id| (id.into(), "blocks: []".to_owned())).collect();
-    for table in regex!(r"(?:%jump-table\.|jt#)(\d+):((?:\s+(?:%bb\.|BB#)\d+)*)").captures_iter(
-        &lines.iter().filter(|line| line.contains("%jump-table.") || line.contains("jt#")).copied().collect::<String>(),
-    ) {
+    let text: String =
+        lines.iter().filter(|line| line.contains("%jump-table.") || line.contains("jt#")).copied().collect();
+    for table in regex!(r"(?:%jump-table\.|jt#)(\d+):((?:\s+(?:%bb\.|BB#)\d+)*)").captures_iter(&text) {
         let blocks: Vec<_> =
             table[2].split_whitespace().map(|block| format!("'{}'", block.replace("BB#", "%bb."))).collect();
         tables.extend(table[1].parse().ok().map(|id| (id, format!("blocks: [ {} ]", blocks.join(", ")))));

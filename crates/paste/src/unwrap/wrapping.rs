@@ -91,16 +91,10 @@ pub(crate) fn join_wrapped_lines(text: &str, notes: &mut Notes) -> Option<Rewrit
 
     notes.repaired("wrapped lines are joined");
     let mut writer = Writer::new(text);
-    for (position, &(line, is_rest)) in lines.iter().enumerate() {
-        writer.write(if is_rest {
-            " "
-        } else if position > 0 {
-            "\n"
-        } else {
-            ""
-        });
-        writer.write(if is_rest { line.trim() } else { line.trim_end() });
+    for whole in lines.chunk_by(|_, &(_, is_rest)| is_rest) {
+        writer.write(whole[0].0.trim_end());
+        whole[1..].iter().flat_map(|(rest, _)| [" ", rest.trim()]).for_each(|piece| writer.write(piece));
+        writer.write("\n");
     }
-    writer.write("\n");
     Some(writer.finish())
 }
