@@ -205,7 +205,7 @@ fn without_broken_phis(snapshot: &Snapshot) -> Snapshot {
     for id in snapshot.function.all_insts() {
         let inst = &snapshot.function[id];
         if inst.is_phi()
-            && (inst.operands.len() % 2 == 0 || inst.operands.last().is_some_and(|last| last.reg().is_some()))
+            && (inst.operands.len().is_multiple_of(2) || inst.operands.last().is_some_and(|last| last.reg().is_some()))
         {
             mended.function.edit(id, |inst| {
                 inst.operands.truncate(usize::from(inst.reg_at(0).is_some_and(|result| result.is_def())))

@@ -1,6 +1,6 @@
 //! The answers about one register, one instruction or one moment inside a pass.
 
-use lanescope_explorer::view::{Frame, LaneState, Layout, Moment, OverlayKind};
+use lanescope_explorer::view::{Frame, Layout, Moment, OverlayKind};
 
 use crate::sources::{example, finished};
 use crate::{draw, run, texts};
@@ -154,7 +154,7 @@ fn every_moment_inside_every_pass_can_be_drawn_and_explained() {
                 let ribbons = session.code(frame.clone(), 0, 200).unwrap().after.ribbons;
                 let cursor = decision.instructions.first().copied();
                 let lanes = session.explain(frame.moment(), &ribbons[0].register, cursor).unwrap().unwrap().lanes;
-                assert!(lanes.iter().all(|lane| lane.state != LaneState::Live || !lane.why.is_empty()));
+                assert_eq!(lanes.len(), ribbons[0].stripes.len(), "{name} {step}");
                 assert!(!session.occupancy(frame.moment(), cursor).unwrap().banks.is_empty(), "{name} {step}");
                 assert_eq!(session.pressure(frame).unwrap()[0].samples.is_empty(), ribbons.is_empty());
             }
