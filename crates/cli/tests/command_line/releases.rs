@@ -56,6 +56,14 @@ fn operands_that_came_or_went() {
         "-mtriple=riscv64 -mattr=+v",
         &[
             ("%0:vr = PseudoVADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5, 3"),
+            (
+                "$x0 = PseudoVSETVLIX0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
+                "$x0 = PseudoVSETVLIX0X0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
+            ),
+            (
+                "%0:vr = PseudoVMERGE_VIM_M1 $v1, 9, $v0, 4, 5",
+                "%0:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, $v1, 9, $v0, 4, 5",
+            ),
             ("$v0 = PseudoVLE8_V_M1_TU $v0, $x1, 4, 3", "$v0 = PseudoVLE8_V_M1 $v0, $x1, 4, 3, 2"),
             (
                 "%0:vr = PseudoVFADD_VF32_M1 $v1, $f0_f, $x1, 5",

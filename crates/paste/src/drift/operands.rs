@@ -37,6 +37,9 @@ pub(super) fn repair(site: &mut Site) -> bool {
     let surplus =
         inst.operands[..inst.explicit_operand_count()].iter().rev().take(shortfall(site).min(0).unsigned_abs());
     let fits = shortfall(site) <= 0 && surplus.filter_map(Operand::reg).all(|operand| operand.reg == Reg::None);
+    if fits && site.function.target.name == "riscv" && site.function.opcode_name(site.id).starts_with("PseudoV") {
+        riscv::meet_constraints(site);
+    }
     if fits {
         add_implicit(site);
     }

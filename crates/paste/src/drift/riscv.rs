@@ -78,3 +78,24 @@ pub(super) fn add_operands(site: &mut Site, old: &str) {
         site.note(NoteKind::Repaired, "vector pseudos get the passthru, rounding-mode and policy operands of LLVM 22");
     }
 }
+
+/// LLVM 22 keeps more operands out of `$v0`, and has an opcode of its own for a `vsetvli` that keeps the length.
+pub(super) fn meet_constraints(site: &mut Site) {
+    let (target, inst) = (site.function.target.clone(), site.inst().clone());
+    let discards_length = inst.reg_at(0).is_some_and(|result| result.reg.phys() == target.register_names.find("x0"));
+    if discards_length
+        && site.name() == "PseudoVSETVLIX0"
+        && let Some(opcode) = target.opcode_names.find("PseudoVSETVLIX0X0")
+    {
+        site.set_opcode(opcode);
+        site.note(NoteKind::Repaired, "a PseudoVSETVLIX0 that writes $x0 is PseudoVSETVLIX0X0 in LLVM 22");
+    }
+    for vreg in inst.regs().filter_map(|operand| operand.reg.virt()) {
+        let Some(class) = site.function[vreg].class() else { continue };
+        let avoids_mask = |&narrower: &_| narrower != class && target.class_names[narrower].ends_with("nov0");
+        if let Some(narrower) = inst.narrow(&target, vreg, class).filter(avoids_mask) {
+            site.function.set_class(vreg, narrower);
+            site.note(NoteKind::Repaired, "classes are narrowed where LLVM 22 keeps an operand out of $v0");
+        }
+    }
+}
