@@ -83,15 +83,6 @@ impl Product {
         }
         Ok(product)
     }
-
-    /// The stretches from the entry to `junction`.
-    pub fn way_to(&self, junction: Junction) -> Vec<StretchId> {
-        let arrival = |junction: Junction| self.arrivals[junction].first().copied();
-        let mut way: Vec<_> =
-            std::iter::successors(arrival(junction), |&stretch| arrival(self.stretches[stretch].from)).collect();
-        way.reverse();
-        way
-    }
 }
 
 fn pair_events(versions: Versions, idle: &IdleBranches) -> Result<Vec<Node>, Doubt> {

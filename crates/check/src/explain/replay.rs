@@ -72,18 +72,32 @@ pub fn finding(versions: Versions, product: &Product, novelty: &Novelty, failure
 
 /// From the entry to the stretch of the event.
 fn path(product: &Product, failure: &Failure) -> Vec<StretchId> {
-    let crossed = failure
-        .chain
-        .iter()
-        .filter_map(|(link, _)| if let Link::Through { stretch, .. } = link { Some(*stretch) } else { None });
-    let crossed: Vec<_> = crossed.rev().chain([failure.stretch]).collect();
-    product.way_to(product.stretches[crossed[0]].from).into_iter().chain(crossed).collect()
+    let mut path = vec![failure.stretch];
+    let go_back_to = |junction, path: &mut Vec<StretchId>| {
+        while let Some(from) =
+            path.last().map(|&stretch| product.stretches[stretch].from).filter(|&from| from != junction)
+        {
+            path.push(product.arrivals[from][0]);
+        }
+    };
+    for &(link, goal) in &failure.chain {
+        if let Link::Through { stretch, .. } = link {
+            path.push(stretch);
+        }
+        // Any way will do through code that a goal has skipped.
+        if let Goal::Bits { at, .. } = goal {
+            go_back_to(at, &mut path);
+        }
+    }
+    go_back_to(Product::ENTRY, &mut path);
+    path.reverse();
+    path
 }
 
 /// From the event inward.
 fn levels(failure: &Failure) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
-    for &(link, _) in &failure.chain as &[(Link, Goal)] {
+    for &(link, _) in &failure.chain {
         match (link, levels.last_mut()) {
             (Link::Read { before, after, bit }, _) => {
                 levels.push(Level { before: before.into(), after: after.into(), bit })

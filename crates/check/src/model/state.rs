@@ -43,6 +43,15 @@ impl State {
         self.sweeps.push(sweep);
     }
 
+    /// Each location that may no longer hold what it did at the start.
+    pub fn changed(&self, register_count: usize) -> impl Iterator<Item = Location> + '_ {
+        let mut swept = FixedBitSet::with_capacity(if self.sweeps.is_empty() { 0 } else { register_count });
+        swept.insert_range(..);
+        self.sweeps.iter().for_each(|sweep| swept.intersect_with(&sweep.survivors));
+        swept.toggle_range(..);
+        self.held.keys().copied().chain(swept.into_ones().map(|reg| Location::Cell(reg.into())))
+    }
+
     pub fn read(&self, span: Span) -> Value {
         let held = self.held.get(&span.location);
         let mut value = held.map(|held| held.value.slice(span.start, span.width)).unwrap_or_default();

@@ -17,6 +17,7 @@ mod forms;
 mod novelty;
 mod rebase;
 mod rules;
+mod shortcuts;
 mod solver;
 
 use cranelift_entity::PrimaryMap;

@@ -6,7 +6,7 @@
 use lanescope_mir::InstId;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Piece, Run, RunId, Signature, Source, State, Terms, Value};
+use crate::model::{Piece, Run, RunId, Signature, Source, State, Terms, Value, Weight};
 
 /// A larger term has not been moved, but is simply another value.
 const MAX_RUNS: usize = 48;
@@ -47,6 +47,10 @@ impl Rebaser {
                     run.growth = run.growth.max(terms.runs[inner].growth);
                 }
                 value.extend(&new);
+            }
+            // What is computed from something that does not exist yet does not exist yet either.
+            if read.weight != Weight::None && value.0.iter().any(|part| part.source == Source::Later) {
+                return None;
             }
             read.value = value;
         }

@@ -6,6 +6,7 @@ use lanescope_target::OpcodeFlags;
 
 use super::forms::{Forms, ReadPairs};
 use super::rebase::Rebaser;
+use super::shortcuts::{Shortcuts, Watched};
 use super::{Novelty, Outcome};
 use crate::model::{Location, Piece, Role, RunId, Side, Source, Terms, Value, Weight, overlay};
 use crate::product::{Junction, Product, StretchId, Versions};
@@ -52,8 +53,19 @@ pub struct Rules<'a> {
     terms: Terms,
     forms: Forms<'a>,
     rebaser: Rebaser,
+    shortcuts: Shortcuts,
     /// Present once the step gets the benefit of the doubt.
     novelty: Option<&'a Novelty>,
+}
+
+impl Goal {
+    /// Moves the goal to another junction, and says where it was.
+    pub fn relocate(&mut self, to: Junction) -> Junction {
+        match self {
+            Self::Event { .. } => to,
+            Self::Runs { at, .. } | Self::Bits { at, .. } => std::mem::replace(at, to),
+        }
+    }
 }
 
 impl Link {
@@ -76,6 +88,7 @@ impl<'a> Rules<'a> {
             terms,
             forms: Forms::new(versions),
             rebaser: Rebaser::default(),
+            shortcuts: Shortcuts::new(product, outcomes, versions.after.function.target.register_count()),
             novelty: None,
         }
     }
@@ -164,8 +177,13 @@ impl<'a> Rules<'a> {
             };
             return holds.then(Vec::new);
         }
-        let mut subgoals = Vec::new();
+        let (mut subgoals, watched) = (Vec::new(), Watched::of(before, after, &self.terms));
         for &stretch in &self.product.arrivals[at] {
+            if let Some(watched) = watched.as_ref().filter(|watched| !self.shortcuts.may_write(stretch, watched)) {
+                let at = self.shortcuts.earliest(self.product.stretches[stretch].from, watched);
+                subgoals.push((Link::Through { stretch, bit: 0 }, Goal::Bits { at, before, after }));
+                continue;
+            }
             let Outcome { before: old, after: new, .. } = &self.outcomes[stretch];
             let before = self.rebaser.rebase(before, old, &mut self.terms);
             let after = self.rebaser.rebase(after, new, &mut self.terms);
@@ -219,6 +237,13 @@ impl<'a> Rules<'a> {
             _ if before.number().is_some() && before.number() == after.number() => return None,
             _ => {}
         }
+        // Only an undefined value can save the goal now. Whatever else is there, that is one question and not many.
+        let is_hopeless =
+            matches!(after.source, Source::Undefined(_) | Source::Later) && before.source.depends_on_entry();
+        let needs_maker =
+            self.novelty.is_some() || after.by.is_some_and(|by| self.versions.after.function[by].is_phi());
+        let after = if is_hopeless && !needs_maker { Piece::new(Source::Later, after.width, None) } else { after };
+        let at = Watched::of(before, after, &self.terms).map_or(at, |watched| self.shortcuts.earliest(at, &watched));
         Some(Goal::Bits { at, before, after })
     }
 

@@ -8,15 +8,19 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::rules::{Goal, Link, Rules};
+use crate::product::{Junction, Product};
 
-/// About 600 MB of goals.
-const MAX_GOALS: usize = 2_500_000;
+/// Keeps a proof within what a browser tab can hold.
+const MAX_GOALS: usize = 5_000_000;
 
 pub struct Exhausted;
 
 #[derive(Default)]
 pub struct Solver {
-    numbers: FxHashMap<Goal, u32>,
+    /// A goal is large, and comes up at many junctions, so it is stored once without its junction.
+    claims: Vec<Goal>,
+    claim_numbers: FxHashMap<Goal, u32>,
+    numbers: FxHashMap<(u32, Junction), u32>,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
     /// For each node, the alternatives that have failed: their edges, and the first of them to fail.
@@ -25,7 +29,8 @@ pub struct Solver {
 }
 
 struct Node {
-    goal: Goal,
+    claim: u32,
+    at: Junction,
     state: NodeState,
     /// Those of the alternative being tried, and the first that has not been looked at.
     edges: Range<u32>,
@@ -81,11 +86,12 @@ impl Solver {
         while let Some(alternatives) = self.refuted.get(&current).cloned() {
             // Of two ways to pair the operands, the one with fewer differences is the one that was meant.
             let mut best = (usize::MAX, alternatives[0].1);
-            let is_event = matches!(self.nodes[current as usize].goal, Goal::Event { .. });
+            let is_event = matches!(self.goal(current), Goal::Event { .. });
             for (edges, failed) in alternatives.iter().filter(|_| alternatives.len() > 1 && !is_event) {
                 let mut wrong_reads = Vec::new();
-                for Edge { to, link, .. } in self.edges[edges.start as usize..edges.end as usize].to_vec() {
-                    if !self.holds(self.nodes[to as usize].goal, rules)? {
+                for edge in edges.clone() {
+                    let Edge { to, link, .. } = self.edges[edge as usize];
+                    if !self.holds(self.goal(to), rules)? {
                         wrong_reads.push(link.read());
                     }
                 }
@@ -93,17 +99,29 @@ impl Solver {
                 best = if wrong_reads.len() < best.0 { (wrong_reads.len(), *failed) } else { best };
             }
             let Edge { to, link, .. } = self.edges[best.1 as usize];
-            chain.push((link, self.nodes[to as usize].goal));
+            chain.push((link, self.goal(to)));
             current = to;
         }
         Ok(chain)
     }
 
-    fn number(&mut self, goal: Goal) -> u32 {
-        *self.numbers.entry(goal).or_insert_with(|| {
-            self.nodes.push(Node { goal, state: NodeState::Unvisited, edges: 0..0, next: 0, dependent: None });
+    fn number(&mut self, mut goal: Goal) -> u32 {
+        let at = goal.relocate(Product::ENTRY);
+        let claim = *self.claim_numbers.entry(goal).or_insert_with(|| {
+            self.claims.push(goal);
+            self.claims.len() as u32 - 1
+        });
+        *self.numbers.entry((claim, at)).or_insert_with(|| {
+            self.nodes.push(Node { claim, at, state: NodeState::Unvisited, edges: 0..0, next: 0, dependent: None });
             self.nodes.len() as u32 - 1
         })
+    }
+
+    fn goal(&self, node: u32) -> Goal {
+        let Node { claim, at, .. } = self.nodes[node as usize];
+        let mut goal = self.claims[claim as usize];
+        goal.relocate(at);
+        goal
     }
 
     fn visit(&mut self, node: u32, rules: &mut Rules) {
@@ -116,7 +134,7 @@ impl Solver {
 
     /// If there is no such alternative, the node fails and the edges that relied on it are added to `broken`.
     fn try_alternative(&mut self, node: u32, alternative: u8, rules: &mut Rules, broken: &mut Vec<u32>) {
-        let Some(subgoals) = rules.reduce(self.nodes[node as usize].goal, alternative.into()) else {
+        let Some(subgoals) = rules.reduce(self.goal(node), alternative.into()) else {
             self.nodes[node as usize].state = NodeState::Failed;
             let earlier = |&edge: &u32| self.edges[edge as usize].earlier_dependent;
             return broken.extend(std::iter::successors(self.nodes[node as usize].dependent, earlier));

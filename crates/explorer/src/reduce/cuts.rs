@@ -210,8 +210,8 @@ fn is_unused(function: &Function, id: InstId) -> bool {
         }
         Reg::None => false,
     };
-    !inst.defs().any(is_read)
-        && !(inst.may_store() && inst.operands.iter().filter_map(|operand| operand.stack()).any(is_reloaded))
+    let feeds_reload = inst.may_store() && inst.operands.iter().filter_map(|operand| operand.stack()).any(is_reloaded);
+    !(feeds_reload || inst.defs().any(is_read))
 }
 
 fn remove_edge(function: &mut Function, from: BlockId, to: BlockId) {

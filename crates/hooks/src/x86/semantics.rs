@@ -191,6 +191,7 @@ impl Semantics for super::X86 {
     fn keeps_upper_bits(&self, target: &Target, inst: &Inst, written: Zeroing) -> bool {
         let name = target.name_of(inst);
         let may_become_avx = inst.has(OpcodeFlags::PSEUDO) && target.has_feature("avx");
-        !written.is_lasting && !(name.starts_with('V') && !name.starts_with("V_") || may_become_avx)
+        let is_avx = name.starts_with('V') && !name.starts_with("V_");
+        !(written.is_lasting || is_avx || may_become_avx)
     }
 }

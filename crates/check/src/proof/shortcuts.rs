@@ -1,0 +1,163 @@
+//! Takes a goal past the code that cannot affect it.
+//!
+//! Most values live through many junctions and are touched at few. If nothing between a junction and its dominator
+//! writes the locations of a goal, the goal is the same at the dominator.
+
+use std::hash::BuildHasher;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::Outcome;
+use crate::model::{Location, Piece, Side, Source, Span, State, Terms};
+use crate::product::{Junction, Product, StretchId};
+
+/// Goals for the same value stop at every so many dominators, so that they meet and the rest is walked once.
+const MEETING_INTERVAL: usize = 64;
+/// Enough for a rematerialized instruction or two.
+const MAX_PIECES: usize = 16;
+const WORDS: usize = 32;
+
+pub struct Shortcuts {
+    /// By junction.
+    regions: Vec<Region>,
+    stretches: PrimaryMap<StretchId, [Written; 2]>,
+}
+
+/// The locations that a goal depends on, each as its function and its position in a [`Written`].
+#[derive(Default)]
+pub struct Watched(SmallVec<[(Side, (usize, usize)); 6]>);
+
+impl Watched {
+    /// Nothing unless the goal stays the same wherever some few locations are not written.
+    pub fn of(before: Piece, after: Piece, terms: &Terms) -> Option<Self> {
+        let (mut watched, mut allowance) = (Self::default(), MAX_PIECES);
+        watched.add(Side::Before, before, terms, &mut allowance)?;
+        watched.add(Side::After, after, terms, &mut allowance)?;
+        (before.source.depends_on_entry() || after.source.depends_on_entry()).then_some(watched)
+    }
+
+    fn add(&mut self, side: Side, piece: Piece, terms: &Terms, allowance: &mut usize) -> Option<()> {
+        *allowance = allowance.checked_sub(1)?;
+        match piece.source {
+            Source::Entry(location) | Source::ClearedIf(Span { location, .. }) => {
+                self.0.push((side, Written::place(location)))
+            }
+            Source::Result(run, _) if terms.runs[run].event.is_some() => return None,
+            Source::Result(run, _) => {
+                let mut inputs = terms.runs[run].reads.iter().flat_map(|read| &read.value.0);
+                inputs.try_for_each(|&input| self.add(side, input, terms, allowance))?;
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn is_in(&self, written: &[Written; 2]) -> bool {
+        self.0.iter().any(|&(side, (half, bit))| written[side as usize].0[half][bit / 64] >> (bit % 64) & 1 == 1)
+    }
+}
+
+/// The code from a junction's dominator to the junction.
+#[derive(Clone, Copy, Default)]
+struct Region {
+    dominator: usize,
+    depth: usize,
+    /// In the earlier function and in the later.
+    written: [Written; 2],
+}
+
+/// A set of locations that may seem to hold more than it does. Cells have bits of their own, since a call takes many.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Written([[u64; WORDS]; 2]);
+
+impl Written {
+    fn of(state: &State, register_count: usize) -> Self {
+        let mut written = Self::default();
+        for (half, bit) in state.changed(register_count).map(Self::place) {
+            written.0[half][bit / 64] |= 1 << (bit % 64);
+        }
+        written
+    }
+
+    fn place(location: Location) -> (usize, usize) {
+        match location {
+            Location::Cell(reg) => (0, reg.index() % (64 * WORDS)),
+            other => (1, FxBuildHasher.hash_one(other) as usize % (64 * WORDS)),
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(word, more)| *word |= more);
+    }
+}
+
+impl Shortcuts {
+    pub(super) fn new(product: &Product, outcomes: &PrimaryMap<StretchId, Outcome>, register_count: usize) -> Self {
+        let origins = |junction: usize| {
+            product.arrivals[Junction::new(junction)].iter().map(|&stretch| product.stretches[stretch].from.index())
+        };
+        let written =
+            |outcome: &Outcome| [&outcome.before, &outcome.after].map(|state| Written::of(state, register_count));
+        let stretches: PrimaryMap<StretchId, _> = outcomes.values().map(written).collect();
+        let mut regions = vec![Region::default(); product.arrivals.len()];
+        for (junction, dominator) in dominators(regions.len(), origins).into_iter().enumerate().skip(1) {
+            let mut region = Region { dominator, depth: regions[dominator].depth + 1, ..Region::default() };
+            for &stretch in &product.arrivals[Junction::new(junction)] {
+                region.written.iter_mut().zip(&stretches[stretch]).for_each(|(own, more)| own.add(more));
+            }
+            regions[junction] = region;
+        }
+        // A region takes in those on the way to each of its arrivals. Inner ones mostly come later, so go backwards.
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            let mut seen_from = vec![0; regions.len()];
+            for junction in (1..regions.len()).rev() {
+                let mut written = regions[junction].written;
+                for mut inner in origins(junction) {
+                    while inner != regions[junction].dominator
+                        && std::mem::replace(&mut seen_from[inner], junction) != junction
+                    {
+                        written.iter_mut().zip(&regions[inner].written).for_each(|(own, more)| own.add(more));
+                        inner = regions[inner].dominator;
+                    }
+                }
+                changed |= std::mem::replace(&mut regions[junction].written, written) != written;
+            }
+        }
+        Self { regions, stretches }
+    }
+
+    pub fn may_write(&self, stretch: StretchId, watched: &Watched) -> bool {
+        watched.is_in(&self.stretches[stretch])
+    }
+
+    /// A dominator of `at`, or `at` itself, from which on nothing writes what is watched.
+    pub fn earliest(&self, at: Junction, watched: &Watched) -> Junction {
+        let mut at = at.index();
+        while !self.regions[at].depth.is_multiple_of(MEETING_INTERVAL) && !watched.is_in(&self.regions[at].written) {
+            at = self.regions[at].dominator;
+        }
+        Junction::new(at)
+    }
+}
+
+/// For a graph whose node 0 is the entry, and in which each other node's first predecessor has a lower number.
+fn dominators<Nodes: Iterator<Item = usize>>(count: usize, predecessors: impl Fn(usize) -> Nodes) -> Vec<usize> {
+    let mut parents: Vec<_> = (0..count).map(|node| predecessors(node).next().unwrap_or(0)).collect();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for node in 1..count {
+            let common = predecessors(node).fold(parents[node], |mut a, mut b| {
+                while a != b {
+                    let later = if a > b { &mut a } else { &mut b };
+                    *later = parents[*later];
+                }
+                a
+            });
+            changed |= std::mem::replace(&mut parents[node], common) != common;
+        }
+    }
+    parents
+}
