@@ -10,6 +10,7 @@ export default defineConfig({
   outputDir: "target/playwright",
   reporter: "list",
   forbidOnly: true,
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   use: {

@@ -8,7 +8,7 @@ use lanescope_target::LaneMask;
 
 use super::lanes;
 use super::origin::{by_arguments, origin};
-use crate::model::{Execution, Hop, Location, Piece, Read, RunId, Source, Step, Terms, Value, Version, overlay};
+use crate::model::{Execution, Hop, Location, Piece, Read, RunId, Source, Span, Step, Terms, Value, Version, overlay};
 use crate::product::{Product, StretchId, Versions};
 use crate::proof::{Failure, Goal, Link, Novelty};
 use crate::{BrokenLanes, Finding, FindingKind, Leg, pair_instructions};
@@ -168,8 +168,14 @@ fn describe(
             false => found_origin.description.replacen(" of the ", " of another ", 1),
         };
     }
-    let mut hops: Vec<&Hop> =
-        std::iter::successors(got.via, |&hop| terms.hops[hop].previous).map(|hop| &terms.hops[hop]).collect();
+    // A write may have carried more than the bits that went wrong.
+    let wrong = found.value.slice(bits.start, got.width).0[0];
+    let narrowed = |hop: Hop| {
+        let start = hop.span.start + wrong.offset.saturating_sub(hop.offset);
+        Hop { span: Span { start, width: wrong.width.min(hop.span.width), ..hop.span }, ..hop }
+    };
+    let mut hops: Vec<Hop> =
+        std::iter::successors(got.via, |&hop| terms.hops[hop].previous).map(|hop| narrowed(terms.hops[hop])).collect();
     hops.reverse();
     let placed_by = hops.last().map(|hop| hop.inst).filter(|&last| Some(last) != got.by);
     let placement = placed_by.map(|by| format!(", put there by {}", super::mention(function, by))).unwrap_or_default();
@@ -215,7 +221,7 @@ fn broken_bits(expected: &Value, found: &Value, bit: u32) -> (Range<u32>, Piece,
 }
 
 /// `last` is the register or slot that is finally read.
-fn trail(after: &Version, got: Piece, hops: &[&Hop], last: Leg) -> Vec<Leg> {
+fn trail(after: &Version, got: Piece, hops: &[Hop], last: Leg) -> Vec<Leg> {
     let mut trail = Vec::new();
     let mut held = |register, lanes, slot, from| trail.push(Leg { register, lanes, slot, from, to: last.to });
     // An argument or a clobber gets into its first register without a write.

@@ -137,6 +137,8 @@ pub struct Hop {
     /// How many steps of the replay came before it.
     pub time: usize,
     pub span: Span,
+    /// The bit of their source that `span` starts with.
+    pub offset: u32,
     /// The register as the instruction names it, if it does.
     pub operand: Option<RegOperand>,
     pub previous: Option<HopId>,

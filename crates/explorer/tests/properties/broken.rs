@@ -41,8 +41,7 @@ fn slip(function: &mut Function, rng: &mut Rng) -> Option<()> {
             };
             let (index, _) = inst
                 .indexed_regs()
-                .filter(|(_, source)| source.is_use() && source.tied.is_none() && is_vector(source.reg))
-                .last()?;
+                .rfind(|(_, source)| source.is_use() && source.tied.is_none() && is_vector(source.reg))?;
             let new = *other.defs().find(|def| is_vector(def.reg))?;
             function.edit(id, |inst| (inst.reg_mut(index).reg, inst.reg_mut(index).sub) = (new.reg, new.sub));
         }

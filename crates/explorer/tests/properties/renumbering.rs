@@ -11,8 +11,8 @@ fn compile(text: &str, flags: &str) -> Function {
 
 /// Whether allocating straight after the coalescer gives the same as printing its result and allocating that.
 fn survives_printing(seed: u64, switch: &str) -> bool {
-    let (lanes, registers) = (seed % 2 == 0, [8, 14][(seed / 2 % 2) as usize]);
-    let (allocator, pass) = if seed % 5 == 0 { ("basic", "regallocbasic") } else { ("greedy", "greedy") };
+    let (lanes, registers) = (seed.is_multiple_of(2), [8, 14][(seed / 2 % 2) as usize]);
+    let (allocator, pass) = if seed.is_multiple_of(5) { ("basic", "regallocbasic") } else { ("greedy", "greedy") };
     let flags = format!("-regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers} {switch}");
     let text = generate::function(seed);
     let coalesced = compile(&text, &format!("{flags} -stop-before={pass}"));

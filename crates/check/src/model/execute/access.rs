@@ -132,7 +132,14 @@ impl Execution<'_, '_> {
             let (time, mut start) = (self.time as usize, span.start);
             for piece in &mut value.0 {
                 let span = Span { start, width: piece.width, ..span };
-                piece.via = Some(self.terms.hops.push(Hop { inst, time, span, operand, previous: piece.via }));
+                piece.via = Some(self.terms.hops.push(Hop {
+                    inst,
+                    time,
+                    span,
+                    offset: piece.offset,
+                    operand,
+                    previous: piece.via,
+                }));
                 start += piece.width;
             }
         }
