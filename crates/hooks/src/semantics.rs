@@ -24,6 +24,11 @@ pub trait Semantics {
         Vec::new()
     }
 
+    /// The position of a source of which only so many low bits are used.
+    fn partly_used_source(&self, _target: &Target, _inst: &Inst) -> Option<(usize, u32)> {
+        None
+    }
+
     /// Whether a commutable opcode with two untied sources stays as it is when they trade places.
     fn commutes_plainly(&self, _target: &Target, _inst: &Inst) -> bool {
         true

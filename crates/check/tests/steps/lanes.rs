@@ -88,6 +88,15 @@ fn a_call_keeps_the_low_half_of_a_saved_vector() {
 }
 
 #[test]
+fn an_element_of_the_low_half_does_not_need_the_high_half() {
+    let body =
+        |copy, element| format!("liveins: $q0\n {copy}\n $x0 = UMOVvi64 $q1, {element}\n RET_ReallyLR implicit $x0");
+    let verdict = |element| step("aarch64", &body("$q1 = COPY $q0", element)).verdict(&body("$d1 = COPY $d0", element));
+    assert_eq!(verdict(0), lanescope_check::Verdict::Proved);
+    assert!(matches!(verdict(1), lanescope_check::Verdict::Findings(_)));
+}
+
+#[test]
 fn bits_without_a_lane_are_tracked_too() {
     let step = step("x86_64", "liveins: $rdi\n $rax = COPY $rdi\n RET 0, $rax");
     step.finds("liveins: $rdi\n $eax = COPY $edi\n RET 0, $rax", expect!["RET reads the upper half of $rax. It should be the upper half of the incoming argument $rdi, but it holds zero, from the COPY in bb.0."]);

@@ -61,6 +61,20 @@ impl Semantics for super::AArch64 {
         Some(Unfolded::plain(target, *inst.reg_at(0)?, bits, signed, offset))
     }
 
+    /// An element of a 64-bit vector is named by way of the 128-bit register, whose top `llc` then leaves to chance.
+    fn partly_used_source(&self, target: &Target, inst: &Inst) -> Option<(usize, u32)> {
+        let name = target.name_of(inst);
+        let picks_element = name.ends_with("lane")
+            || name.ends_with("_indexed")
+            || ["DUPi", "UMOVvi", "SMOVvi", "ST1i"].iter().any(|start| name.starts_with(start));
+        let size = name.split_once('i').filter(|_| picks_element)?.1;
+        let bits: i64 =
+            size[..size.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(size.len())].parse().ok()?;
+        let (source, element) =
+            inst.indexed_regs().rev().find_map(|(index, _)| Some((index, inst.imm_at(index + 1)?)))?;
+        (element.checked_mul(bits)? < 64).then_some((source, 64))
+    }
+
     fn zeroing(&self, target: &Target, reg: PhysReg) -> Option<Zeroing> {
         let (letter, number) = target.register_names[reg].split_at_checked(1)?;
         number.parse::<u8>().ok()?;

@@ -71,7 +71,7 @@ impl Execution<'_, '_> {
         };
         let early: SmallVec<[_; 2]> =
             inst.defs().filter(is_early).filter(|def| !is_for_liveness(machine, inst, def)).collect();
-        let mut reads = Vec::new();
+        let (mut reads, partly_used) = (Vec::new(), machine.hooks.partly_used_source(target, inst));
         // An early-clobber result is written before the untied sources are read.
         for is_tied in [true, false] {
             for def in early.iter().filter(|_| !is_tied) {
@@ -92,6 +92,9 @@ impl Execution<'_, '_> {
                     && target.sub_regs(reg).is_empty()
                 {
                     value = value.slice(0, target.bits(class).max(1));
+                }
+                if let Some((_, bits)) = partly_used.filter(|&(source, _)| source == index) {
+                    value = value.slice(0, bits);
                 }
                 let may_be_wider = !source.is_implicit();
                 reads.push(Read { may_be_wider, ..Read::new(role(index, source), *source, value, weight) });
