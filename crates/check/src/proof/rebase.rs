@@ -17,6 +17,8 @@ const MAX_GROWTH: u8 = 2;
 #[derive(Default)]
 pub struct Rebaser {
     known: FxHashMap<(InstId, Signature, Vec<Value>), RunId>,
+    /// Whether to carry back a term that can no longer match, so that a finding can name the input that differs.
+    pub keeps_hopeless_terms: bool,
 }
 
 impl Rebaser {
@@ -49,7 +51,8 @@ impl Rebaser {
                 value.extend(&new);
             }
             // What is computed from something that does not exist yet does not exist yet either.
-            if read.weight != Weight::None && value.0.iter().any(|part| part.source == Source::Later) {
+            let is_hopeless = read.weight != Weight::None && value.0.iter().any(|part| part.source == Source::Later);
+            if is_hopeless && !self.keeps_hopeless_terms {
                 return None;
             }
             read.value = value;

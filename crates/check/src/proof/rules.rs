@@ -96,6 +96,7 @@ impl<'a> Rules<'a> {
     pub fn allow_for(&mut self, novelty: &'a Novelty) {
         self.novelty = Some(novelty);
         self.forms.allows_possible_swaps = true;
+        self.rebaser.keeps_hopeless_terms = true;
     }
 
     pub fn terms(&self) -> &Terms {
