@@ -57,11 +57,11 @@ fn lane_masks_are_strings_with_all_64_bits() {
 }
 
 #[wasm_bindgen_test]
-fn errors_are_placed_in_utf16_units() {
+fn problems_are_placed_in_utf16_units() {
     let source = format!("# 😀 é\n{}", NEON.replace("UQADDv16i8", "UQADDv16i9"));
     let overview = JsValue::from(explorer(&source).overview().unwrap());
     let (from, to) = (get(&overview, "problems.0.place.from"), get(&overview, "problems.0.place.to"));
-    assert_eq!(js_sys::JsString::from(source).slice(from, to), "UQADDv16i9");
+    assert_eq!(js_sys::JsString::from(source).slice(from, to), "%9:fpr128 = UQADDv16i9 killed %8, %4");
 }
 
 #[wasm_bindgen_test]
