@@ -164,7 +164,7 @@ fn natural_start(steps: &[Step], function: &Function) -> usize {
     let start_of =
         |pass: &Pass| steps.iter().position(|step| step.pass.name == pass.name).expect("the pass is in every pipeline");
     let falls_short = |form| shortfall(function, form).is_some();
-    if function.vregs().all(|vreg| function.is_unused(vreg)) {
+    if !function.has_vregs() {
         start_of(AFTER_ALLOCATION[0])
     } else if function.properties.is_ssa || falls_short(Form::Selected) {
         0

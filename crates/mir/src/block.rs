@@ -86,6 +86,17 @@ impl Function {
         self[to].predecessors.retain(|&block| block != from);
     }
 
+    /// Takes the values that come from `from` out of the PHIs of `to`.
+    pub fn remove_phi_inputs(&mut self, from: BlockId, to: BlockId) {
+        for phi in self.phis(to).collect::<Vec<_>>() {
+            self.edit(phi, |phi| {
+                while let Some(index) = phi.operands.iter().position(|operand| operand.block() == Some(from)) {
+                    phi.operands.drain(index - 1..=index);
+                }
+            });
+        }
+    }
+
     /// Makes the edge to `old`, and the branches that take it, lead to `new`.
     pub fn redirect_edge(&mut self, from: BlockId, old: BlockId, new: BlockId) {
         for id in self.terminators(from).collect::<Vec<_>>() {

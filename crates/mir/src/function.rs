@@ -267,6 +267,11 @@ impl Function {
         self.users(vreg).next().is_none()
     }
 
+    /// Whether any instruction still reads or writes a virtual register.
+    pub fn has_vregs(&self) -> bool {
+        self.vregs().any(|vreg| !self.is_unused(vreg))
+    }
+
     /// The operands that read or write `vreg`, each with its instruction and position.
     pub fn operands_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
         self.users(vreg).flat_map(move |id| {

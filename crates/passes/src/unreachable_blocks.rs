@@ -15,12 +15,8 @@ pub(crate) fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
     let dominators = Dominators::new(function);
     for block in function.blocks().to_vec().into_iter().filter(|&block| !dominators.is_reachable(block)) {
-        for phi in function[block].successors().flat_map(|to| function.phis(to)).collect::<Vec<_>>() {
-            function.edit(phi, |phi| {
-                while let Some(index) = phi.operands.iter().position(|operand| operand.block() == Some(block)) {
-                    phi.operands.drain(index - 1..=index);
-                }
-            });
+        for to in function[block].successors().collect::<Vec<_>>() {
+            function.remove_phi_inputs(block, to);
         }
         function.remove_block(block);
         snapshot.slots = None;

@@ -37,7 +37,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     snapshot.allocation.assigned.clear();
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
-    if function.vregs().all(|vreg| function.is_unused(vreg)) {
+    if !function.has_vregs() {
         function
             .vregs()
             .for_each(|vreg| function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None)));

@@ -28,7 +28,7 @@ struct Summary {
 
 pub fn check(before: &Function, after: &Function, machine: &Machine) -> Vec<Finding> {
     // With lanes, a virtual register's part may be unwritten on a path, and so may the register that it is given.
-    let is_comparable = |function: &Function| function.properties.tracks_liveness && !crate::model::has_vregs(function);
+    let is_comparable = |function: &Function| function.properties.tracks_liveness && !function.has_vregs();
     let mut found = if is_comparable(before) && is_comparable(after) { gaps(after, machine) } else { Vec::new() };
     if !found.is_empty() && !gaps(before, machine).is_empty() {
         found.clear();

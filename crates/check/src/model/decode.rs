@@ -91,7 +91,7 @@ impl<'a> Decoder<'a> {
             signatures: RefCell::default(),
             vector_length: machine.hooks.changing_vector_length(before),
             reserved: target.all_registers().filter(is_reserved).map(PhysReg::index).collect(),
-            is_allocation: has_vregs(before) && !has_vregs(after),
+            is_allocation: before.has_vregs() && !after.has_vregs(),
             spill_code: RefCell::new(SpillCode::new(target.clone())),
             is_big_endian: is_big_endian(target),
         }
@@ -211,8 +211,4 @@ impl<'a> Decoder<'a> {
     pub fn is_reserved(&self, reg: Reg) -> bool {
         reg.phys().is_some_and(|reg| self.machine.is_reserved(reg))
     }
-}
-
-pub fn has_vregs(function: &Function) -> bool {
-    function.vregs().any(|vreg| !function.is_unused(vreg))
 }

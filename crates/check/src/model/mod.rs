@@ -13,7 +13,7 @@ mod state;
 mod value;
 mod version;
 
-pub use decode::{Action, Decoded, Decoder, Side, has_vregs};
+pub use decode::{Action, Decoded, Decoder, Side};
 pub use execute::{Execution, Step};
 pub use geometry::Geometry;
 pub use operands::is_for_liveness;

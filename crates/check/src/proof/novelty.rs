@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{FormKind, other_forms};
 use crate::align::common;
-use crate::model::{Action, Piece, Run, Signature, Source, Step, Version, has_vregs};
+use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
 use crate::product::{Product, Versions};
 
 pub struct Novelty {
@@ -40,7 +40,7 @@ struct Key {
 impl Novelty {
     pub fn new(versions: Versions, product: &Product) -> Self {
         let (before, after) = (versions.before.function, versions.after.function);
-        let is_ssa = before.properties.is_ssa && after.properties.is_ssa && has_vregs(after);
+        let is_ssa = before.properties.is_ssa && after.properties.is_ssa && after.has_vregs();
         let by_name = is_ssa && keeps_names(before, after);
         let [old_keys, new_keys] = [versions.before, versions.after].map(|version| keys(version, by_name));
         let (mut counterparts, mut in_place) = (FxHashSet::default(), [FxHashSet::default(), FxHashSet::default()]);

@@ -215,13 +215,7 @@ fn is_unused(function: &Function, id: InstId) -> bool {
 }
 
 fn remove_edge(function: &mut Function, from: BlockId, to: BlockId) {
-    for phi in function.phis(to).collect::<Vec<_>>() {
-        function.edit(phi, |phi| {
-            while let Some(index) = phi.operands.iter().position(|operand| operand.block() == Some(from)) {
-                phi.operands.drain(index - 1..=index);
-            }
-        });
-    }
+    function.remove_phi_inputs(from, to);
     function.remove_edge(from, to);
 }
 

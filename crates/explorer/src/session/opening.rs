@@ -187,7 +187,7 @@ impl Opening<'_> {
         }
         let function = &version.snapshot.function;
         let landmark = self.stages.list.iter().rev().find(|stage| LANDMARKS.contains(&stage.pass.as_str()));
-        let has_vregs = function.vregs().any(|vreg| !function.is_unused(vreg));
+        let has_vregs = function.has_vregs();
         let start = landmark.filter(|_| has_vregs).map(|stage| PassPoint {
             pass: stage.pass.clone(),
             instance: 0,

@@ -49,7 +49,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     std::mem::take(&mut fast.late_stores).into_iter().try_for_each(|store| fast.store_on_edges(store))?;
 
     // Only debug instructions still name these, at points where the value is in no register.
-    let is_last_round = function.vregs().all(|vreg| function.is_unused(vreg));
+    let is_last_round = !function.has_vregs();
     for vreg in function.vregs() {
         if !function.mentions(vreg).is_empty() && (is_last_round || (round.includes)(function, vreg)) {
             function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None));
