@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
-const PORT = 4183;
+const PORT = Number(process.env.LANESCOPE_TEST_PORT ?? 4183);
 /** Every test loads dist/ from a subfolder, as on a project's site. */
 const FOLDER = "/some/folder/";
 
@@ -17,6 +17,8 @@ export default defineConfig({
     baseURL: `http://127.0.0.1:${PORT}${FOLDER}`,
     viewport: { width: 1600, height: 1000 },
     actionTimeout: 30_000,
+    // Saving the whole page would slow every test, and hide its requests from `page.route`.
+    serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: execFileSync("which", ["chromium"]).toString().trim() },
   },

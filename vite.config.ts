@@ -1,5 +1,6 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vitest/config";
+import { serviceWorker } from "./web/offline/plugin.ts";
 
 /** CodeMirror writes its own style sheet. */
 const POLICY = [
@@ -23,7 +24,7 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   // Relative addresses let dist/ be served from any folder.
   base: "./",
-  plugins: [react(), contentSecurityPolicy],
+  plugins: [react(), contentSecurityPolicy, serviceWorker],
   // An exported page is opened from a file, where only a classic worker may start.
   worker: { format: "iife" },
   // A small pack would otherwise be inlined, and downloaded by everyone.

@@ -19,7 +19,7 @@ const SUITES = [
     packages: ["llvm-22", "clang-22", "lld-22", "qemu-user"],
     check: () => run(`${CARGO_TEST} --test llc`),
   },
-  { name: "tsc", usesWasm: true, check: () => run("npx tsc") },
+  { name: "tsc", usesWasm: true, check: checkTypes },
   { name: "vitest", check: () => run("npx vitest run") },
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
   {
@@ -37,6 +37,12 @@ function lintRust() {
   clippy("--workspace --test llc");
   run(`rustup target add ${WASM_TARGET}`);
   clippy(`--package lanescope-wasm --all-targets --target ${WASM_TARGET}`);
+}
+
+function checkTypes() {
+  run("npx tsc");
+  // A service worker's globals contradict a page's.
+  run("npx tsc --project web/offline/worker");
 }
 
 function testWasmInBrowser() {

@@ -10,6 +10,7 @@ import { type Example, examples } from "../examples/examples";
 import { Export } from "../export/Export";
 import { KeySheet } from "../keys/KeySheet";
 import { useKeys } from "../keys/keys";
+import { Offline } from "../offline/Offline";
 import { Share } from "../share/Share";
 
 const DIALOGS = { compare: ChooseRival, export: Export, share: Share, keys: KeySheet };
@@ -85,6 +86,7 @@ export function Menu() {
         </span>
       )}
       <span className="spring" />
+      <Offline />
       <button type="button" className="control" disabled={!step} onClick={() => setOpen("compare")}>
         Compare
       </button>
