@@ -11,6 +11,8 @@ export default defineConfig({
   reporter: "list",
   forbidOnly: true,
   workers: 2,
+  // Otherwise one worker is left alone with the last long file.
+  fullyParallel: true,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   use: {

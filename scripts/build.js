@@ -1,6 +1,5 @@
-import { buildWasm, installNpmPackages } from "./prepare.js";
-import { run } from "./shell.js";
+import { buildPackage, buildWasm, installNpmPackages } from "./prepare.js";
 
 installNpmPackages();
 buildWasm();
-run("npx vite build");
+buildPackage();

@@ -1,4 +1,4 @@
-// What the page needs before Vite can serve or bundle it.
+// The steps of a build.
 
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
@@ -12,7 +12,15 @@ function modified(path) {
 }
 
 export function installNpmPackages() {
-  if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) run("npm ci");
+  if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
+  // Inside another npm command, that one's settings are in the environment.
+  run("npm ci --include=dev --no-global --no-dry-run --ignore-scripts");
+}
+
+/** Writes the page to dist/, and the library and `lanescope-web` to lib/. The module must have been built. */
+export function buildPackage() {
+  run("npx vite build");
+  run("npx tsc --project package");
 }
 
 /** Cargo's build directory, which the user's configuration may have moved. */

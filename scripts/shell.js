@@ -22,3 +22,14 @@ export function findProgram(name) {
     .map((directory) => join(directory, name))
     .find((path) => existsSync(path));
 }
+
+/** Whether `action` returns. If it throws, the error is shown. */
+export function succeeds(action) {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    console.error(error.message);
+    return false;
+  }
+}

@@ -1,33 +1,42 @@
 // Runs every check, or those named: `npm test -- clippy playwright`.
 
-import { readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { installPackages, missingPackages } from "./debian.js";
-import { buildWasm, cargoTargetDirectory, installNpmPackages, WASM_TARGET } from "./prepare.js";
-import { findProgram, root, run } from "./shell.js";
+import { missingPackages } from "./debian.js";
+import { buildPackage, buildWasm, cargoTargetDirectory, installNpmPackages, WASM_TARGET } from "./prepare.js";
+import { findProgram, run, succeeds } from "./shell.js";
 
-// The same packages for both suites of Rust tests, so that the second reuses the first's build.
-const CARGO_TEST = "cargo test --no-fail-fast --workspace --exclude lanescope-bindgen --exclude lanescope-wasm";
+const TOOLS = join(cargoTargetDirectory(), "tools");
 
+// The same packages for both suites of Rust tests, so that the second reuses the first's build. The wasm crate has a
+// suite of its own, and the two build tools have no tests.
+const EXCLUDED = ["wasm", "bindgen", "extractor"].map((name) => `--exclude lanescope-${name}`).join(" ");
+const CARGO_TEST = `cargo test --no-fail-fast --workspace ${EXCLUDED}`;
+
+// Those that need no Debian package come first, and run while the packages are installed.
 const SUITES = [
   { name: "rustfmt", check: () => run("cargo fmt --all --check") },
   { name: "biome", check: () => run("npx biome ci --error-on-warnings") },
   { name: "clippy", check: lintRust },
   { name: "rust", check: () => run(CARGO_TEST) },
+  { name: "tsc", needs: [buildWasm], check: checkTypes },
+  { name: "vitest", check: () => run("npx vitest run") },
+  { name: "package", needs: [buildWasm, buildPackage], check: () => testInstallation("tarball") },
   {
     name: "llc",
     packages: ["llvm-22", "clang-22", "lld-22", "qemu-user"],
     check: () => run(`${CARGO_TEST} --test llc`),
   },
-  { name: "tsc", usesWasm: true, check: checkTypes },
-  { name: "vitest", check: () => run("npx vitest run") },
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
   {
     name: "playwright",
     packages: ["chromium", "firefox-esr", "llvm-22", "llvm-22-tools"],
-    usesWasm: true,
-    check: testPage,
+    needs: [buildWasm, buildPackage],
+    check: () => run("npx playwright test"),
   },
+  { name: "install", isSlow: true, check: () => testInstallation("source") },
 ];
 
 function lintRust() {
@@ -45,50 +54,52 @@ function checkTypes() {
   run("npx tsc --project web/offline/worker");
 }
 
+function testInstallation(from) {
+  run(`npx vitest run --root tests/install ${from}`);
+}
+
 function testWasmInBrowser() {
-  // The runner must be the same release as the wasm-bindgen crate.
-  const [, version] = readFileSync(join(root, "Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
-  const tools = join(cargoTargetDirectory(), "tools");
   run(`rustup target add ${WASM_TARGET}`);
-  // It talks only to a local driver, so it can do without TLS, which is slow to compile.
-  const runner = "--bin wasm-bindgen-test-runner --no-default-features --debug --config profile.dev.debug=false";
-  run(`cargo install wasm-bindgen-cli@${version} ${runner} --root`, { extra: [tools] });
-  run(`cargo test --package lanescope-wasm --test browser --profile tool --target ${WASM_TARGET}`, {
+  // With the module's own profile and the same features, only the test itself is left to compile.
+  run(`cargo test --package lanescope-wasm --test browser --profile wasm --target ${WASM_TARGET}`, {
     environment: {
-      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: join(tools, "bin", "wasm-bindgen-test-runner"),
+      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: join(TOOLS, "bin", "wasm-bindgen-test-runner"),
       CHROMEDRIVER: findProgram("chromedriver"),
       WASM_BINDGEN_TEST_TIMEOUT: "120",
     },
   });
 }
 
-function testPage() {
-  run("npx vite build");
-  run("npx playwright test");
+/** Returns a function that waits for the installation, and shows its output the first time. */
+function startInstallingTools(suites) {
+  const packages = new Set(suites.flatMap((suite) => suite.packages ?? []));
+  const runner = suites.some(({ name }) => name === "wasm") ? ["--runner", TOOLS] : [];
+  mkdirSync(TOOLS, { recursive: true });
+  const log = join(TOOLS, "install.log");
+  const output = openSync(log, "w");
+  const words = [join(import.meta.dirname, "tools.js"), ...runner, ...packages];
+  const ended = once(spawn(process.execPath, words, { stdio: ["ignore", output, output] }), "exit");
+  let shown;
+  return () => (shown ??= ended.then(() => console.log(readFileSync(log, "utf8"))));
 }
 
-function succeeds(action) {
-  try {
-    action();
-    return true;
-  } catch (error) {
-    console.error(error.message);
-    return false;
-  }
+const builds = new Map();
+
+function isBuilt(build) {
+  if (!builds.has(build)) builds.set(build, succeeds(build));
+  return builds.get(build);
 }
 
-let isWasmBuilt;
-
-function runSuite({ name, packages = [], usesWasm, check }) {
+async function runSuite({ name, packages, needs = [], check }, awaitTools) {
   console.log(`\n── ${name}`);
-  const missing = missingPackages(packages);
+  const start = performance.now();
+  if (packages) await awaitTools();
+  const missing = missingPackages(packages ?? []);
   if (missing.length > 0) {
     const outcome = process.env.CI === "true" ? "failed" : "skipped";
     return { name, outcome, note: `needs: sudo apt-get install ${missing.join(" ")}` };
   }
-  const start = performance.now();
-  if (usesWasm) isWasmBuilt ??= succeeds(buildWasm);
-  const passed = (!usesWasm || isWasmBuilt) && succeeds(check);
+  const passed = needs.every(isBuilt) && succeeds(check);
   return { name, outcome: passed ? "passed" : "failed", note: `${Math.round((performance.now() - start) / 1000)} s` };
 }
 
@@ -98,12 +109,12 @@ if (unknown) {
   console.error(`There is no suite "${unknown}". The suites are ${SUITES.map((suite) => suite.name).join(", ")}.`);
   process.exit(2);
 }
-const chosen = SUITES.filter((suite) => names.length === 0 || names.includes(suite.name));
+const chosen = SUITES.filter(({ name, isSlow }) => (names.length === 0 ? !isSlow : names.includes(name)));
 
+const awaitTools = startInstallingTools(chosen);
 installNpmPackages();
-// If this fails, the suites that need the packages say so.
-succeeds(() => installPackages([...new Set(chosen.flatMap((suite) => suite.packages ?? []))]));
-const results = chosen.map(runSuite);
+const results = [];
+for (const suite of chosen) results.push(await runSuite(suite, awaitTools));
 
 console.log();
 for (const { name, outcome, note } of results) console.log(`${name.padEnd(12)}${outcome.padEnd(9)}${note}`);

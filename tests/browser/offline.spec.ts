@@ -57,6 +57,9 @@ const test = base.extend<{ host: Host }>({
   },
 });
 
+// In one worker, so that the second release is built once.
+test.describe.configure({ mode: "default" });
+
 test.beforeAll(async () => {
   // Another alphabet for the hashes gives every asset a new name.
   const rolldownOptions = { output: { hashCharacters: "hex" as const } };
