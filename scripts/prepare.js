@@ -13,7 +13,7 @@ function modified(path) {
 
 export function installNpmPackages() {
   if (modified("node_modules/.package-lock.json") >= modified("package-lock.json")) return;
-  // Inside another npm command, that one's settings are in the environment.
+  // This may be inside `prepare`, which must not start again, and whose npm has left its settings in the environment.
   run("npm ci --include=dev --no-global --no-dry-run --ignore-scripts");
 }
 
