@@ -1,7 +1,7 @@
 //! `lanescope reduce`: finds the first function with a finding, and prints it as small as it will go.
 
 use lanescope_explorer::Options;
-use lanescope_explorer::reduce::{Reducer, Subject};
+use lanescope_explorer::reduce::{NOTHING_TO_REDUCE, Reducer, Subject};
 use lanescope_mir::IrSection;
 
 use crate::arguments::Arguments;
@@ -9,35 +9,36 @@ use crate::check::{self, Pair};
 use crate::report::{Error, Source};
 use crate::{load, note, write_output};
 
-const NOTHING: &str = "the checker has no finding here, so there is nothing to reduce";
-
 /// One text for a function that our pipeline breaks, and two for a step of another compiler.
 pub fn one_file(source: &Source, arguments: &Arguments) -> Result<Vec<String>, Error> {
     let input = check::read(source, &arguments.options)?;
     let pack = load::pack(&input, arguments.target_pack.as_deref())?;
-    let mut reducer = None;
     if let Some(log) = input.log.as_ref().filter(|log| check::has_steps(log)) {
-        for function in &log.functions {
+        let first_in = |function| {
+            let mut found = None;
             check::for_each_step(source, log, function, &pack, |_, pair| {
-                reducer = reducer.take().or_else(|| of_pair(pair.ok()?, &input.options));
+                let find = || Reducer::find_in_dumps(subject_of(pair.ok()?, &input.options)).transpose();
+                found = found.take().or_else(find);
             });
-        }
-        return Ok(finish(reducer.ok_or(NOTHING.to_owned())?, None));
+            found
+        };
+        return finish(log.functions.iter().find_map(first_in).transpose()?, None);
     }
+    let mut reducer = None;
     for function in &input.file.functions {
         let function = input.load(function, &pack).map_err(|errors| source.refuse(&errors))?.function;
-        lanescope_explorer::Plan::new(function.clone(), &input.options.machine(&function), &input.options)?;
-        if let Ok(reducer) = Reducer::new(Subject::Run { function, options: input.options.clone() }) {
-            return Ok(finish(reducer, input.file.ir.as_ref()));
+        reducer = Reducer::find(Subject::Run { function, options: input.options.clone() })?;
+        if reducer.is_some() {
+            break;
         }
     }
-    Err(NOTHING.to_owned().into())
+    finish(reducer, input.file.ir.as_ref())
 }
 
 pub fn two_files(before: &Source, after: &Source, arguments: &Arguments) -> Result<Vec<String>, Error> {
     let (pairs, options) = check::pairs(before, after, arguments)?;
-    let reducer = pairs.iter().find_map(|pair| of_pair(pair, &options)).ok_or(NOTHING.to_owned())?;
-    Ok(finish(reducer, None))
+    let reducer = pairs.iter().find_map(|pair| Reducer::find(subject_of(pair, &options)).transpose());
+    finish(reducer.transpose()?, None)
 }
 
 /// A pair goes to `NAME.before.mir` and `NAME.after.mir`, or one after the other to standard output.
@@ -53,21 +54,17 @@ pub fn write(texts: &[String], output: Option<&str>) -> Result<(), Error> {
     }
 }
 
-fn of_pair(Pair { before, after }: &Pair, options: &Options) -> Option<Reducer> {
-    Reducer::new(Subject::Pair {
-        before: before.function.clone(),
-        after: after.function.clone(),
-        options: options.clone(),
-    })
-    .ok()
+fn subject_of(Pair { before, after }: &Pair, options: &Options) -> Subject {
+    Subject::Pair { before: before.function.clone(), after: after.function.clone(), options: options.clone() }
 }
 
-fn finish(mut reducer: Reducer, ir: Option<&IrSection>) -> Vec<String> {
+fn finish(reducer: Option<Reducer>, ir: Option<&IrSection>) -> Result<Vec<String>, Error> {
+    let mut reducer = reducer.ok_or(NOTHING_TO_REDUCE.to_owned())?;
     while reducer.advance() {}
     let progress = reducer.progress();
     note(&format!(
         "reduced from {} instructions to {} in {} attempts\n",
         progress.started_with, progress.instructions, progress.attempts
     ));
-    reducer.subject().texts(ir)
+    Ok(reducer.subject().texts(ir))
 }

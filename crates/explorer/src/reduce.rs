@@ -10,6 +10,8 @@ use cuts::Cut;
 pub use subject::Subject;
 use subject::Symptom;
 
+pub const NOTHING_TO_REDUCE: &str = "the checker has no finding, so there is nothing to reduce";
+
 pub struct Reducer {
     subject: Subject,
     symptom: Symptom,
@@ -31,10 +33,23 @@ pub struct Progress {
 impl Reducer {
     /// Fails, saying why, if the subject has no finding.
     pub fn new(subject: Subject) -> Result<Self, String> {
-        let (subject, symptom) = subject.with_symptom()?;
+        Self::find(subject)?.ok_or_else(|| NOTHING_TO_REDUCE.to_owned())
+    }
+
+    /// Nothing if the subject has no finding. Fails if its options do not make a pipeline.
+    pub fn find(subject: Subject) -> Result<Option<Self>, String> {
+        Ok(subject.symptom(false)?.map(|symptom| Self::start(subject, symptom)))
+    }
+
+    /// Like [`Self::find`], but a pair is judged as two dumps of a log, of which less is known.
+    pub fn find_in_dumps(subject: Subject) -> Result<Option<Self>, String> {
+        Ok(subject.symptom(true)?.map(|symptom| Self::start(subject, symptom)))
+    }
+
+    fn start(subject: Subject, symptom: Symptom) -> Self {
         let size = subject.size();
         let progress = Progress { attempts: 0, instructions: size, started_with: size };
-        Ok(Self { subject, symptom, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress })
+        Self { subject, symptom, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress }
     }
 
     /// The smallest so far.

@@ -1,8 +1,10 @@
 //! The command's flags, its exit statuses, and what it does with input that is not what it should be.
 
+mod checking;
 mod logs;
 mod mutations;
 mod pastes;
+mod peephole;
 mod reading;
 mod releases;
 #[path = "../support/mod.rs"]

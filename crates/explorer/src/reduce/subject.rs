@@ -5,7 +5,9 @@ use lanescope_mir::{Function, InstId, IrSection, MirFile, PrintOptions, print_fi
 use lanescope_target::Opcode;
 
 use super::cuts::{Cut, Place, weight};
-use crate::verdicts::{Finding, FindingKind, Verdict, check_plan, check_step, group_name, run_in_groups};
+use crate::verdicts::{
+    Finding, FindingKind, Verdict, check_plan, check_step, group_name, judge, judge_dumps, run_in_groups,
+};
 use crate::{Input, Options, Plan};
 
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub struct Symptom {
     cast: [Option<InstId>; 3],
     /// In a pair, where all its findings are.
     others: Vec<Option<InstId>>,
+    /// Whether the pair is from a log.
+    is_in_dumps: bool,
 }
 
 /// A place in the one function, or in either or both of a pair.
@@ -36,7 +40,14 @@ impl Symptom {
     fn of(finding: &Finding, after: &Function, pass: Option<String>) -> Self {
         let origins = finding.lanes.as_ref().map_or([None; 2], |lanes| [lanes.expected.inst, lanes.found.inst]);
         let cast = if pass.is_some() { [None; 3] } else { [finding.inst, origins[0], origins[1]] };
-        Self { pass, kind: finding.kind, opcode: finding.inst.map(|id| after[id].opcode()), cast, others: Vec::new() }
+        Self {
+            pass,
+            kind: finding.kind,
+            opcode: finding.inst.map(|id| after[id].opcode()),
+            cast,
+            others: Vec::new(),
+            is_in_dumps: false,
+        }
     }
 
     fn is(&self, finding: &Finding, after: &Function) -> bool {
@@ -46,10 +57,11 @@ impl Symptom {
 }
 
 impl Subject {
-    pub(super) fn with_symptom(self) -> Result<(Self, Symptom), String> {
-        let symptom = match &self {
-            Self::Pair { before, after, options } => match check_step(before, after, &options.machine(after)) {
+    pub(super) fn symptom(&self, is_in_dumps: bool) -> Result<Option<Symptom>, String> {
+        Ok(match self {
+            Self::Pair { before, after, options } => match check_pair(before, after, options, is_in_dumps) {
                 Verdict::Findings(findings) => Some(Symptom {
+                    is_in_dumps,
                     others: findings.iter().map(|finding| finding.inst).collect(),
                     ..Symptom::of(&findings[0], after, None)
                 }),
@@ -63,10 +75,7 @@ impl Subject {
                     Some(Symptom::of(&findings[0], &checked.after, Some(group_name(&plan.steps[checked.steps]))))
                 })
             }
-        };
-        symptom
-            .map(|symptom| (self, symptom))
-            .ok_or_else(|| "the checker has no finding, so there is nothing to reduce".to_owned())
+        })
     }
 
     pub(super) fn shows(&self, symptom: &Symptom) -> bool {
@@ -79,8 +88,11 @@ impl Subject {
                 let stays_valid =
                     is_valid(before, options) && (symptom.kind == FindingKind::Invalid || is_valid(after, options));
                 // Any further finding might be the work of a cut, and would mislead whoever reads the result.
-                let found =
-                    if stays_valid { findings(check_step(before, after, &options.machine(after))) } else { Vec::new() };
+                let found = if stays_valid {
+                    findings(check_pair(before, after, options, symptom.is_in_dumps))
+                } else {
+                    Vec::new()
+                };
                 found.iter().all(|finding| symptom.others.contains(&finding.inst))
                     && found.iter().any(|finding| symptom.is(finding, after))
             }
@@ -118,12 +130,8 @@ impl Subject {
         let bare = print(function);
         let input = Input::read(&bare, options);
         let reread = input.file.functions.first().and_then(|source| input.load(source, &function.target.pack).ok());
-        let symptom = |function: &Function| {
-            Self::Run { function: function.clone(), options: options.clone() }
-                .with_symptom()
-                .ok()
-                .map(|(_, symptom)| symptom)
-        };
+        let symptom =
+            |function: &Function| Self::Run { function: function.clone(), options: options.clone() }.symptom(false);
         let stands_alone = reread.is_some_and(|reread| symptom(&reread.function) == symptom(function));
         vec![if stands_alone { bare.clone() } else { print_file(ir, [function], PrintOptions::default()) }]
     }
@@ -182,6 +190,11 @@ impl Subject {
             }
         }
     }
+}
+
+fn check_pair(before: &Function, after: &Function, options: &Options, is_in_dumps: bool) -> Verdict {
+    let judge = if is_in_dumps { judge_dumps } else { judge };
+    judge(before, after, &options.machine(after)).verdict
 }
 
 fn tidied(function: &Function) -> Function {

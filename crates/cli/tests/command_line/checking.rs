@@ -1,10 +1,9 @@
 //! `check`, `reduce`, `link` and `-verify-lanes`, as a user runs them.
 
-mod support;
-
 use expect_test::expect;
 use lanescope_explorer::Link;
-use support::{Finished, LANESCOPE, lanescope, run};
+
+use crate::support::{Finished, LANESCOPE, lanescope, run};
 
 const BEFORE: &str = "# RUN: llc -mtriple=aarch64 -run-pass=machine-cp %s
 ---
@@ -132,6 +131,7 @@ fn a_reduced_function_has_the_same_finding() {
     .assert_eq(reduced.split_once("body:").unwrap().1);
     assert_eq!(lanescope(&format!("check {flags}"), &reduced).status, Some(1));
     assert!(lanescope("reduce", BEFORE).stderr.contains("nothing to reduce"));
+    assert!(lanescope("reduce -run-pass=gredy", BEFORE).stderr.contains("did you mean 'greedy'"));
 }
 
 #[test]
@@ -142,6 +142,25 @@ fn a_reduced_pair_has_the_same_finding() {
     assert!(!std::fs::read_to_string(&after).unwrap().contains("ADDXrr"));
     let checked = run(LANESCOPE, ["check", "-mtriple=aarch64", before.to_str().unwrap(), after.to_str().unwrap()], "");
     assert!(checked.status == Some(1) && checked.stdout.contains("the upper half of $x0"), "{}", checked.stdout);
+}
+
+#[test]
+fn a_log_is_reduced_at_the_step_that_check_blames() {
+    let dump = |pass: &str, class: &str, stored: &str| {
+        format!(
+            "# *** IR Dump After {pass} ({pass}) ***:\n# Machine code for function f: NoPHIs, TracksLiveness\n\n\
+             bb.0:\n  liveins: $x0, $x1\n  %0:{class} = COPY $x0\n  %1:gpr64common = COPY $x1\n  \
+             STRXui {stored}, %1, 0\n  STRXui %1, %0, 1\n  RET_ReallyLR\n\n# End machine code for function f.\n\n"
+        )
+    };
+    // A base address in `gpr64` is a finding between two files, but in a log it may be right for another release.
+    let doubtful = dump("first", "gpr64common", "%0") + &dump("second", "gpr64", "%0");
+    assert_eq!(lanescope("check -mtriple=aarch64", &doubtful).status, Some(3));
+    assert!(lanescope("reduce -mtriple=aarch64", &doubtful).stderr.contains("nothing to reduce"));
+
+    let log = doubtful + &dump("third", "gpr64common", "%0") + &dump("fourth", "gpr64common", "%1");
+    assert!(lanescope("check -mtriple=aarch64", &log).stdout.contains("The first bad pass is fourth"));
+    assert!(lanescope("reduce -mtriple=aarch64", &log).success().stdout.contains("STRXui %1, %1, 0"));
 }
 
 #[test]

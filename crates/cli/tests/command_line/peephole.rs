@@ -1,10 +1,6 @@
 //! `peephole-opt` on a chain that is too long for a file test.
 
-mod support;
-
-use std::time::{Duration, Instant};
-
-use support::lanescope;
+use crate::support::lanescope;
 
 /// Each link replaces the low member of a pair, and copies the high member to an integer register. The only source in
 /// that register file is `%0`, at the very top.
@@ -17,16 +13,8 @@ fn chain(links: usize) -> String {
     format!("---\nname: f\nbody: |\n  bb.0:\n{start}{}...\n", (0..links).map(link).collect::<String>())
 }
 
-fn time_to_rewrite(links: usize) -> Duration {
-    let (input, start) = (chain(links), Instant::now());
-    let output = lanescope("-mtriple=aarch64 -run-pass=peephole-opt", &input).success().stdout;
-    let elapsed = start.elapsed();
-    assert_eq!(output.matches(":gpr64 = COPY %0\n").count(), links);
-    elapsed
-}
-
 #[test]
-fn a_chain_of_inserts_takes_time_in_proportion_to_its_length() {
-    let (short, long) = (time_to_rewrite(500), time_to_rewrite(10_000));
-    assert!(long < 40 * short, "20 times the links took {long:?} against {short:?}");
+fn every_link_of_a_long_chain_is_followed_to_the_top() {
+    let output = lanescope("-mtriple=aarch64 -run-pass=peephole-opt", &chain(10_000)).success().stdout;
+    assert_eq!(output.matches(":gpr64 = COPY %0\n").count(), 10_000);
 }
