@@ -1,4 +1,4 @@
-// The Debian packages that the tests use.
+// The Debian packages that the tests and the benchmarks use.
 
 import { spawnSync } from "node:child_process";
 import { findProgram, run } from "./shell.js";
@@ -13,6 +13,7 @@ const PROGRAMS = {
   "llvm-22": "llc-22",
   "llvm-22-tools": "FileCheck-22",
   "qemu-user": "qemu-aarch64",
+  time: "time",
 };
 
 export function missingPackages(packages) {
