@@ -33,8 +33,11 @@ class Host {
     const files = sirv(root, { dev: true });
     this.server = createServer((request, response) => {
       this.requests.push(basename(request.url as string));
-      if (this.isUp) files(request, response);
-      else request.socket.destroy();
+      const [folder, query] = (request.url as string).split("index.html");
+      if (!this.isUp) request.socket.destroy();
+      // As some hosts do.
+      else if (query !== undefined) response.writeHead(308, { location: folder + query }).end();
+      else files(request, response);
     });
   }
 
@@ -177,7 +180,6 @@ test("a release that is half deployed is not taken up until it is whole", async 
     cpSync(join(FIRST, "index.html"), join(host.root, "course", stale));
     await lookForRelease(page);
     await visit(page, site);
-    await expectSaved(page);
     expect(await running(page)).toBe(FIRST);
   }
 
@@ -188,7 +190,10 @@ test("a release that is half deployed is not taken up until it is whole", async 
   expect(await running(page)).toBe(SECOND);
 });
 
-test("a download that fails says so, and can be tried again", async ({ page, host }) => {
+test("a download that fails can be tried again, and a cache that is cleared is filled again", async ({
+  page,
+  host,
+}) => {
   const site = host.deploy(FIRST);
   rmSync(join(host.root, "course/assets", readdirSync("dist/assets").find((name) => /^x86-/.test(name)) as string));
   await visit(page, site);
@@ -196,17 +201,24 @@ test("a download that fails says so, and can be tried again", async ({ page, hos
   host.deploy(FIRST);
   await page.getByRole("button", { name: "Try again" }).click();
   await expectSaved(page);
+
+  await page.evaluate(async () => Promise.all((await caches.keys()).map((name) => caches.delete(name))));
+  await visit(page, site);
+  await expectSaved(page);
+  host.isUp = false;
+  await visit(page, site);
 });
 
 test("two copies on one origin, one inside the other's folder, each keep their own release", async ({ page, host }) => {
   const [outer, inner] = [host.deploy(FIRST, "/"), host.deploy(SECOND, "/inner/")];
-  for (const site of [outer, inner, outer]) {
+  for (const site of [outer, inner]) {
     await visit(page, site);
     await expectSaved(page);
   }
   host.isUp = false;
+  await visit(page, outer);
+  await expectSaved(page);
+  expect(await running(page)).toBe(FIRST);
   await visit(page, inner);
   expect(await running(page)).toBe(SECOND);
-  await visit(page, outer);
-  expect(await running(page)).toBe(FIRST);
 });

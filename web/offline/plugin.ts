@@ -32,12 +32,12 @@ export const serviceWorker: Plugin = {
 
 function describe(folder: string, files: string[]): Release {
   const read = (file: string) => readFileSync(join(folder, file));
-  const digest = (file: string) => createHash("sha256").update(read(file)).digest("base64");
+  const digest = (file: string, encoding: "hex" | "base64") => createHash("sha256").update(read(file)).digest(encoding);
   const assets = files.filter((file) => file !== PAGE).sort();
   const html = read(PAGE);
   return {
-    page: { revision: digest(PAGE), links: assets.filter((file) => html.includes(file)) },
-    assets: assets.map((url) => ({ url, integrity: `sha256-${digest(url)}`, isPrecached: isPrecached(url) })),
+    page: { revision: digest(PAGE, "hex"), links: assets.filter((file) => html.includes(file)) },
+    assets: assets.map((url) => ({ url, integrity: `sha256-${digest(url, "base64")}`, isPrecached: isPrecached(url) })),
   };
 }
 

@@ -14,8 +14,10 @@ export interface Release {
   assets: { url: string; integrity: string; isPrecached: boolean }[];
 }
 
-/** From a page to the service worker, which answers on the message's port whether the page is of its release. */
+/** From a page to the service worker, which answers on the message's port with the page's `Standing`. */
 export interface Greeting {
   /** The address of everything that the page has fetched. */
   fetched: string[];
 }
+
+export type Standing = "saved" | "failed" | "superseded";

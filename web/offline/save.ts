@@ -1,8 +1,8 @@
 // Has the service worker save the page for use without a network, and look for a new release.
 
-import { type Greeting, SERVICE_WORKER } from "./release";
+import { type Greeting, SERVICE_WORKER, type Standing } from "./release";
 
-export type Progress = "saving" | "saved" | "failed" | "superseded";
+export type Progress = "saving" | Standing;
 
 /** Rejects where the browser allows no service worker. */
 export async function save(report: (progress: Progress) => void) {
@@ -13,8 +13,7 @@ export async function save(report: (progress: Progress) => void) {
 
   const newcomer = registration.installing ?? registration.waiting;
   if (newcomer) await settled(newcomer);
-  if (!registration.active) report("failed");
-  else report((await greet(registration.active)) ? "saved" : "superseded");
+  report(registration.active ? await greet(registration.active) : "failed");
 }
 
 async function settled(worker: ServiceWorker) {
@@ -23,8 +22,7 @@ async function settled(worker: ServiceWorker) {
   }
 }
 
-/** Whether this page is of the worker's release. */
-function greet(worker: ServiceWorker): Promise<boolean> {
+function greet(worker: ServiceWorker): Promise<Standing> {
   const greeting: Greeting = { fetched: performance.getEntriesByType("resource").map(({ name }) => name) };
   const { port1, port2 } = new MessageChannel();
   worker.postMessage(greeting, [port2]);
