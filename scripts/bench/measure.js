@@ -20,7 +20,7 @@ export const PASSES = {
   greedy: "Greedy Register Allocator",
   virtregrewriter: "Virtual Register Rewriter",
 };
-export const RUN_PASSES = `-run-pass=${Object.keys(PASSES).join(",")}`;
+const RUN_PASSES = `-run-pass=${Object.keys(PASSES).join(",")}`;
 
 export const NATIVE = join(cargoTargetDirectory(), "release", "lanescope");
 
@@ -33,7 +33,7 @@ const TOOLS = {
 const MOST_RUNS = 5;
 /** A tool is not run again on a program that has had this long. */
 const ENOUGH_SECONDS = 1.5;
-/** Those of `timeout`. */
+/** The exit status of `timeout`. */
 const TIMED_OUT = 124;
 
 /**
@@ -47,12 +47,24 @@ export function measure({ path, flags }, limitSeconds) {
   for (let runs = 1; runs < MOST_RUNS; runs++) {
     for (const [tool, result] of results) {
       if (result.failure || runs * result.seconds > ENOUGH_SECONDS) continue;
-      const { status, seconds, stderr } = timed(wordsOf(tool));
-      if (status !== 0) throw new Error(`${tool} failed on ${path}, though not the first time:\n${stderr}`);
-      result.seconds = Math.min(result.seconds, seconds);
+      result.seconds = Math.min(result.seconds, succeeded(wordsOf(tool)));
     }
   }
   return Object.fromEntries(results);
+}
+
+/** The best time that the checker takes over all that llc's passes do to the program, as one step. */
+export function measureCheck({ path, flags }) {
+  const allocated = path.replace(/mir$/, "llc.mir");
+  succeeded(["llc-22", path, ...flags, RUN_PASSES, "-o", allocated]);
+  return Math.min(...Array.from({ length: MOST_RUNS }, () => succeeded([NATIVE, "check", ...flags, path, allocated])));
+}
+
+/** The seconds that a command takes, which must succeed. */
+function succeeded(words) {
+  const { status, seconds, stderr } = timed(words);
+  if (status !== 0) throw new Error(`${words.join(" ")} ended with status ${status}:\n${stderr}`);
+  return seconds;
 }
 
 function timed([program, ...words]) {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { root } from "../shell.js";
 import { count, duration, ratio, size, table } from "./markdown.js";
-import { measure, NATIVE, PASSES } from "./measure.js";
+import { measure, measureCheck, NATIVE, PASSES } from "./measure.js";
 import { compiledPrograms, MACHINES, shapeProgram, tupleProgram } from "./programs.js";
 import { SHAPES } from "./shapes.js";
 
@@ -57,7 +57,9 @@ function tuples() {
       ),
     ],
   );
-  return `### The tuple function\n\n${whole}\n\n${byPass}`;
+  const checking = duration(measureCheck(tupleProgram(LARGE)));
+  const check = `\`lanescope check\` proves \`llc-22\`'s result on the smaller function in ${checking}, reading included.`;
+  return `### The tuple function\n\n${whole}\n\n${byPass}\n\n${check}`;
 }
 
 function shapes() {
