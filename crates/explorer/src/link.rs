@@ -69,6 +69,9 @@ pub struct Link {
     /// Which of the pass's findings is drawn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finding: Option<usize>,
+    /// Whether the selected instruction is opened into its slots.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slots: Option<bool>,
     /// The open tab of the inspector.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use lanescope_explorer::view::{
-    self, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant, IntervalView, Location,
-    Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, Settings, StepOutcome, Switch, TargetChoice,
+    self, BlockGraph, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant,
+    IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, Settings, StepOutcome,
+    Switch, TargetChoice,
 };
 use lanescope_explorer::{Comparison, Input, Link, ReductionView, Reproduction, Session, VerdictView};
 use serde::Serialize;
@@ -13,6 +14,11 @@ use wasm_bindgen::prelude::*;
 use web_sys::Performance;
 
 type Reply<T> = Result<T, JsError>;
+
+/// The passes allocate a great deal, and the default allocator is slow at it.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 #[wasm_bindgen(start)]
 fn report_panics() {
@@ -76,6 +82,12 @@ impl Document {
     #[wasm_bindgen(js_name = packChoice)]
     pub fn pack_choice(&self) -> Reply<Ts<PackChoice>> {
         Ok(self.0.pack_choice().into_ts()?)
+    }
+
+    /// The same text for another request, without a second scan. Nothing if the flags differ.
+    #[wasm_bindgen(js_name = forRequest)]
+    pub fn for_request(&self, request: Ts<Request>) -> Reply<Option<Document>> {
+        Ok(self.0.for_request(request.to_rust()?).map(Document))
     }
 
     /// Uses the paste up.
@@ -152,6 +164,17 @@ impl Explorer {
         list(&self.session()?.decisions(step)?)
     }
 
+    #[wasm_bindgen(js_name = decisionsIn)]
+    pub fn decisions_in(&mut self, step: usize, start: usize, end: usize) -> Reply<Vec<Ts<DecisionView>>> {
+        list(&self.session()?.decisions_in(step, start..end)?)
+    }
+
+    /// Gets one more of these listings ready, the first first. Returns whether it found one to do.
+    pub fn prepare(&mut self, listings: Vec<Ts<Frame>>) -> Reply<bool> {
+        let frames = listings.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.session()?.prepare(&frames))
+    }
+
     /// The live interval of `register` (`%7`, `$x0`) after a step, if the code mentions it then.
     pub fn interval(&mut self, step: usize, register: &str) -> Reply<Option<Ts<IntervalView>>> {
         optional(self.session()?.interval(step, register)?)
@@ -196,6 +219,22 @@ impl Explorer {
         list(&self.session()?.blocks(at.to_rust()?, register.as_deref())?)
     }
 
+    #[wasm_bindgen(js_name = blocksIn)]
+    pub fn blocks_in(
+        &mut self,
+        at: Ts<Moment>,
+        register: Option<String>,
+        start: usize,
+        end: usize,
+    ) -> Reply<Vec<Ts<BlockView>>> {
+        list(&self.session()?.blocks_in(at.to_rust()?, register.as_deref(), start..end)?)
+    }
+
+    #[wasm_bindgen(js_name = blockGraph)]
+    pub fn block_graph(&mut self, at: Ts<Moment>) -> Reply<Ts<BlockGraph>> {
+        Ok(self.session()?.block_graph(at.to_rust()?)?.into_ts()?)
+    }
+
     pub fn search(&mut self, at: Ts<Moment>, query: &str) -> Reply<Ts<Matches>> {
         Ok(self.session()?.search(at.to_rust()?, query)?.into_ts()?)
     }
@@ -222,6 +261,24 @@ impl Explorer {
     /// The step's verdict. An allocator has none, and is checked with its rewriter.
     pub fn check(&mut self, step: usize) -> Reply<Option<Ts<VerdictView>>> {
         optional(self.session()?.check(step)?)
+    }
+
+    /// Frees the steps that no later one needs, to be run or checked.
+    #[wasm_bindgen(js_name = forgetBefore)]
+    pub fn forget_before(&mut self, step: usize) -> Reply<()> {
+        self.session()?.forget_before(step);
+        Ok(())
+    }
+
+    /// How a dump was paired with the one before, for another explorer of the same request to adopt.
+    pub fn pairing(&mut self, step: usize) -> Reply<Option<Vec<u32>>> {
+        Ok(self.session()?.pairing(step))
+    }
+
+    #[wasm_bindgen(js_name = adoptPairing)]
+    pub fn adopt_pairing(&mut self, pairing: &[u32]) -> Reply<()> {
+        self.session()?.adopt_pairing(pairing);
+        Ok(())
     }
 
     /// Makes the request's second run.

@@ -6,7 +6,7 @@ use lanescope_check::{Finding, FindingKind, Verdict, poison};
 use lanescope_mir::{InstId, VReg};
 use serde::Serialize;
 
-use super::stages::{Source, Version};
+use super::stages::{Source, Stage, Version};
 use super::{Session, SessionError};
 use crate::verdicts;
 
@@ -77,7 +77,8 @@ impl Session {
         let passed = |kind, detail| Ok(Some(VerdictView { kind, detail, findings: Vec::new() }));
 
         let mut inputs = Vec::new();
-        let evidence = if Rc::ptr_eq(&before, &after) {
+        let is_idle = |stage: &Stage| stage.record.as_ref().is_some_and(|record| record.is_idle);
+        let evidence = if Rc::ptr_eq(&before, &after) || self.stages.list[unit.clone()].iter().all(is_idle) {
             return passed(VerdictKind::Proved, Some("the code is unchanged.".to_owned()));
         } else if [old, new].into_iter().all(|function| poison::applies(function) && function.is_well_formed()) {
             // The page shows more of this checker's answer than a verdict holds.

@@ -1,4 +1,4 @@
-//! What a user takes away: the MIR of a step, a command that makes it, and a lit test of it.
+//! What a user takes away: the MIR of a step, and a command that makes it.
 
 use std::hash::Hasher;
 use std::ops::RangeInclusive;
@@ -6,10 +6,9 @@ use std::ops::RangeInclusive;
 use lanescope_mir::{PrintOptions, print_file};
 use serde::Serialize;
 
-use super::filecheck::check_lines;
 use super::stages::{Record, Source, Stage};
 use super::{Session, SessionError};
-use crate::view::{Moment, Request};
+use crate::view::Moment;
 use crate::{Flag, Input, Link, split_flags};
 
 /// Flags that say how passes behave.
@@ -20,12 +19,16 @@ const OWN_FLAGS: [&str; 2] = ["-replay-bug", "-coalesce-subreg-to-reg"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Reproduction {
     /// What `command` reads, as `input.mir`.
     pub input: String,
     /// For a POSIX shell. Absent for a step whose pass is not known.
     pub command: Option<String>,
+    /// A lit test that runs `llc` where it has the passes. Its header says when that passes.
     pub test: Option<String>,
+    /// If `test` runs `llc` on one of our passes: the same for `lanescope`, which always passes it.
+    pub own_test: Option<String>,
     pub caveat: Option<String>,
 }
 
@@ -65,9 +68,11 @@ impl Session {
             }
             () => None,
         };
+        let (test, own_test) = range.as_ref().filter(|_| step > 0).and_then(|_| self.lit_tests(unit)).unzip();
         Ok(Reproduction {
             input: self.mir(first).or_else(|_| self.mir(0))?,
-            test: range.as_ref().filter(|_| step > 0).and_then(|_| self.lit_test(unit)),
+            test,
+            own_test: own_test.flatten(),
             command: range.map(|range| format!("{} input.mir -o -", self.command(needs_us, &range))),
             caveat: caveat.map(str::to_owned),
         })
@@ -110,32 +115,14 @@ impl Session {
         Ok(if bare.seal(&self.pack).is_ok() && bare.digest == with_ir.digest { bare } else { with_ir })
     }
 
-    /// Of our own pass, the checks are of what the test's command gives: MIR text forgets the gaps between slots.
-    fn lit_test(&self, steps: RangeInclusive<usize>) -> Option<String> {
-        let (input, passes) = (self.mir(steps.start() - 1).ok()?, self.run_pass(steps.clone()));
-        let result = if let Source::Dump(..) = self.stages.list[*steps.end()].source {
-            self.stages.version(*steps.end()).ok()?
-        } else {
-            let request =
-                Request { flags: self.flags.iter().chain([&passes]).cloned().collect(), ..Request::default() };
-            let mut rerun = Self::start(&input, &request, &self.pack).1?;
-            while rerun.run_step().is_ok() {}
-            rerun.stages.version(rerun.steps_run - 1).ok()?
-        };
-        let command = self.command(self.needs_us(steps), &[passes, "-verify-machineinstrs".to_owned()]);
-        // After `END.`, lit takes nothing in the user's text for a command.
-        let script = format!("# RUN: {} %s -o - | FileCheck %s\n# END.\n", command.replace('%', "%%"));
-        Some(format!("{script}\n{}\n{input}", check_lines(&result.snapshot.function)))
-    }
-
-    fn run_pass(&self, steps: RangeInclusive<usize>) -> String {
+    pub(super) fn run_pass(&self, steps: RangeInclusive<usize>) -> String {
         let stages = self.stages.list[steps].iter().filter(|stage| !matches!(stage.source, Source::Off));
         let names = stages.map(|stage| stage.pass.as_str()).collect::<Vec<_>>().join(",");
         format!("-run-pass={}", if names.is_empty() { "none" } else { &names })
     }
 
     /// Whether `llc` lacks one of the flags, the last of the passes, or an earlier one that changed the code.
-    fn needs_us(&self, steps: RangeInclusive<usize>) -> bool {
+    pub(super) fn needs_us(&self, steps: RangeInclusive<usize>) -> bool {
         let last = *steps.end();
         let is_only_ours = |step: usize| {
             let Stage { source: Source::Pass(own), record, .. } = &self.stages.list[step] else { return false };
@@ -146,7 +133,7 @@ impl Session {
             || steps.into_iter().any(is_only_ours)
     }
 
-    fn command(&self, needs_us: bool, more: &[String]) -> String {
+    pub(super) fn command(&self, needs_us: bool, more: &[String]) -> String {
         // -run-pass names the allocator itself.
         let names_passes = more.iter().any(|flag| flag.starts_with("-run-pass"));
         let flags = self.flags.iter().filter(|flag| !(names_passes && flag.starts_with("-regalloc")));

@@ -1,13 +1,15 @@
 //! The questions about one register, one instruction or one step's decisions.
 
+use std::ops::Range;
+
 use lanescope_mir::{InstId, Reg};
 use lanescope_step::Decision;
 
 use super::stages::{Record, Version};
 use super::{Session, SessionError};
 use crate::view::{
-    BlockView, DecisionView, Episode, Explanation, FlowNode, Instant, IntervalView, Matches, Moment, Occupancy, Scene,
-    concerning,
+    BlockGraph, BlockView, DecisionView, Episode, Explanation, FlowNode, Instant, IntervalView, Matches, Moment,
+    Occupancy, Scene, concerning, vregs_named,
 };
 
 /// A history is cut here. Only a physical register has one so long.
@@ -34,7 +36,7 @@ impl Session {
     ) -> Result<Option<Explanation>, SessionError> {
         let scene = self.scene(at)?;
         let id = self.find(&scene, instruction);
-        Ok(scene.register_named(register).and_then(|reg| scene.explain(reg, id)))
+        Ok(scene.holder_named(register).and_then(|holder| scene.explain(holder, id)))
     }
 
     pub fn instants(&mut self, at: Moment, instruction: u32) -> Result<Vec<Instant>, SessionError> {
@@ -48,8 +50,21 @@ impl Session {
     }
 
     pub fn blocks(&mut self, at: Moment, register: Option<&str>) -> Result<Vec<BlockView>, SessionError> {
+        self.blocks_in(at, register, 0..usize::MAX)
+    }
+
+    pub fn blocks_in(
+        &mut self,
+        at: Moment,
+        register: Option<&str>,
+        positions: Range<usize>,
+    ) -> Result<Vec<BlockView>, SessionError> {
         let scene = self.scene(at)?;
-        Ok(scene.blocks(register.and_then(|name| scene.register_named(name))))
+        Ok(scene.blocks(register.and_then(|name| scene.register_named(name)), positions))
+    }
+
+    pub fn block_graph(&mut self, at: Moment) -> Result<BlockGraph, SessionError> {
+        Ok(self.scene(at)?.block_graph())
     }
 
     /// With the values of the step's counterexample, if it has one.
@@ -65,9 +80,18 @@ impl Session {
 
     /// A step that failed has those that it made up to then.
     pub fn decisions(&self, step: usize) -> Result<Vec<DecisionView>, SessionError> {
+        self.decisions_in(step, 0..usize::MAX)
+    }
+
+    pub fn decisions_in(&self, step: usize, positions: Range<usize>) -> Result<Vec<DecisionView>, SessionError> {
         let stage = self.stages.list.get(step).filter(|_| self.can_show(step)).ok_or(SessionError::NotRun(step))?;
         let Some(Record { version, decisions, .. }) = &stage.record else { return Ok(Vec::new()) };
-        Ok(decisions.iter().map(|decision| decision_view(version, decision)).collect())
+        Ok(decisions
+            .iter()
+            .take(positions.end)
+            .skip(positions.start)
+            .map(|decision| decision_view(version, decision))
+            .collect())
     }
 
     /// The decisions about a register and its kin, in all the steps that have run.
@@ -77,9 +101,15 @@ impl Session {
         // A function remembers the names of the registers that it no longer uses, so the last one knows them all.
         let Some((_, last)) = records.clone().next_back() else { return Vec::new() };
         let function = &last.version.snapshot.function;
+        // A spill slot has the history of the register that it was made for.
+        let spilled = || {
+            let mut slots =
+                records.clone().flat_map(|(_, record)| record.version.snapshot.allocation.spill_slots.iter());
+            slots.find(|(_, slot)| slot.is_some_and(|slot| slot.to_string() == register)).map(|(vreg, _)| vreg)
+        };
         let reg = match register.strip_prefix('$') {
             Some(name) => function.target.register_names.find(name).map(Reg::from),
-            None => function.vregs().find(|&vreg| function.reg_text(vreg) == register).map(Reg::from),
+            None => vregs_named(function, register).next().or_else(spilled).map(Reg::from),
         };
         let all = records.flat_map(|(step, record)| {
             record.decisions.iter().enumerate().map(move |(index, decision)| ((step, index, &record.version), decision))

@@ -9,23 +9,24 @@ mod complaints;
 mod document;
 mod export;
 mod filecheck;
+mod handover;
 mod inspect;
+mod lit;
 mod opening;
 mod recent;
 mod reducing;
+mod showing;
 mod stages;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lanescope_check::pair_instructions;
 use lanescope_mir::IrSection;
 use lanescope_target::Pack;
 
 use crate::view::{
-    self, Annotations, CodeWindow, Frame, Layout, Lineage, Listing, Location, Moment, Overview, Pressure, Request,
-    Scene, Settings, StepOutcome, count_changes,
+    self, Changes, Frame, Listing, Moment, Overview, Request, Scene, Settings, StepOutcome, count_changes,
 };
 use checking::Evidence;
 pub use checking::{Fact, FindingView, VerdictKind, VerdictView};
@@ -36,9 +37,6 @@ use recent::Recent;
 use reducing::Reduction;
 pub use reducing::ReductionView;
 use stages::{Source, Stages, Version};
-
-/// Enough for a step and the one before it, and to step once either way without computing both again.
-const SCENES_KEPT: usize = 3;
 
 pub struct Session {
     stages: Stages,
@@ -54,8 +52,8 @@ pub struct Session {
     /// The flags that describe the machine and the passes' behaviour in full, without the help of a `RUN` line.
     flags: Vec<String>,
     pack: Arc<Pack>,
-    scenes: Recent<Moment, Rc<Scene>, SCENES_KEPT>,
-    listings: Recent<Frame, Rc<Listing>, 1>,
+    scenes: Recent<Moment, Rc<Scene>>,
+    listings: Recent<Frame, Rc<Listing>>,
 }
 
 /// A request that makes no sense at this point.
@@ -139,6 +137,11 @@ impl Session {
             let (old, new) = (&before.snapshot.function, &after.snapshot.function);
             let pairing = self.stages.pairing((before.lineage, old), (after.lineage, new));
             outcome.changes = count_changes(old, new, pairing.as_deref());
+            if let Some(record) = &mut self.stages.list[step].record {
+                record.is_idle = outcome.changes == Changes::default()
+                    && outcome.decisions == 0
+                    && old.jump_tables == new.jump_tables;
+            }
         }
         if step == 0 || !Rc::ptr_eq(&before, &after) {
             outcome.complaints = complaints::complaints(&after);
@@ -146,92 +149,7 @@ impl Session {
         Ok(outcome)
     }
 
-    pub fn code(
-        &mut self,
-        frame: impl Into<Frame>,
-        first_row: usize,
-        row_count: usize,
-    ) -> Result<CodeWindow, SessionError> {
-        Ok(self.listing(frame.into())?.window(first_row, row_count))
-    }
-
-    /// Finds the first of `instructions` that the listing shows.
-    pub fn locate(&mut self, frame: impl Into<Frame>, instructions: &[u32]) -> Result<Option<Location>, SessionError> {
-        let listing = self.listing(frame.into())?;
-        Ok(instructions
-            .iter()
-            .find_map(|&instruction| Some(Location { instruction, ..self.place(&listing, instruction)? })))
-    }
-
-    /// The ids by which the listing's lines know these instructions, which may be those of another dump.
-    pub fn follow(&mut self, frame: Frame, instructions: &[u32]) -> Result<Vec<u32>, SessionError> {
-        let listing = self.listing(frame)?;
-        Ok(instructions.iter().filter_map(|&id| Some(self.place(&listing, id)?.instruction)).collect())
-    }
-
-    pub fn pressure(&mut self, frame: Frame) -> Result<Vec<Pressure>, SessionError> {
-        Ok(self.listing(frame)?.pressure())
-    }
-
-    fn place(&self, listing: &Listing, instruction: u32) -> Option<Location> {
-        let in_scene = |scene: &Scene| listing.locate(scene.public_id(self.stages.follow(instruction, scene.lineage)?));
-        in_scene(&listing.after).or_else(|| in_scene(&listing.before))
-    }
-
     fn version_at(&self, moment: Moment) -> Result<Rc<Version>, SessionError> {
         if self.can_show(moment.step) { self.stages.version_at(moment) } else { Err(SessionError::NotRun(moment.step)) }
-    }
-
-    /// A dump that cannot be read is shown as the last that can. The page hears of its failure once the step has run.
-    fn scene(&mut self, moment: Moment) -> Result<Rc<Scene>, SessionError> {
-        if let Some(scene) = self.scenes.get(&moment) {
-            return Ok(scene);
-        }
-        let version = match self.version_at(moment) {
-            Err(SessionError::Failed(step))
-                if step > 0 && matches!(self.stages.list[step].source, Source::Dump(..)) =>
-            {
-                return self.scene((step - 1).into());
-            }
-            version => version?,
-        };
-        let is_text = matches!(self.stages.list[moment.step].source, Source::Text(_));
-        Ok(self.scenes.keep(moment, version.scene(version.lineage, is_text).into()))
-    }
-
-    fn listing(&mut self, frame: Frame) -> Result<Rc<Listing>, SessionError> {
-        if let Some(listing) = self.listings.get(&frame) {
-            return Ok(listing);
-        }
-        let after = self.scene(frame.moment())?;
-        let (before, pairing) = match (frame.rival, &self.rival) {
-            (Some(step), Some(rival)) => {
-                let before = Rc::new(rival.version_at(step.into())?.scene(Lineage::RIVAL, false));
-                let pairing = pair_instructions(&before.function, &after.function);
-                (before, Some(pairing.into()))
-            }
-            (Some(step), None) => return Err(SessionError::NotRun(step)),
-            (None, _) if frame.layout == Layout::Plain => (after.clone(), None),
-            (None, _) => {
-                let before = self.scene(frame.base.unwrap_or(frame.step.saturating_sub(1)).into())?;
-                let pairing = self.stages.pairing((before.lineage, &before.function), (after.lineage, &after.function));
-                (before, pairing)
-            }
-        };
-
-        let mut annotations = Annotations::default();
-        let decisions = self.stages.list[frame.step].record.as_ref().map_or(&[][..], |record| &record.decisions);
-        annotations.add_lane_reports(&after, &decisions[..decisions.len().min(frame.decisions.unwrap_or(usize::MAX))]);
-        let findings =
-            self.evidence.get(&frame.step).filter(|_| frame.decisions.is_none()).map(|evidence| &evidence.findings);
-        if let Some(finding) = findings.zip(frame.finding).and_then(|(findings, index)| findings.get(index)) {
-            annotations.add_finding(&after, finding);
-            let starts_at_input = frame.rival.is_none()
-                && frame.base.unwrap_or(frame.step - 1) + 1 == *self.stages.unit_of(frame.step).start();
-            annotations.expected_from =
-                finding.lanes.as_ref().filter(|_| starts_at_input).and_then(|lanes| lanes.expected.inst);
-        }
-        let listing = Listing::new(before, after, pairing.as_deref(), &frame, annotations);
-        Ok(self.listings.keep(frame, listing.into()))
     }
 }

@@ -7,8 +7,7 @@ use lanescope_hooks::Machine;
 use lanescope_mir::{Diagnostic, IrSection, Place};
 use lanescope_target::Pack;
 
-use super::document::read_flags;
-use super::stages::{Dumps, Source, Stage, Stages, Version};
+use super::stages::{DUMPS_KEPT, Dumps, Source, Stage, Stages, Version};
 use super::{Document, Session};
 use crate::log::Log;
 use crate::verdicts::{first_of_group, first_of_log_group};
@@ -39,15 +38,19 @@ pub struct Opening<'a> {
 
 impl Opening<'_> {
     pub fn of(document: Document, pack: &Arc<Pack>) -> (Overview, Option<Session>) {
-        let Document { text, request, options, log, overview, has_bad_flag, flags, .. } = document;
+        let Document { scan, request, log, mut overview, has_bad_flag, flags, .. } = document;
+        let (text, input) = (scan.borrow_owner().clone(), scan.borrow_dependent());
+        let (functions, options) = (&overview.functions, input.options.clone());
+        overview.function_name =
+            functions.iter().find(|&name| Some(name) == request.function.as_ref()).or(functions.first()).cloned();
         let Some(name) = overview.function_name.clone().filter(|_| !has_bad_flag) else { return (overview, None) };
         let (stages, listed) = Default::default();
         let mut opening = Opening { text, request: &request, options, pack, overview, stages, listed, ir: None };
-        let warnings = Input::read("", &opening.options).warnings(pack);
+        let warnings = input.warnings(pack);
         opening.overview.problems.extend(warnings.into_iter().map(Problem::warning));
         let first = match log {
             Some(log) => opening.list_log(log, &name),
-            None => opening.list_file(&name),
+            None => opening.list_file(input, &name),
         };
 
         let Opening { text, mut overview, stages, listed, ir, .. } = opening;
@@ -58,12 +61,11 @@ impl Opening<'_> {
         (overview, Some(Session::new(stages, ir, text, request, flags, pack)))
     }
 
-    fn list_file(&mut self, name: &str) -> Option<Rc<Version>> {
+    fn list_file(&mut self, input: &Input, name: &str) -> Option<Rc<Version>> {
         let text = self.text.clone();
-        let input = Input::read(&text, &read_flags(&self.request.flags).0);
         let source = input.file.functions.iter().find(|source| source.header.name == name)?;
         let reading = self.take(input.open(source, self.pack), &text, true)?;
-        self.ir = input.file.ir;
+        self.ir = input.file.ir.clone();
         self.list_input(reading)
     }
 
@@ -143,7 +145,7 @@ impl Opening<'_> {
             .for_each(|place| place.is_in_after = true);
     }
 
-    fn list_log(&mut self, log: Log, name: &str) -> Option<Rc<Version>> {
+    fn list_log(&mut self, log: Rc<Log>, name: &str) -> Option<Rc<Version>> {
         let text = self.text.clone();
         let steps = &log.functions.iter().find(|function| function.name == name)?.steps;
         let is_one_dump = steps.len() == 1 || self.request.after.is_some();
@@ -167,7 +169,7 @@ impl Opening<'_> {
         let first = Rc::new(Version::of(reading, Lineage(0)));
         let first_dump = steps[0].dump;
         let dumps = Dumps { log, text, pack: self.pack.clone(), parsed: Default::default() };
-        dumps.parsed.borrow_mut().keep(first_dump, first.clone());
+        dumps.parsed.borrow_mut().keep(first_dump, first.clone(), DUMPS_KEPT);
         self.stages.dumps = Some(dumps);
         if self.listed.last().map(|listed| &listed.name) == self.request.resume.as_ref() {
             self.resume().unwrap_or_else(|cause| {

@@ -7,7 +7,7 @@ use super::document::read_flags;
 use super::stages::Source;
 use super::{Session, SessionError};
 use crate::Link;
-use crate::reduce::{Progress, Reducer, Subject};
+use crate::reduce::{NOTHING_TO_REDUCE, Progress, Reducer, Subject};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -48,7 +48,13 @@ impl Session {
         // The step's own input is the better start, but it lacks what earlier passes left beside the code.
         let run = is_ours.then(|| run_from(*unit.start(), before.clone()).or_else(|| run_from(1, function(0).ok()?)));
         let reduction = run.flatten().map(Ok).unwrap_or_else(|| {
-            let reducer = Reducer::new(Subject::Pair { before, after, options: read_flags(&self.flags).0 })?;
+            let find = if matches!(stages.list[step].source, Source::Dump(..)) {
+                Reducer::find_in_dumps
+            } else {
+                Reducer::find
+            };
+            let reducer = find(Subject::Pair { before, after, options: read_flags(&self.flags).0 })?;
+            let reducer = reducer.ok_or_else(|| NOTHING_TO_REDUCE.to_owned())?;
             Ok(Reduction { reducer, flags: self.flags.clone(), pass: None })
         });
         match reduction {

@@ -19,14 +19,14 @@ use crate::view::{Lineage, Moment, Scene};
 use crate::{Outcome, Reading, Step};
 
 /// Those of the step on show and the one before, and of an allocation that is being checked meanwhile.
-const DUMPS_KEPT: usize = 6;
+pub const DUMPS_KEPT: usize = 6;
 
 #[derive(Default)]
 pub struct Stages {
     pub list: Vec<Stage>,
     pub dumps: Option<Dumps>,
     /// Each with the lineages of its earlier function and its later one.
-    pairings: RefCell<Vec<(Lineage, Lineage, Rc<Pairing>)>>,
+    pub pairings: RefCell<Vec<(Lineage, Lineage, Rc<Pairing>)>>,
 }
 
 pub struct Stage {
@@ -55,6 +55,8 @@ pub struct Record {
     pub version: Rc<Version>,
     pub decisions: Vec<Decision>,
     pub failure: Option<Failure>,
+    /// Whether the code is as it was, and the pass reported nothing.
+    pub is_idle: bool,
 }
 
 pub struct Version {
@@ -68,10 +70,10 @@ pub struct Version {
 
 /// A log, whose dumps are parsed when they are needed and soon forgotten.
 pub struct Dumps {
-    pub log: Log,
+    pub log: Rc<Log>,
     pub text: Rc<String>,
     pub pack: Arc<Pack>,
-    pub parsed: RefCell<Recent<usize, Rc<Version>, DUMPS_KEPT>>,
+    pub parsed: RefCell<Recent<usize, Rc<Version>>>,
 }
 
 impl Version {
@@ -111,7 +113,8 @@ impl Stages {
     pub fn run(&mut self, step: usize) -> Result<(), SessionError> {
         if let Source::Pass(pass) = self.list[step].source {
             let (before, Outcome { snapshot, decisions, failure }) = self.run_pass(step, pass, None)?;
-            self.list[step].record = Some(Record { version: before.followed_by(snapshot), decisions, failure });
+            self.list[step].record =
+                Some(Record { version: before.followed_by(snapshot), decisions, failure, is_idle: false });
         }
         Ok(())
     }
@@ -200,6 +203,6 @@ impl Dumps {
             let first = &diagnostics[0];
             format!("its dump cannot be read: line {}: {}", first.location(&self.text).line, first.message)
         })?;
-        Ok(self.parsed.borrow_mut().keep(dump, Version::of(reading, lineage).into()))
+        Ok(self.parsed.borrow_mut().keep(dump, Version::of(reading, lineage).into(), DUMPS_KEPT))
     }
 }

@@ -1,11 +1,10 @@
-//! Pairs the lines of two versions of a function by identity, whatever their text.
+//! Pairs the lines of two versions of a function, or the words of two versions of a line.
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
-/// A line's positions in the two versions.
+/// A key's positions in the two versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
     Removed(usize),
@@ -13,34 +12,28 @@ pub enum Pairing {
     Kept(usize, usize),
 }
 
-/// Merges two lists of distinct keys, keeping the order of each. A key that moved is removed and added.
-pub fn align<Key: Copy + Hash + Ord>(before: &[Key], after: &[Key]) -> Vec<Pairing> {
-    // A diff takes time in proportion to the differences. Few keys move, so leave out those that came or went.
-    let (old_positions, old_keys) = shared(before, after);
-    let (new_positions, new_keys) = shared(after, before);
-    let kept = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys)
-        .into_iter()
-        .filter(|operation| operation.tag() == DiffTag::Equal)
-        .flat_map(|operation| operation.old_range().zip(operation.new_range()))
-        .map(|(old, new)| (old_positions[old], new_positions[new]));
+/// Merges two lists, keeping the order of each. A key that moved is removed and added.
+pub fn align<Key: Hash + Eq>(before: impl Iterator<Item = Key>, after: impl Iterator<Item = Key>) -> Vec<Pairing> {
+    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(0) };
+    input.update_before(before);
+    input.update_after(after);
+    let diff = Diff::compute(Algorithm::Myers, &input);
 
-    let mut pairings = Vec::with_capacity(after.len());
-    let (mut next_old, mut next_new) = (0, 0);
-    for (old, new) in kept {
-        pairings.extend((next_old..old).map(Pairing::Removed));
-        pairings.extend((next_new..new).map(Pairing::Added));
-        pairings.push(Pairing::Kept(old, new));
-        (next_old, next_new) = (old + 1, new + 1);
+    let mut pairings = Vec::with_capacity(input.after.len());
+    let (mut old, mut new) = (0, 0);
+    while old < input.before.len() || new < input.after.len() {
+        if old < input.before.len() && diff.is_removed(old as u32) {
+            pairings.push(Pairing::Removed(old));
+            old += 1;
+        } else if diff.is_added(new as u32) {
+            pairings.push(Pairing::Added(new));
+            new += 1;
+        } else {
+            pairings.push(Pairing::Kept(old, new));
+            (old, new) = (old + 1, new + 1);
+        }
     }
-    pairings.extend((next_old..before.len()).map(Pairing::Removed));
-    pairings.extend((next_new..after.len()).map(Pairing::Added));
     pairings
-}
-
-/// The positions and values of the `keys` that are among `others` too.
-fn shared<Key: Copy + Hash + Eq>(keys: &[Key], others: &[Key]) -> (Vec<usize>, Vec<Key>) {
-    let others: FxHashSet<Key> = others.iter().copied().collect();
-    keys.iter().copied().enumerate().filter(|(_, key)| others.contains(key)).unzip()
 }
 
 #[cfg(test)]
@@ -54,7 +47,10 @@ mod tests {
             Pairing::Added(new) => format!("+{}", after[new]),
             Pairing::Kept(old, new) => format!("{}{}", before[old], after[new]),
         };
-        assert_eq!(align(&before, &after).into_iter().map(describe).collect::<Vec<_>>().join(" "), expected);
+        assert_eq!(
+            align(before.iter(), after.iter()).into_iter().map(describe).collect::<Vec<_>>().join(" "),
+            expected
+        );
     }
 
     #[test]

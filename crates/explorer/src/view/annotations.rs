@@ -2,13 +2,14 @@
 
 use lanescope_analysis::{LiveRange, Slot};
 use lanescope_check::{Finding, Leg};
-use lanescope_mir::{BlockId, InstId, Place, Reg, StackRef, Violation};
+use lanescope_mir::{BlockId, InstId, Place, Violation};
 use lanescope_step::{Decision, LaneReport};
 use lanescope_target::LaneMask;
 use rustc_hash::FxHashMap;
 
 use super::entries::Entry;
-use super::{OverlayKind, Remark, Scene};
+use super::spill_slots::slot_lanes_of;
+use super::{Holder, OverlayKind, Remark, Scene};
 use crate::log::reported::{Reported, Side};
 
 #[derive(Default)]
@@ -17,12 +18,6 @@ pub struct Annotations {
     streaks: FxHashMap<Holder, Vec<Streak>>,
     /// The instruction, of the version before the step, that made the value which a finding misses.
     pub expected_from: Option<InstId>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Holder {
-    Register(Reg),
-    SpillSlot(StackRef),
 }
 
 pub struct Streak {
@@ -107,12 +102,28 @@ impl Annotations {
             self.remark(Entry::Inst(id), text.to_owned(), true);
         }
         let mut path = finding.path.as_slice();
-        for leg in &lanes.trail {
-            let holder = leg.slot.map_or(Holder::Register(leg.register), Holder::SpillSlot);
+        for (position, leg) in lanes.trail.iter().enumerate() {
+            let (holder, lanes) = match leg.slot {
+                None => (Holder::Register(leg.register), leg.lanes),
+                Some(slot) => (Holder::SpillSlot(slot), lanes_in_slot(scene, &lanes.trail, position)),
+            };
             let spans = spans_of(scene, leg, &mut path);
-            spans.into_iter().for_each(|span| self.streak(holder, OverlayKind::Broken, leg.lanes, span));
+            spans.into_iter().for_each(|span| self.streak(holder, OverlayKind::Broken, lanes, span));
         }
     }
+}
+
+/// The checker follows bits, not a slot's elements. The register that they are reloaded into, or else the one that they
+/// were stored from, shows which elements those are.
+fn lanes_in_slot(scene: &Scene, trail: &[Leg], position: usize) -> LaneMask {
+    let leg = &trail[position];
+    let reload = trail.get(position + 1).map(|next| (leg.to, next));
+    let store = leg.from.zip(trail[..position].last());
+    let moves = reload.into_iter().chain(store);
+    moves
+        .map(|(id, leg)| slot_lanes_of(scene, id, leg.register, leg.lanes))
+        .find(|lanes| lanes.any())
+        .unwrap_or(LaneMask::ALL)
 }
 
 /// The stretches of code that a leg runs through. `path` is what is left of the finding's, and loses the leg's share.

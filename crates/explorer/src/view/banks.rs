@@ -55,17 +55,22 @@ impl Banks {
         };
         let mut tenancies: Vec<_> = named.into_iter().map(fixed).collect();
 
+        let mut seats_taken = FxHashMap::default();
         for vreg in function.vregs().filter(|&vreg| !function.is_unused(vreg)) {
             let assigned = scene.allocation.assigned[vreg];
             // Any register of the class shows how many seats it takes.
             let typical = || scene.machine.allocation_order(function[vreg].class()?).first().copied();
-            let mut lanes_by_seat: BTreeMap<(usize, PhysReg), LaneMask> = BTreeMap::new();
-            for (unit, lanes) in assigned.or_else(typical).into_iter().flat_map(|reg| target.unit_lanes(reg)) {
-                if let Some(&seat) = seats.get(unit) {
-                    *lanes_by_seat.entry(seat).or_insert(LaneMask::NONE) |= *lanes;
+            let Some(reg) = assigned.or_else(typical) else { continue };
+            let lanes_by_seat = seats_taken.entry(reg).or_insert_with(|| {
+                let mut lanes_by_seat: BTreeMap<(usize, PhysReg), LaneMask> = BTreeMap::new();
+                for (seat, lanes) in
+                    target.unit_lanes(reg).iter().filter_map(|(unit, lanes)| Some((seats.get(unit)?, lanes)))
+                {
+                    *lanes_by_seat.entry(*seat).or_insert(LaneMask::NONE) |= *lanes;
                 }
-            }
-            tenancies.extend(lanes_by_seat.into_iter().map(|((bank, seat), lanes)| {
+                lanes_by_seat
+            });
+            tenancies.extend(lanes_by_seat.iter().map(|(&(bank, seat), &lanes)| {
                 let ranges = scene.liveness[vreg].by_lanes().filter(|(live, _)| live.overlaps(lanes));
                 let spans = union(ranges.map(|(_, range)| range));
                 Tenancy { holder: vreg.into(), bank, seat: assigned.and(Some(seat)), spans }
@@ -79,8 +84,8 @@ impl Banks {
 fn candidates(scene: &Scene) -> Vec<Class> {
     let (function, target) = (&scene.function, &scene.function.target);
     let size = |class| scene.machine.allocation_order(class).len();
-    let used: BTreeSet<_> =
-        function.vregs().filter(|&vreg| !function.is_unused(vreg)).filter_map(|vreg| function[vreg].class()).collect();
+    let mut used = BTreeSet::new();
+    used.extend(function.vregs().filter(|&vreg| !function.is_unused(vreg)).filter_map(|vreg| function[vreg].class()));
     let plain = used.into_iter().filter_map(|class| {
         let element = elements(target, class).first().map_or(Some(class), |&index| target.class_of_part(class, index));
         target.allocatable_sub_class(element?)

@@ -1,5 +1,7 @@
 //! The control-flow graph, with the lanes that are live into each block.
 
+use std::ops::Range;
+
 use lanescope_analysis::LiveRange;
 use lanescope_mir::{BlockId, Reg};
 use rustc_hash::FxHashMap;
@@ -30,29 +32,49 @@ pub struct LiveIn {
     pub lanes: Vec<String>,
 }
 
+/// All the blocks, without what takes time to work out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct BlockGraph {
+    pub names: Vec<String>,
+    /// Each block's, by position.
+    pub successors: Vec<Vec<usize>>,
+}
+
 impl Scene {
-    pub fn blocks(&self, selected: Option<Reg>) -> Vec<BlockView> {
+    pub fn block_graph(&self) -> BlockGraph {
+        let names = self.function.blocks().iter().map(|&block| self.block_name(block)).collect();
+        BlockGraph { names, successors: self.successors() }
+    }
+
+    fn successors(&self) -> Vec<Vec<usize>> {
         let function = &self.function;
         let positions: FxHashMap<BlockId, usize> = function.blocks().iter().copied().zip(0..).collect();
-        let view = |&block: &BlockId| BlockView {
-            name: self.block_name(block),
-            first_instruction: function.first_inst(block).map(|id| self.public_id(id)),
-            successors: function[block].successors().map(|next| positions[&next]).collect(),
-            live_in: Vec::new(),
-            live_in_count: 0,
-        };
-        let mut views: Vec<_> = function.blocks().iter().map(view).collect();
+        let successors = |&block: &BlockId| function[block].successors().map(|next| positions[&next]).collect();
+        function.blocks().iter().map(successors).collect()
+    }
 
-        let starts: Vec<_> = function.blocks().iter().map(|&block| self.liveness.slots.start(block)).collect();
+    /// Those at these positions, as far as there are any.
+    pub fn blocks(&self, selected: Option<Reg>, positions: Range<usize>) -> Vec<BlockView> {
+        let function = &self.function;
+        let blocks = function.blocks().iter().zip(self.successors()).take(positions.end).skip(positions.start);
+        let view = |(&block, successors): (&BlockId, _)| {
+            let first_instruction = function.first_inst(block).map(|id| self.public_id(id));
+            let name = self.block_name(block);
+            let view = BlockView { name, first_instruction, successors, live_in: Vec::new(), live_in_count: 0 };
+            (self.liveness.slots.start(block), view)
+        };
+        let (starts, mut views): (Vec<_>, Vec<_>) = blocks.map(view).unzip();
+
         let entered = |range: &LiveRange| {
             let before = |slot| starts.partition_point(|&start| start < slot);
             range.segments.iter().flat_map(|segment| before(segment.start)..before(segment.end)).collect::<Vec<_>>()
         };
         let crosses_blocks = |&vreg: &_| !entered(&self.liveness[vreg].main).is_empty();
         let physical = self.physical.iter().map(|ribbon| Reg::from(ribbon.reg));
-        let mut regs: Vec<_> = physical.chain(function.vregs().filter(crosses_blocks).map(Reg::from)).collect();
-        regs.sort_by_key(|&reg| Some(reg) != selected);
-        for reg in regs {
+        let regs = physical.chain(function.vregs().filter(crosses_blocks).map(Reg::from));
+        let (first, others): (Vec<_>, Vec<_>) = regs.partition(|&reg| Some(reg) == selected);
+        for reg in first.into_iter().chain(others) {
             let strands = self.strands(reg);
             let mut blocks: Vec<_> = strands.iter().flat_map(|strand| entered(strand.range)).collect();
             blocks.sort_unstable();

@@ -37,15 +37,19 @@ impl Counterparts {
         })
     }
 
-    /// `function`, with the numbers that `model` gives to its blocks and virtual registers.
-    pub fn renumber(&self, function: &Function, model: &Function) -> Function {
-        let mut renumbered = function.clone();
-        for &block in model.blocks() {
-            if matches!(self, Self::Themselves) && (block.as_u32() as usize) < function.block_capacity() {
-                renumbered[block].number = model[block].number;
+    /// `function`, with the numbers that `model` gives to its blocks and virtual registers. Nothing if it has them.
+    pub fn renumber(&self, function: &Function, model: &Function) -> Option<Function> {
+        let is_known = |block: &&BlockId| (block.as_u32() as usize) < function.block_capacity();
+        let mut renumbered = None;
+        if matches!(self, Self::Themselves) {
+            for &block in model.blocks().iter().filter(is_known) {
+                if function[block].number != model[block].number {
+                    renumbered.get_or_insert_with(|| function.clone())[block].number = model[block].number;
+                }
             }
         }
         if let Self::Paired { blocks, insts } = self {
+            let renumbered = renumbered.insert(function.clone());
             blocks.iter().for_each(|(&own, &other)| renumbered[own].number = model[other].number);
             let pairs =
                 || insts.iter().flat_map(|(&own, &other)| function[own].operands.iter().zip(&model[other].operands));

@@ -1,7 +1,7 @@
 //! The lines of a function, and what a step did to each.
 
 use lanescope_check::Pairing;
-use lanescope_mir::{BlockId, Function, InstId, Operand, Reg};
+use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
 
 use super::Changes;
 use super::align::{self, align};
@@ -28,28 +28,43 @@ pub enum Fate {
 pub fn diff(before: &Function, after: &Function, pairing: Option<&Pairing>) -> Vec<Fate> {
     let counterparts = Counterparts::new(pairing, false);
     let renumbered = counterparts.renumber(before, after);
+    let renumbered = renumbered.as_ref().unwrap_or(before);
     let (old, new) = (entries(before), entries(after));
-    let old_keys: Vec<_> = old.iter().map(|&entry| counterparts.of(entry).ok_or(entry)).collect();
-    let new_keys: Vec<_> = new.iter().copied().map(Ok).collect();
-
-    // An instruction's text also shows its registers' classes.
-    let keeps_class = |operand: &Operand| match operand.reg().map(|operand| operand.reg) {
-        Some(Reg::Virt(vreg)) => before[vreg] == after[vreg],
-        _ => true,
-    };
-    // Printing is the slow part, and most instructions are untouched.
-    let is_untouched =
-        |id: InstId| pairing.is_none() && before[id] == after[id] && after[id].operands.iter().all(keeps_class);
+    let old_keys = old.iter().map(|&entry| counterparts.of(entry).ok_or(entry));
     let fate = |position| match position {
         align::Pairing::Removed(position) => Fate::Removed(old[position]),
         align::Pairing::Added(position) => Fate::Added(new[position]),
         align::Pairing::Kept(from, to) => {
             let (from, to) = (old[from], new[to]);
-            let is_same = to.inst().is_some_and(is_untouched) || from.text(&renumbered) == to.text(after);
+            let plainly = pairing.is_none().then(|| is_plainly_same(before, after, to)).flatten();
+            let is_same = plainly.unwrap_or_else(|| from.text(renumbered) == to.text(after));
             if is_same { Fate::Kept(from, to) } else { Fate::Edited(from, to) }
         }
     };
-    align(&old_keys, &new_keys).into_iter().map(fate).collect()
+    align(old_keys, new.iter().copied().map(Ok)).into_iter().map(fate).collect()
+}
+
+/// Whether a line has the same text in two functions that share their ids, if that can be told without printing it,
+/// which is slow.
+fn is_plainly_same(before: &Function, after: &Function, entry: Entry) -> Option<bool> {
+    let id = match entry {
+        Entry::Inst(id) => id,
+        Entry::Successors(block) => return (before[block].edges() == after[block].edges()).then_some(true),
+        Entry::LiveIns(block) => return (before[block].live_ins == after[block].live_ins).then_some(true),
+        Entry::Label(_) => return None,
+    };
+    let (old, new) = (&before[id], &after[id]);
+    if std::ptr::eq(old, new) || old == new {
+        // The text also shows the registers' names and classes.
+        let looks_same = |vreg: VReg| {
+            let (old, new) = (&before[vreg], &after[vreg]);
+            (&old.name, &old.kind, &old.ty) == (&new.name, &new.kind, &new.ty)
+        };
+        return new.regs().filter_map(|operand| operand.reg.virt()).all(looks_same).then_some(true);
+    }
+    let printed_flags = RegFlags::KILL | RegFlags::DEAD | RegFlags::UNDEF;
+    let look = |operand: &RegOperand| (operand.reg, operand.sub, operand.flags & printed_flags);
+    (!old.regs().map(look).eq(new.regs().map(look))).then_some(false)
 }
 
 pub fn count_changes(before: &Function, after: &Function, pairing: Option<&Pairing>) -> Changes {

@@ -1,11 +1,12 @@
 //! A step's diff, laid out in rows.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use lanescope_analysis::{Slot, SlotKind};
 use lanescope_check::Pairing;
-use lanescope_mir::Function;
+use lanescope_mir::{Function, InstId, VReg, VRegName};
 use rustc_hash::FxHashMap;
 
 use super::counterparts::Counterparts;
@@ -21,13 +22,12 @@ use super::{
 pub struct Listing {
     pub before: Rc<Scene>,
     pub after: Rc<Scene>,
-    /// The function before and after, each with the other's numbers.
-    renumbered: [Function; 2],
+    /// The function before and after, each with the other's numbers, where those differ.
+    renumbered: [Option<Function>; 2],
     /// Present in the side-by-side layout.
     left: Option<Column>,
     right: Column,
-    /// By public id: an instruction's new line if it has one, and otherwise its old line.
-    row_of: FxHashMap<u32, usize>,
+    pressure: OnceCell<Vec<Pressure>>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +45,8 @@ pub struct Column {
     pub annotations: Annotations,
     /// The version against which changes of liveness are marked.
     pub baseline: Option<Rc<Scene>>,
+    /// The virtual registers of `baseline`.
+    pub namesakes: FxHashMap<VRegName, VReg>,
     /// The register to whose instructions the code is folded.
     pub focus: Option<String>,
     cells: Vec<Option<Cell>>,
@@ -68,28 +70,31 @@ impl Listing {
         });
         let left = (frame.layout == Layout::SideBySide).then(|| Column::new(before.clone(), left, true, frame));
         let baseline = (frame.base.or(frame.rival)).map(|_| before.clone());
-        let right = Column { annotations, baseline, ..Column::new(after.clone(), right, false, frame) };
-        let mut listing = Self { before, after, renumbered, left, right, row_of: FxHashMap::default() };
-
-        let mut row_of = FxHashMap::default();
-        for column in listing.left.iter().chain([&listing.right]) {
-            for (row, cell) in column.cells.iter().enumerate().filter_map(|(row, cell)| Some((row, (*cell)?))) {
-                if let Some(id) = listing.public_id(cell, column) {
-                    let known = row_of.entry(id).or_insert(row);
-                    *known = if is_old(cell.change) { *known } else { row };
-                }
-            }
-        }
-        listing.row_of = row_of;
-        listing
+        let namesakes = baseline.iter().flat_map(|baseline| {
+            let function = &baseline.function;
+            function.vregs().filter(|&vreg| !function.is_unused(vreg)).map(|vreg| (function[vreg].name.clone(), vreg))
+        });
+        let namesakes = namesakes.collect();
+        let right = Column { annotations, baseline, namesakes, ..Column::new(after.clone(), right, false, frame) };
+        Self { before, after, renumbered, left, right, pressure: OnceCell::new() }
     }
 
+    /// An instruction's new line if it has one, and otherwise its old line.
     pub fn locate(&self, instruction: u32) -> Option<Location> {
-        Some(Location { instruction, row: *self.row_of.get(&instruction)? })
+        let lines = self.columns().flat_map(|column| {
+            let cells = column.cells.iter().enumerate().filter_map(|(row, cell)| Some((row, (*cell)?)));
+            cells.filter(|&(_, cell)| self.public_id(cell, column) == Some(instruction))
+        });
+        lines.min_by_key(|(_, cell)| is_old(cell.change)).map(|(row, _)| Location { instruction, row })
     }
 
-    pub fn pressure(&self) -> Vec<Pressure> {
-        pressure(&self.right, self.right.cells.len())
+    /// The left one first.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.left.iter().chain([&self.right])
+    }
+
+    pub fn pressure(&self) -> &[Pressure] {
+        self.pressure.get_or_init(|| pressure(&self.right, self.right.cells.len()))
     }
 
     pub fn window(&self, first_row: usize, row_count: usize) -> CodeWindow {
@@ -115,7 +120,8 @@ impl Listing {
 
     fn line(&self, cell: Cell, column: &Column) -> Line {
         let Cell { entry, other, change } = cell;
-        let [old, new] = &self.renumbered;
+        let [old, new] = [(0, &self.before), (1, &self.after)]
+            .map(|(side, scene)| self.renumbered[side].as_ref().unwrap_or(&scene.function));
         let (scene, other_version) = if column.is_before(cell) { (&self.before, new) } else { (&self.after, old) };
         let text = entry.text(&scene.function);
         // Under the new lanes, an old number or remark would suggest that the old line is still there.
@@ -179,10 +185,12 @@ fn cells(
 
 /// Folding keeps the labels, and whole bundles, since a bundle has one slot.
 fn in_focus(scene: &Scene, focus: Option<&str>) -> impl Fn(Entry) -> bool {
-    let reg = focus.and_then(|name| scene.register_named(name));
+    let holder = focus.and_then(|name| scene.holder_named(name));
     move |entry| match entry {
         _ if focus.is_none() => true,
-        Entry::Inst(id) => reg.is_some_and(|reg| scene.function.bundle(id).any(|member| scene.names(member, reg))),
+        Entry::Inst(id) => {
+            holder.is_some_and(|holder| scene.function.bundle(id).any(|member| scene.names(member, holder)))
+        }
         other => matches!(other, Entry::Label(_)),
     }
 }
@@ -193,8 +201,9 @@ fn is_old(change: Change) -> bool {
 
 impl Column {
     fn new(scene: Rc<Scene>, cells: Vec<Option<Cell>>, shows_before: bool, frame: &Frame) -> Self {
-        let (annotations, focus) = (Annotations::default(), frame.focus.clone());
-        let mut column = Self { scene, annotations, baseline: None, focus, cells, slots: Vec::new(), shows_before };
+        let ((annotations, namesakes), focus) = (Default::default(), frame.focus.clone());
+        let mut column =
+            Self { scene, annotations, baseline: None, namesakes, focus, cells, slots: Vec::new(), shows_before };
         let end = column.cells.len();
         let numbered =
             column.own_cells(0..end).filter_map(|(row, cell)| Some((column.scene.slot_of(cell.entry)?, row)));
@@ -213,6 +222,12 @@ impl Column {
 
     fn own_cells(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Cell)> {
         rows.filter_map(|row| Some((row, self.cells[row].filter(|&cell| self.owns(cell))?)))
+    }
+
+    /// The instruction of `scene` whose slot index stands in this row.
+    pub fn numbered_at(&self, row: usize) -> Option<InstId> {
+        let (_, Cell { entry, .. }) = self.own_cells(row..row + 1).next()?;
+        self.scene.slot_of(entry).and(entry.inst())
     }
 
     fn stretch(&self, rows: Range<usize>) -> Stretch<'_> {

@@ -30,7 +30,9 @@ pub fn physical_ribbons(function: &Function, machine: &Machine, liveness: &UnitL
     let target = &function.target;
     let operands = function.all_insts().flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.phys());
     let live_ins = function.blocks().iter().flat_map(|&block| &function[block].live_ins).map(|&(reg, _)| reg);
-    let named: BTreeSet<PhysReg> = operands.chain(live_ins).filter(|&reg| !machine.is_reserved(reg)).collect();
+    let mut named = BTreeSet::new();
+    named.extend(operands.chain(live_ins));
+    named.retain(|&reg| !machine.is_reserved(reg));
 
     let parts: BTreeSet<PhysReg> = named.iter().flat_map(|&reg| split_tuple(target, reg)).collect();
     let inner: BTreeSet<PhysReg> = parts.iter().flat_map(|&reg| target.sub_regs(reg)).map(|&(_, part)| part).collect();
@@ -45,7 +47,7 @@ pub fn physical_ribbons(function: &Function, machine: &Machine, liveness: &UnitL
     ribbons
 }
 
-pub fn split_tuple(target: &Target, reg: PhysReg) -> Vec<PhysReg> {
+fn split_tuple(target: &Target, reg: PhysReg) -> Vec<PhysReg> {
     let indices = target.minimal_class(reg).map(|class| elements(target, class)).unwrap_or_default();
     if indices.is_empty() {
         vec![reg]

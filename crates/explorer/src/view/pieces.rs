@@ -1,20 +1,18 @@
 //! Finds the words that differ between two versions of an instruction.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
-
 use super::Piece;
+use super::align::{Pairing, align};
 
 /// Splits `line` into runs that `other` has too, and runs that it lacks.
 pub fn changed_pieces(line: &str, other: &str) -> Vec<Piece> {
-    let (words, other_words) = (split_words(line), split_words(other));
+    let words = split_words(line);
     let mut pieces: Vec<Piece> = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, &other_words, &words) {
-        let changed = operation.tag() != DiffTag::Equal;
-        let text = words[operation.new_range()].concat();
+    for pairing in align(split_words(other).iter(), words.iter()) {
+        let (Pairing::Added(position) | Pairing::Kept(_, position)) = pairing else { continue };
+        let (text, changed) = (words[position], matches!(pairing, Pairing::Added(_)));
         match pieces.last_mut() {
-            Some(last) if last.changed == changed => last.text += &text,
-            _ if text.is_empty() => {}
-            _ => pieces.push(Piece { text, changed }),
+            Some(last) if last.changed == changed => last.text += text,
+            _ => pieces.push(Piece { text: text.to_owned(), changed }),
         }
     }
     pieces

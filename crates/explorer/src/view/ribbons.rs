@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use lanescope_analysis::{LiveRange, Slot, UnitLiveness};
 use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_target::{LaneMask, SubReg};
+use lanescope_target::LaneMask;
 use rustc_hash::FxHashMap;
 
-use super::annotations::{Holder, Streak};
+use super::annotations::Streak;
 use super::listing::Column;
 use super::physical::{PhysicalRibbon, UnitStripe};
 use super::scene::hex;
 use super::spill_slots::{SlotStripe, SpillSlot};
-use super::stripes::{elements, stripes};
-use super::{Mark, MarkKind, Overlay, OverlayKind, Ribbon, SegmentView, Stripe};
+use super::stripes::stripes;
+use super::{Holder, Mark, MarkKind, Overlay, OverlayKind, Ribbon, SegmentView, Stripe};
 
 /// Some consecutive rows of a pane.
 pub struct Stretch<'a> {
@@ -46,18 +46,15 @@ pub fn ribbons(stretch: &Stretch) -> Vec<Ribbon> {
         |stripe: &Stripe| !(stripe.segments.is_empty() && stripe.marks.is_empty() && stripe.overlays.is_empty());
     let mut ribbons: Vec<_> = physical.filter(|ribbon| ribbon.stripes.iter().any(has_something)).collect();
 
-    let mut elements_of_class = FxHashMap::default();
     for vreg in function.vregs() {
         let mentions = mentions_of(vreg.into());
         let is_live = scene.liveness[vreg].main.overlaps_span(stretch.slots.start, stretch.slots.end);
         if !mentions.is_empty() || is_live || stretch.streaks(Holder::Register(vreg.into())).next().is_some() {
-            let class = function[vreg].class();
-            let find = || class.map(|class| elements(&function.target, class)).unwrap_or_default();
-            ribbons.push(stretch.virtual_ribbon(vreg, elements_of_class.entry(class).or_insert_with(find), mentions));
+            ribbons.push(stretch.virtual_ribbon(vreg, mentions));
         }
     }
-    let spill_slots = scene.spill_slots().iter().map(|slot| stretch.slot_ribbon(slot));
-    ribbons.extend(spill_slots.filter(|ribbon| ribbon.stripes.iter().any(has_something)));
+    let spill_slots = scene.spill_slots().iter().filter(|slot| stretch.shows(slot));
+    ribbons.extend(spill_slots.map(|slot| stretch.slot_ribbon(slot)));
     // Folded code lacks the rows that the other registers' segments end in.
     if let Some(focus) = &stretch.column.focus {
         ribbons.retain(|ribbon| ribbon.aliases.contains(focus));
@@ -82,12 +79,12 @@ impl Stretch<'_> {
         mentions
     }
 
-    fn virtual_ribbon(&self, vreg: VReg, elements: &[SubReg], mentions: &[Mention]) -> Ribbon {
+    fn virtual_ribbon(&self, vreg: VReg, mentions: &[Mention]) -> Ribbon {
         let scene = &self.column.scene;
         let function = &scene.function;
         // Lane masks compare only within a class.
         let earlier = self.column.baseline.as_ref().and_then(|baseline| {
-            let namesake = baseline.register_named(&function.reg_text(vreg))?.virt()?;
+            let namesake = *self.column.namesakes.get(&function[vreg].name)?;
             (baseline.function.all_lanes(namesake) == function.all_lanes(vreg)).then_some((baseline, namesake))
         });
         let stripe = |(name, lanes): (String, LaneMask)| {
@@ -105,7 +102,7 @@ impl Stretch<'_> {
             aliases: vec![function.reg_text(vreg)],
             class: Some(function.kind_text(vreg).to_owned()),
             assignment: scene.assignment(vreg),
-            stripes: stripes(function, vreg, elements).into_iter().map(stripe).collect(),
+            stripes: stripes(function, vreg, &scene.elements(vreg.into())).into_iter().map(stripe).collect(),
         }
     }
 
@@ -143,34 +140,40 @@ impl Stretch<'_> {
         }
     }
 
+    fn shows(&self, slot: &SpillSlot) -> bool {
+        let has_something = |stripe: &SlotStripe| {
+            !stripe.spans_within(self.slots.start, self.slots.end).is_empty()
+                || stripe.accesses.iter().any(|(at, _)| self.slots.contains(at))
+        };
+        slot.stripes.iter().any(has_something) || self.streaks(Holder::SpillSlot(slot.object)).next().is_some()
+    }
+
     fn slot_ribbon(&self, slot: &SpillSlot) -> Ribbon {
-        let (column, slots) = (self.column, &self.column.scene.liveness.slots);
-        let stripe = |SlotStripe { name, accesses, spans }: &SlotStripe| {
-            let within = spans.iter().filter(|&&(start, end)| start < self.slots.end && self.slots.start < end);
-            let segments = within.map(|&(start, end)| SegmentView {
+        let column = self.column;
+        let stripe = |stripe: &SlotStripe| {
+            let segment = |&(start, end): &(Slot, Slot)| SegmentView {
                 start: column.point(start),
                 end: column.point(end),
                 undefined: false,
-                notation: format!("[{},{})", slots.text(start), slots.text(end)),
-            });
+                notation: column.scene.span_text((start, end)),
+            };
             let mark = |&(at, stores): &(Slot, bool)| {
-                let is_read_later = spans.iter().any(|&(start, end)| (start..end).contains(&at));
-                let kind = if !stores {
-                    MarkKind::Use
-                } else if is_read_later {
-                    MarkKind::Def
-                } else {
-                    MarkKind::DeadDef
+                let kind = match stores {
+                    false => MarkKind::Use,
+                    true if stripe.is_live_at(at) => MarkKind::Def,
+                    true => MarkKind::DeadDef,
                 };
                 Mark { row: column.point(at).row, kind }
             };
+            let streaks =
+                self.streaks(Holder::SpillSlot(slot.object)).filter(|streak| streak.lanes.overlaps(stripe.lanes));
             Stripe {
-                name: name.clone(),
+                name: stripe.name.clone(),
                 lanes: hex(LaneMask::ALL),
                 units: Vec::new(),
-                segments: segments.collect(),
-                marks: accesses.iter().filter(|(at, _)| self.slots.contains(at)).map(mark).collect(),
-                overlays: self.overlays(self.streaks(Holder::SpillSlot(slot.object)), &LiveRange::default(), None),
+                segments: stripe.spans_within(self.slots.start, self.slots.end).iter().map(segment).collect(),
+                marks: stripe.accesses.iter().filter(|(at, _)| self.slots.contains(at)).map(mark).collect(),
+                overlays: self.overlays(streaks, &LiveRange::default(), None),
             }
         };
         Ribbon {

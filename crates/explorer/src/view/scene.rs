@@ -1,21 +1,24 @@
 //! One version of a function, with the liveness that is drawn beside it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use lanescope_analysis::{LaneFlow, LiveRange, Liveness, Slot, UnitLiveness, mode_changed_insts};
 use lanescope_hooks::Machine;
-use lanescope_mir::{BlockId, Function, InstId, Reg, VReg, VRegName};
+use lanescope_mir::{BlockId, Function, InstId, Reg, StackRef, VReg, VRegName};
 use lanescope_step::{Allocation, Snapshot};
-use lanescope_target::{LaneMask, PhysReg};
-use rustc_hash::FxHashSet;
+use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::banks::Banks;
 use super::entries::Entry;
 use super::physical::{PhysicalRibbon, physical_ribbons};
 use super::spill_slots::{SpillSlot, spill_slots};
-use super::{Annotations, IntervalView, Lineage, RangeView};
-use crate::log::reported::ReportedInterval;
+use super::stripes::elements;
+use super::{Annotations, Lineage};
+
+/// A physical register, or the class of a virtual one.
+type Shape = (Option<PhysReg>, Option<Class>);
 
 pub struct Scene {
     pub function: Function,
@@ -31,6 +34,7 @@ pub struct Scene {
     pub in_other_mode: FxHashSet<InstId>,
     banks: OnceCell<Banks>,
     spill_slots: OnceCell<Vec<SpillSlot>>,
+    elements: RefCell<FxHashMap<Shape, Rc<[SubReg]>>>,
     never_written: LiveRange,
 }
 
@@ -57,6 +61,7 @@ impl Scene {
             allocation: snapshot.allocation.clone(),
             flow,
             banks: OnceCell::new(),
+            elements: RefCell::default(),
             never_written: LiveRange::default(),
         }
     }
@@ -69,6 +74,22 @@ impl Scene {
         self.spill_slots.get_or_init(|| spill_slots(self))
     }
 
+    pub fn spill_slot(&self, object: StackRef) -> Option<&SpillSlot> {
+        self.spill_slots().iter().find(|slot| slot.object == object)
+    }
+
+    /// Those of a tuple, first to last. Finding them takes a search of the target's tables.
+    pub fn elements(&self, reg: Reg) -> Rc<[SubReg]> {
+        let target = &self.function.target;
+        let mut known = self.elements.borrow_mut();
+        let shape = reg.virt().map_or((reg.phys(), None), |vreg| (None, self.function[vreg].class()));
+        let find = || match shape.1.or_else(|| target.minimal_class(shape.0?)) {
+            Some(class) => elements(target, class).into(),
+            None => Rc::default(),
+        };
+        known.entry(shape).or_insert_with(find).clone()
+    }
+
     pub fn public_id(&self, id: InstId) -> u32 {
         self.lineage.publish(id)
     }
@@ -77,23 +98,6 @@ impl Scene {
     pub fn range_of(&self, vreg: VReg, lanes: LaneMask) -> &LiveRange {
         let mut ranges = self.liveness[vreg].by_lanes();
         ranges.find(|(live, _)| live.overlaps(lanes)).map_or(&self.never_written, |(_, range)| range)
-    }
-
-    /// A physical register, or a virtual one that is in use, spelt as in MIR.
-    pub fn register_named(&self, name: &str) -> Option<Reg> {
-        let function = &self.function;
-        if let Some(physical) = name.strip_prefix('$') {
-            return function.target.register_names.find(physical).map(Reg::from);
-        }
-        function.vregs().find(|&vreg| !function.is_unused(vreg) && function.reg_text(vreg) == name).map(Reg::from)
-    }
-
-    /// Whether the instruction names any part of the register.
-    pub fn names(&self, id: InstId, reg: Reg) -> bool {
-        self.function[id].regs().any(|operand| match (operand.reg, reg) {
-            (Reg::Phys(named), Reg::Phys(reg)) => self.function.target.overlap(named, reg),
-            (named, _) => named == reg,
-        })
     }
 
     /// What gives a register the same colour from step to step.
@@ -110,6 +114,11 @@ impl Scene {
 
     pub fn block_name(&self, block: BlockId) -> String {
         format!("bb.{}", self.function[block].number)
+    }
+
+    /// `[16r,48r)`.
+    pub fn span_text(&self, (start, end): (Slot, Slot)) -> String {
+        format!("[{},{})", self.liveness.slots.text(start), self.liveness.slots.text(end))
     }
 
     /// `ADDXri at 48B`.
@@ -141,61 +150,6 @@ impl Scene {
         let mut assignments: Vec<_> = written.filter_map(describe).collect();
         assignments.dedup();
         assignments
-    }
-
-    /// The interval of a register spelt as in MIR.
-    pub fn interval(&self, name: &str) -> Option<IntervalView> {
-        match self.register_named(name)? {
-            Reg::Virt(vreg) => Some(self.virtual_interval(vreg)),
-            reg => self.physical_interval(reg.phys()?),
-        }
-    }
-
-    fn virtual_interval(&self, vreg: VReg) -> IntervalView {
-        let (function, interval) = (&self.function, &self.liveness[vreg]);
-        let subranges = interval.subranges.iter().map(|subrange| {
-            let name = function.target.describe_lanes(function.class(vreg), subrange.lanes);
-            self.range_view(name, Some(subrange.lanes), &subrange.range)
-        });
-        IntervalView {
-            register: function.reg_text(vreg),
-            class: Some(function.kind_text(vreg).to_owned()),
-            assignment: self.assignment(vreg),
-            weight: self.allocation.weights[vreg]
-                .map(|weight| if weight.is_finite() { format!("{weight:.3e}") } else { "∞".to_owned() }),
-            ranges: [self.range_view(String::new(), None, &interval.main)].into_iter().chain(subranges).collect(),
-        }
-    }
-
-    /// A subrange whose mask is another release's goes by that mask alone.
-    pub fn reported_ranges(
-        &self,
-        ReportedInterval { vreg, interval, unnamed_lanes, .. }: &ReportedInterval,
-    ) -> Vec<RangeView> {
-        let function = &self.function;
-        let named = interval.subranges.iter().map(|subrange| {
-            let name = function.target.describe_lanes(function.class(*vreg), subrange.lanes);
-            self.range_view(format!("LLVM's {name}"), Some(subrange.lanes), &subrange.range)
-        });
-        let unnamed = unnamed_lanes
-            .iter()
-            .map(|(lanes, range)| self.range_view("LLVM's, by another release's mask".to_owned(), Some(*lanes), range));
-        [self.range_view("LLVM's main range".to_owned(), None, &interval.main)]
-            .into_iter()
-            .chain(named)
-            .chain(unnamed)
-            .collect()
-    }
-
-    fn physical_interval(&self, reg: PhysReg) -> Option<IntervalView> {
-        let view = |unit| self.range_view(UnitLiveness::unit_name(&self.function, unit), None, self.units.range(unit));
-        let ranges: Vec<_> = self.function.target.units(reg).map(view).collect();
-        let register = self.function.reg_text(reg);
-        (!ranges.is_empty()).then_some(IntervalView { register, class: None, assignment: None, weight: None, ranges })
-    }
-
-    fn range_view(&self, name: String, lanes: Option<LaneMask>, range: &LiveRange) -> RangeView {
-        RangeView { name, lanes: lanes.map(hex), notation: range.text(&self.liveness.slots) }
     }
 }
 

@@ -3,12 +3,12 @@
 use lanescope_mir::InstId;
 use serde::Serialize;
 
-use super::Scene;
+use super::{Holder, Scene};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Matches {
-    /// Set if the query names one.
+    /// Set if the query names one, or a spill slot.
     pub register: Option<String>,
     pub instructions: Vec<u32>,
 }
@@ -16,13 +16,13 @@ pub struct Matches {
 impl Scene {
     pub fn search(&self, query: &str) -> Matches {
         let (function, query) = (&self.function, query.trim());
-        let reg = self.register_named(query);
+        let holder = self.holder_named(query);
         let slot_number = query.strip_suffix(['B', 'e', 'r', 'd']).and_then(|digits| digits.parse::<u32>().ok());
         let matches = |&id: &InstId| {
             let block = function.block_of(id);
             let opens = |test: &dyn Fn() -> bool| function.first_inst(block) == Some(id) && test();
-            match (reg, slot_number) {
-                (Some(reg), _) => self.names(id, reg),
+            match (holder, slot_number) {
+                (Some(holder), _) => self.names(id, holder),
                 (_, Some(number)) => {
                     let slots = &self.liveness.slots;
                     slots.find(id).is_some_and(|slot| slots.number(slot) == number)
@@ -34,7 +34,10 @@ impl Scene {
             }
         };
         Matches {
-            register: reg.map(|reg| function.reg_text(reg)),
+            register: holder.map(|holder| match holder {
+                Holder::Register(reg) => function.reg_text(reg),
+                Holder::SpillSlot(object) => object.to_string(),
+            }),
             instructions: function.all_insts().filter(matches).map(|id| self.public_id(id)).collect(),
         }
     }

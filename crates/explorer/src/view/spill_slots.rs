@@ -2,15 +2,12 @@
 //!
 //! A store writes the whole slot. An element of a tuple stays live only as far as a reload whose own element is used.
 
-use std::collections::BTreeMap;
-
 use lanescope_analysis::Slot;
-use lanescope_mir::{InstId, Operand, Reg, StackRef};
-use rustc_hash::FxHashSet;
+use lanescope_mir::{Function, InstId, Operand, Reg, StackRef};
+use lanescope_target::{LaneMask, SubReg};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use super::physical::split_tuple;
-use super::stripes::elements;
 
 pub struct SpillSlot {
     pub object: StackRef,
@@ -19,65 +16,102 @@ pub struct SpillSlot {
 
 pub struct SlotStripe {
     pub name: String,
+    /// A slot has no lanes of its own, so its elements count as one each.
+    pub lanes: LaneMask,
     /// Sorted: the `r` slot of each access, and whether it stores.
     pub accesses: Vec<(Slot, bool)>,
     pub spans: Vec<(Slot, Slot)>,
 }
 
+impl SlotStripe {
+    /// Those that overlap the stretch from `start` to `end`.
+    pub fn spans_within(&self, start: Slot, end: Slot) -> &[(Slot, Slot)] {
+        let later = &self.spans[self.spans.partition_point(|span| span.1 <= start)..];
+        &later[..later.partition_point(|span| span.0 < end)]
+    }
+
+    pub fn is_live_at(&self, slot: Slot) -> bool {
+        self.spans.get(self.spans.partition_point(|span| span.1 <= slot)).is_some_and(|span| span.0 <= slot)
+    }
+}
+
+/// One element of a tuple that is stored or reloaded whole.
+#[derive(Clone, Copy)]
+struct Element {
+    tuple: Reg,
+    index: SubReg,
+}
+
 pub fn spill_slots(scene: &Scene) -> Vec<SpillSlot> {
     let function = &scene.function;
-    let mut accessors: BTreeMap<StackRef, Vec<InstId>> = BTreeMap::new();
-    for id in function.all_insts().filter(|&id| function[id].may_load() || function[id].may_store()) {
-        let described = function[id].memory.iter().filter_map(|access| access.stack_object());
-        let mut objects = function[id].operands.iter().filter_map(Operand::stack).chain(described);
-        let slot = objects.find(|&object| function.frame.get(object).is_some_and(|object| object.is_spill_slot()));
-        slot.into_iter().for_each(|object| accessors.entry(object).or_default().push(id));
+    let mut accessors: FxHashMap<StackRef, Vec<InstId>> = FxHashMap::default();
+    for id in function.all_insts() {
+        slot_accessed(function, id).into_iter().for_each(|object| accessors.entry(object).or_default().push(id));
     }
-    accessors.into_iter().map(|(object, insts)| SpillSlot { object, stripes: stripes(scene, &insts) }).collect()
+    let mut objects: Vec<_> = accessors.keys().copied().collect();
+    objects.sort_unstable();
+    objects.into_iter().map(|object| SpillSlot { object, stripes: stripes(scene, &accessors[&object]) }).collect()
+}
+
+pub fn slot_accessed(function: &Function, id: InstId) -> Option<StackRef> {
+    let inst = Some(&function[id]).filter(|inst| inst.may_load() || inst.may_store())?;
+    let described = inst.memory.iter().filter_map(|access| access.stack_object());
+    let mut objects = inst.operands.iter().filter_map(Operand::stack).chain(described);
+    objects.find(|&object| function.frame.get(object).is_some_and(|object| object.is_spill_slot()))
+}
+
+/// The lanes of a slot that this store or reload moves to or from these lanes of `reg`.
+pub fn slot_lanes_of(scene: &Scene, id: InstId, reg: Reg, lanes: LaneMask) -> LaneMask {
+    let target = &scene.function.target;
+    let overlaps = |&Element { tuple, index }: &Element| match (tuple, reg) {
+        (Reg::Phys(tuple), Reg::Phys(reg)) => target.sub_reg(tuple, index).is_some_and(|part| {
+            let mut units = target.unit_lanes(reg).iter().filter(|(_, own)| own.overlaps(lanes));
+            units.any(|&(unit, _)| target.units(part).any(|other| other == unit))
+        }),
+        _ => tuple == reg && target.lanes(index).overlaps(lanes),
+    };
+    let elements = moved_elements(scene, id).into_iter().enumerate();
+    elements.filter(|(_, element)| overlaps(element)).map(|(position, _)| LaneMask(1 << position)).collect()
 }
 
 fn stripes(scene: &Scene, insts: &[InstId]) -> Vec<SlotStripe> {
-    let parts: Vec<_> = insts.iter().map(|&id| moved_elements(scene, id)).collect();
-    // A slot that registers of different shapes share is one stripe.
-    let is_uniform = parts.iter().all(|each| each.len() == parts[0].len());
-    let names = parts[0].iter().filter(|_| is_uniform).map(|(name, _)| name.clone()).collect::<Vec<_>>();
-    let stripe = |(element, name): (usize, String)| {
+    let moved: Vec<_> = insts.iter().map(|&id| moved_elements(scene, id)).collect();
+    let stripe = |position: Option<usize>| {
         let mut accesses = Vec::new();
-        for (&id, parts) in insts.iter().zip(&parts) {
-            let (inst, slot) = (&scene.function[id], scene.liveness.slots.of(id).register());
-            let is_needed = parts.get(element).is_none_or(|&(_, is_live)| is_live || !is_uniform);
-            accesses.extend((inst.may_load() && is_needed).then_some((slot, false)));
-            accesses.extend(inst.may_store().then_some((slot, true)));
+        for (&id, elements) in insts.iter().zip(&moved) {
+            let (inst, slot) = (&scene.function[id], scene.liveness.slots.of(id));
+            let is_needed = || position.is_none_or(|position| is_live(scene, elements[position], slot.dead()));
+            accesses.extend((inst.may_load() && is_needed()).then_some((slot.register(), false)));
+            accesses.extend(inst.may_store().then_some((slot.register(), true)));
         }
-        accesses.sort_unstable();
-        SlotStripe { name, spans: live_spans(scene, &accesses), accesses }
+        let name = position.map_or("", |position| &scene.function.target.sub_reg_names[moved[0][position].index]);
+        let lanes = position.map_or(LaneMask::ALL, |position| LaneMask(1 << position));
+        SlotStripe { name: name.to_owned(), lanes, spans: live_spans(scene, &accesses), accesses }
     };
-    (if names.is_empty() { vec![String::new()] } else { names }).into_iter().enumerate().map(stripe).collect()
+    // A slot that registers of different shapes share is one stripe.
+    let count = moved[0].len();
+    if count > 0 && moved.iter().all(|elements| elements.len() == count) {
+        (0..count).map(Some).map(stripe).collect()
+    } else {
+        vec![stripe(None)]
+    }
 }
 
-/// If the instruction moves a whole tuple, each element's name and whether it is live afterwards.
-fn moved_elements(scene: &Scene, id: InstId) -> Vec<(String, bool)> {
-    let (function, target) = (&scene.function, &scene.function.target);
-    let after = scene.liveness.slots.of(id).dead();
-    let of_operand = |reg: Reg| -> Option<Vec<_>> {
-        let class = reg.virt().map_or_else(|| target.minimal_class(reg.phys()?), |vreg| function[vreg].class())?;
-        let is_live = |position: usize, index| match reg {
-            Reg::Virt(vreg) => scene.liveness[vreg].lanes_at(after).overlaps(target.lanes(index)),
-            _ => reg
-                .phys()
-                .and_then(|reg| split_tuple(target, reg).get(position).copied())
-                .is_none_or(|part| target.units(part).any(|unit| scene.units.range(unit).is_live_at(after))),
-        };
-        let indices = elements(target, class).into_iter().enumerate();
-        Some(
-            indices
-                .map(|(position, index)| (target.sub_reg_names[index].to_owned(), is_live(position, index)))
-                .collect(),
-        )
-    };
-    let inst = &function[id];
+/// None unless the instruction moves a whole tuple.
+fn moved_elements(scene: &Scene, id: InstId) -> Vec<Element> {
+    let inst = &scene.function[id];
     let moved = inst.regs().find(|operand| operand.is_def() == inst.may_load() && !operand.is_implicit());
-    moved.filter(|operand| operand.sub.is_whole()).and_then(|operand| of_operand(operand.reg)).unwrap_or_default()
+    let tuple = moved.filter(|operand| operand.sub.is_whole()).map_or(Reg::None, |operand| operand.reg);
+    scene.elements(tuple).iter().map(|&index| Element { tuple, index }).collect()
+}
+
+fn is_live(scene: &Scene, Element { tuple, index }: Element, slot: Slot) -> bool {
+    let target = &scene.function.target;
+    match tuple {
+        Reg::Virt(vreg) => scene.liveness[vreg].lanes_at(slot).overlaps(target.lanes(index)),
+        _ => (tuple.phys().and_then(|tuple| target.sub_reg(tuple, index)))
+            .is_none_or(|part| target.units(part).any(|unit| scene.units.range(unit).is_live_at(slot))),
+    }
 }
 
 /// From each load back to the stores that reach it.

@@ -5,7 +5,7 @@ use lanescope_mir::{Function, Reg, RegOperand, VReg};
 use lanescope_target::{LaneMask, RegUnit};
 
 use super::Scene;
-use super::stripes::{elements, stripes};
+use super::stripes::stripes;
 
 pub struct Strand<'a> {
     /// Empty where it is a whole virtual register.
@@ -47,14 +47,13 @@ impl Scene {
         match reg {
             Reg::None => Vec::new(),
             Reg::Virt(vreg) => {
-                let elements = function[vreg].class().map(|class| elements(target, class)).unwrap_or_default();
                 let strand = |(name, lanes)| Strand {
                     name,
                     lanes,
                     range: self.range_of(vreg, lanes),
                     owner: Owner::Virtual(vreg),
                 };
-                stripes(function, vreg, &elements).into_iter().map(strand).collect()
+                stripes(function, vreg, &self.elements(reg)).into_iter().map(strand).collect()
             }
             Reg::Phys(reg) => {
                 let ribbons = self.physical.iter().filter(|ribbon| target.overlap(ribbon.reg, reg));

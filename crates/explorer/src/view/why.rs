@@ -1,17 +1,17 @@
-//! Says why each lane of a register is live, dead or undefined just after an instruction.
+//! Says why each lane of a register or a spill slot is live, dead or undefined just after an instruction.
 //!
-//! The intervals give the state. The reason is the nearest instruction that accounts for it, found by a breadth-first
-//! walk of the CFG: forward to a reader, or backward to a writer.
+//! The intervals give the state. The reason is the nearest instruction that accounts for it: a later reader, or an
+//! earlier writer.
 
-use std::collections::VecDeque;
-
-use lanescope_mir::{BlockId, InstId, Reg, RegOperand};
-use rustc_hash::FxHashSet;
+use lanescope_mir::{BlockId, InstId, RegOperand, StackRef};
+use lanescope_target::LaneMask;
 use serde::Serialize;
 
-use super::Scene;
 use super::scene::hex;
+use super::spill_slots::SlotStripe;
 use super::strands::{Owner, Strand};
+use super::walk::{self, Found};
+use super::{Holder, Scene};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -43,18 +43,62 @@ pub enum LaneState {
     Undefined,
 }
 
-/// An instruction, and the blocks on the way to it.
-type Found = (InstId, Vec<BlockId>);
+/// A lane's state, the sentence that says why, and the instruction that accounts for it.
+type Account = (LaneState, String, Option<Found>);
 
 impl Scene {
     /// Without an instruction, explains the first that names the register.
-    pub fn explain(&self, reg: Reg, at: Option<InstId>) -> Option<Explanation> {
-        let function = &self.function;
+    pub fn explain(&self, holder: impl Into<Holder>, at: Option<InstId>) -> Option<Explanation> {
+        let (function, holder) = (&self.function, holder.into());
         let is_numbered = |&id: &InstId| self.liveness.slots.find(id).is_some() && !function[id].is_debug();
-        let first_mention = || function.all_insts().filter(is_numbered).find(|&id| self.names(id, reg));
+        let first_mention = || function.all_insts().filter(is_numbered).find(|&id| self.names(id, holder));
         let at = at.filter(is_numbered).or_else(first_mention)?;
-        let lanes = self.strands(reg).iter().map(|strand| Inquiry { scene: self, strand, at }.story()).collect();
+        let lanes = match holder {
+            Holder::Register(reg) => (self.strands(reg).iter())
+                .map(|strand| self.story(&strand.name, strand.lanes, Inquiry { scene: self, strand, at }.account()))
+                .collect(),
+            Holder::SpillSlot(object) => (self.spill_slot(object)?.stripes.iter())
+                .map(|stripe| self.story(&stripe.name, LaneMask::ALL, self.account_for_slot(object, stripe, at)))
+                .collect(),
+        };
         Some(Explanation { at: self.describe(at), lanes })
+    }
+
+    fn story(&self, name: &str, lanes: LaneMask, (state, why, found): Account) -> LaneStory {
+        let (instruction, path) = found.unzip();
+        LaneStory {
+            name: name.to_owned(),
+            lanes: hex(lanes),
+            state,
+            why,
+            instruction: instruction.map(|id| self.public_id(id)),
+            path: path.into_iter().flatten().map(|block| self.block_name(block)).collect(),
+        }
+    }
+
+    fn account_for_slot(&self, object: StackRef, stripe: &SlotStripe, at: InstId) -> Account {
+        let (function, slots) = (&self.function, &self.liveness.slots);
+        let is_access = |id| self.names(id, Holder::SpillSlot(object));
+        let stores = |id| is_access(id) && function[id].may_store();
+        let reloads = |id| is_access(id) && stripe.accesses.contains(&(slots.of(id).register(), false));
+        let store = walk::backward(function, at, &stores);
+        let reload = walk::forward(function, at, &|id, _| reloads(id), &stores);
+        let describe = |found: &Found| self.describe(found.0);
+        match (store, reload) {
+            (None, _) => {
+                (LaneState::Undefined, "Nothing stores it on any path from the entry to here.".to_owned(), None)
+            }
+            (Some(store), Some(reload)) => {
+                let why = format!("{} stored it, and {} will reload it.", describe(&store), describe(&reload));
+                (LaneState::Live, why, Some(reload))
+            }
+            (Some(store), None) => {
+                let last = walk::backward(function, at, &|id| stores(id) || reloads(id)).unwrap_or(store);
+                let deed = if stores(last.0) { "stored it, but" } else { "was the last to reload it:" };
+                let why = format!("{} {deed} no path from here reloads that value and reads it.", describe(&last));
+                (LaneState::Dead, why, Some(last))
+            }
+        }
     }
 }
 
@@ -65,24 +109,14 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    fn story(&self) -> LaneStory {
-        let Self { scene, strand, at } = *self;
-        let (state, why, found) = match strand.range.at(scene.liveness.slots.of(at)).outgoing {
+    fn account(&self) -> Account {
+        match self.strand.range.at(self.scene.liveness.slots.of(self.at)).outgoing {
             Some(value) => self.why_live(value),
             None => self.why_not_live(),
-        };
-        let (instruction, path) = found.unzip();
-        LaneStory {
-            name: strand.name.clone(),
-            lanes: hex(strand.lanes),
-            state,
-            why,
-            instruction: instruction.map(|id| scene.public_id(id)),
-            path: path.into_iter().flatten().map(|block| scene.block_name(block)).collect(),
         }
     }
 
-    fn why_live(&self, value: usize) -> (LaneState, String, Option<Found>) {
+    fn why_live(&self, value: usize) -> Account {
         let Self { scene, strand, .. } = *self;
         let function = &scene.function;
         let writer = scene.liveness.defining_inst(strand.range, value);
@@ -112,7 +146,7 @@ impl Inquiry<'_> {
         (if is_undefined { LaneState::Undefined } else { LaneState::Live }, origin + &need, found)
     }
 
-    fn why_not_live(&self) -> (LaneState, String, Option<Found>) {
+    fn why_not_live(&self) -> Account {
         let Self { scene, strand, .. } = *self;
         let function = &scene.function;
         let undefines = |operand: &RegOperand| {
@@ -121,7 +155,7 @@ impl Inquiry<'_> {
         let accounts = |operand: &RegOperand| {
             undefines(operand) || ((operand.is_def() || operand.reads()) && strand.is_named_by(function, operand))
         };
-        let Some((id, path)) = self.backward(|id| function[id].regs().any(accounts)) else {
+        let Some((id, path)) = walk::backward(function, self.at, &|id| function[id].regs().any(accounts)) else {
             return (LaneState::Undefined, "Nothing writes it on any path from the entry to here.".to_owned(), None);
         };
         let name = scene.describe(id);
@@ -146,69 +180,13 @@ impl Inquiry<'_> {
     fn forward(&self, test: impl Fn(&RegOperand) -> bool, stops_at_writes: bool) -> Option<Found> {
         let function = &self.scene.function;
         let reads = |operand: &RegOperand| operand.reads() && test(operand);
-        let mut walk = Walk::from(function.block_of(self.at));
-        'blocks: while let Some((visit, block)) = walk.pending.pop_front() {
-            let first = if visit == 0 { function.next(self.at) } else { function.first_inst(block) };
-            for id in std::iter::successors(first, |&id| function.next(id)).filter(|&id| !function[id].is_debug()) {
-                if !function[id].is_phi() && function[id].regs().any(reads) {
-                    return Some((id, walk.path(visit).into_iter().rev().collect()));
-                }
-                if stops_at_writes && self.writes(id) {
-                    continue 'blocks;
-                }
+        let is_reader = |id: InstId, from: Option<BlockId>| match from {
+            None => function[id].regs().any(reads),
+            Some(_) => {
+                let mut inputs = function[id].operands.rchunks_exact(2);
+                inputs.any(|input| input[1].block() == from && input[0].reg().is_some_and(reads))
             }
-            for next in function[block].successors() {
-                let takes = |&phi: &InstId| {
-                    let mut inputs = function[phi].operands.rchunks_exact(2);
-                    inputs.any(|input| input[1].block() == Some(block) && input[0].reg().is_some_and(reads))
-                };
-                if let Some(phi) = function.phis(next).find(takes) {
-                    return Some((phi, walk.path(visit).into_iter().rev().chain([next]).collect()));
-                }
-                walk.reach(next, visit);
-            }
-        }
-        None
-    }
-
-    /// The nearest instruction that passes `test`, from here back.
-    fn backward(&self, test: impl Fn(InstId) -> bool) -> Option<Found> {
-        let function = &self.scene.function;
-        let mut walk = Walk::from(function.block_of(self.at));
-        while let Some((visit, block)) = walk.pending.pop_front() {
-            let last = if visit == 0 { Some(self.at) } else { function.last_inst(block) };
-            let mut earlier = std::iter::successors(last, |&id| function.previous(id));
-            if let Some(id) = earlier.find(|&id| !function[id].is_debug() && test(id)) {
-                return Some((id, walk.path(visit)));
-            }
-            function[block].predecessors().iter().for_each(|&previous| walk.reach(previous, visit));
-        }
-        None
-    }
-}
-
-/// Visit 0 is the part of a block next to the starting instruction. A loop may lead to the whole of that block later.
-struct Walk {
-    /// Each with the visit that led to it.
-    visits: Vec<(BlockId, Option<usize>)>,
-    pending: VecDeque<(usize, BlockId)>,
-    reached: FxHashSet<BlockId>,
-}
-
-impl Walk {
-    fn from(block: BlockId) -> Self {
-        Self { visits: vec![(block, None)], pending: [(0, block)].into(), reached: FxHashSet::default() }
-    }
-
-    fn reach(&mut self, block: BlockId, from: usize) {
-        if self.reached.insert(block) {
-            self.pending.push_back((self.visits.len(), block));
-            self.visits.push((block, Some(from)));
-        }
-    }
-
-    /// From `visit` back to the start.
-    fn path(&self, visit: usize) -> Vec<BlockId> {
-        std::iter::successors(Some(visit), |&visit| self.visits[visit].1).map(|visit| self.visits[visit].0).collect()
+        };
+        walk::forward(function, self.at, &is_reader, &|id| stops_at_writes && self.writes(id))
     }
 }

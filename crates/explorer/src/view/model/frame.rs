@@ -1,0 +1,79 @@
+//! Which code to show, and how.
+
+use serde::{Deserialize, Serialize};
+
+/// One step's code, laid out in rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct ListingKey {
+    pub step: usize,
+    pub layout: Layout,
+}
+
+/// A point in time: the end of a step, or so many decisions into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Moment {
+    pub step: usize,
+    #[serde(default)]
+    pub decisions: Option<usize>,
+}
+
+impl From<usize> for Moment {
+    fn from(step: usize) -> Self {
+        Self { step, decisions: None }
+    }
+}
+
+/// A [`ListingKey`], and the further choices of what to list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Frame {
+    pub step: usize,
+    pub layout: Layout,
+    /// Stops the step after so many decisions.
+    #[serde(default)]
+    pub decisions: Option<usize>,
+    /// The step to compare with, in place of the one before.
+    #[serde(default)]
+    pub base: Option<usize>,
+    /// The step of the second run to compare with.
+    #[serde(default)]
+    pub rival: Option<usize>,
+    /// Leaves out the instructions that do not name this register.
+    #[serde(default)]
+    pub focus: Option<String>,
+    /// Which of the step's findings to draw.
+    #[serde(default)]
+    pub finding: Option<usize>,
+    /// The instruction that is opened into a row for each of its slots.
+    #[serde(default)]
+    pub opened: Option<u32>,
+}
+
+impl Frame {
+    pub fn moment(&self) -> Moment {
+        Moment { step: self.step, decisions: self.decisions }
+    }
+}
+
+impl From<ListingKey> for Frame {
+    fn from(ListingKey { step, layout }: ListingKey) -> Self {
+        Self { step, layout, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Layout {
+    /// One pane, with an edited instruction's old line above its new one.
+    #[default]
+    Unified,
+    /// The code before the step beside the code after it.
+    SideBySide,
+    /// One pane, without the old lines.
+    Result,
+    /// The code after the step, compared with nothing.
+    Plain,
+}

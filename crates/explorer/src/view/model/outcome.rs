@@ -1,0 +1,47 @@
+//! What a step did.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct StepOutcome {
+    pub changes: Changes,
+    pub decisions: usize,
+    /// No pass runs after one that failed.
+    pub failure: Option<Failure>,
+    pub complaints: Vec<Complaint>,
+}
+
+/// A disagreement between a dump and what LLVM printed with it: an interval, an assignment or its verifier's report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Complaint {
+    pub message: String,
+    pub instruction: Option<u32>,
+    pub register: Option<String>,
+}
+
+/// How many lines a step added, removed and edited.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Changes {
+    pub added: usize,
+    pub removed: usize,
+    pub edited: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Failure {
+    pub message: String,
+    pub instruction: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct DecisionView {
+    pub kind: String,
+    pub sentence: String,
+    pub instructions: Vec<u32>,
+    pub registers: Vec<String>,
+}
