@@ -25,14 +25,21 @@ interface CopyProps {
   /** Called on each click. */
   text(): string | Promise<string>;
   disabled?: boolean;
+  /** Hears why there is no text. */
+  onFailure?(reason: string): void;
   children: string;
 }
 
-export function CopyButton({ text, disabled, children }: CopyProps) {
+export function CopyButton({ text, disabled, onFailure, children }: CopyProps) {
   const [status, setStatus] = useState<string>();
 
   async function copy() {
-    const copied = await text();
+    let copied: string;
+    try {
+      copied = await text();
+    } catch (error) {
+      return onFailure?.((error as Error).message);
+    }
     try {
       await navigator.clipboard.writeText(copied);
       setStatus("Copied");

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Exploration } from "../backend/explore";
+import type { Steered } from "../backend/hooks";
 import type { Step } from "../passes/steps";
 import type { Dispatch, State, View } from "./state";
 
@@ -8,7 +8,7 @@ export interface Page {
   state: State;
   dispatch: Dispatch;
   show(view: View): void;
-  exploration: Exploration | undefined;
+  exploration: Steered | undefined;
   /** The exploration is of an earlier text or earlier flags. */
   isStale: boolean;
   step: Step | undefined;

@@ -2,15 +2,24 @@ import { type Remote, wrap } from "comlink";
 import { backendModule, newWorker } from "./assets";
 import type { Backend } from "./worker";
 
+/** A new worker would take about as long to get a pack and a text ready. */
+const PATIENCE_MS = 250;
+
 /** A line to a worker of its own. */
 export class Connection {
+  /** The text that the worker was last given, and still has. */
+  text: string | undefined;
   #current: { worker: Promise<Worker>; backend: Promise<{ remote: Remote<Backend> }> } | undefined;
   /** How to reject each call in flight. */
   #unanswered = new Set<(error: Error) => void>();
 
-  /** Whether the worker still owes an answer. */
-  get isBusy(): boolean {
-    return this.#unanswered.size > 0;
+  /** Waits for the worker to finish what nobody wants any more. A pass cannot be interrupted, so a slow one ends it. */
+  async vacate(signal: AbortSignal) {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (this.#unanswered.size > 0 && !signal.aborted) {
+      if (performance.now() > deadline) this.stop();
+      else await new Promise((resolve) => setTimeout(resolve));
+    }
   }
 
   /** Starts the worker if need be. Rejects if the call throws or the worker cannot run. */
@@ -29,6 +38,7 @@ export class Connection {
   stop() {
     this.#current?.worker.then((worker) => worker.terminate());
     this.#current = undefined;
+    this.text = undefined;
     this.#unanswered.clear();
   }
 

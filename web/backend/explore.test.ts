@@ -1,33 +1,65 @@
 import { expect, test, vi } from "vitest";
-import type { Connection } from "./connection";
 import { type Exploration, explore } from "./explore";
+import type { Workers } from "./workers";
 
-/** Explores with a stand-in for the worker, whose three steps each call `runStep` and then `check`. */
-function start(runStep: (step: number) => Promise<void>, check = async (_step: number) => {}) {
-  const open = async () => {
+type Role = "viewer" | "judge";
+type Hook = (call: string) => Promise<void> | void;
+
+/** Explores with stand-ins for the workers, whose three steps report each call, such as "viewer runs 1", to `hook`. */
+function start(hook: Hook = () => {}) {
+  const calls: string[] = [];
+  const report = async (call: string) => {
+    calls.push(call);
+    await hook(call);
+  };
+  const explorerOf = (role: Role) => {
     let step = 0;
     return {
-      overview: async () => ({ plan: { steps: [{ name: "input" }, { name: "first" }, { name: "second" }] } }),
-      runStep: () => runStep(step++).then(() => ({ outcome: {} })),
-      check: (step: number) => check(step).then(() => ({ kind: "proved" })),
-      mir: async () => "the text",
+      overview: async () => ({ plan: { steps: ["input", "first", "second"].map((name) => ({ name })) } }),
+      runStep: () => report(`${role} runs ${step++}`).then(() => ({ outcome: {} })),
+      check: (step: number) => report(`${role} checks ${step}`).then(() => ({ kind: "proved" })),
+      mir: (step: number) => report(`${role} prints ${step}`).then(() => "the text"),
+      forgetBefore: async () => {},
     };
   };
-  const backend = { choices: async () => ({}), read: async () => ({ pack: "x86" }), hasPack: async () => true, open };
-  const connection = { call: (request) => request(backend as never), stop: vi.fn() } satisfies Partial<Connection>;
+  const connection = (role: Role) => ({
+    role,
+    call: (request: (backend: object) => unknown) => request({ choices: async () => ({}) }),
+    vacate: async () => {},
+    stop: () => calls.push(`${role} ends`),
+  });
+  const workers = {
+    viewer: connection("viewer"),
+    judge: connection("judge"),
+    read: async () => ({ pack: "x86" }),
+    open: async ({ role }: { role: Role }) => explorerOf(role),
+    stop: () => {},
+  };
   const superseded = new AbortController();
   const published: Exploration[] = [];
-  explore({ connection, fetchPack: vi.fn() }, { source: "", request: {} }, superseded.signal, (each) =>
-    published.push(each),
-  );
-  return { connection, superseded, published };
+  const job = { source: "", request: {} };
+  const cancel = explore(workers as unknown as Workers, job, superseded.signal, (each) => published.push(each));
+  const last = () => published.at(-1) as Exploration;
+  const print = (step: number, signal?: AbortSignal) => last().run?.ask((explorer) => explorer.mir(step), signal);
+  return { calls, cancel, superseded, published, last, print };
 }
 
-/** The stand-in uses no timers, so it has done all it can by the time one fires. */
+/** The stand-ins use no timers, so they have done all they can by the time one fires. */
 const idle = () => new Promise((resolve) => setTimeout(resolve));
 
+/** Holds up one call until it is released. */
+function holding(held: string) {
+  let release = () => {};
+  const hook: Hook = (call) => (call === held ? new Promise((resolve) => (release = resolve)) : undefined);
+  return { hook, release: () => release() };
+}
+
+function failing(fatal: string, message: string): Hook {
+  return (call) => (call === fatal ? Promise.reject(new Error(message)) : undefined);
+}
+
 test("each step is published as it finishes, and then each verdict", async () => {
-  const { published } = start(async () => {});
+  const { published } = start();
   await idle();
   expect(published.map(({ run, isFinished }) => [run?.outcomes.length, run?.verdicts.length, isFinished])).toEqual([
     [1, 1, false],
@@ -39,51 +71,76 @@ test("each step is published as it finishes, and then each verdict", async () =>
   ]);
 });
 
+test("a question goes before the next pass, unless it is outdated by then", async () => {
+  const { hook, release } = holding("viewer runs 1");
+  const { calls, print } = start(hook);
+  await idle();
+  print(0, AbortSignal.abort());
+  print(1);
+  release();
+  await idle();
+  expect(calls.slice(1, 4)).toEqual(["viewer runs 1", "viewer prints 1", "viewer runs 2"]);
+});
+
+test("a question does not wait for a check", async () => {
+  const { print } = start(holding("judge checks 1").hook);
+  await idle();
+  expect(await print(2)).toBe("the text");
+});
+
 test("replies to a superseded request are dropped", async () => {
-  let finishStep = () => {};
-  const { superseded, published } = start(async (step) => {
-    if (step === 1) await new Promise<void>((resolve) => (finishStep = resolve));
-  });
+  const { hook, release } = holding("viewer runs 1");
+  const { superseded, published, print } = start(hook);
   await idle();
   const onAnswer = vi.fn();
-  published[0]?.run?.ask((explorer) => explorer.mir(0)).then(onAnswer);
+  print(0)?.then(onAnswer);
   superseded.abort();
-  finishStep();
+  release();
   await idle();
   expect(published).toHaveLength(1);
   expect(onAnswer).not.toHaveBeenCalled();
 });
 
-test("a panic fails its step, and a new worker serves the steps before it", async () => {
-  const { connection, published } = start(async (step) => {
-    if (step === 2) throw new Error("segments are sorted");
-  });
+test("cancelling ends the pass that is running, and the steps before it can still be shown", async () => {
+  const { calls, cancel, last, print } = start(holding("viewer runs 2").hook);
   await idle();
-  const { run, crash, isFinished } = published.at(-1) as Exploration;
-  expect(connection.stop).toHaveBeenCalledOnce();
-  expect({ crash, isFinished }).toEqual({ crash: undefined, isFinished: true });
-  expect(run?.outcomes[2]?.outcome.failure?.message).toContain("segments are sorted");
-  expect(await run?.ask((explorer) => explorer.mir(1))).toBe("the text");
+  cancel();
+  expect(last()).toMatchObject({ isCancelled: true, isFinished: true });
+  expect(await print(1)).toBe("the text");
+  expect(calls.slice(3)).toEqual(["viewer ends", "viewer runs 0", "viewer runs 1", "viewer prints 1"]);
+});
+
+test("a panic fails its step, and a new worker serves the steps before it", async () => {
+  const { calls, last, print } = start(failing("viewer runs 2", "segments are sorted"));
+  await idle();
+  expect(last()).toMatchObject({ isFinished: true, restarts: [{ pass: "second", cause: "segments are sorted" }] });
+  expect(last().run?.outcomes[2]?.outcome.failure?.message).toContain("segments are sorted");
+  expect(await print(1)).toBe("the text");
+  expect(calls.filter((call) => call.endsWith("runs 2"))).toHaveLength(1);
 });
 
 test("a panic in a check leaves that step undecided, and the others are still checked", async () => {
-  const { published } = start(
-    async () => {},
-    async (step) => {
-      if (step === 1) throw new Error("terms are interned");
-    },
-  );
+  const { last } = start(failing("judge checks 1", "terms are interned"));
   await idle();
-  expect(published.at(-1)?.run?.verdicts).toMatchObject([
+  expect(last().run?.verdicts).toMatchObject([
     undefined,
     { kind: "undecided", detail: expect.stringContaining("terms are interned") },
     { kind: "proved" },
   ]);
 });
 
-test("a panic before any step is a crash, not an endless restart", async () => {
-  const { connection, published } = start(() => Promise.reject(new Error("out of memory")));
+test("a question that panics is not put again, and the next is answered", async () => {
+  const { calls, last, print } = start(failing("viewer prints 1", "rows are sorted"));
   await idle();
-  expect(connection.stop).toHaveBeenCalledOnce();
-  expect(published).toMatchObject([{ crash: "out of memory", isFinished: true }]);
+  print(1);
+  expect(await print(2)).toBe("the text");
+  expect(last().restarts).toMatchObject([{ cause: "rows are sorted" }]);
+  expect(calls.filter((call) => call === "viewer prints 1")).toHaveLength(1);
+});
+
+test("a trap before any step is a crash, not an endless restart", async () => {
+  const { calls, published } = start(failing("viewer runs 0", "unreachable"));
+  await idle();
+  expect(calls).toEqual(["viewer runs 0", "viewer ends"]);
+  expect(published).toMatchObject([{ crash: "it ran out of memory", isFinished: true }]);
 });

@@ -1,170 +1,154 @@
 // Takes a text through the backend: finds its target, parses it, runs one function through the steps, and checks each.
 
-import { proxy, type Remote } from "comlink";
-import type { Connection } from "./connection";
-import type {
-  Comparison,
-  Explorer,
-  Note,
-  Plan,
-  Problem,
-  Request,
-  Switch,
-  TargetChoice,
-  TimedOutcome,
-  VerdictView,
-} from "./model";
+import { callsUntil, never } from "./calls";
+import { blankExploration, type Exploration, type Run } from "./exploration";
+import type { Comparison, Plan, TimedOutcome, VerdictView } from "./model";
+import { Runner } from "./runner";
+import type { Job, Workers } from "./workers";
 
-export interface Job {
-  source: string;
-  request: Request;
-  /** In place of the pack that the text calls for. */
-  ownPack?: Uint8Array;
-}
+export type * from "./exploration";
+export type { Job };
 
-/** Puts a question about the steps that have run. Once the job is superseded, no answer comes. */
-export type Ask = <T>(question: (explorer: Remote<Explorer>) => Promise<T>) => Promise<T>;
+/** After so many crashes the checks are given up, since each costs a new worker and a run of all the steps so far. */
+const MOST_CRASHES = 4;
 
-export interface Run {
-  plan: Plan;
-  /** One for each step that has run so far. */
-  outcomes: TimedOutcome[];
-  /** By step. The input has none, and nor has an allocator that is checked with its rewriter. */
-  verdicts: (VerdictView | undefined)[];
-  comparison?: Comparison;
-  ask: Ask;
-}
-
-export interface Exploration {
-  job: Job;
-  targets: TargetChoice[];
-  switches: Switch[];
-  /** How much of a long log has been looked through. */
-  progress?: number;
-  pack?: string;
-  /** The targets that fit, where the text does not say which it is for. */
-  candidates?: TargetChoice[];
-  triple?: string;
-  functions: string[];
-  functionName?: string;
-  problems: Problem[];
-  notes: Note[];
-  run?: Run;
-  /** Why the backend itself stopped: a bug of ours, or a failed download. */
-  crash?: string;
-  isFinished: boolean;
-}
-
-export interface Services {
-  connection: Pick<Connection, "call" | "stop">;
-  fetchPack(name: string): Promise<Uint8Array>;
-}
-
-const never = new Promise<never>(() => {});
-/** Each panic costs a new worker and all the work so far. */
-const MOST_PANICS = 4;
-
-/** Publishes the exploration each time it grows, and nothing after `signal` aborts. */
-export function explore(
-  { connection, fetchPack }: Services,
-  job: Job,
-  signal: AbortSignal,
-  publish: (exploration: Exploration) => void,
-) {
-  let exploration: Exploration = {
-    job,
-    targets: [],
-    switches: [],
-    functions: [],
-    problems: [],
-    notes: [],
-    isFinished: false,
-  };
-  /** The message of each task that has brought the worker down. */
-  const panics = new Map<string, string>();
+/** Publishes the exploration each time it grows, and nothing after `signal` aborts. Returns the way to cancel it. */
+export function explore(workers: Workers, job: Job, signal: AbortSignal, publish: (exploration: Exploration) => void) {
+  let exploration = blankExploration(job);
+  const cancelled = new AbortController();
+  const halted = AbortSignal.any([signal, cancelled.signal]);
+  const runners: Runner[] = [];
 
   function update(news: Partial<Exploration>) {
     exploration = { ...exploration, ...news };
     if (!signal.aborted) publish(exploration);
   }
 
-  const call: Connection["call"] = (question) =>
-    signal.aborted
-      ? never
-      : connection.call(question).then(
-          (answer) => (signal.aborted ? never : answer),
-          (error) => (signal.aborted ? never : Promise.reject(error)),
-        );
+  const run = () => exploration.run as Run;
+  const grow = (news: Partial<Run>) => update({ run: { ...run(), ...news } });
 
-  function crash(error: Error) {
-    if (!signal.aborted) connection.stop();
-    update({ crash: error.message, run: undefined, progress: undefined, isFinished: true });
-    return never;
+  /** The runner has ended its worker, and starts another for the next task. */
+  function noteCrash(error: Error, task: string, pass?: string): string {
+    const cause = causeOf(error);
+    const others = exploration.restarts.filter((other) => other.task !== task || other.cause !== cause);
+    update({ restarts: [...others, { task, cause, pass }] });
+    return `The backend stopped here: ${cause}`;
   }
 
-  /** A panic leaves the module unusable, but all else is still worth seeing: start again, and leave that task out. */
-  async function survive<T>(name: string, task: () => Promise<T>, instead: (message: string) => T): Promise<T> {
-    const panic = panics.get(name);
-    if (panic !== undefined) return instead(`A bug in Lanescope stopped this ${name.split(" ")[0]}: ${panic}`);
-    try {
-      return await call(task);
-    } catch (error) {
-      if (panics.size === MOST_PANICS) throw error;
-      panics.set(name, (error as Error).message);
-      connection.stop();
-      return attempt().then(() => never);
-    }
-  }
-
-  async function attempt(): Promise<void> {
+  async function open() {
+    await workers.viewer.vacate(halted);
+    const call = callsUntil(halted, workers.viewer);
     const choices = await call((backend) => backend.choices());
     let isReading = true;
-    const onProgress = proxy((progress: number) => isReading && update({ ...choices, progress }));
-    const { pack, ...found } = await call((backend) => backend.read(job.source, job.request, onProgress));
+    const onProgress = (progress: number) => isReading && !halted.aborted && update({ ...choices, progress });
+    const { pack, ...found } = await workers.read(workers.viewer, call, job, onProgress);
     isReading = false;
     exploration = { ...exploration, ...choices, pack, progress: undefined };
 
     const tables = job.ownPack ?? pack;
     if (tables === undefined) return update({ ...found, isFinished: true });
-    if (typeof tables === "string" && !(await call((backend) => backend.hasPack(tables)))) {
-      const bytes = await fetchPack(tables);
-      await call((backend) => backend.addPack(tables, bytes));
-    }
-    const explorer = await call((backend) => backend.open(tables));
-    const { plan, ...input } = await call(() => explorer.overview());
+    const viewer = new Runner(workers.viewer, (call) => workers.open(workers.viewer, call, job, tables), signal);
+    const judge = new Runner(workers.judge, (call) => workers.open(workers.judge, call, job, tables), halted);
+    runners.push(viewer, judge);
+    const { plan, ...input } = await viewer.inBackground((explorer) => explorer.overview());
     exploration = { ...exploration, ...input };
-    if (plan) await runSteps(explorer, plan);
+    if (plan) await takeSteps(plan, viewer, judge);
     update({ isFinished: true });
   }
 
-  async function runSteps(explorer: Remote<Explorer>, plan: Plan) {
-    const ask: Ask = (question) => call(() => question(explorer)).catch(crash);
-    let run: Run = { plan, outcomes: [await call(() => explorer.runStep())], verdicts: [undefined], ask };
-    const grow = (news: Partial<Run> = {}) => {
-      run = { ...run, ...news };
-      update({ run });
-    };
-    async function checkUpTo(end: number) {
-      for (let step = run.verdicts.length; step < end; step++) {
-        const verdict = await survive(`check ${step}`, () => explorer.check(step), undecided);
-        grow({ verdicts: [...run.verdicts, verdict] });
-      }
+  async function takeSteps(plan: Plan, viewer: Runner, judge: Runner) {
+    function leaveUnanswered(error: Error) {
+      noteCrash(error, "working out what to show");
+      return never;
+    }
+    const first = await viewer.change((explorer) => explorer.runStep());
+    grow({
+      plan,
+      outcomes: [first],
+      verdicts: [undefined],
+      ask: (question, signal) => viewer.ask(question, signal).catch(leaveUnanswered),
+      askWhenIdle: (question, signal) => viewer.inBackground(question, signal).catch(leaveUnanswered),
+    });
+
+    const steps = [...plan.steps.entries()].slice(1);
+    // The viewer parses a dump when it is shown, so only the judge need go through them all.
+    const isOnlyDumps = !job.request.compare && plan.steps.every(({ origin }) => origin === "llc");
+    for (const [, { name, origin }] of isOnlyDumps ? [] : steps) {
+      const result = await viewer
+        .change((explorer) => explorer.runStep())
+        .catch((error) => failed(noteCrash(error, `running ${name}`, name)));
+      grow({ outcomes: [...run().outcomes, result] });
+      // A log goes on after a dump that cannot be read.
+      if (result.outcome.failure && (origin !== "llc" || hasCrashedIn(name))) break;
+    }
+    if (job.request.compare) {
+      const comparison = await viewer
+        .change((explorer) => explorer.compare())
+        .catch((error) => incomparable(noteCrash(error, "making the other run")));
+      grow({ comparison });
     }
 
-    grow();
-    for (const [step, { origin }] of [...plan.steps.entries()].slice(1)) {
-      const result = await survive(`step ${step}`, () => explorer.runStep(), failed);
-      grow({ outcomes: [...run.outcomes, result] });
-      // A log goes on after a dump that cannot be read.
-      if (result.outcome.failure && (origin !== "llc" || panics.has(`step ${step}`))) break;
-      // A dump is checked while it is still parsed. Our own passes are quicker than their checks, so they all go first.
-      if (origin === "llc") await checkUpTo(step + 1);
+    const hasResult = ([step, { origin }]: (typeof steps)[number]) =>
+      isOnlyDumps || (step < run().outcomes.length && (origin === "llc" || !run().outcomes[step]?.outcome.failure));
+    await workers.judge.vacate(halted);
+    /** Why no more steps are checked. */
+    let obstacle: string | undefined;
+    for (const [step, { name }] of steps.filter(hasResult)) {
+      const note = (error: Error) => noteCrash(error, `checking ${name}`, name);
+      if (exploration.restarts.length >= MOST_CRASHES) obstacle ??= "The backend has stopped too often to go on.";
+      const result = obstacle
+        ? failed(obstacle)
+        : await advance(judge, step).catch((error) => {
+            obstacle = note(error);
+            return failed(obstacle);
+          });
+      if (isOnlyDumps && !obstacle) {
+        const pairing = await judge.inBackground((explorer) => explorer.pairing(step));
+        if (pairing) await viewer.change((explorer) => explorer.adoptPairing(pairing));
+        grow({ outcomes: [...run().outcomes, result] });
+      }
+      const verdict = obstacle
+        ? undecided(obstacle)
+        : await check(step, viewer, judge).catch((error) => undecided(note(error)));
+      grow({ verdicts: [...run().verdicts, verdict] });
     }
-    if (job.request.compare) grow({ comparison: await survive("comparison", () => explorer.compare(), incomparable) });
-    await checkUpTo(run.outcomes.length - (run.outcomes.at(-1)?.outcome.failure ? 1 : 0));
   }
 
-  attempt().catch(crash);
+  const hasCrashedIn = (pass: string) => exploration.restarts.some((restart) => restart.pass === pass);
+
+  open().catch((error: Error) => {
+    if (halted.aborted) return;
+    workers.stop();
+    update({ crash: causeOf(error), run: undefined, progress: undefined, isFinished: true });
+  });
+
+  return function cancel() {
+    if (exploration.isFinished || halted.aborted) return;
+    cancelled.abort();
+    for (const runner of runners) runner.interrupt();
+    if (runners.length === 0) workers.viewer.stop();
+    update({ run: exploration.run && { ...run(), isCancelled: true }, isCancelled: true, isFinished: true });
+  };
+}
+
+/** Takes the judge to `step`, with no more in memory than that needs. */
+function advance(judge: Runner, step: number): Promise<TimedOutcome> {
+  return judge.change(async (explorer) => {
+    if (step === 1) await explorer.runStep();
+    await explorer.forgetBefore(step - 1);
+    return explorer.runStep();
+  });
+}
+
+async function check(step: number, viewer: Runner, judge: Runner): Promise<VerdictView | undefined> {
+  const verdict = await judge.inBackground((explorer) => explorer.check(step));
+  // The viewer needs the evidence to draw a finding.
+  return verdict?.kind === "findings" ? viewer.change((explorer) => explorer.check(step)) : verdict;
+}
+
+/** A panic throws its own message, so Rust gets to a bare `unreachable` only when it cannot allocate. */
+function causeOf({ message }: Error): string {
+  return /^unreachable/i.test(message) ? "it ran out of memory" : message;
 }
 
 function failed(message: string): TimedOutcome {

@@ -1,20 +1,26 @@
 import type { Remote } from "comlink";
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import type { State } from "../app/state";
-import { fetchAsset } from "./assets";
-import { Connection } from "./connection";
-import { type Ask, type Exploration, explore, type Job } from "./explore";
+import { type Ask, blankExploration, type Exploration } from "./exploration";
+import { explore } from "./explore";
 import type { Explorer } from "./model";
+import type { Task } from "./runner";
+import { type Job, Workers } from "./workers";
 
 const TYPING_PAUSE_MS = 150;
 const REDRAW_PAUSE_MS = 80;
 
-const connection = new Connection();
-const fetchPack = async (name: string) => new Uint8Array(await (await fetchAsset(name)).arrayBuffer());
+const workers = new Workers();
+
+/** An exploration, with the ways to stop and to repeat the work on the present state. */
+export interface Steered extends Exploration {
+  cancel?(): void;
+  retry?(): void;
+}
 
 /** The latest exploration. It is stale until the backend has something to show for this state. */
-export function useExploration({ source, after, pack, flags, function: name, skip, resume, compare, typing }: State) {
-  const [exploration, setExploration] = useState<Exploration>();
+export function useExploration(state: State) {
+  const { source, after, pack, flags, function: name, skip, resume, compare, typing, pass } = state;
   const [attempts, setAttempts] = useState(0);
   const request = useStable({ flags, function: name, skip, resume, compare });
   // biome-ignore lint/correctness/useExhaustiveDependencies: another attempt is another job.
@@ -22,27 +28,28 @@ export function useExploration({ source, after, pack, flags, function: name, ski
     () => ({ source, request: { ...request, after }, ownPack: pack?.bytes }),
     [source, request, after, pack, attempts],
   );
+  const [drawn, setDrawn] = useState(() => blankExploration({ ...job }));
+  const cancel = useRef<() => void>(undefined);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `typing` says only how the job came about.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `typing` and `pass` say only how soon to start and to draw.
   useEffect(() => {
     const superseded = new AbortController();
     // Steps and verdicts come in dozens, and drawing the page for each would take longer than computing them.
-    let latest: Exploration;
+    let latest: Exploration | undefined;
     let pause: ReturnType<typeof setTimeout> | undefined;
     const draw = () => {
       clearTimeout(pause);
       pause = undefined;
-      if (!superseded.signal.aborted) setExploration(latest);
+      if (latest && !superseded.signal.aborted) setDrawn(latest);
     };
     const publish = (news: Exploration) => {
+      const isAwaited = news.isFinished || (hasReached(news, pass) && !hasReached(latest, pass));
       latest = news;
-      if (news.isFinished) draw();
+      if (isAwaited) draw();
       else pause ??= setTimeout(draw, REDRAW_PAUSE_MS);
     };
     const start = () => {
-      // A pass cannot be interrupted, and nobody wants its result any more.
-      if (connection.isBusy) connection.stop();
-      explore({ connection, fetchPack }, job, superseded.signal, publish);
+      cancel.current = explore(workers, job, superseded.signal, publish);
     };
     const timer = setTimeout(start, typing ? TYPING_PAUSE_MS : 0);
     return () => {
@@ -50,7 +57,17 @@ export function useExploration({ source, after, pack, flags, function: name, ski
       superseded.abort();
     };
   }, [job]);
-  return { exploration, isStale: exploration?.job !== job, retry: () => setAttempts(attempts + 1) };
+
+  const exploration = useMemo(
+    () => ({ ...drawn, cancel: () => cancel.current?.(), retry: () => setAttempts((count) => count + 1) }),
+    [drawn],
+  );
+  return { exploration, isStale: drawn.job !== job, retry: exploration.retry };
+}
+
+function hasReached(exploration: Exploration | undefined, pass: string | undefined): boolean {
+  const run = exploration?.run;
+  return run !== undefined && run.plan.steps.findIndex(({ name }) => name === pass) < run.outcomes.length;
 }
 
 /** The same object for as long as the data is the same. */
@@ -64,20 +81,34 @@ export function useStable<T>(data: T): T {
  * The answer to a question, asked again whenever `about`, the plain data that it depends on, changes. The previous
  * answer stands until the next arrives, so that nothing flickers.
  */
-export function useAnswer<T>(
-  ask: Ask,
-  about: unknown,
-  question: (explorer: Remote<Explorer>) => Promise<T>,
-): T | undefined {
+export function useAnswer<T>(ask: Ask, about: unknown, question: Task<T>): T | undefined {
   const [answer, setAnswer] = useState<T>();
   const subject = useStable(about);
   // biome-ignore lint/correctness/useExhaustiveDependencies: `subject` stands for the question.
   useEffect(() => {
-    let isCurrent = true;
-    ask(question).then((reply) => isCurrent && setAnswer(reply));
-    return () => {
-      isCurrent = false;
-    };
+    const outdated = new AbortController();
+    ask(question, outdated.signal).then((reply) => outdated.signal.aborted || setAnswer(reply));
+    return () => outdated.abort();
   }, [ask, subject]);
   return answer;
+}
+
+/** A long list is fetched in whole pages of this many items. */
+const PAGE_LENGTH = 32;
+
+/** Looks up the items of a long list that are on screen. One that has yet to arrive is absent. */
+export function useSlice<T>(
+  ask: Ask,
+  about: unknown,
+  onScreen: { index: number }[],
+  question: (explorer: Remote<Explorer>, start: number, end: number) => Promise<T[]>,
+): (index: number) => T | undefined {
+  const pageOf = (item: { index: number } | undefined) => Math.floor((item?.index ?? 0) / PAGE_LENGTH);
+  const start = Math.max(0, pageOf(onScreen[0]) - 1) * PAGE_LENGTH;
+  const end = (pageOf(onScreen.at(-1)) + 2) * PAGE_LENGTH;
+  const slice = useAnswer(ask, [about, start, end], async (explorer) => ({
+    start,
+    items: await question(explorer, start, end),
+  }));
+  return (index) => slice?.items[index - slice.start];
 }

@@ -34,6 +34,14 @@ const backend = {
     return paste.packChoice();
   },
 
+  /** As `read` of the same text, but without a scan. Nothing if the request calls for one. */
+  reread(request: Request) {
+    const same = paste?.forRequest(request);
+    const choice = same?.packChoice();
+    same?.free();
+    return choice;
+  },
+
   hasPack: (name: string) => packs.has(name),
 
   addPack(name: string, bytes: Uint8Array) {
@@ -41,10 +49,10 @@ const backend = {
   },
 
   /** Opens the text that was read last, with a pack that was added or with the bytes of the user's own. */
-  open(pack: string | Uint8Array) {
+  open(request: Request, pack: string | Uint8Array) {
+    explorer?.free();
     const tables = typeof pack === "string" ? (packs.get(pack) as Pack) : Pack.fromUser(pack);
-    explorer = (paste as Paste).open(tables);
-    paste = undefined;
+    explorer = paste?.forRequest(request)?.open(tables) as Explorer;
     if (typeof pack !== "string") tables.free();
     return proxy(explorer);
   },

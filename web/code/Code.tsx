@@ -1,6 +1,7 @@
 import "./code.css";
 import { usePage } from "../app/context";
 import { Hint, Section } from "../app/Section";
+import type { Exploration } from "../backend/exploration";
 import type { Layout } from "../backend/model";
 import { CompareBar } from "../compare/CompareBar";
 import { FindingBar } from "../findings/FindingBar";
@@ -9,6 +10,7 @@ import { StepBar } from "../passes/StepBar";
 import { LinkCheck } from "../share/LinkCheck";
 import { Listing } from "./Listing";
 import { Search } from "./Search";
+import { usePreparedSteps } from "./usePreparedSteps";
 
 const LAYOUTS: [Layout, string][] = [
   ["unified", "Unified"],
@@ -21,10 +23,12 @@ export function Code() {
   const position = LAYOUTS.findIndex(([layout]) => layout === (state.layout ?? "unified"));
   useKeys({ layout: () => show({ layout: LAYOUTS[(position + 1) % LAYOUTS.length]?.[0] }) });
 
+  usePreparedSteps();
+
   if (!step) {
     return (
       <Section title="Code">
-        <Hint>{exploration?.isFinished ? "There is no function to show. Findings says why." : "Loading…"}</Hint>
+        <Hint>{whyNone(exploration)}</Hint>
       </Section>
     );
   }
@@ -66,4 +70,9 @@ export function Code() {
       <Listing key={`${exploration?.triple} ${exploration?.functionName}`} step={step} />
     </Section>
   );
+}
+
+function whyNone(exploration: Exploration | undefined): string {
+  if (exploration?.isCancelled) return "The text was not read to its end.";
+  return exploration?.isFinished ? "There is no function to show. Findings says why." : "Loading…";
 }

@@ -20,23 +20,26 @@ const GUTTER_SHARE = { alone: 0.4, sideBySide: 0.3 };
 export function Listing({ step }: { step: Step }) {
   const { state, isStale } = usePage();
   const scroller = useRef<HTMLDivElement>(null);
-  const { scrollTop, scrollLeft, width, height } = useViewport(scroller);
+  const [{ scrollTop, scrollLeft, width, height }, jumpTo] = useViewport(scroller);
   const visibleRows = Math.ceil(Math.max(0, height - HEADER_HEIGHT) / ROW_HEIGHT);
 
   const { ask, headings } = step;
   const { instructions } = state;
   const listing = useStable(step.frame);
   const wanted = useMemo(() => listing && { ask, listing, instructions }, [ask, listing, instructions]);
-  const shown = useCodeWindow(wanted, scroller, scrollTop, visibleRows);
+  const shown = useCodeWindow(wanted, { scroller, scrollTop, visibleRows, jumpTo });
   const isBusy =
     isStale || !wanted || shown?.ask !== ask || shown.listing !== listing || shown.instructions !== instructions;
-  const firstVisible = Math.floor(scrollTop / ROW_HEIGHT);
+  const lead = shown?.lead ?? 0;
+  const top = Math.max(0, scrollTop - lead);
+  const firstVisible = Math.floor(top / ROW_HEIGHT);
   useCursorKeys(shown, firstVisible);
 
   const style = {
     "--row-height": `${ROW_HEIGHT}px`,
     "--slot-width": `${SLOT_WIDTH}px`,
     "--scroll-left": `${scrollLeft}px`,
+    "--lead": `${lead}px`,
   };
   return (
     <div className="listing-and-map">
@@ -50,15 +53,15 @@ export function Listing({ step }: { step: Step }) {
           frame={shown.listing}
           totalRows={shown.window.totalRows}
           height={height}
-          viewport={{ top: scrollTop, bottom: scrollTop + visibleRows * ROW_HEIGHT }}
-          scrollTo={(top) => scroller.current?.scrollTo({ top })}
+          viewport={{ top, bottom: top + visibleRows * ROW_HEIGHT }}
+          scrollTo={(top) => scroller.current?.scrollTo({ top: top + lead })}
         />
       )}
       <Legend window={shown?.window} />
     </div>
   );
 
-  function renderPanes({ window, highlighted }: Shown) {
+  function renderPanes({ window, highlighted, reach }: Shown) {
     const paneWidth = window.before ? width / 2 : width;
     const gutterLimit = Math.floor(paneWidth * (window.before ? GUTTER_SHARE.sideBySide : GUTTER_SHARE.alone));
     const shared = {
@@ -72,7 +75,7 @@ export function Listing({ step }: { step: Step }) {
     const overhang = `${longestLine(window) + 8}ch - ${paneWidth - gutterLimit - SLOT_WIDTH}px`;
     const size = {
       width: `calc(${width}px + max(0px, ${overhang}))`,
-      height: HEADER_HEIGHT + (window.totalRows + 1) * ROW_HEIGHT,
+      height: Math.max(HEADER_HEIGHT + lead + (window.totalRows + 1) * ROW_HEIGHT, reach + height),
     };
     return (
       <div className="canvas" style={size}>

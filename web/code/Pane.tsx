@@ -1,15 +1,15 @@
 // One version of the code: slot indexes, lanes and text, row by row.
 
-import { type CSSProperties, useMemo } from "react";
+import { type CSSProperties, useCallback, useMemo } from "react";
 import { usePage } from "../app/context";
 import type { Pane as PaneModel } from "../backend/model";
 import { GutterBody, GutterHeader, useGutter } from "../lanes/Gutter";
 import { ROW_HEIGHT } from "../lanes/rows";
 import { Row } from "./Row";
 
-export const SLOT_WIDTH = 58;
+export const SLOT_WIDTH = 64;
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
-const OVERSCAN_ROWS = 12;
+const OVERSCAN_ROWS = 8;
 
 interface Props {
   pane: PaneModel;
@@ -25,7 +25,7 @@ interface Props {
 
 export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, summary, highlighted }: Props) {
   const { state, show } = usePage();
-  const { register, pinned } = state;
+  const { register, pinned, slots } = state;
   const gutter = useGutter(pane.ribbons, {
     viewport: { top: visible.first * ROW_HEIGHT, bottom: visible.end * ROW_HEIGHT },
     widthLimit: gutterLimit,
@@ -37,14 +37,18 @@ export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, sum
     [pane],
   );
 
-  function select(register: string, lane?: string, y?: number) {
-    const instruction = y === undefined ? undefined : pane.lines[Math.floor(y / ROW_HEIGHT) - firstRow]?.instruction;
-    show({ register, lane, ...(instruction !== undefined && { instructions: [instruction] }) });
-  }
+  const select = useCallback(
+    (register: string, lane?: string, y?: number) => {
+      const instruction = y === undefined ? undefined : pane.lines[Math.floor(y / ROW_HEIGHT) - firstRow]?.instruction;
+      show({ register, lane, ...(instruction !== undefined && { instructions: [instruction] }) });
+    },
+    [pane, firstRow, show],
+  );
 
   const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
   const lines = pane.lines.slice(first - firstRow, Math.max(0, visible.end + OVERSCAN_ROWS - firstRow));
-  const clip = { top: first * ROW_HEIGHT, bottom: (first + lines.length) * ROW_HEIGHT };
+  const end = first + lines.length;
+  const clip = useMemo(() => ({ top: first * ROW_HEIGHT, bottom: end * ROW_HEIGHT }), [first, end]);
 
   return (
     <div className="pane" style={{ width, "--gutter-width": `${gutter.width}px` } as CSSProperties}>
@@ -56,11 +60,12 @@ export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, sum
           <p title={summary}>{summary}</p>
         </div>
       </div>
-      <div className="rows" style={{ top: clip.top }}>
+      <div className="rows" style={{ top: `calc(var(--lead) + ${clip.top}px)` }}>
         {lines.map((line, index) => {
           const row = first + index;
           const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);
-          return <Row key={row} {...{ line, isHighlighted, ribbons, register, show }} />;
+          const isOpen = isHighlighted && Boolean(slots);
+          return <Row key={row} {...{ line, isHighlighted, isOpen, ribbons, register, show }} />;
         })}
         <GutterBody gutter={gutter} clip={clip} onSelect={select} />
       </div>

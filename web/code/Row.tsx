@@ -8,6 +8,8 @@ import { tokenize } from "../syntax/tokens";
 interface Props {
   line: Line | undefined;
   isHighlighted: boolean;
+  /** The rows of its other slots follow. */
+  isOpen: boolean;
   /** By each name that the code has for them. */
   ribbons: Map<string, Ribbon>;
   register: string | undefined;
@@ -16,7 +18,7 @@ interface Props {
 
 export const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "was", editedTo: "~" };
 
-export const Row = memo(function Row({ line, isHighlighted, ribbons, register, show }: Props) {
+export const Row = memo(function Row({ line, isHighlighted, isOpen, ribbons, register, show }: Props) {
   if (!line) return <div className="row absent" />;
   const { instruction, slot, change, depth, pieces, assignments, remarks, inOtherMode } = line;
   const instructions = instruction === undefined ? [] : [instruction];
@@ -45,7 +47,12 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, s
     });
   }
 
-  const classes = ["row", depth === 0 && "starts-block", inOtherMode && "other-mode"];
+  const classes = [
+    "row",
+    depth === 0 && "starts-block",
+    inOtherMode && "other-mode",
+    /[erd]$/.test(slot ?? "") && "instant",
+  ];
   return (
     <div className={classes.filter(Boolean).join(" ")} data-change={change} aria-current={isHighlighted}>
       {instruction !== undefined && slot ? (
@@ -53,7 +60,8 @@ export const Row = memo(function Row({ line, isHighlighted, ribbons, register, s
           type="button"
           className="slot"
           tabIndex={-1}
-          onClick={() => show({ instructions: isHighlighted ? [] : instructions })}
+          aria-expanded={isOpen}
+          onClick={() => show(isOpen ? { slots: undefined } : { instructions, slots: true })}
         >
           {slot}
         </button>

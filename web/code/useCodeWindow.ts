@@ -1,12 +1,13 @@
 // Fetches the rows around the viewport, and decides where to scroll when the listing or the selection changes.
 
-import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
-import type { Ask } from "../backend/explore";
-import type { CodeWindow, Frame } from "../backend/model";
+import type { Remote } from "comlink";
+import { type RefObject, useEffect, useEffectEvent, useState } from "react";
+import type { Ask } from "../backend/exploration";
+import type { CodeWindow, Explorer, Frame } from "../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
 
-/** Rows are fetched this many beyond each end of the viewport, and again after scrolling half as far. */
-const MARGIN = 96;
+/** Rows are fetched this many beyond each end of the viewport, and again once half of those are left. */
+const MARGIN = 64;
 
 export interface Wanted {
   ask: Ask;
@@ -19,51 +20,90 @@ export interface Shown extends Wanted {
   window: CodeWindow;
   /** `instructions` as these rows name them: each dump of a log numbers its own. */
   highlighted: number[];
-  /** Set when these rows come with a jump. */
-  scrollTop?: number;
+  /** The blank space above the first row. With `reach`, it lets the selection stay still near either end. */
+  lead: number;
+  /** How far it must be possible to scroll, even past the last row. */
+  reach: number;
+  /** Where the scroller was on screen. Notices above it come and go with the step. */
+  screenTop: number;
+}
+
+interface Scrolling {
+  scroller: RefObject<HTMLElement | null>;
+  scrollTop: number;
+  visibleRows: number;
+  jumpTo(scrollTop: number): void;
 }
 
 /** `wanted` must keep its identity until it changes. Until its rows arrive, the result is what was shown before. */
 export function useCodeWindow(
   wanted: Wanted | undefined,
-  scroller: RefObject<HTMLElement | null>,
-  scrollTop: number,
-  visibleRows: number,
+  { scroller, scrollTop, visibleRows, jumpTo }: Scrolling,
 ): Shown | undefined {
   const [shown, setShown] = useState<Shown>();
 
-  const fetchRows = useEffectEvent(async (next: Wanted): Promise<Shown> => {
-    const now = scroller.current?.scrollTop ?? 0;
-    let top = shown ? await keepPlace(shown, next, now, visibleRows) : now;
-    if (next.instructions !== shown?.instructions || next.ask !== shown.ask) top = await reveal(next, top, visibleRows);
-    const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
-    const window = await next.ask((explorer) => explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN));
-    const highlighted = await next.ask((explorer) => explorer.follow(next.listing, next.instructions));
-    return { ...next, window, highlighted: [...highlighted], scrollTop: top === now ? undefined : top };
+  const fetchRows = useEffectEvent(async (next: Wanted, outdated: AbortSignal) => {
+    const { lead = 0, reach = 0 } = shown ?? {};
+    const now = (scroller.current?.scrollTop ?? 0) - lead;
+    const screenTop = scroller.current?.getBoundingClientRect().top ?? 0;
+    const isSameListing = shown?.ask === next.ask && shown.listing === next.listing;
+    const isSameSelection = shown?.ask === next.ask && shown.instructions === next.instructions;
+
+    const { top, ...rows } = await next.ask(async (explorer) => {
+      // Ids mean nothing across an edit.
+      const canKeepPlace = shown?.ask === next.ask && !isSameListing;
+      let top = canKeepPlace ? await keepPlace(explorer, shown, next, now, visibleRows, screenTop) : now;
+      if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
+      const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
+      const [window, highlighted] = await Promise.all([
+        isSameListing && covers(shown.window, top, visibleRows)
+          ? shown.window
+          : explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN),
+        explorer.follow(next.listing, next.instructions),
+      ]);
+      return { top, window, highlighted: [...highlighted] };
+    }, outdated);
+    if (outdated.aborted) return;
+
+    const isPlaced = top !== now || !isSameListing;
+    // Only a selection is worth blank space.
+    const place = !isPlaced
+      ? { lead, reach }
+      : rows.highlighted.length > 0 && isSameSelection
+        ? { lead: Math.max(0, -top), reach: Math.max(0, top) }
+        : { lead: 0, reach: 0 };
+    setShown({ ...next, ...rows, ...place, screenTop });
+    if (top !== now || place.lead !== lead) jumpTo(Math.max(0, top));
   });
 
-  const chunk = Math.floor(scrollTop / ROW_HEIGHT / (MARGIN / 2));
+  const chunk = Math.floor(scrollTop / ROW_HEIGHT / (MARGIN / 4));
   // biome-ignore lint/correctness/useExhaustiveDependencies: scrolling and resizing are what call for other rows.
   useEffect(() => {
-    let isCurrent = true;
-    if (wanted) fetchRows(wanted).then((result) => isCurrent && setShown(result));
-    return () => {
-      isCurrent = false;
-    };
+    const outdated = new AbortController();
+    if (wanted) fetchRows(wanted, outdated.signal);
+    return () => outdated.abort();
   }, [wanted, chunk, visibleRows]);
-
-  useLayoutEffect(() => {
-    if (shown?.scrollTop !== undefined) scroller.current?.scrollTo({ top: shown.scrollTop });
-  }, [shown, scroller]);
 
   return shown;
 }
 
-/** The scroll position that keeps an instruction still on screen: a highlighted one, or else the topmost. */
-async function keepPlace(shown: Shown, next: Wanted, top: number, visibleRows: number): Promise<number> {
-  // Ids mean nothing across an edit.
-  if (shown.listing === next.listing || shown.ask !== next.ask || top === 0) return top;
+function covers({ firstRow, totalRows, after }: CodeWindow, top: number, visibleRows: number): boolean {
+  const topRow = top / ROW_HEIGHT;
+  return (
+    firstRow <= Math.max(0, topRow - MARGIN / 2) &&
+    firstRow + after.lines.length >= Math.min(totalRows, topRow + visibleRows + MARGIN / 2)
+  );
+}
 
+/** The position that keeps an instruction still on screen: a highlighted one, or else the topmost. */
+async function keepPlace(
+  explorer: Remote<Explorer>,
+  shown: Shown,
+  next: Wanted,
+  top: number,
+  visibleRows: number,
+  screenTop: number,
+): Promise<number> {
   const { firstRow, after } = shown.window;
   const topRow = Math.floor(top / ROW_HEIGHT);
   const rows = new Map<number, number>();
@@ -71,14 +111,19 @@ async function keepPlace(shown: Shown, next: Wanted, top: number, visibleRows: n
     const instruction = after.lines[row - firstRow]?.instruction;
     if (instruction !== undefined) rows.set(instruction, row);
   }
-  const anchors = [...shown.highlighted.filter((id) => rows.has(id)), ...rows.keys()];
-  const found = await next.ask((explorer) => explorer.locate(next.listing, anchors));
-  return found ? Math.max(0, top + (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT) : top;
+  const selected = (next.instructions === shown.instructions ? shown.highlighted : next.instructions).filter((id) =>
+    rows.has(id),
+  );
+  const anchors = top > 0 ? [...selected, ...rows.keys()] : selected;
+  const found = await explorer.locate(next.listing, anchors);
+  if (!found) return Math.max(0, top);
+  const moved = (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT;
+  return top + moved + screenTop - shown.screenTop;
 }
 
-/** The scroll position that shows the first highlighted instruction: `top` if that does already. */
-async function reveal({ ask, listing, instructions }: Wanted, top: number, visibleRows: number): Promise<number> {
-  const found = await ask((explorer) => explorer.locate(listing, instructions));
+/** The position that shows the first highlighted instruction: `top` if that does already. */
+async function reveal(explorer: Remote<Explorer>, next: Wanted, top: number, visibleRows: number): Promise<number> {
+  const found = await explorer.locate(next.listing, next.instructions);
   if (!found) return top;
   const rowOnScreen = found.row - top / ROW_HEIGHT;
   const isVisible = rowOnScreen > -1 && rowOnScreen < visibleRows - 1;

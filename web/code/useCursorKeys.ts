@@ -13,6 +13,7 @@ export function useCursorKeys(shown: Shown | undefined, firstVisibleRow: number)
   const cursor = lines.findIndex((line) => isStop(line) && line?.instruction === shown?.highlighted[0]);
   const select = (line: Line | undefined) =>
     line?.instruction !== undefined && show({ instructions: [line.instruction] });
+  const hasRibbon = (name: string) => shown?.window.after.ribbons.some(({ register }) => register === name);
   const topmost = () => select(lines.slice(firstVisibleRow - (shown?.window.firstRow ?? 0)).find(isStop));
 
   useKeys({
@@ -20,9 +21,15 @@ export function useCursorKeys(shown: Shown | undefined, firstVisibleRow: number)
     up: () => (cursor < 0 ? topmost() : select(lines.slice(0, cursor).findLast(isStop))),
     register() {
       const tokens = tokenize(lines[cursor]?.pieces.map(({ text }) => text).join("") ?? "");
-      const registers = [...new Set(tokens.filter(({ kind }) => kind === "register").map(({ text }) => text))];
+      const registers = [
+        ...new Set(tokens.filter(({ kind, text }) => kind === "register" || hasRibbon(text)).map(({ text }) => text)),
+      ];
       show({ register: registers[(registers.indexOf(state.register ?? "") + 1) % registers.length] });
     },
-    deselect: () => show({ register: undefined, instructions: [] }),
+    slots() {
+      if (cursor < 0) topmost();
+      show({ slots: state.slots && cursor >= 0 ? undefined : true });
+    },
+    deselect: () => show({ register: undefined, instructions: [], slots: undefined }),
   });
 }

@@ -1,4 +1,4 @@
-import { type RefObject, useLayoutEffect, useState } from "react";
+import { type RefObject, useCallback, useLayoutEffect, useState } from "react";
 
 export interface Viewport {
   scrollTop: number;
@@ -7,14 +7,17 @@ export interface Viewport {
   height: number;
 }
 
-/** What a scrolling element shows. */
-export function useViewport(scroller: RefObject<HTMLElement | null>): Viewport {
+/** What a scrolling element shows, and the way to scroll it in the same render that makes room for that. */
+export function useViewport(scroller: RefObject<HTMLElement | null>): [Viewport, (scrollTop: number) => void] {
   const [viewport, setViewport] = useState({ scrollTop: 0, scrollLeft: 0, width: 0, height: 0 });
+  const [jump, setJump] = useState<{ top: number }>();
+
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
     const measure = () => {
       const { scrollTop, scrollLeft, clientWidth: width, clientHeight: height } = element;
-      setViewport({ scrollTop, scrollLeft, width, height });
+      const measured = { scrollTop, scrollLeft, width, height };
+      setViewport((known) => (JSON.stringify(known) === JSON.stringify(measured) ? known : measured));
     };
     const observer = new ResizeObserver(measure);
     observer.observe(element);
@@ -24,5 +27,19 @@ export function useViewport(scroller: RefObject<HTMLElement | null>): Viewport {
       element.removeEventListener("scroll", measure);
     };
   }, [scroller]);
-  return viewport;
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!jump || !element) return;
+    element.scrollTo(jump);
+    // It may not go that far.
+    const { scrollTop } = element;
+    if (scrollTop !== jump.top) setViewport((known) => ({ ...known, scrollTop }));
+  }, [jump, scroller]);
+
+  const jumpTo = useCallback((top: number) => {
+    setViewport((known) => ({ ...known, scrollTop: top }));
+    setJump({ top });
+  }, []);
+  return [viewport, jumpTo];
 }

@@ -1,15 +1,14 @@
 // The decisions of a pass. Choosing one shows the code and lanes as they stand just after it.
 
 import "./decisions.css";
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { usePage } from "../app/context";
-import { Hint, Prose, Section } from "../app/Section";
+import { Hint, Section } from "../app/Section";
 import type { View } from "../app/state";
-import { useAnswer } from "../backend/hooks";
 import type { DecisionView } from "../backend/model";
 import { useKeys } from "../keys/keys";
 import type { Step } from "../passes/steps";
+import { DecisionList } from "./DecisionList";
 
 const PLAY_INTERVAL_MS = 700;
 const SCRUB_PAUSE_MS = 60;
@@ -39,16 +38,34 @@ export function viewOfDecision(made: number, decision: DecisionView | undefined)
 
 function Player({ step: { ask, index: step }, count }: { step: Step; count: number }) {
   const { state, show } = usePage();
-  const decisions = useAnswer(ask, step, (explorer) => explorer.decisions(step));
-  const made = Math.min(state.decision ?? count, count);
+  /** Where the user has gone, while the backend is asked what was decided there. */
+  const [heading, setHeading] = useState<number>();
+  const lookUp = useRef<AbortController>(undefined);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: no answer comes from an earlier `ask`.
+  useEffect(
+    () => () => {
+      lookUp.current?.abort();
+      setHeading(undefined);
+    },
+    [ask],
+  );
+  const position = heading ?? state.decision;
+  const made = Math.min(position ?? count, count);
   const [isPlaying, setPlaying] = useState(false);
 
-  function goTo(wanted: number) {
+  async function goTo(wanted: number) {
     const next = Math.max(0, Math.min(wanted, count));
-    show(viewOfDecision(next, decisions?.[next - 1]));
+    lookUp.current?.abort();
+    lookUp.current = new AbortController();
+    const { signal } = lookUp.current;
+    setHeading(next);
+    const [decision] = await ask((explorer) => explorer.decisionsIn(step, Math.max(0, next - 1), next), signal);
+    if (signal.aborted) return;
+    setHeading(undefined);
+    show(viewOfDecision(next, decision));
   }
   // From the finished pass, the way forward is from its start.
-  const forward = () => goTo(state.decision === undefined ? 1 : made + 1);
+  const forward = () => goTo(position === undefined ? 1 : made + 1);
   function play() {
     if (!isPlaying && made === count) goTo(0);
     setPlaying(!isPlaying);
@@ -68,7 +85,7 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
 
   return (
     <>
-      <div className="player">
+      <div className="player" aria-busy={heading !== undefined}>
         <button type="button" className="control" aria-label="Previous decision" onClick={() => goTo(made - 1)}>
           ‹
         </button>
@@ -80,7 +97,7 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
         </button>
         <Scrubber count={count} made={made} goTo={goTo} />
       </div>
-      <DecisionList decisions={decisions ?? []} made={state.decision === undefined ? undefined : made} goTo={goTo} />
+      <DecisionList {...{ ask, step, count, goTo }} made={position === undefined ? undefined : made} />
     </>
   );
 }
@@ -105,44 +122,5 @@ function Scrubber({ count, made, goTo }: { count: number; made: number; goTo(mad
       value={dragged ?? made}
       onChange={(event) => setDragged(event.target.valueAsNumber)}
     />
-  );
-}
-
-interface ListProps {
-  decisions: DecisionView[];
-  /** Absent while the whole pass is shown. */
-  made: number | undefined;
-  goTo(made: number): void;
-}
-
-function DecisionList({ decisions, made, goTo }: ListProps) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: decisions.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => 44,
-    overscan: 8,
-  });
-  useEffect(() => {
-    if (made !== undefined && decisions.length > 0) list.scrollToIndex(Math.max(0, made - 1));
-  }, [list, made, decisions]);
-
-  return (
-    <div ref={scroller} className="decisions scrolls">
-      <ul style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, start }) => (
-          <li key={index} ref={list.measureElement} data-index={index} style={{ top: start }}>
-            <button
-              type="button"
-              className={index >= (made ?? Infinity) ? "to-come" : undefined}
-              aria-current={index + 1 === made}
-              onClick={() => goTo(index + 1)}
-            >
-              <span className="tag">{decisions[index]?.kind}</span> <Prose text={decisions[index]?.sentence ?? ""} />
-            </button>
-          </li>
-        ))}
-      </ul>
-    </div>
   );
 }

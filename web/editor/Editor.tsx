@@ -30,6 +30,8 @@ const fromPage = Annotation.define<true>();
 export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  /** The text as it was last reported, which saves joining a long one's lines again. */
+  const typed = useRef<string>(undefined);
   const isExcerpt = isTooLongToEdit(source);
   const shown = isExcerpt ? source.slice(0, EXCERPT_LENGTH) : source;
   const reportEdit = useEffectEvent(onEdit);
@@ -67,8 +69,9 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
           (change) => !showsExcerpt() || Boolean(change.annotation(fromPage)) || replacesAll(change),
         ),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (docChanged && !transactions.some((change) => change.annotation(fromPage)))
-            reportEdit(state.doc.toString(), !transactions.some(replacesAll));
+          if (!docChanged || transactions.some((change) => change.annotation(fromPage))) return;
+          typed.current = state.doc.toString();
+          reportEdit(typed.current, !transactions.some(replacesAll));
         }),
       ],
     });
@@ -78,7 +81,8 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
 
   useEffect(() => {
     const editor = view.current;
-    if (!editor || editor.state.doc.toString() === shown) return;
+    if (!editor || typed.current === shown || editor.state.doc.toString() === shown) return;
+    typed.current = undefined;
     editor.dispatch({
       changes: { from: 0, to: editor.state.doc.length, insert: shown },
       effects: EditorView.scrollIntoView(0),

@@ -20,6 +20,11 @@ export function Input({ ref }: { ref: Ref<EditorHandle> }) {
     () => [false, true].map((isInAfter) => problems?.filter(({ place }) => place?.isInAfter === isInAfter)),
     [problems],
   );
+  const handlersOf = (field: "source" | "after") => ({
+    onEdit: (text: string, isTyped: boolean) =>
+      dispatch({ type: "edit", texts: { [field]: text }, typing: isTyped ? field : undefined }),
+    onRefuse: refuse,
+  });
   const isPair = state.after !== undefined;
   const tools = (
     <button
@@ -63,10 +68,7 @@ export function Input({ ref }: { ref: Ref<EditorHandle> }) {
         hint="Paste or drop MIR, a dump, a diff or an llc log. It stays in this browser."
         source={state.source}
         problems={ofFirst}
-        onEdit={(source, isTyped) =>
-          dispatch({ type: "edit", texts: { source }, typing: isTyped ? "source" : undefined })
-        }
-        onRefuse={refuse}
+        {...handlersOf("source")}
       />
       {state.after !== undefined && (
         <Editor
@@ -75,10 +77,7 @@ export function Input({ ref }: { ref: Ref<EditorHandle> }) {
           hint="Paste the same function after the step."
           source={state.after}
           problems={ofSecond}
-          onEdit={(after, isTyped) =>
-            dispatch({ type: "edit", texts: { after }, typing: isTyped ? "after" : undefined })
-          }
-          onRefuse={refuse}
+          {...handlersOf("after")}
         />
       )}
     </Section>

@@ -43,7 +43,7 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
   const [failure, setFailure] = useState<string>();
   const reproduction = useAnswer(ask, step.index, (explorer) => explorer.reproduction(step.index));
   if (!reproduction) return <progress aria-label="Preparing" aria-busy />;
-  const { input, command, test, caveat } = reproduction;
+  const { input, command, test, ownTest, caveat } = reproduction;
   const mir = () => ask((explorer) => explorer.mir(frame.step));
 
   async function report() {
@@ -82,21 +82,25 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
   const exports: [title: string, file: string, make: Maker | undefined][] = [
     ["MIR after this step", "result.mir", mir],
     ["The command's input", "input.mir", command ? () => input : undefined],
-    ["Lit test", "test.mir", test ? () => test : undefined],
+    [
+      ownTest ? "Lit test for llc, which passes where it agrees with Lanescope" : "Lit test",
+      "test.mir",
+      test ? () => test : undefined,
+    ],
+    ["Lit test for lanescope, which passes", "lanescope-test.mir", ownTest ? () => ownTest : undefined],
     ["Bug report in Markdown", "report.md", report],
     ["Lanes as SVG", "lanes.svg", figure],
     ["Page that opens offline", "lanescope.html", html],
     ["Frame for a slide or a blog", "embed.html", embed],
   ];
-  /** A failure is shown, and then nothing is copied or saved. */
-  const attempt = async (make: Maker) => {
+
+  async function save(file: string, make: Maker) {
     try {
-      return await make();
+      download(file, await make());
     } catch (error) {
       setFailure((error as Error).message);
-      return new Promise<never>(() => {});
     }
-  };
+  }
 
   return (
     <>
@@ -115,10 +119,12 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
                 <tr key={file}>
                   <th scope="row">{title}</th>
                   <td>
-                    <CopyButton text={() => attempt(make)}>Copy</CopyButton>
+                    <CopyButton text={make} onFailure={setFailure}>
+                      Copy
+                    </CopyButton>
                   </td>
                   <td>
-                    <button type="button" className="control" onClick={async () => download(file, await attempt(make))}>
+                    <button type="button" className="control" onClick={() => save(file, make)}>
                       Save {file}
                     </button>
                   </td>

@@ -1,11 +1,12 @@
 import "./findings.css";
-import type { ReactNode } from "react";
 import { usePage } from "../app/context";
 import { Hint, Section } from "../app/Section";
 import type { Run } from "../backend/explore";
 import type { Complaint, Failure, Place } from "../backend/model";
 import { useKeys } from "../keys/keys";
 import { useSetFlag } from "../toolbar/Toolbar";
+import { Crashes } from "./Crashes";
+import { Finding } from "./Finding";
 import { listFindings } from "./list";
 
 interface Props {
@@ -17,10 +18,10 @@ interface Props {
 export function Findings({ refusal, retry, reveal }: Props) {
   const { exploration, state, step, show } = usePage();
   const setFlag = useSetFlag();
-  const { problems = [], candidates = [], run, crash, isFinished } = exploration ?? {};
+  const { problems = [], candidates = [], run, restarts = [], isFinished, isCancelled } = exploration ?? {};
   const failures = run ? failedSteps(run) : [];
   const findings = run ? listFindings(run) : [];
-  const isClean = isFinished && problems.length + failures.length + findings.length === 0 && !crash && !refusal;
+  const isClean = isFinished && problems.length + failures.length + findings.length + restarts.length === 0 && !refusal;
 
   function next() {
     const here = step?.index ?? 0;
@@ -41,14 +42,12 @@ export function Findings({ refusal, retry, reveal }: Props) {
     <Section title="Findings" tools={tools}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <div className="findings scrolls" aria-live="polite" tabIndex={0}>
-        {isClean && run && <Hint>None. {tally(run)}</Hint>}
+        {isClean && run && (
+          <Hint>{isCancelled ? "None so far, but the checks were cancelled." : `None. ${tally(run)}`}</Hint>
+        )}
         <ul>
           {refusal && <Finding heading="Not opened">{refusal}</Finding>}
-          {crash && (
-            <Finding heading="The backend stopped. Restart it" onOpen={retry}>
-              {crash}
-            </Finding>
-          )}
+          <Crashes retry={retry} />
           {candidates.length > 0 && (
             <Finding heading="Which target is this for?" isWarning>
               {candidates.map(({ title, triple }) => (
@@ -138,27 +137,4 @@ function failedSteps({ plan, outcomes }: Run) {
     const own = complaints.map((complaint) => listed(`LLVM's own state at ${pass}`, complaint));
     return failure ? [listed(`${pass} failed`, failure), ...own] : own;
   });
-}
-
-interface FindingProps {
-  heading: string;
-  isWarning?: boolean;
-  onOpen?: () => void;
-  children: ReactNode;
-}
-
-function Finding({ heading, isWarning, onOpen, children }: FindingProps) {
-  return (
-    <li className={isWarning ? "warning" : undefined}>
-      {onOpen ? (
-        <button type="button" className="heading" onClick={onOpen}>
-          {heading}
-          {isWarning && " (warning)"}
-        </button>
-      ) : (
-        <span className="heading">{heading}</span>
-      )}
-      <p>{children}</p>
-    </li>
-  );
 }

@@ -1,7 +1,5 @@
 // Routes the edges of a CFG through the margin beside its blocks, as a disassembler draws jumps.
 
-import { pack } from "../lanes/packing";
-
 export interface Arc {
   from: number;
   to: number;
@@ -13,12 +11,13 @@ export interface Arc {
 export function routeArcs(successors: number[][]): Arc[] {
   const edges = successors.flatMap((targets, from) => targets.map((to) => ({ from, to })));
   edges.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from));
-  // An edge leaves from the lower half of its block, and arrives at the upper half.
-  const spans = edges.map(({ from, to }) => ({
-    width: 1,
-    top: Math.min(from + 0.6, to + 0.3),
-    bottom: Math.max(from + 0.7, to + 0.4),
-  }));
-  const tracks = pack(spans, 0);
-  return edges.map((edge, index) => ({ ...edge, track: tracks[index] as number }));
+  // The tracks in use beside each half of a block. An edge leaves from the lower half, and arrives at the upper.
+  const taken = new Uint32Array(2 * successors.length);
+  return edges.map(({ from, to }) => {
+    const beside = taken.subarray(Math.min(2 * from + 1, 2 * to), Math.max(2 * from + 1, 2 * to) + 1);
+    let track = 0;
+    for (const count of beside) track = Math.max(track, count);
+    beside.fill(track + 1);
+    return { from, to, track };
+  });
 }

@@ -13,11 +13,13 @@ export const KEYS = {
     base: ["b", "Diff the other steps against this one"],
     skip: ["x", "Switch this pass off or on"],
     foldSteps: ["u", "Fold the passes that changed nothing"],
+    cancel: ["q", "Cancel long work, or run it again"],
   },
   Code: {
     down: ["j", "Next instruction"],
     up: ["k", "Previous instruction"],
     register: ["r", "Next register of the instruction"],
+    slots: ["d", "Open the instruction into its B, e, r and d slots"],
     why: ["w", "Why is it live, dead or undefined here?"],
     pin: ["i", "Pin the register"],
     focus: ["f", "Fold to the register's instructions"],

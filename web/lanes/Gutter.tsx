@@ -1,7 +1,7 @@
 // The lanes beside the code. The body scrolls with the rows; the header holds the caps that have scrolled away.
 
 import "./lanes.css";
-import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
+import { type MouseEvent, memo, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { Ribbon } from "../backend/model";
 import { colourOf } from "./colour";
 import {
@@ -55,7 +55,7 @@ function isCapInHeader({ top, shape }: PlacedRibbon, viewport: Span): boolean {
   return top - shape.capHeight < viewport.top;
 }
 
-export function GutterHeader({ gutter, onSelect }: Props) {
+export const GutterHeader = memo(function GutterHeader({ gutter, onSelect }: Props) {
   const { ribbons, threads } = gutter.layout;
   return (
     <Canvas gutter={gutter} height={HEADER_HEIGHT} label="Registers">
@@ -74,10 +74,10 @@ export function GutterHeader({ gutter, onSelect }: Props) {
         ))}
     </Canvas>
   );
-}
+});
 
 /** `clip` is the stretch of the listing that has rows drawn. */
-export function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
+export const GutterBody = memo(function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
   const { layout, viewport } = gutter;
   return (
     <Canvas gutter={gutter} height={clip.bottom - clip.top} label="Lane liveness">
@@ -110,7 +110,7 @@ export function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
       ))}
     </Canvas>
   );
-}
+});
 
 /** One line, wherever any lane is live. */
 function threadPath({ stripes }: Ribbon, x: number, clip: Span): string {
@@ -162,7 +162,8 @@ interface RegisterProps extends Props {
 function Register({ ribbon, x, gutter: { selected, pinned = [] }, canvasTop, onSelect, children }: RegisterProps) {
   function select({ target, currentTarget, clientY }: MouseEvent<SVGGElement>) {
     const lane = (target as Element).closest<SVGElement>("[data-stripe]")?.dataset.stripe || undefined;
-    const offset = clientY - (currentTarget.ownerSVGElement?.getBoundingClientRect().top ?? 0);
+    const canvas = currentTarget.ownerSVGElement as SVGSVGElement;
+    const offset = (clientY - canvas.getBoundingClientRect().top) / (canvas.currentCSSZoom ?? 1);
     onSelect?.(ribbon.register, lane, canvasTop === undefined ? undefined : canvasTop + offset);
   }
   const isStressed = [selected, ...pinned].some((register) => isNamed(ribbon, register));

@@ -1,6 +1,6 @@
 // The size of one ribbon and of its cap: the labels that stand on top of it.
 
-import type { Ribbon } from "../backend/model";
+import type { Ribbon, Stripe } from "../backend/model";
 import { overlaps, pointY, rowSpan, type Span } from "./rows";
 
 export interface Scale {
@@ -63,8 +63,14 @@ export function shapeOf(ribbon: Ribbon, scale: Scale): Shape {
   };
 }
 
-function isUneven({ stripes }: Ribbon): boolean {
-  return new Set(stripes.map(({ segments, marks, overlays }) => JSON.stringify([segments, marks, overlays]))).size > 1;
+/** A ribbon is measured at several scales for each row that scrolls by. */
+const unevenness = new WeakMap<Ribbon, boolean>();
+
+function isUneven(ribbon: Ribbon): boolean {
+  const look = ({ segments, marks, overlays }: Stripe) => JSON.stringify([segments, marks, overlays]);
+  const isUneven = unevenness.get(ribbon) ?? (ribbon.stripes.length > 1 && new Set(ribbon.stripes.map(look)).size > 1);
+  unevenness.set(ribbon, isUneven);
+  return isUneven;
 }
 
 /** Keeps the end of a long label, which is where subregisters' names differ. */

@@ -6,6 +6,7 @@ import type { Run } from "../backend/explore";
 import type { StepOutcome } from "../backend/model";
 import { VerdictMark } from "../findings/VerdictMark";
 import { useKeys } from "../keys/keys";
+import { Progress } from "./Progress";
 import { lastReachable, useStepKeys } from "./steps";
 
 const LIST_KEYS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, End: Infinity, Home: -Infinity };
@@ -34,7 +35,6 @@ export function Passes() {
   return (
     <Section title="Passes" tools={tools}>
       {isLog && <p className="origin">llc's own steps, read from its log{state.resume && `, then ours`}</p>}
-      <Progress />
       <div
         className="passes scrolls"
         role="listbox"
@@ -82,17 +82,9 @@ export function Passes() {
           );
         })}
       </div>
+      <Progress />
     </Section>
   );
-}
-
-/** Of looking through a log, and then of reading and checking its steps. */
-function Progress() {
-  const { exploration } = usePage();
-  if (!exploration || exploration.isFinished) return null;
-  const { run, progress = 0 } = exploration;
-  const done = run ? (run.outcomes.length + run.verdicts.length) / (2 * run.plan.steps.length) : progress;
-  return <progress aria-label={run ? "Running and checking the steps" : "Reading the text"} value={done} />;
 }
 
 function isIdle({ plan, outcomes, verdicts }: Run, index: number): boolean {

@@ -20,9 +20,12 @@ export interface Step extends PlannedStep {
 }
 
 /** The last step that can be shown. None of our passes runs after a failure. */
-export function lastReachable({ plan, outcomes }: Run): number {
+export function lastReachable({ plan, outcomes, isCancelled }: Run): number {
   const hasStopped = outcomes.at(-1)?.outcome.failure && plan.steps[outcomes.length - 1]?.origin !== "llc";
-  return (hasStopped ? outcomes.length : plan.steps.length) - 1;
+  if (!hasStopped && !isCancelled) return plan.steps.length - 1;
+  // A dump needs no step before it.
+  const lastDump = plan.steps.findLastIndex(({ origin }) => origin === "llc");
+  return Math.max(outcomes.length - 1, lastDump);
 }
 
 export function currentStep(run: Run, state: State): Step {
@@ -44,7 +47,15 @@ export function currentStep(run: Run, state: State): Step {
   const hasBase = base >= 0 && base !== index && canShow(base) && !outcomes[base]?.outcome.failure;
   const finding = decisions === undefined && verdict?.findings.length ? (state.finding ?? 0) : undefined;
 
-  const frame: Frame = { step: index, layout: state.layout ?? "unified", decisions, finding, focus: state.focus };
+  const opened = state.slots ? state.instructions[0] : undefined;
+  const frame: Frame = {
+    step: index,
+    layout: state.layout ?? "unified",
+    decisions,
+    finding,
+    focus: state.focus,
+    opened,
+  };
   const title = planned.origin === "given" ? "the step" : planned.name;
   const result =
     decisions === undefined

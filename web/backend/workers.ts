@@ -1,0 +1,50 @@
+// The two workers of an exploration, and getting a text opened in either.
+
+import { proxy } from "comlink";
+import { fetchAsset } from "./assets";
+import type { Call } from "./calls";
+import { Connection } from "./connection";
+import type { Request } from "./model";
+
+export interface Job {
+  source: string;
+  request: Request;
+  /** In place of the pack that the text calls for. */
+  ownPack?: Uint8Array;
+}
+
+/** A call into WebAssembly cannot be interrupted, so the slow checks get a worker that nobody waits for. */
+export class Workers {
+  /** Runs our passes, and answers the page's questions about them. */
+  readonly viewer = new Connection();
+  /** Runs the steps again, and checks each. */
+  readonly judge = new Connection();
+  /** Those that a worker has accepted. */
+  #packs = new Map<string, Uint8Array>();
+
+  stop() {
+    this.viewer.stop();
+    this.judge.stop();
+  }
+
+  /** Looks through the text, unless the worker has done so under these flags. `call` goes to `connection`. */
+  async read(connection: Connection, call: Call, { source, request }: Job, onProgress = (_fraction: number) => {}) {
+    const known = connection.text === source && (await call((backend) => backend.reread(request)));
+    if (known) return known;
+    return call((backend) => {
+      connection.text = source;
+      return backend.read(source, request, proxy(onProgress));
+    });
+  }
+
+  /** `pack` is the name of one of the page's, or the bytes of the user's own. */
+  async open(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
+    await this.read(connection, call, job);
+    if (typeof pack === "string" && !(await call((backend) => backend.hasPack(pack)))) {
+      const bytes = this.#packs.get(pack) ?? new Uint8Array(await (await fetchAsset(pack)).arrayBuffer());
+      await call((backend) => backend.addPack(pack, bytes));
+      this.#packs.set(pack, bytes);
+    }
+    return call((backend) => backend.open(job.request, pack));
+  }
+}
