@@ -8,19 +8,23 @@ const isServedBuild = import.meta.env.PROD && !embedded;
 /** Lets the first view's last files and frames go first. */
 const FIRST_VIEW_PAUSE_MS = 1000;
 
-/** Saves the page once its first view is drawn, and says whether it would open without a network. */
+/** For the explorer, whose first view is drawn when its first exploration ends. */
 export function Offline() {
-  const { exploration } = usePage();
-  const [isDrawn, setDrawn] = useState(false);
+  return <Saving isDrawn={Boolean(usePage().exploration?.isFinished)} />;
+}
+
+/** Saves the page once its first view is drawn, and says whether it would open without a network. */
+export function Saving({ isDrawn }: { isDrawn: boolean }) {
+  const [wasDrawn, setWasDrawn] = useState(false);
   const [progress, setProgress] = useState<Progress>();
-  if (exploration?.isFinished && !isDrawn) setDrawn(true);
+  if (isDrawn && !wasDrawn) setWasDrawn(true);
 
   // Plain HTTP and some private windows allow no service worker. The page then promises nothing.
   const trySaving = () => save(setProgress).catch(() => {});
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: `trySaving` reads nothing that changes.
   useEffect(() => {
-    if (!isDrawn || !isServedBuild) return;
+    if (!wasDrawn || !isServedBuild) return;
     const timer = setTimeout(trySaving, FIRST_VIEW_PAUSE_MS);
     const unmounted = new AbortController();
     const { signal } = unmounted;
@@ -31,7 +35,7 @@ export function Offline() {
       clearTimeout(timer);
       unmounted.abort();
     };
-  }, [isDrawn]);
+  }, [wasDrawn]);
 
   return (
     <span className="offline aside" aria-live="polite">
