@@ -357,11 +357,12 @@ fn with_opposite_condition(inst: &Inst, index: usize) -> Option<Inst> {
 /// Reserves `regs` and every register that overlaps one of them.
 fn reserve_with_aliases(target: &Target, regs: impl IntoIterator<Item = PhysReg>, reserved: &mut FixedBitSet) {
     let units: FixedBitSet = regs.into_iter().flat_map(|reg| target.units(reg)).map(usize::from).collect();
-    if !units.is_clear() {
-        let overlapping =
-            target.all_registers().filter(|&reg| target.units(reg).any(|unit| units.contains(unit.index())));
-        reserved.extend(overlapping.map(PhysReg::index));
-    }
+    let Some((lowest, highest)) = units.minimum().zip(units.maximum()) else { return };
+    let overlaps = |&reg: &PhysReg| {
+        target.unit_lanes(reg).last().is_some_and(|(last, _)| last.index() >= lowest)
+            && target.units(reg).take_while(|unit| unit.index() <= highest).any(|unit| units.contains(unit.index()))
+    };
+    reserved.extend(target.all_registers().filter(overlaps).map(PhysReg::index));
 }
 
 /// The register that a field of `machineFunctionInfo` names, as in `'$sgpr32'`.

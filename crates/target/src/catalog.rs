@@ -11,7 +11,7 @@ pub struct Entry {
     /// How its triples start.
     architectures: &'static [&'static str],
     #[cfg(feature = "embedded")]
-    bytes: &'static [u8],
+    inflated: &'static [u8],
 }
 
 macro_rules! entry {
@@ -22,7 +22,7 @@ macro_rules! entry {
             triple: $triple,
             architectures: &$architectures,
             #[cfg(feature = "embedded")]
-            bytes: include_bytes!(concat!("../packs/", $name, ".pack")),
+            inflated: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".pack")),
         }
     };
 }
@@ -59,6 +59,6 @@ pub fn for_triple(triple: &str) -> Option<&'static Entry> {
 #[cfg(feature = "embedded")]
 impl Entry {
     pub fn load(&self) -> std::sync::Arc<crate::Pack> {
-        crate::Pack::from_bytes(self.bytes).expect("the packs built into the program are whole").into()
+        crate::Pack::from_inflated(self.inflated).expect("the packs built into the program are whole").into()
     }
 }

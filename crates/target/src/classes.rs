@@ -123,14 +123,22 @@ impl Pack {
         self.members(class).iter().find(|&reg| self.sub_reg(reg, index) == Some(part))
     }
 
-    fn projects_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
+    fn has_part_in(&self, reg: PhysReg, index: SubReg, part_class: Class) -> bool {
+        self.sub_reg(reg, index).is_some_and(|part| self.members(part_class).contains(part))
+    }
+
+    /// Like [`Pack::projects_into`], going by the first register alone.
+    fn may_project_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
         if index.is_whole() {
             return self.is_sub_class(class, part_class);
         }
-        let (members, parts) = (self.members(class), self.members(part_class));
-        let projects = |reg| self.sub_reg(reg, index).is_some_and(|part| parts.contains(part));
-        members.iter().next().is_some_and(projects)
-            && self.projection_answers.projects.get((class, index, part_class), || members.iter().all(projects))
+        self.members(class).iter().next().is_some_and(|reg| self.has_part_in(reg, index, part_class))
+    }
+
+    fn projects_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
+        let all_do = || self.members(class).iter().all(|reg| self.has_part_in(reg, index, part_class));
+        self.may_project_into(class, index, part_class)
+            && (index.is_whole() || self.projection_answers.projects.get((class, index, part_class), all_do))
     }
 }
 
@@ -208,12 +216,12 @@ impl Target {
         (self.variant().class_table, self.variant().projection_table)
     }
 
-    /// Each class with an index at which its registers have a part in `inner`, the narrowest classes first.
+    /// Each class with an index at which its registers may have a part in `inner`, the narrowest classes first.
     fn places_of(&self, inner: Class) -> Arc<[Place]> {
         self.projection_answers.places.get((self.tables(), inner), || {
             let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(inner));
             let places = wider.flat_map(|class| self.sub_reg_indices(class).map(move |at| (class, at)));
-            let mut places: Vec<_> = places.filter(|&(class, at)| self.projects_into(class, at, inner)).collect();
+            let mut places: Vec<_> = places.filter(|&(class, at)| self.may_project_into(class, at, inner)).collect();
             places.sort_by_key(|&(class, at)| (self.bits(class), at));
             places.into()
         })
@@ -235,7 +243,8 @@ impl Target {
             let places = self.places_of(a);
             let mut equals = places.chunk_by(|&(x, x_at), &(y, y_at)| (self.bits(x), x_at) == (self.bits(y), y_at));
             equals.find_map(|places| {
-                places.iter().filter_map(|&(class, a_at)| place_b(class, a_at)).min_by_key(|&(.., b_at)| b_at)
+                let found = places.iter().filter_map(|&(class, a_at)| place_b(class, a_at));
+                found.filter(|&(class, a_at, _)| self.projects_into(class, a_at, a)).min_by_key(|&(.., b_at)| b_at)
             })
         })
     }

@@ -14,6 +14,7 @@ mod pack;
 mod registers;
 mod sub_registers;
 mod target;
+mod unit_groups;
 mod validate;
 pub mod vocabulary;
 
@@ -26,3 +27,4 @@ pub use opcodes::{OpcodeFlags, OpcodeInfo, OperandInfo, Swap};
 pub use pack::{Pack, PackError, SpillRecipe, Variant};
 pub use registers::RegisterSet;
 pub use target::{Target, TargetSpec};
+pub use unit_groups::{GroupShare, GroupUnits};

@@ -1,8 +1,11 @@
 //! Two-way tables between the things in a pack and their spellings in MIR.
 
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 use std::ops::Index;
+use std::sync::atomic::{AtomicU32, Ordering};
 
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -11,12 +14,30 @@ pub struct Names<Id> {
     /// Sorted ahead of time, so that loading a pack builds no hash table.
     alphabetical: Vec<u32>,
     #[serde(skip)]
+    recent: Guesses,
+    #[serde(skip)]
     id: PhantomData<Id>,
+}
+
+/// By the hash of a name, the id that was last found for one. A text uses few names, over and over.
+#[derive(Debug)]
+struct Guesses(Box<[AtomicU32; 1024]>);
+
+impl Default for Guesses {
+    fn default() -> Self {
+        Self(Box::new([const { AtomicU32::new(0) }; _]))
+    }
 }
 
 impl<Id: From<usize>> Names<Id> {
     pub fn find(&self, name: &str) -> Option<Id> {
+        let guess = &self.recent.0[FxBuildHasher.hash_one(name) as usize % self.recent.0.len()];
+        let guessed = guess.load(Ordering::Relaxed) as usize;
+        if self.names.get(guessed).is_some_and(|known| **known == *name) {
+            return Some(Id::from(guessed));
+        }
         let position = self.alphabetical.binary_search_by(|&id| (*self.names[id as usize]).cmp(name)).ok()?;
+        guess.store(self.alphabetical[position], Ordering::Relaxed);
         Some(Id::from(self.alphabetical[position] as usize))
     }
 

@@ -3,12 +3,14 @@
 //! The extractor prints JSON of this same shape. Tables that many entries share are stored once and referred to by
 //! their position, which keeps AMDGPU's 50,000 opcodes and 130 variants small.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
 use crate::registers::{Recoding, RegisterInfo, RegisterSet};
 use crate::sub_registers::SubRegInfo;
-use crate::{CallMask, Class, Names, Opcode, OpcodeInfo, PhysReg, SubReg};
+use crate::{CallMask, Class, GroupUnits, Names, Opcode, OpcodeInfo, PhysReg, RegUnit, SubReg};
 
 const MAGIC: &[u8] = b"lanescope pack 1\n";
 const MAX_INFLATED_BYTES: usize = 64 << 20;
@@ -55,6 +57,8 @@ pub struct Pack {
 
     #[serde(skip)]
     pub(crate) projection_answers: ProjectionAnswers,
+    #[serde(skip)]
+    pub(crate) unit_places: OnceLock<Vec<(RegUnit, GroupUnits)>>,
 }
 
 /// What LLVM said about an empty function on one subtarget.
@@ -130,9 +134,14 @@ impl Pack {
         let compressed = bytes.strip_prefix(MAGIC).ok_or(PackError::NotAPack)?;
         let inflated = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, MAX_INFLATED_BYTES)
             .map_err(|error| PackError::Damaged(error.to_string()))?;
-        let mut pack: Self = postcard::from_bytes(&inflated).map_err(|error| PackError::Damaged(error.to_string()))?;
-        pack.recode_registers(Recoding::FromDifferences);
+        let pack = Self::from_inflated(&inflated)?;
         pack.validate().map_err(|table| PackError::Damaged(format!("its {table} do not add up")))?;
+        Ok(pack)
+    }
+
+    pub(crate) fn from_inflated(bytes: &[u8]) -> Result<Self, PackError> {
+        let mut pack: Self = postcard::from_bytes(bytes).map_err(|error| PackError::Damaged(error.to_string()))?;
+        pack.recode_registers(Recoding::FromDifferences);
         Ok(pack)
     }
 

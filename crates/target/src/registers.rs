@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallMask, LaneMask, Pack, PhysReg, RegUnit, SubReg};
+use crate::{CallMask, GroupShare, LaneMask, Pack, PhysReg, RegUnit, SubReg};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RegisterInfo {
@@ -16,6 +16,8 @@ pub(crate) struct RegisterInfo {
     encoding: u16,
     artificial: bool,
     constant: bool,
+    #[serde(skip)]
+    pub shares: OnceLock<Box<[GroupShare]>>,
 }
 
 /// Registers in an order that matters, with a quick membership test.
@@ -58,7 +60,8 @@ impl Pack {
     /// Stores numbers as differences from their like in the entry before, or undoes that. Neighbouring tuples differ by
     /// one throughout, so this makes AMDGPU's pack a fifth of the size.
     pub(crate) fn recode_registers(&mut self, direction: Recoding) {
-        let combine = if direction == Recoding::ToDifferences { u16::wrapping_sub } else { u16::wrapping_add };
+        let combine =
+            |a: u16, b| if direction == Recoding::ToDifferences { a.wrapping_sub(b) } else { a.wrapping_add(b) };
         for position in direction.positions(self.registers.len()) {
             let [previous, register] = &mut self.registers[position - 1..=position] else { unreachable!() };
             for ((index, part), (index_before, part_before)) in register.sub_regs.iter_mut().zip(&previous.sub_regs) {

@@ -94,8 +94,8 @@ pub fn adjust(function: &Function, reserved: &mut FixedBitSet) {
         .map(|unit| numbered(target, unit.into()).map(|(file, number)| number < budget[file]))
         .collect();
     for reg in target.all_registers().filter(|&reg| !target.is_artificial(reg)) {
-        let verdicts = target.units(reg).map(|unit| within_budget[unit.index()]);
-        if let Some(usable) = verdicts.reduce(|a, b| Some(a? && b?)).flatten() {
+        // A tuple is within one file, and its last unit has its highest number.
+        if let Some(usable) = target.unit_lanes(reg).last().and_then(|(unit, _)| within_budget[unit.index()]) {
             reserved.set(reg.index(), !usable);
         }
     }

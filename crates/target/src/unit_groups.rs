@@ -1,0 +1,61 @@
+//! Register units that are nearly always taken together.
+//!
+//! AArch64's `$q0` has five units: that of `$b0`, and four artificial ones for the bits by which `$h0`, `$s0`, `$d0` and
+//! `$q0` each exceed the last. An allocator that keeps one list for the five has a fifth of the work.
+
+use crate::{LaneMask, Pack, PhysReg, RegUnit};
+
+/// A set of the units of one group. Bit 0 is its host.
+pub type GroupUnits = u8;
+
+/// What one register has of one group.
+#[derive(Debug)]
+pub struct GroupShare {
+    /// The real unit that the others widen. It names the group.
+    pub host: RegUnit,
+    pub units: GroupUnits,
+    /// The lanes of the register that they hold.
+    pub lanes: LaneMask,
+    /// The same, unit by unit.
+    pub parts: Vec<(GroupUnits, LaneMask)>,
+}
+
+impl Pack {
+    /// The units of `reg`, by group.
+    pub fn group_shares(&self, reg: PhysReg) -> &[GroupShare] {
+        self.registers[reg.index()].shares.get_or_init(|| {
+            let places = self.unit_places.get_or_init(|| self.group_units());
+            let mut parts: Vec<_> =
+                self.unit_lanes(reg).iter().map(|&(unit, lanes)| (places[unit.index()], lanes)).collect();
+            parts.sort_unstable_by_key(|&(place, _)| place);
+            let shares = parts.chunk_by(|((a, _), _), ((b, _), _)| a == b).map(|parts| GroupShare {
+                host: parts[0].0.0,
+                units: parts.iter().map(|&((_, unit), _)| unit).sum(),
+                lanes: parts.iter().map(|&(_, lanes)| lanes).collect(),
+                parts: parts.iter().map(|&((_, unit), lanes)| (unit, lanes)).collect(),
+            });
+            shares.collect()
+        })
+    }
+
+    /// Each unit's host and bit. An artificial unit joins the first real one of the smallest register that has both.
+    fn group_units(&self) -> Vec<(RegUnit, GroupUnits)> {
+        let units = || (0..self.unit_count()).map(RegUnit::from);
+        let is_real: Vec<_> = units().map(|unit| !self.is_artificial(self.unit_roots(unit)[0])).collect();
+        let mut places: Vec<_> = units().map(|unit| (unit, 1)).collect();
+        let mut members = vec![1; self.unit_count()];
+        let fits_a_group = |&reg: &PhysReg| self.unit_lanes(reg).len() <= GroupUnits::BITS as usize;
+        let mut registers: Vec<_> = self.all_registers().filter(fits_a_group).collect();
+        registers.sort_by_key(|&reg| self.unit_lanes(reg).len());
+        for reg in registers {
+            let Some(host) = self.units(reg).find(|unit| is_real[unit.index()]) else { continue };
+            for unit in self.units(reg).filter(|unit| !is_real[unit.index()]) {
+                if places[unit.index()].0 == unit && members[host.index()] < GroupUnits::BITS {
+                    places[unit.index()] = (host, 1 << members[host.index()]);
+                    members[host.index()] += 1;
+                }
+            }
+        }
+        places
+    }
+}
