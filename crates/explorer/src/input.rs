@@ -64,7 +64,7 @@ impl<'text> Input<'text> {
             .options
             .triple
             .as_deref()
-            .or(self.file.ir.as_ref().and_then(IrSection::triple))
+            .or_else(|| self.file.ir.as_ref().and_then(IrSection::triple))
             .filter(|triple| !triple.is_empty());
         let Some(arch) = self.options.arch.as_deref() else { return stated.map(str::to_owned) };
         let arch = match arch {

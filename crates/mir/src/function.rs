@@ -1,19 +1,20 @@
 //! A machine function.
 //!
-//! Instructions change only through [`Function::edit`], [`Function::insert`] and [`Function::remove`], which keep the
-//! list of each virtual register's instructions exact. A clone shares the instructions that neither side has edited.
+//! Instructions change only through [`Function::edit`], [`Function::insert`], [`Function::remove`] and their like, which
+//! keep the list of each virtual register's instructions exact. A clone shares the instructions that neither side has
+//! edited.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::PrimaryMap;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg, Target};
-use smallvec::SmallVec;
 
 use crate::layout::Layout;
+use crate::mentions::{Mentioned, Mentions};
 use crate::{
-    Block, BlockId, Frame, Inst, InstId, IrFunction, Position, Reg, RegOperand, VReg, VRegInfo, VRegKind, VRegName,
-    Yaml,
+    Block, BlockId, Frame, Inst, InstId, IrFunction, Operand, Position, Reg, RegFlags, RegOperand, VReg, VRegInfo,
+    VRegKind, VRegName, Yaml,
 };
 
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ pub struct Function {
     pub(crate) layout: Layout,
     insts: PrimaryMap<InstId, Arc<Inst>>,
     vregs: PrimaryMap<VReg, VRegInfo>,
-    mentions: SecondaryMap<VReg, SmallVec<[InstId; 4]>>,
+    mentions: Mentions,
     pub(crate) next_vreg_number: u32,
     next_block_number: u32,
     /// Whether the printed list of registers leaves out those that nothing mentions.
@@ -76,7 +77,7 @@ impl Function {
             layout: Layout::default(),
             insts: PrimaryMap::new(),
             vregs: PrimaryMap::new(),
-            mentions: SecondaryMap::new(),
+            mentions: Mentions::default(),
             next_vreg_number: 0,
             next_block_number: 0,
             hides_unused: false,
@@ -139,9 +140,8 @@ impl Function {
     }
 
     pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
-        let mentioned = mentioned_by(&inst);
         let id = self.insts.push(Arc::new(inst));
-        mentioned.into_iter().for_each(|vreg| self.mentions[vreg].push(id));
+        self.mentions.update(id, &Mentioned::default(), Some(&self.insts[id]));
         self.layout.link(id, position);
         id
     }
@@ -162,41 +162,53 @@ impl Function {
         {
             self.edit(next, |inst| inst.flags.remove(crate::InstFlags::BUNDLED));
         }
-        mentioned_by(&self[id]).into_iter().for_each(|vreg| self.forget_mention(vreg, id));
+        self.mentions.update(id, &Mentioned::by(&self.insts[id]), None);
         self.layout.unlink(id);
     }
 
     pub fn edit<T>(&mut self, id: InstId, change: impl FnOnce(&mut Inst) -> T) -> T {
-        let before = mentioned_by(&self[id]);
-        let result = change(Arc::make_mut(&mut self.insts[id]));
-        let after = mentioned_by(&self[id]);
-        if before != after {
-            let (gone, new) = (lacking(&before, &after), lacking(&after, &before));
-            gone.for_each(|vreg| self.forget_mention(vreg, id));
-            new.for_each(|vreg| self.mentions[vreg].push(id));
-        }
+        let (before, inst) = self.begin_edit(id);
+        let result = change(inst);
+        self.end_edit(id, before);
         result
+    }
+
+    // Kept out of line, or each of the hundred callers of `edit` has its own copy in the download.
+    #[inline(never)]
+    fn begin_edit(&mut self, id: InstId) -> (Mentioned, &mut Inst) {
+        (Mentioned::by(&self[id]), Arc::make_mut(&mut self.insts[id]))
+    }
+
+    #[inline(never)]
+    fn end_edit(&mut self, id: InstId, before: Mentioned) {
+        self.mentions.update(id, &before, Some(&self.insts[id]));
+    }
+
+    /// The most frequent edit, which needs no look at the mentions.
+    pub fn set_operand_flags(&mut self, id: InstId, index: usize, flags: RegFlags) {
+        if self[id].reg(index).flags != flags {
+            Arc::make_mut(&mut self.insts[id]).reg_mut(index).flags = flags;
+        }
     }
 
     /// Applies `change` to every operand that names `vreg`.
     pub fn edit_operands_of(&mut self, vreg: VReg, mut change: impl FnMut(InstId, &mut RegOperand)) {
         // Backwards, so that dropping a mention finds it at once.
-        for id in self.mentions[vreg].clone().into_iter().rev() {
+        for id in self.mentions(vreg).to_vec().into_iter().rev() {
             self.edit(id, |inst| {
                 inst.regs_mut().filter(|operand| operand.is(vreg)).for_each(|operand| change(id, operand))
             });
         }
     }
 
-    fn forget_mention(&mut self, vreg: VReg, id: InstId) {
-        let mentions = &mut self.mentions[vreg];
-        let position = mentions.iter().rposition(|&other| other == id).expect("every mention is listed");
-        mentions.swap_remove(position);
-    }
-
     /// Every virtual register that the function has had, including those no longer used.
     pub fn vregs(&self) -> impl DoubleEndedIterator<Item = VReg> + ExactSizeIterator + use<> {
         self.vregs.keys()
+    }
+
+    pub(crate) fn reserve(&mut self, vregs: usize, insts: usize) {
+        self.vregs.reserve(vregs);
+        self.insts.reserve(insts);
     }
 
     pub(crate) fn push_vreg(&mut self, name: VRegName, kind: VRegKind) -> VReg {
@@ -230,7 +242,7 @@ impl Function {
 
     /// Declares that no virtual register is left. Their names are kept, for explanations that speak of them.
     pub fn retire_vregs(&mut self) {
-        assert!(self.mentions.values().all(SmallVec::is_empty), "a virtual register is still in use");
+        assert!(self.mentions.is_empty(), "a virtual register is still in use");
         self.live_ins.iter_mut().for_each(|(_, copy)| *copy = None);
         self.properties.no_vregs = true;
     }
@@ -255,7 +267,7 @@ impl Function {
 
     /// The instructions that name `vreg`, debug instructions included, in no particular order.
     pub fn mentions(&self, vreg: VReg) -> &[InstId] {
-        &self.mentions[vreg]
+        self.mentions.of(vreg)
     }
 
     /// The instructions that read or write `vreg`, in no particular order.
@@ -274,11 +286,21 @@ impl Function {
 
     /// The operands that read or write `vreg`, each with its instruction and position.
     pub fn operands_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
-        self.users(vreg).flat_map(move |id| {
-            self[id]
-                .indexed_regs()
-                .filter(move |(_, operand)| operand.is(vreg))
-                .map(move |(at, operand)| (id, at, operand))
+        // One flat loop, since every pass leans on this.
+        let (mut mentions, mut id, mut operands) =
+            (self.mentions(vreg).iter(), InstId::from_u32(0), (0..).zip(&[][..]));
+        std::iter::from_fn(move || {
+            loop {
+                match operands.next() {
+                    Some((at, Operand::Reg(operand))) if operand.is(vreg) => return Some((id, at, operand)),
+                    Some(_) => {}
+                    None => {
+                        id = *mentions.find(|&&id| !self[id].is_debug())?;
+                        let window = self.mentions.window(id, &self[id], vreg);
+                        operands = (window.start..).zip(&self[id].operands[window]);
+                    }
+                }
+            }
         })
     }
 
@@ -296,20 +318,6 @@ impl Function {
         let first = defs.next()?;
         defs.all(|id| id == first).then_some(first)
     }
-}
-
-type Mentioned = SmallVec<[VReg; 8]>;
-
-/// Sorted, and without repeats.
-fn mentioned_by(inst: &Inst) -> Mentioned {
-    let mut vregs: Mentioned = inst.regs().filter_map(|operand| operand.reg.virt()).collect();
-    vregs.sort_unstable();
-    vregs.dedup();
-    vregs
-}
-
-fn lacking<'a>(all: &'a Mentioned, from: &'a Mentioned) -> impl Iterator<Item = VReg> + 'a {
-    all.iter().copied().filter(|vreg| from.binary_search(vreg).is_err())
 }
 
 impl Index<InstId> for Function {

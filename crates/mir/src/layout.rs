@@ -158,14 +158,16 @@ impl Function {
 
     /// The first instruction of the bundle that holds `id`; `id` itself outside bundles.
     pub fn bundle_head(&self, id: InstId) -> InstId {
-        let mut candidates = std::iter::once(id).chain(self.preceding(id));
-        candidates.find(|&id| !self[id].is_bundled_with_previous()).unwrap_or(id)
+        if !self[id].is_bundled_with_previous() {
+            return id;
+        }
+        self.preceding(id).find(|&id| !self[id].is_bundled_with_previous()).unwrap_or(id)
     }
 
     /// Every instruction of the bundle that holds `id`; just `id` outside bundles.
     pub fn bundle(&self, id: InstId) -> impl Iterator<Item = InstId> + '_ {
-        let head = self.bundle_head(id);
-        std::iter::once(head).chain(self.following(head).take_while(|&id| self[id].is_bundled_with_previous()))
+        let next = |&id: &InstId| self.next(id).filter(|&next| self[next].is_bundled_with_previous());
+        std::iter::successors(Some(self.bundle_head(id)), next)
     }
 
     pub fn is_bundled(&self, id: InstId) -> bool {

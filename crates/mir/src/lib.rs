@@ -14,6 +14,7 @@ mod inst;
 mod ir;
 mod layout;
 mod memory;
+mod mentions;
 mod operand;
 mod parse;
 mod print;

@@ -1,6 +1,5 @@
 //! Reads the blocks of a function: labels, successors, live-ins and bundles.
 
-use cranelift_entity::EntitySet;
 use lanescope_target::LaneMask;
 
 use super::cursor::Cursor;
@@ -8,7 +7,7 @@ use super::{MAX_DIAGNOSTICS, MAX_INSTRUCTIONS, Parsed, Parser};
 use crate::{Block, BlockId, Diagnostic, InstFlags, Position, Successor};
 
 fn at_label(cursor: &Cursor) -> bool {
-    cursor.rest().starts_with("bb.")
+    cursor.is_at("bb.")
 }
 
 /// What has been read of the block at the cursor.
@@ -39,7 +38,7 @@ impl Parser<'_> {
                 if self.blocks.insert(number, id).is_some() {
                     return Err(Diagnostic::new(cursor.since(start), format!("there is already a block bb.{number}")));
                 }
-            } else if !matches!(cursor.peek_word(), "successors" | "liveins") && cursor.peek() != Some(b'}') {
+            } else if !matches!(cursor.peek_keyword(), Some("successors" | "liveins")) && cursor.peek() != Some(b'}') {
                 instructions += 1;
             }
             if instructions.max(self.blocks.len()) > MAX_INSTRUCTIONS {
@@ -48,6 +47,8 @@ impl Parser<'_> {
             }
             cursor.next_line();
         }
+        self.function.reserve(instructions, instructions);
+        self.map.insts.resize(instructions);
         Ok(())
     }
 
@@ -72,9 +73,8 @@ impl Parser<'_> {
                 let implied = self.function.implied_successors(id, blocks.get(position + 1).copied());
                 implied.into_iter().map(|block| Successor { block, probability: None }).collect()
             });
-            let mut seen = EntitySet::new();
             for edge in successors {
-                if !seen.insert(edge.block) {
+                if self.function[edge.block].predecessors().last() == Some(&id) {
                     let message = format!("bb.{} is listed twice as a successor", self.function[edge.block].number);
                     self.report(Err(Diagnostic::new(self.map.blocks[id].clone(), message)));
                 }

@@ -16,7 +16,19 @@ pub(super) struct Cursor<'a> {
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$')
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r')
 }
 
 impl<'a> Cursor<'a> {
@@ -28,36 +40,63 @@ impl<'a> Cursor<'a> {
         &self.text[self.position..self.end]
     }
 
+    fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.position..self.end]
+    }
+
     pub fn peek(&self) -> Option<u8> {
-        self.rest().bytes().next()
+        self.bytes().first().copied()
+    }
+
+    #[inline]
+    pub fn is_at(&self, token: &str) -> bool {
+        self.bytes().starts_with(token.as_bytes())
     }
 
     pub fn since(&self, start: usize) -> Range<usize> {
-        start..start + self.text[start..self.position].trim_end().len()
+        start..start + self.text.as_bytes()[start..self.position].trim_ascii_end().len()
     }
 
+    #[inline]
+    fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
+        self.position += self.bytes().iter().position(|&byte| !test(byte)).unwrap_or(self.end - self.position);
+    }
+
+    #[inline]
     pub fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
-        let rest = self.rest();
-        let length = rest.bytes().take_while(|&byte| test(byte)).count();
-        self.position += length;
-        &rest[..length]
+        let start = self.position;
+        self.skip_while(test);
+        &self.text[start..self.position]
+    }
+
+    fn skip_to_line_end(&mut self) {
+        self.position += memchr::memchr(b'\n', self.bytes()).unwrap_or(self.end - self.position);
     }
 
     /// Steps over spaces and `/* comments */`, and returns the last such comment.
+    #[inline]
     pub fn skip_spaces(&mut self) -> Option<&'a str> {
+        self.skip_while(is_space);
+        if self.is_at("/*") { self.skip_comments() } else { None }
+    }
+
+    fn skip_comments(&mut self) -> Option<&'a str> {
         let mut comment = None;
-        loop {
-            self.take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
-            let inside = self.rest().strip_prefix("/*").and_then(|rest| rest.lines().next()?.split_once("*/"));
-            let Some((inside, _)) = inside else { return comment };
-            self.position += inside.len() + "/**/".len();
-            comment = Some(inside.trim());
+        while let Some(rest) = self.rest().strip_prefix("/*") {
+            let ends = |&at: &usize| rest[at..].starts_with('\n') || rest[at..].starts_with("*/");
+            let end = memchr::memchr2_iter(b'*', b'\n', rest.as_bytes()).find(ends);
+            let Some(end) = end.filter(|&end| rest[end..].starts_with('*')) else { break };
+            self.position += end + "/**/".len();
+            self.skip_while(is_space);
+            comment = Some(rest[..end].trim());
         }
+        comment
     }
 
     /// Steps over `token` and the spaces after it, if it is next.
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token);
+        let found = self.is_at(token);
         if found {
             self.position += token.len();
             self.skip_spaces();
@@ -73,8 +112,20 @@ impl<'a> Cursor<'a> {
         { *self }.take_while(is_word_byte)
     }
 
+    /// The next word if it starts in lower case, as keywords do and few operands or opcodes.
+    pub fn peek_keyword(&self) -> Option<&'a str> {
+        self.peek()?.is_ascii_lowercase().then(|| self.peek_word())
+    }
+
+    /// Steps over `word`, which has been seen to be next, and the spaces after it.
+    pub fn pass(&mut self, word: &str) {
+        self.position += word.len();
+        self.skip_spaces();
+    }
+
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.peek_word() == word && self.eat(word)
+        self.is_at(word) && self.peek_word() == word && self.eat(word)
     }
 
     /// A register's name. It stops at a dot, where a subregister index starts.
@@ -98,7 +149,7 @@ impl<'a> Cursor<'a> {
         let word = self.peek_word();
         let number = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
         let number = number.map_err(|_| self.expected("a number"))?;
-        self.eat(word);
+        self.pass(word);
         Ok(number)
     }
 
@@ -118,10 +169,11 @@ impl<'a> Cursor<'a> {
                 b'(' | b'<' | b'[' => depth += 1,
                 b')' | b'>' | b']' if depth > 0 => depth -= 1,
                 b',' | b')' | b';' | b'{' | b'}' if depth == 0 => break,
-                b':' if depth == 0 && self.rest().starts_with("::") => break,
+                b':' if depth == 0 && self.is_at("::") => break,
                 _ => {}
             }
-            self.position += self.rest().chars().next().map_or(1, char::len_utf8);
+            self.position += 1;
+            self.skip_while(|byte| is_word_byte(byte) || byte == b' ' || !byte.is_ascii());
         }
         if depth > 0 {
             return Err(Diagnostic::new(self.since(start), "the line ends before this bracket is closed"));
@@ -157,18 +209,18 @@ impl<'a> Cursor<'a> {
 
     /// Steps to the first token of the next line that has one.
     pub fn next_line(&mut self) {
-        self.take_while(|byte| byte != b'\n');
+        self.skip_to_line_end();
         self.skip_blank_lines();
     }
 
     pub fn skip_blank_lines(&mut self) {
         loop {
-            self.take_while(|byte| byte.is_ascii_whitespace());
+            self.skip_while(|byte| byte.is_ascii_whitespace());
             self.skip_spaces();
             match self.peek() {
-                Some(b';' | b'#' | b'\n') => self.take_while(|byte| byte != b'\n'),
+                Some(b';' | b'#' | b'\n') => self.skip_to_line_end(),
                 _ => return,
-            };
+            }
         }
     }
 

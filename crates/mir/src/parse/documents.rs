@@ -1,12 +1,13 @@
 //! Splits a MIR file into the IR section and one source for each function.
 //!
 //! The two literal blocks, IR and body, are cut out by their indentation here, so that errors in them can point into
-//! the text as it was pasted. The rest goes to a YAML parser.
+//! the text as it was pasted. So is a plain list of registers. The rest goes to a YAML parser.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::register_list::PlainRegister;
 use super::{MAX_TEXT_BYTES, Parsed, yaml};
 use crate::{Diagnostic, Header, IrSection, Yaml};
 
@@ -26,6 +27,8 @@ pub struct FunctionSource {
     pub header: Header,
     pub(super) name_span: Range<usize>,
     pub(super) body: Range<usize>,
+    /// If there are any, the header's own list is empty.
+    pub(super) registers: Vec<PlainRegister>,
 }
 
 impl FunctionSource {
@@ -48,7 +51,7 @@ impl Line<'_> {
     }
 
     fn indentation(self) -> usize {
-        self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
+        self.text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
     }
 
     fn has_content(self) -> bool {
@@ -111,8 +114,9 @@ fn documents(text: &str) -> Vec<Vec<Line<'_>>> {
     let mut start = text.len() - content.len();
     let mut documents = Vec::new();
     let mut document = Vec::new();
-    for text in content.split_inclusive('\n') {
-        let line = Line { start, text };
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|line_break| line_break + 1);
+    for end in ends.chain((!content.is_empty() && !text.ends_with('\n')).then_some(text.len())) {
+        let line = Line { start, text: &text[start..end] };
         start = line.end();
         match line.after_marker() {
             Some(rest) => documents.push(std::mem::replace(&mut document, vec![rest])),
@@ -133,7 +137,8 @@ fn ir_section(lines: &[Line]) -> IrSection {
 
 fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
     let first_line = lines[0].start..lines[0].start + lines[0].text.trim_end().len();
-    let at_top = |line: &Line| line.has_content() && line.indentation() <= lines[0].indentation();
+    let top = lines[0].indentation();
+    let at_top = |line: &Line| line.indentation() <= top && line.has_content();
     let field = |key: &str| lines.iter().position(|line| at_top(line) && line.text.trim_start().starts_with(key));
     let Some(name_line) = field("name:").map(|index| lines[index]) else {
         return Err(Diagnostic::new(first_line, format!("expected a machine function's 'name:'; {HOW_TO_GET_MIR}")));
@@ -157,13 +162,28 @@ fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
         return Err(Diagnostic::new(span, "this line must be indented, like the rest of the body"));
     }
 
-    let fields = yaml::read(lines[..body_key].iter().chain(after_body).map(|line| (line.start, line.text)))?;
+    let (list, registers) = plain_registers(&lines[..body_key]).unwrap_or_default();
+    let other_lines = lines[..list.start].iter().chain(&lines[list.end..body_key]).chain(after_body);
+    let mut fields = yaml::read(other_lines.map(|line| (line.start, line.text)))?;
+    if !registers.is_empty() {
+        fields.set("registers", Yaml::list([], false));
+    }
     let name_span = name_line.start..name_line.start + name_line.text.trim_end().len();
     let Some(name) = fields.get("name").and_then(Yaml::text).map(str::to_owned) else {
         return Err(Diagnostic::new(name_span, "expected the function's name after 'name: '"));
     };
     let body = body.first().zip(body.last()).map_or(0..0, |(first, last)| first.start..last.end());
-    Ok(FunctionSource { header: Header { name, fields, ir: Default::default() }, name_span, body })
+    Ok(FunctionSource { header: Header { name, fields, ir: Default::default() }, name_span, body, registers })
+}
+
+/// The lines of the `registers:` list, and what they say, provided that all are plain.
+fn plain_registers(lines: &[Line]) -> Option<(Range<usize>, Vec<PlainRegister>)> {
+    let first = lines.iter().position(|line| line.text.trim_ascii_end() == "registers:")? + 1;
+    let registers: Vec<_> =
+        lines[first..].iter().map_while(|line| PlainRegister::read(line.start, line.text)).collect();
+    let end = first + registers.len();
+    let is_whole = lines.get(end).is_none_or(|next| next.indentation() == 0 && starts_field(next.text));
+    is_whole.then_some((first..end, registers))
 }
 
 fn starts_field(line: &str) -> bool {

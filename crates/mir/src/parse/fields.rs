@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cursor::Cursor;
+use super::register_list::PlainRegister;
 use super::{Parsed, Parser};
-use crate::{Diagnostic, JumpTable, Properties, Reg, StackRef, Yaml};
+use crate::{Diagnostic, JumpTable, Properties, Reg, StackRef, VReg, Yaml};
 
 /// The fields whose entries name an instruction by its block and offset.
 pub(crate) const CALL_NOTES: [&str; 2] = ["callSites", "calledGlobals"];
@@ -13,8 +14,18 @@ pub(crate) const CALL_NOTES: [&str; 2] = ["callSites", "calledGlobals"];
 type Scalar<'y> = (&'y str, Range<usize>);
 
 impl Parser<'_> {
-    pub(super) fn fields_before_body(&mut self) {
-        self.each_entry("registers", Self::register_entry);
+    pub(super) fn fields_before_body(&mut self, registers: &[PlainRegister]) {
+        // A pack does not list banks, so only these say that a word which is no class may be one.
+        let may_be_bank = ["regBankSelected", "legalized"].iter().any(|key| self.function.header.fields.is_true(key));
+        let text = self.cursor.text;
+        let scalar = |span: &Range<usize>| (&text[span.clone()], span.clone());
+        self.vregs.reserve(registers.len());
+        for PlainRegister { id, class, hint } in registers {
+            let hint = (!hint.is_empty()).then(|| scalar(hint));
+            let result = self.list_register(scalar(id), Ok(scalar(class)), hint, may_be_bank);
+            self.report(result.map(drop));
+        }
+        self.each_entry("registers", |parser, entry| parser.register_entry(entry, may_be_bank));
         self.each_entry("liveins", Self::live_in_entry);
         self.each_entry("fixedStack", |parser, entry| parser.stack_entry(entry, true));
         self.each_entry("stack", |parser, entry| parser.stack_entry(entry, false));
@@ -77,21 +88,30 @@ impl Parser<'_> {
         result
     }
 
-    fn register_entry(&mut self, entry: &Yaml) -> Parsed<()> {
-        let (id, span) = self.required(entry, "id")?;
-        let vreg = self.vreg_named(id, span.clone())?;
-        if !self.undeclared.contains_key(&vreg) {
-            return Err(Diagnostic::new(span, format!("%{id} is listed twice")));
-        }
-        let (class, span) = self.required(entry, "class")?;
-        let fields = &self.function.header.fields;
-        let may_be_bank = fields.is_true("regBankSelected") || fields.is_true("legalized");
-        self.declare(vreg, class, may_be_bank, span)?;
-        if let Some(hint) = self.optional(entry, "preferred-register") {
-            self.function[vreg].hint = self.within(hint, Self::register)?;
-        }
+    fn register_entry(&mut self, entry: &Yaml, may_be_bank: bool) -> Parsed<()> {
+        let (id, class) = (self.required(entry, "id")?, self.required(entry, "class"));
+        let vreg = self.list_register(id, class, self.optional(entry, "preferred-register"), may_be_bank)?;
         self.function[vreg].flags = entry.items_at("flags").iter().filter_map(Yaml::text).map(Arc::from).collect();
         Ok(())
+    }
+
+    fn list_register(
+        &mut self,
+        (id, span): Scalar,
+        class: Parsed<Scalar>,
+        hint: Option<Scalar>,
+        may_be_bank: bool,
+    ) -> Parsed<VReg> {
+        let vreg = self.vreg_named(id, span.clone())?;
+        if self.undeclared[vreg].is_none() {
+            return Err(Diagnostic::new(span, format!("%{id} is listed twice")));
+        }
+        let (class, span) = class?;
+        self.declare(vreg, class, may_be_bank, span)?;
+        if let Some(hint) = hint {
+            self.function[vreg].hint = self.within(hint, Self::register)?;
+        }
+        Ok(vreg)
     }
 
     fn live_in_entry(&mut self, entry: &Yaml) -> Parsed<()> {

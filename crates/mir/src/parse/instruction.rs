@@ -29,8 +29,10 @@ impl Parser<'_> {
             self.cursor.expect("=")?;
         }
         let mut flags = InstFlags::empty();
-        while let Some(bit) = InstFlags::WORDS.iter().position(|word| *word == self.cursor.peek_word()) {
-            self.cursor.eat(InstFlags::WORDS[bit]);
+        while let Some(word) = self.cursor.peek_keyword()
+            && let Some(bit) = InstFlags::WORDS.iter().position(|flag| *flag == word)
+        {
+            self.cursor.pass(word);
             flags |= InstFlags::from_bits_retain(1 << bit);
         }
         let opcode = self.opcode()?;
@@ -49,8 +51,7 @@ impl Parser<'_> {
                 operands.push(self.operand(operands.len(), &mut ties)?);
             }
             // Old files put no comma before an annotation.
-            more =
-                (self.cursor.eat(",") && !self.cursor.rest().starts_with("::")) || self.annotation_keyword().is_some();
+            more = (self.cursor.eat(",") && !self.cursor.is_at("::")) || self.annotation_keyword().is_some();
             if operands.len() > usize::from(u16::MAX) {
                 return Err(self.cursor.expected("at most 65535 operands"));
             }
@@ -74,7 +75,7 @@ impl Parser<'_> {
     }
 
     fn annotation_keyword(&self) -> Option<&'static str> {
-        let word = self.cursor.peek_word();
+        let word = self.cursor.peek_keyword()?;
         ANNOTATIONS.into_iter().find(|keyword| *keyword == word)
     }
 
@@ -83,7 +84,7 @@ impl Parser<'_> {
         if word.is_empty() {
             return Err(self.cursor.expected("an opcode"));
         }
-        self.cursor.eat(word);
+        self.cursor.pass(word);
         let names = &self.target.opcode_names;
         names
             .find(word)

@@ -10,6 +10,7 @@ mod fields;
 mod instruction;
 mod leniency;
 mod operand;
+mod register_list;
 mod template;
 mod yaml;
 
@@ -28,6 +29,7 @@ pub use template::Template;
 
 use crate::{BlockId, Diagnostic, Function, Header, InstId, Place, VReg, VRegKind, VRegName};
 use cursor::Cursor;
+use register_list::PlainRegister;
 
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
 pub const MAX_INSTRUCTIONS: usize = 200_000;
@@ -76,7 +78,7 @@ impl FunctionSource {
         let mut parser = Parser::new(text, self.body.clone(), target, self.header.clone());
         parser.leniency = leniency;
         parser.map.name = self.name_span.clone();
-        parser.function().map_err(|stopper| vec![stopper])?;
+        parser.function(&self.registers).map_err(|stopper| vec![stopper])?;
         if parser.diagnostics.is_empty() {
             return Ok((parser.function, parser.map));
         }
@@ -94,7 +96,7 @@ struct Parser<'a> {
     blocks: FxHashMap<u32, BlockId>,
     vregs: FxHashMap<VRegName, VReg>,
     /// For each register whose class or bank has not been given yet, where it first appeared.
-    undeclared: FxHashMap<VReg, Range<usize>>,
+    undeclared: SecondaryMap<VReg, Option<Range<usize>>>,
     leniency: Option<Leniency<'a>>,
 }
 
@@ -108,15 +110,15 @@ impl<'a> Parser<'a> {
             diagnostics: Vec::new(),
             blocks: FxHashMap::default(),
             vregs: FxHashMap::default(),
-            undeclared: FxHashMap::default(),
+            undeclared: SecondaryMap::new(),
             leniency: None,
         }
     }
 
     /// Fails only on a mistake after which reading on would report nonsense.
-    fn function(&mut self) -> Parsed<()> {
+    fn function(&mut self, registers: &[PlainRegister]) -> Parsed<()> {
         self.declare_blocks()?;
-        self.fields_before_body();
+        self.fields_before_body(registers);
         self.body();
         if self.diagnostics.is_empty() {
             self.report_undeclared();
@@ -134,7 +136,7 @@ impl<'a> Parser<'a> {
             return;
         }
         for vreg in self.function.vregs() {
-            if let Some(span) = self.undeclared.remove(&vreg) {
+            if let Some(span) = self.undeclared[vreg].take() {
                 let name = &self.function[vreg].name;
                 let message = format!("{name} has no register class: write {name}:CLASS, or list it under 'registers'");
                 self.report(Err(Diagnostic::new(span, message)));
@@ -152,7 +154,7 @@ impl<'a> Parser<'a> {
         };
         Ok(*self.vregs.entry(name).or_insert_with_key(|name| {
             let vreg = self.function.push_vreg(name.clone(), VRegKind::Generic);
-            self.undeclared.insert(vreg, span);
+            self.undeclared[vreg] = Some(span);
             vreg
         }))
     }
@@ -166,11 +168,11 @@ impl<'a> Parser<'a> {
             None if typed && !name.is_empty() => VRegKind::Bank(name.into()),
             None => VRegKind::Class(
                 self.look_up(NameKind::Class, |pack| &pack.class_names, name, span.clone())
-                    .inspect_err(|_| _ = self.undeclared.remove(&vreg))?,
+                    .inspect_err(|_| self.undeclared[vreg] = None)?,
             ),
         };
         let info = &mut self.function[vreg];
-        if self.undeclared.remove(&vreg).is_none() && info.kind != kind && info.kind != VRegKind::Generic {
+        if self.undeclared[vreg].take().is_none() && info.kind != kind && info.kind != VRegKind::Generic {
             let message = format!("{} is given the class '{name}' here, but another one earlier", info.name);
             return Err(Diagnostic::new(span, message));
         }

@@ -45,8 +45,9 @@ impl<'a> Parser<'a> {
     pub(super) fn at_register(&self) -> bool {
         match self.cursor.peek() {
             Some(b'$') => true,
-            Some(b'%') => !REFERENCES.iter().any(|start| self.cursor.rest().starts_with(start)),
-            _ => self.cursor.peek_word() == "_" || register_flag(self.cursor.peek_word()).is_some(),
+            Some(b'%') => !REFERENCES.iter().any(|start| self.cursor.is_at(start)),
+            Some(b'_') => self.cursor.peek_word() == "_",
+            _ => self.cursor.peek_keyword().and_then(register_flag).is_some(),
         }
     }
 
@@ -65,7 +66,7 @@ impl<'a> Parser<'a> {
         let word = self.cursor.peek_word();
         let kind = match self.cursor.peek() {
             Some(b'0'..=b'9' | b'-') => return self.immediate(),
-            Some(b'%') if !self.cursor.rest().starts_with("%const.") => return self.reference(),
+            Some(b'%') if !self.cursor.is_at("%const.") => return self.reference(),
             Some(b'%') => SymbolKind::ConstantPool,
             Some(b'@' | b'&' | b'<') => SymbolKind::Address,
             Some(b'!') => SymbolKind::Metadata,
@@ -96,7 +97,7 @@ impl<'a> Parser<'a> {
 
     fn reference(&mut self) -> Parsed<Operand> {
         let start = self.cursor.position;
-        if self.cursor.rest().starts_with("%bb.") {
+        if self.cursor.is_at("%bb.") {
             return self.block_reference().map(Operand::Block);
         }
         if self.cursor.eat("%subreg.") {
@@ -181,8 +182,10 @@ impl<'a> Parser<'a> {
         ties: &mut Vec<Tie>,
     ) -> Parsed<RegOperand> {
         let start = self.cursor.position;
-        while let Some(flag) = register_flag(self.cursor.peek_word()) {
-            self.cursor.eat(self.cursor.peek_word());
+        while let Some(word) = self.cursor.peek_keyword()
+            && let Some(flag) = register_flag(word)
+        {
+            self.cursor.pass(word);
             flags |= flag;
         }
         let mut operand = RegOperand::read(self.register()?).with(flags);
@@ -198,7 +201,7 @@ impl<'a> Parser<'a> {
             match (inside.strip_prefix("tied-def").map(|def| def.trim().parse()), operand.reg) {
                 (Some(Ok(def)), _) => ties.push(Tie { source: index, def, span }),
                 (None, Reg::Virt(vreg)) => {
-                    self.undeclared.remove(&vreg);
+                    self.undeclared[vreg] = None;
                     self.function[vreg].ty = Some(inside.into());
                 }
                 _ => return Err(Diagnostic::new(span, "expected 'tied-def N' in these parentheses")),
@@ -213,14 +216,14 @@ impl<'a> Parser<'a> {
     }
 
     fn class_annotation(&mut self, vreg: VReg) -> Parsed<()> {
-        if self.cursor.rest().starts_with("::") || !self.cursor.eat(":") {
+        if self.cursor.is_at("::") || !self.cursor.eat(":") {
             return Ok(());
         }
         let start = self.cursor.position;
         let name = self.cursor.take_while(is_word_byte);
         let span = self.cursor.since(start);
         self.cursor.skip_spaces();
-        let typed = self.cursor.peek() == Some(b'(') && !self.cursor.rest().starts_with("(tied-def");
+        let typed = self.cursor.peek() == Some(b'(') && !self.cursor.is_at("(tied-def");
         self.declare(vreg, name, typed || self.function[vreg].ty.is_some(), span)
     }
 }

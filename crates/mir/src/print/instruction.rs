@@ -5,7 +5,7 @@ use std::ops::Range;
 use lanescope_target::{Opcode, OpcodeFlags, SubReg};
 
 use super::append;
-use crate::{Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, RegMask, RegOperand, VReg, VRegKind};
+use crate::{Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, RegMask, RegOperand, VReg, VRegKind, VRegName};
 
 /// An instruction's text, and the bytes of it that each operand takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,7 +54,10 @@ impl Function {
         match reg {
             Reg::None => out.push_str("$noreg"),
             Reg::Phys(reg) => out.extend(["$", &self.target.register_names[reg]]),
-            Reg::Virt(vreg) => append!(out, "{}", self[vreg].name),
+            Reg::Virt(vreg) => match &self[vreg].name {
+                VRegName::Number(number) => out.extend(["%", itoa::Buffer::new().format(*number)]),
+                VRegName::Word(word) => out.extend(["%", word]),
+            },
         }
         if sub.is_part() {
             out.extend([".", &self.target.sub_reg_names[sub]]);
@@ -93,8 +96,8 @@ impl Function {
 
         write_operands(0..results, out);
         out.push_str(if results > 0 { " = " } else { "" });
-        let flags = InstFlags::WORDS.iter().enumerate().filter(|(bit, _)| inst.flags.bits() >> bit & 1 == 1);
-        flags.for_each(|(_, word)| out.extend([word, " "]));
+        let words = InstFlags::WORDS.iter().enumerate().take_while(|(bit, _)| inst.flags.bits() >> bit != 0);
+        words.filter(|(bit, _)| inst.flags.bits() >> bit & 1 == 1).for_each(|(_, word)| out.extend([word, " "]));
         out.push_str(&self.target.opcode_names[inst.opcode()]);
         write_operands(results..inst.operands.len(), out);
         for (position, note) in inst.annotations.iter().enumerate() {
@@ -136,8 +139,8 @@ impl Function {
     fn needs_class_on_use(&self, vreg: VReg) -> bool {
         let mut defs = self.defs_of(vreg);
         match self[vreg].name {
-            crate::VRegName::Number(_) => defs.next().is_none(),
-            crate::VRegName::Word(_) => !defs.any(|(_, index, def)| index == 0 && !def.is_implicit()),
+            VRegName::Number(_) => defs.next().is_none(),
+            VRegName::Word(_) => !defs.any(|(_, index, def)| index == 0 && !def.is_implicit()),
         }
     }
 
@@ -159,9 +162,9 @@ impl Function {
             Operand::Imm(value, _) if is_sub_reg_index && self.target.is_sub_reg_index(*value) => {
                 out.extend(["%subreg.", &self.target.sub_reg_names[SubReg(*value as u16)]]);
             }
-            Operand::Imm(value, None) => append!(out, "{value}"),
+            Operand::Imm(value, None) => out.push_str(itoa::Buffer::new().format(*value)),
             Operand::Imm(value, Some(comment)) => append!(out, "{value} /* {comment} */"),
-            Operand::Block(block) => append!(out, "%bb.{}", self[*block].number),
+            Operand::Block(block) => out.extend(["%bb.", itoa::Buffer::new().format(self[*block].number)]),
             Operand::Stack(object) => {
                 append!(out, "{object}");
                 let name = self.frame.get(*object).map(|object| object.name()).unwrap_or_default();

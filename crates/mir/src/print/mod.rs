@@ -41,17 +41,20 @@ pub fn print_file<'a>(
         out.extend(ir.text.lines().flat_map(|line| ["  ", line, "\n"]));
         out.push_str("...\n");
     }
-    for function in &functions {
-        out.push_str("---\n");
-        fields::write(function, options, &mut out);
-        out.push_str("body:             |\n");
-        function.write_body(options, &mut out);
-        out.push_str("...\n");
-    }
+    functions.iter().for_each(|function| function.write_document(options, &mut out));
     out
 }
 
 impl Function {
+    /// What [`print_file`] prints for this function in a file that has its IR.
+    pub fn write_document(&self, options: PrintOptions, out: &mut String) {
+        out.push_str("---\n");
+        fields::write(self, options, out);
+        out.push_str("body:             |\n");
+        self.write_body(options, out);
+        out.push_str("...\n");
+    }
+
     /// The blocks alone, indented as in a file.
     pub fn body_text(&self, options: PrintOptions) -> String {
         let mut out = String::new();
@@ -70,7 +73,7 @@ impl Function {
                 && edges.windows(2).all(|pair| pair[0].probability == pair[1].probability);
             let successors = (!goes_without_saying).then(|| self.successors_text(block));
             let lists: Vec<_> = successors.into_iter().chain(self.live_ins_text(block)).collect();
-            lists.iter().for_each(|list| append!(out, "    {list}\n"));
+            lists.iter().for_each(|list| out.extend(["    ", list, "\n"]));
             out.push_str(if lists.is_empty() || self.first_inst(block).is_none() { "" } else { "\n" });
 
             for id in self.insts(block) {
@@ -140,10 +143,13 @@ impl Function {
 
     /// `liveins: $x0, $q0_q1:0x000000000000007F`, unless there are none.
     pub fn live_ins_text(&self, block: BlockId) -> Option<String> {
-        let entries = self[block].live_ins.iter().map(|&(reg, lanes)| match lanes {
-            LaneMask::ALL => self.reg_text(reg),
-            _ => format!("{}:0x{lanes}", self.reg_text(reg)),
-        });
-        (!self[block].live_ins.is_empty()).then(|| format!("liveins: {}", entries.collect::<Vec<_>>().join(", ")))
+        let mut out = String::new();
+        for (position, &(reg, lanes)) in self[block].live_ins.iter().enumerate() {
+            out.extend([if position == 0 { "liveins: $" } else { ", $" }, &self.target.register_names[reg]]);
+            if lanes != LaneMask::ALL {
+                append!(out, ":0x{lanes}");
+            }
+        }
+        Some(out).filter(|out| !out.is_empty())
     }
 }

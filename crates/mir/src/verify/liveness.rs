@@ -3,6 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use lanescope_target::PhysReg;
+use smallvec::SmallVec;
 
 use super::{Place, Violation};
 use crate::{BlockId, Function, InstId, Reg, RegOperand, VReg};
@@ -12,8 +13,8 @@ pub(super) fn check(function: &Function, always_live: &FixedBitSet) -> Vec<Viola
         function,
         always_live,
         physical: FixedBitSet::with_capacity(function.target.register_count()),
-        effects: SecondaryMap::new(),
-        incoming: SecondaryMap::new(),
+        effects: SecondaryMap::with_capacity(function.vregs().len()),
+        incoming: SecondaryMap::with_capacity(function.vregs().len()),
         violations: Vec::new(),
     };
     function.blocks().iter().for_each(|&block| walk.block(block));
@@ -35,9 +36,9 @@ struct Walk<'a> {
     /// The physical registers that are live at this point of the block, with their parts.
     physical: FixedBitSet,
     /// In the order of the blocks.
-    effects: SecondaryMap<VReg, Vec<(BlockId, Effect)>>,
+    effects: SecondaryMap<VReg, SmallVec<[(BlockId, Effect); 1]>>,
     /// Reads that need the register live at the end of a block, or at the start of their own if there is none.
-    incoming: SecondaryMap<VReg, Vec<(InstId, Option<BlockId>)>>,
+    incoming: SecondaryMap<VReg, SmallVec<[(InstId, Option<BlockId>); 1]>>,
     violations: Vec<Violation>,
 }
 
@@ -93,7 +94,7 @@ impl Walk<'_> {
             Reg::Virt(_) if operand.is_dead() && operand.reads() => {}
             Reg::Virt(vreg) => {
                 let effects = &mut self.effects[vreg];
-                effects.pop_if(|(last, _)| *last == block);
+                effects.truncate(effects.len() - usize::from(effects.last().is_some_and(|&(last, _)| last == block)));
                 effects.push((block, effect));
             }
             Reg::None => {}
@@ -140,11 +141,14 @@ impl Walk<'_> {
         let mut effect_in: SecondaryMap<BlockId, Option<(VReg, Effect)>> = SecondaryMap::new();
         let mut visited: SecondaryMap<BlockId, Option<VReg>> = SecondaryMap::new();
         let reachable = reachable_blocks(function, entry);
+        let mut needed_after = Vec::new();
         'registers: for vreg in function.vregs() {
+            let never_defined = !self.incoming[vreg].is_empty() && function.defs_of(vreg).next().is_none();
             self.effects[vreg].iter().for_each(|&(block, effect)| effect_in[block] = Some((vreg, effect)));
             for (id, from) in std::mem::take(&mut self.incoming[vreg]) {
                 let own = function.block_of(id);
-                let mut needed_after = from.map_or_else(|| function[own].predecessors().to_vec(), |from| vec![from]);
+                needed_after.clear();
+                needed_after.extend(if from.is_some() { from.as_slice() } else { function[own].predecessors() });
                 let mut reaches_entry = from.is_none() && own == entry;
                 while let Some(block) = needed_after.pop() {
                     if !reachable.contains(block) || visited[block].replace(vreg) == Some(vreg) {
@@ -160,7 +164,6 @@ impl Walk<'_> {
                         _ => needed_after.extend(function[block].predecessors()),
                     }
                 }
-                let never_defined = function.defs_of(vreg).next().is_none();
                 if reaches_entry || never_defined {
                     self.report(
                         id,
