@@ -1,4 +1,4 @@
-//! The dominator tree, by Cooper, Harvey and Kennedy's iteration over the reverse post-order.
+//! The dominator tree, by Georgiadis's Semi-NCA. Simple iteration is quadratic in a deep nest or a wide join.
 
 use cranelift_entity::SecondaryMap;
 use lanescope_mir::{BlockId, Function};
@@ -21,31 +21,13 @@ struct Node {
 
 impl Dominators {
     pub fn new(function: &Function) -> Self {
-        let order = reverse_post_order(function);
-        let mut ranks = SecondaryMap::<BlockId, Option<usize>>::new();
-        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = Some(rank));
+        let search = DepthFirst::new(function);
+        let order: Vec<_> = search.finished.iter().rev().map(|&number| search.visited[number].0).collect();
+        let mut ranks = vec![0; order.len()];
+        search.finished.iter().rev().enumerate().for_each(|(rank, &number)| ranks[number] = rank);
+        let gates = search.immediate_dominators(function);
+        let parents: Vec<_> = search.finished.iter().rev().map(|&number| ranks[gates[number]]).collect();
 
-        let mut parents: Vec<Option<usize>> = (0..order.len()).map(|rank| (rank == 0).then_some(0)).collect();
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (rank, &block) in order.iter().enumerate().skip(1) {
-                let placed = function[block]
-                    .predecessors()
-                    .iter()
-                    .filter_map(|&from| ranks[from])
-                    .filter(|&from| parents[from].is_some());
-                let parent = placed.reduce(|mut a, mut b| {
-                    while a != b {
-                        let deeper = if a > b { &mut a } else { &mut b };
-                        *deeper = parents[*deeper].expect("a placed block's ancestors are placed");
-                    }
-                    a
-                });
-                changed |= std::mem::replace(&mut parents[rank], parent) != parent;
-            }
-        }
-
-        let parents: Vec<usize> = parents.into_iter().flatten().collect();
         let mut sizes = vec![1; order.len()];
         (1..order.len()).rev().for_each(|rank| sizes[parents[rank]] += sizes[rank]);
         let mut next_free = vec![1; order.len()];
@@ -87,18 +69,60 @@ impl Dominators {
     }
 }
 
-fn reverse_post_order(function: &Function) -> Vec<BlockId> {
-    let mut order = Vec::new();
-    let mut seen = SecondaryMap::<BlockId, bool>::new();
-    let mut path: Vec<_> =
-        function.blocks().first().map(|&entry| (entry, function[entry].successors())).into_iter().collect();
-    while let Some((block, successors)) = path.last_mut() {
-        seen[*block] = true;
-        match successors.find(|&successor| !seen[successor]) {
-            Some(successor) => path.push((successor, function[successor].successors())),
-            None => order.extend(path.pop().map(|(block, _)| block)),
+/// A depth-first search from the entry. A block's number is its place in the order of the first visits.
+#[derive(Default)]
+struct DepthFirst {
+    /// Each block, with the number of the one from which it was reached.
+    visited: Vec<(BlockId, usize)>,
+    numbers: SecondaryMap<BlockId, Option<usize>>,
+    /// In post-order.
+    finished: Vec<usize>,
+}
+
+impl DepthFirst {
+    fn new(function: &Function) -> Self {
+        let (mut search, mut path) = (Self::default(), Vec::new());
+        let mut next = function.blocks().first().map(|&entry| (entry, 0));
+        loop {
+            if let Some((block, from)) = next {
+                search.numbers[block] = Some(search.visited.len());
+                path.push((search.visited.len(), function[block].successors()));
+                search.visited.push((block, from));
+            }
+            let Some((number, successors)) = path.last_mut() else { return search };
+            next = successors.find(|&to| search.numbers[to].is_none()).map(|to| (to, *number));
+            if next.is_none() {
+                search.finished.extend(path.pop().map(|(number, _)| number));
+            }
         }
     }
-    order.reverse();
-    order
+
+    /// By number. The entry's is itself.
+    fn immediate_dominators(&self, function: &Function) -> Vec<usize> {
+        let mut gates: Vec<_> = self.visited.iter().map(|&(_, from)| from).collect();
+        // The earliest block from which a path leads here through later ones only.
+        let mut semidominators: Vec<_> = (0..gates.len()).collect();
+        // An ancestor, and the least semidominator on the way up to it. Paths are halved as they are walked.
+        let mut links: Vec<_> = gates.iter().copied().zip(0..).collect();
+        for (number, &(block, _)) in self.visited.iter().enumerate().skip(1).rev() {
+            for mut from in function[block].predecessors().iter().filter_map(|&from| self.numbers[from]) {
+                let mut least = from;
+                while from > number {
+                    let (above, so_far) = links[from];
+                    if above > number {
+                        links[from] = (links[above].0, links[above].1.min(so_far));
+                    }
+                    (from, least) = (links[from].0, links[from].1.min(least));
+                }
+                semidominators[number] = semidominators[number].min(least);
+            }
+            links[number].1 = semidominators[number];
+        }
+        for number in 1..gates.len() {
+            while gates[number] > semidominators[number] {
+                gates[number] = gates[gates[number]];
+            }
+        }
+        gates
+    }
 }

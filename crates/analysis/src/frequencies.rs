@@ -1,4 +1,7 @@
 //! How often each block runs for one run of the function, going by the branch probabilities.
+//!
+//! Loops are solved from the inside out. One that is done counts as a single node of the loop around it, whose edges
+//! are its exits, so the work does not grow with the depth of a nest.
 
 use cranelift_entity::SecondaryMap;
 use lanescope_mir::{BlockId, Function};
@@ -9,31 +12,35 @@ use crate::{Dominators, LoopId, Loops};
 const ENDLESS_LOOP_TRIPS: f64 = 4096.0;
 /// A cycle with several entries has no header to scale, so flow is sent round it this many times.
 const IRREDUCIBLE_SWEEPS: usize = 64;
+/// No header runs more often. A spill weight must stay finite however deep the nest, or it means "unspillable".
+const MAX_FREQUENCY: f64 = (1u64 << 60) as f64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Frequencies(SecondaryMap<BlockId, f64>);
 
 impl Frequencies {
     pub fn new(function: &Function, dominators: &Dominators, loops: &Loops) -> Self {
-        let mut flow = Flow {
-            dominators,
-            incoming: SecondaryMap::new(),
-            trips: SecondaryMap::with_default(1.0),
-            mass: SecondaryMap::new(),
-        };
-        let mut bodies = SecondaryMap::<LoopId, Vec<BlockId>>::new();
+        let mut flow =
+            Flow { loops, edges: SecondaryMap::new(), pending: SecondaryMap::new(), shares: SecondaryMap::new() };
+        let (mut bodies, mut outermost) = (SecondaryMap::<LoopId, Vec<BlockId>>::new(), Vec::new());
         for &block in dominators.reverse_post_order() {
-            function[block].probabilities().for_each(|(to, chance)| flow.incoming[to].push((block, chance)));
-            loops.around(block).for_each(|id| bodies[id].push(block));
+            flow.edges[block] = function[block].probabilities().collect();
+            if let Some(id) = loops.innermost(block).filter(|_| loops.is_header(block)) {
+                bodies[id].push(block);
+            }
+            flow.level_of(block).map_or(&mut outermost, |id| &mut bodies[id]).push(block);
         }
-        for (id, natural) in loops.iter() {
-            flow.spread(&bodies[id]);
-            let back_edges = flow.incoming[natural.header].iter().filter(|&&(from, _)| loops.contains(id, from));
-            let leaves = 1.0 - back_edges.map(|&(from, chance)| flow.mass[from] * chance).sum::<f64>();
-            flow.trips[natural.header] = if leaves > 1e-12 { 1.0 / leaves } else { ENDLESS_LOOP_TRIPS };
+        let trips: SecondaryMap<LoopId, f64> =
+            loops.iter().map(|(id, _)| (id, flow.collapse(id, &bodies[id]))).collect();
+        flow.spread(None, &outermost);
+
+        let mut frequencies = SecondaryMap::new();
+        for &block in dominators.reverse_post_order() {
+            let around = flow.level_of(block).map_or(1.0, |id| frequencies[loops.get(id).header]);
+            let own_trips = loops.innermost(block).filter(|_| loops.is_header(block)).map_or(1.0, |id| trips[id]);
+            frequencies[block] = f64::min(around * flow.shares[block] * own_trips, MAX_FREQUENCY);
         }
-        flow.spread(dominators.reverse_post_order());
-        Self(flow.mass)
+        Self(frequencies)
     }
 
     /// 1 for the entry block.
@@ -42,33 +49,58 @@ impl Frequencies {
     }
 }
 
+/// Where flow goes, and how much of it.
+type Edges = Vec<(BlockId, f64)>;
+
 struct Flow<'a> {
-    dominators: &'a Dominators,
-    incoming: SecondaryMap<BlockId, Vec<(BlockId, f64)>>,
-    /// For the header of a loop that is done, how often it runs each time the loop is entered.
-    trips: SecondaryMap<BlockId, f64>,
-    mass: SecondaryMap<BlockId, f64>,
+    loops: &'a Loops,
+    /// For the header of a loop that is done, the exits of that loop.
+    edges: SecondaryMap<BlockId, Edges>,
+    pending: SecondaryMap<BlockId, f64>,
+    /// How often a node is entered on one trip of its level.
+    shares: SecondaryMap<BlockId, f64>,
 }
 
 impl Flow<'_> {
-    /// Sends one unit of flow into the first of `blocks`, which are in reverse post-order and dominated by it.
-    fn spread(&mut self, blocks: &[BlockId]) {
-        let Some((&first, rest)) = blocks.split_first() else { return };
-        blocks.iter().for_each(|&block| self.mass[block] = 0.0);
-        self.mass[first] = self.trips[first];
+    /// The loop of which `block` is a node. A header stands for its loop in the one around it.
+    fn level_of(&self, block: BlockId) -> Option<LoopId> {
+        let id = self.loops.innermost(block)?;
+        if self.loops.is_header(block) { self.loops.get(id).parent } else { Some(id) }
+    }
+
+    /// Makes a loop one node, and returns its trip count.
+    fn collapse(&mut self, id: LoopId, nodes: &[BlockId]) -> f64 {
+        let (header, mut exits) = (nodes[0], self.spread(Some(id), nodes));
+        let leaves = 1.0 - exits.extract_if(.., |&mut (to, _)| to == header).map(|(_, flow)| flow).sum::<f64>();
+        let trips = if leaves > 1e-12 { 1.0 / leaves } else { ENDLESS_LOOP_TRIPS };
+        exits.sort_by_key(|&(to, _)| to);
+        let total = |same: &[(BlockId, f64)]| (same[0].0, trips * same.iter().map(|&(_, flow)| flow).sum::<f64>());
+        self.edges[header] = exits.chunk_by(|a, b| a.0 == b.0).map(total).collect();
+        self.shares[header] = 0.0;
+        trips
+    }
+
+    /// Sends one unit of flow into the first of `nodes`, which are in reverse post-order. Returns what leaves them,
+    /// or comes back to the header.
+    fn spread(&mut self, level: Option<LoopId>, nodes: &[BlockId]) -> Edges {
+        let mut leaving = Vec::new();
+        nodes.iter().take(1).for_each(|&first| self.pending[first] = 1.0);
         for _ in 0..IRREDUCIBLE_SWEEPS {
-            let mut irreducible = false;
-            for &block in rest {
-                let entering =
-                    self.incoming[block].iter().filter(|&&(from, _)| !self.dominators.dominates(block, from));
-                irreducible |=
-                    entering.clone().any(|&(from, _)| self.dominators.rank(from) > self.dominators.rank(block));
-                self.mass[block] =
-                    self.trips[block] * entering.map(|&(from, chance)| self.mass[from] * chance).sum::<f64>();
+            for &node in nodes {
+                let flow = std::mem::take(&mut self.pending[node]);
+                self.shares[node] += flow;
+                for &(to, chance) in self.edges[node].iter().filter(|_| flow > 0.0) {
+                    match self.level_of(to) == level {
+                        true => self.pending[to] += flow * chance,
+                        false => leaving.push((to, flow * chance)),
+                    }
+                }
             }
-            if !irreducible {
+            if nodes.iter().all(|&node| self.pending[node] == 0.0) {
                 break;
             }
         }
+        nodes.iter().for_each(|&node| self.pending[node] = 0.0);
+        leaving
     }
 }

@@ -19,5 +19,5 @@ pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, Su
 pub use loops::{Loop, LoopId, Loops};
 pub use mode_regions::mode_changed_insts;
 pub use physical::LiveRegisters;
-pub use slots::{Slot, SlotIndexes, SlotKind};
+pub use slots::{Slot, SlotIndexes, SlotKind, SlotNumber};
 pub use union_find::UnionFind;

@@ -77,7 +77,7 @@ impl Loops {
     }
 
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
-        self.around(block).any(|other| other == id)
+        self.around(block).find(|&other| self.loops[other].depth <= self.loops[id].depth) == Some(id)
     }
 
     pub fn depth(&self, block: BlockId) -> u32 {

@@ -7,9 +7,12 @@
 //! compare them with `llc`'s and allocators measure with them. But a [`Slot`] is not such a number: it is a sort key
 //! that stays valid across insertions, so live ranges compare plain integers and never need patching.
 
+use std::fmt;
+
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use lanescope_mir::{BlockId, Function, InstId};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 const SPACING: u32 = 16;
 /// Insertions halve the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
@@ -81,25 +84,32 @@ impl Slot {
     }
 }
 
+/// A slot by LLVM's number, which outlasts the indexes that it came from. It prints as `48r`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotNumber(u32, SlotKind);
+
+impl fmt::Display for SlotNumber {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}", self.0, ['B', 'e', 'r', 'd'][self.1 as usize])
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     slot: Slot,
     number: u32,
     /// Nothing for a block boundary, or for the gap that an erased instruction leaves.
-    inst: Option<InstId>,
+    inst: PackedOption<InstId>,
 }
 
 /// An entry that was numbered with the function, and those inserted after it since.
-#[derive(Clone, Debug)]
-struct Group {
-    /// Nothing for the end of the function.
-    block: Option<BlockId>,
-    entries: SmallVec<[Entry; 1]>,
-}
+type Group = SmallVec<[Entry; 1]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct SlotIndexes {
     groups: Vec<Group>,
+    /// Nothing for the end of the function.
+    block_of_group: Vec<PackedOption<BlockId>>,
     of_inst: SecondaryMap<InstId, Option<Slot>>,
     /// A block ends where the next one starts.
     of_block: SecondaryMap<BlockId, (Slot, Slot)>,
@@ -125,22 +135,24 @@ impl SlotIndexes {
         entries: impl Iterator<Item = (Option<BlockId>, Option<InstId>, u32)>,
     ) -> Self {
         let mut indexes = Self::default();
-        for (block, inst, number) in entries {
+        indexes.of_inst.resize(function.inst_capacity());
+        entries.for_each(|(block, inst, number)| {
             let slot = Slot::of_group(indexes.groups.len());
-            let previous = indexes.groups.last().and_then(|group| group.block);
+            let previous = indexes.block_of_group.last().and_then(|block| block.expand());
             if previous != block {
                 previous.inspect(|&previous| indexes.of_block[previous].1 = slot);
                 block.inspect(|&block| indexes.of_block[block].0 = slot);
             }
-            inst.into_iter().flat_map(|head| function.bundle(head)).for_each(|id| indexes.of_inst[id] = Some(slot));
-            indexes.groups.push(Group { block, entries: smallvec![Entry { slot, number, inst }] });
-        }
+            inst.inspect(|&head| function.bundle(head).for_each(|id| indexes.of_inst[id] = Some(slot)));
+            indexes.groups.push(Group::from_buf([Entry { slot, number, inst: inst.into() }]));
+            indexes.block_of_group.push(block.into());
+        });
         indexes
     }
 
     /// How many entries erased instructions have left behind.
     pub fn gap_count(&self, function: &Function) -> usize {
-        let without_inst = self.groups.iter().flat_map(|group| &group.entries).filter(|entry| entry.inst.is_none());
+        let without_inst = self.groups.iter().flatten().filter(|entry| entry.inst.is_none());
         without_inst.count() - function.blocks().len() - 1
     }
 
@@ -151,17 +163,15 @@ impl SlotIndexes {
 
     /// The same entries with the same numbers under new keys. Every [`Slot`] from before is void.
     pub fn respace(&self, function: &Function) -> Self {
-        let entries = self
-            .groups
-            .iter()
-            .flat_map(|group| group.entries.iter().map(|entry| (group.block, entry.inst, entry.number)));
+        let entries = (self.groups.iter().zip(&self.block_of_group))
+            .flat_map(|(group, block)| group.iter().map(|entry| (block.expand(), entry.inst.expand(), entry.number)));
         Self::from_entries(function, entries)
     }
 
     /// The slot that `slot` of `old` has become, where these indexes are `old` respaced.
     pub fn counterpart(&self, old: &Self, slot: Slot) -> Slot {
         let number = old.number(slot.base());
-        Slot::of_group(self.groups.partition_point(|group| group.entries[0].number < number)).with_kind(slot.kind())
+        Slot::of_group(self.groups.partition_point(|group| group[0].number < number)).with_kind(slot.kind())
     }
 
     /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.
@@ -191,7 +201,7 @@ impl SlotIndexes {
     }
 
     pub fn block_at(&self, slot: Slot) -> BlockId {
-        self.groups[slot.group()].block.expect("the slot is before the end of the function")
+        self.block_of_group[slot.group()].expect("the slot is before the end of the function")
     }
 
     /// The block of the moment just before `slot`, which is how the end of a segment belongs to a block.
@@ -200,16 +210,17 @@ impl SlotIndexes {
     }
 
     fn place(&self, slot: Slot) -> usize {
-        self.groups[slot.group()].entries.partition_point(|entry| entry.slot < slot.base())
+        self.groups[slot.group()].partition_point(|entry| entry.slot < slot.base())
     }
 
     fn entry(&self, slot: Slot) -> &Entry {
-        &self.groups[slot.group()].entries[self.place(slot)]
+        let group = &self.groups[slot.group()];
+        if group[0].slot == slot.base() { &group[0] } else { &group[self.place(slot)] }
     }
 
     /// The instruction at `slot`; for a bundle, its first.
     pub fn inst_at(&self, slot: Slot) -> Option<InstId> {
-        self.entry(slot).inst
+        self.entry(slot).inst.expand()
     }
 
     /// LLVM's number for the slot's entry, plus 0 to 3 for its kind.
@@ -217,19 +228,23 @@ impl SlotIndexes {
         self.entry(slot).number + slot.kind() as u32
     }
 
+    pub fn numbered(&self, slot: Slot) -> SlotNumber {
+        SlotNumber(self.entry(slot).number, slot.kind())
+    }
+
     /// The slot as LLVM prints it: `48r`.
     pub fn text(&self, slot: Slot) -> String {
-        format!("{}{}", self.entry(slot).number, ['B', 'e', 'r', 'd'][slot.kind() as usize])
+        self.numbered(slot).to_string()
     }
 
     /// The `B` slot of the entry after that of `slot`, be it an instruction, a gap or a block boundary.
     pub fn next_entry(&self, slot: Slot) -> Slot {
-        let following = self.groups[slot.group()].entries.get(self.place(slot) + 1);
+        let following = self.groups[slot.group()].get(self.place(slot) + 1);
         following.map_or(Slot::of_group(slot.group() + 1), |entry| entry.slot)
     }
 
     fn previous_entry(&self, slot: Slot) -> Slot {
-        let entries = &self.groups[Slot(slot.base().0 - 1).group()].entries;
+        let entries = &self.groups[Slot(slot.base().0 - 1).group()];
         entries[entries.partition_point(|entry| entry.slot < slot.base()) - 1].slot
     }
 
@@ -260,7 +275,7 @@ impl SlotIndexes {
         let (low, high) = (self.number(before), self.number(after));
         let number = low + (((high - low) / 2) & !3);
         let place = self.place(before) + 1;
-        self.groups[slot.group()].entries.insert(place, Entry { slot, number, inst: Some(id) });
+        self.groups[slot.group()].insert(place, Entry { slot, number, inst: id.into() });
         self.of_inst[id] = Some(slot);
         if number == low {
             self.renumber_from(slot, low);
@@ -271,7 +286,7 @@ impl SlotIndexes {
     /// Spaces entries at half the usual distance, until that catches up with the old numbers.
     fn renumber_from(&mut self, slot: Slot, mut number: u32) {
         let place = self.place(slot);
-        for entry in self.groups[slot.group()..].iter_mut().flat_map(|group| &mut group.entries).skip(place) {
+        for entry in self.groups[slot.group()..].iter_mut().flatten().skip(place) {
             if entry.number > number {
                 break;
             }
@@ -295,7 +310,7 @@ impl SlotIndexes {
     fn hand_over(&mut self, id: InstId, heir: Option<InstId>) {
         if let Some(slot) = self.of_inst[id].take().filter(|&slot| self.inst_at(slot) == Some(id)) {
             let place = self.place(slot);
-            self.groups[slot.group()].entries[place].inst = heir;
+            self.groups[slot.group()][place].inst = heir.into();
         }
     }
 }

@@ -1,11 +1,12 @@
 //! `livevars`: marks each last read `killed` and each unread def `dead`.
 
 use fixedbitset::FixedBitSet;
-use lanescope_analysis::{Liveness, SlotIndexes};
+use lanescope_analysis::{Liveness, Slot, SlotIndexes};
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
 use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
 use lanescope_target::PhysReg;
+use smallvec::SmallVec;
 
 pub static PASS: Pass = Pass {
     name: "livevars",
@@ -33,33 +34,24 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 
 /// Returns the first instruction at which `vreg` ends, and the number of last reads.
 pub(crate) fn mark_virtual(function: &mut Function, liveness: &Liveness, vreg: VReg) -> Option<(InstId, usize)> {
-    let (mut first, mut kills) = (None, 0);
-    let mut users: Vec<_> = function.users(vreg).collect();
-    users.sort_unstable_by_key(|&id| liveness.slots.of(id));
-    for id in users {
-        let (inst, seen) = (&function[id], liveness[vreg].main.at(liveness.slots.of(id)));
-        let is_read = |operand: &RegOperand| operand.is(vreg) && operand.is_use() && operand.reads();
-        let killer = inst
-            .indexed_regs()
-            .find(|(_, operand)| is_read(operand))
-            .filter(|_| seen.killed && !inst.is_phi())
-            .map(|(index, _)| index);
-        let is_right = |(index, operand): (usize, &RegOperand)| {
-            !operand.is(vreg)
-                || (operand.is_kill() == (killer == Some(index))
-                    && operand.is_dead() == (operand.is_def() && seen.is_dead_def()))
-        };
-        if !inst.indexed_regs().all(is_right) {
-            function.edit(id, |inst| {
-                inst.set_flags(RegFlags::KILL, false, |operand| operand.is(vreg));
-                inst.set_flags(RegFlags::DEAD, seen.is_dead_def(), |operand| operand.is(vreg) && operand.is_def());
-                killer.inspect(|&index| inst.reg_mut(index).flags |= RegFlags::KILL);
-            });
+    let (mut first, mut kills, mut last_killer) = (None::<(Slot, InstId)>, 0, None);
+    let mut changes = SmallVec::<[(InstId, usize, RegFlags); 4]>::new();
+    for (id, index, operand) in function.operands_of(vreg) {
+        let slot = liveness.slots.of(id);
+        let seen = liveness[vreg].main.at(slot);
+        let is_last_read = seen.killed && operand.is_use() && operand.reads() && !function[id].is_phi();
+        let is_killer = is_last_read && last_killer.replace(id) != Some(id);
+        let mut flags = operand.flags;
+        flags.set(RegFlags::KILL, is_killer);
+        flags.set(RegFlags::DEAD, operand.is_def() && seen.is_dead_def());
+        changes.extend((flags != operand.flags).then_some((id, index, flags)));
+        kills += usize::from(is_killer);
+        if (is_killer || seen.is_dead_def()) && first.is_none_or(|(earliest, _)| slot < earliest) {
+            first = Some((slot, id));
         }
-        kills += usize::from(killer.is_some());
-        first = first.or((killer.is_some() || seen.is_dead_def()).then_some(id));
     }
-    Some((first?, kills))
+    changes.into_iter().for_each(|(id, index, flags)| function.set_operand_flags(id, index, flags));
+    Some((first?.1, kills))
 }
 
 /// Before allocation a physical register lives within a block, or is listed as a live-in.

@@ -35,7 +35,7 @@ impl Liveness {
         let undefines = changes
             .iter()
             .any(|&(id, index, flags)| flags.contains(RegFlags::UNDEF) && !function[id].reg(index).is_undef());
-        changes.into_iter().for_each(|(id, index, flags)| function.edit(id, |inst| inst.reg_mut(index).flags = flags));
+        changes.into_iter().for_each(|(id, index, flags)| function.set_operand_flags(id, index, flags));
         if undefines {
             self.recompute(function, vreg);
         }

@@ -8,6 +8,7 @@ mod flags;
 mod print;
 mod range;
 mod solver;
+mod stretches;
 mod units;
 
 use std::ops::Index;
@@ -17,20 +18,22 @@ use lanescope_hooks::Machine;
 use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
-use smallvec::SmallVec;
 pub use units::UnitLiveness;
 
 use crate::{Dominators, Slot, SlotIndexes};
 use solver::{Action, Context, Event, Solver};
+use stretches::Stretches;
 
 /// The intervals of all virtual registers. It is void once the control flow changes.
 #[derive(Clone, Debug)]
 pub struct Liveness {
     pub slots: SlotIndexes,
     pub dominators: Dominators,
+    stretches: Stretches,
     sub_reg_liveness: bool,
     intervals: SecondaryMap<VReg, LiveInterval>,
     solver: Solver,
+    scratch: Scratch,
 }
 
 impl Index<VReg> for Liveness {
@@ -40,10 +43,16 @@ impl Index<VReg> for Liveness {
     }
 }
 
-/// Most registers have no more operands than this.
-const FEW: usize = 8;
+/// Lists that every register needs for a moment.
+#[derive(Clone, Debug, Default)]
+struct Scratch {
+    touches: Vec<Touch>,
+    whole: Vec<Event>,
+    events: Vec<Event>,
+}
 
 /// One operand's effect on its register.
+#[derive(Clone, Debug)]
 struct Touch {
     event: Event,
     lanes: LaneMask,
@@ -54,23 +63,46 @@ struct Touch {
 impl Liveness {
     /// Computes the intervals and leaves the function as it is. Passes use [`Liveness::prepare`].
     pub fn new(function: &Function, machine: &Machine, slots: SlotIndexes) -> Self {
-        Self::compute(function, slots, machine.sub_reg_liveness)
+        Self::compute(function, slots, machine.sub_reg_liveness, function.vregs())
     }
 
     /// Main ranges only, for a pass that does not look at lanes.
     pub fn without_lanes(function: &Function, slots: SlotIndexes) -> Self {
-        Self::compute(function, slots, false)
+        Self::compute(function, slots, false, function.vregs())
     }
 
-    fn compute(function: &Function, slots: SlotIndexes, sub_reg_liveness: bool) -> Self {
+    /// The main ranges of `vregs`. Every other interval is left empty.
+    pub fn of_only(function: &Function, vregs: impl Iterator<Item = VReg>) -> Self {
+        Self::compute(function, SlotIndexes::new(function), false, vregs)
+    }
+
+    /// Like [`Liveness::new`], for the registers that pass `test`. Every other interval is left empty.
+    pub fn where_needed(
+        function: &Function,
+        machine: &Machine,
+        slots: SlotIndexes,
+        test: impl Fn(VReg) -> bool,
+    ) -> Self {
+        Self::compute(function, slots, machine.sub_reg_liveness, function.vregs().filter(|&vreg| test(vreg)))
+    }
+
+    fn compute(
+        function: &Function,
+        slots: SlotIndexes,
+        sub_reg_liveness: bool,
+        vregs: impl Iterator<Item = VReg>,
+    ) -> Self {
+        let dominators = Dominators::new(function);
         let mut liveness = Self {
+            stretches: Stretches::new(function, &slots, &dominators),
             slots,
-            dominators: Dominators::new(function),
+            dominators,
             sub_reg_liveness,
             intervals: SecondaryMap::with_capacity(function.vregs().len()),
             solver: Solver::default(),
+            scratch: Scratch::default(),
         };
-        function.vregs().for_each(|vreg| liveness.recompute(function, vreg));
+        vregs.filter(|&vreg| !function.mentions(vreg).is_empty()).for_each(|vreg| liveness.recompute(function, vreg));
         liveness
     }
 
@@ -96,15 +128,17 @@ impl Liveness {
             self.intervals[vreg] = LiveInterval::default();
             return;
         }
-        let (touches, names_parts) = self.touches(function, vreg);
-        let context = Context { function, slots: &self.slots, dominators: &self.dominators };
-        let whole: SmallVec<[_; FEW]> =
-            touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine).collect();
-        let main = self.solver.solve(context, &whole);
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let Scratch { touches, whole, events } = &mut scratch;
+        let names_parts = self.find_touches(function, vreg, touches);
+        let context =
+            Context { function, slots: &self.slots, dominators: &self.dominators, stretches: &self.stretches };
+        whole.clear();
+        whole.extend(touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine));
+        let main = self.solver.solve(context, whole);
 
         let mut subranges = Vec::new();
         if names_parts && self.tracks_lanes(function, vreg) {
-            let mut events = Vec::with_capacity(touches.len());
             for lanes in partition(touches.iter().filter(|touch| !touch.main_only && touch.event.1 != Action::Undefine))
             {
                 events.clear();
@@ -114,23 +148,23 @@ impl Liveness {
                         .filter(|touch| !touch.main_only && touch.lanes.overlaps(lanes))
                         .map(|touch| touch.event),
                 );
-                let range = if *events == *whole { main.clone() } else { self.solver.solve(context, &events) };
+                let range = if events == whole { main.clone() } else { self.solver.solve(context, events) };
                 subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
             }
         }
         self.intervals[vreg] = LiveInterval { main, subranges };
+        self.scratch = scratch;
     }
 
-    /// What the operands of `vreg` do, in program order, and whether any of those names a part.
-    fn touches(&self, function: &Function, vreg: VReg) -> (SmallVec<[Touch; FEW]>, bool) {
-        let (mut touches, mut names_parts) = (SmallVec::with_capacity(function.mentions(vreg).len() + 1), false);
-        for (id, index, operand) in
-            function.operands_of(vreg).filter(|(.., operand)| operand.is_def() || operand.reads())
-        {
+    /// Lists what the operands of `vreg` do, in program order, and says whether any of those names a part.
+    fn find_touches(&self, function: &Function, vreg: VReg, touches: &mut Vec<Touch>) -> bool {
+        let mut names_parts = false;
+        touches.clear();
+        function.operands_of(vreg).for_each(|(id, index, operand)| {
             let lanes = function.lanes_of(vreg, operand.sub);
             let mut add =
                 |slot, action, lanes, main_only| touches.push(Touch { event: (slot, action), lanes, main_only });
-            names_parts |= operand.sub.is_part();
+            names_parts |= operand.sub.is_part() && (operand.is_def() || operand.reads());
             if operand.reads() {
                 add(self.read_slot(&function[id], id, index), Action::Read, lanes, operand.is_def());
             }
@@ -140,9 +174,10 @@ impl Liveness {
                     add(self.slots.of(id).register(), Action::Undefine, !lanes, false);
                 }
             }
-        }
-        touches.sort_unstable_by_key(|touch: &Touch| touch.event);
-        (touches, names_parts)
+        });
+        // A joined register's operands are a few sorted runs, of which this sort makes use.
+        touches.sort_by_key(|touch| touch.event);
+        names_parts
     }
 
     fn read_slot(&self, inst: &Inst, id: InstId, index: usize) -> Slot {

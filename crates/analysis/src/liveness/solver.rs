@@ -2,7 +2,7 @@
 //!
 //! A range is live at a point if a read lies ahead of it and a write behind it, with no write or undefining in
 //! between. Where different values meet at the start of a block, or a value meets the lack of one, a merge value is
-//! defined. The work is in proportion to the blocks that the range touches.
+//! defined. The work is in proportion to the blocks that the range touches, where a whole stretch counts as one.
 //!
 //! Reads are served one at a time, in program order, and a search never reopens what an earlier one settled. That is
 //! why the result is LLVM's even where LLVM is imprecise: a search that meets one value, and otherwise only blocks
@@ -10,13 +10,15 @@
 //! it is undefined, which is harmless.
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use lanescope_mir::{BlockId, Function};
 
 use super::range::{LiveRange, Segment};
+use super::stretches::Stretches;
 use crate::{Dominators, Slot, SlotIndexes};
 
 /// Events at one slot happen in the order of these variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
     /// At a block boundary, this is a PHI's read at the end of the block before.
     Read,
@@ -46,6 +48,10 @@ struct BlockState {
     /// Whether the current search has crossed it, and has yet to find that a write reaches it.
     unreached: bool,
     entry_value: Option<Slot>,
+    /// The first block of the stretch that leads here, if a search has crossed that in one step.
+    shortcut_from: PackedOption<BlockId>,
+    /// The other end of such a step. This block then stands for its whole stretch.
+    shortcut_to: PackedOption<BlockId>,
 }
 
 /// Holds its scratch space, which is clean between runs.
@@ -57,6 +63,8 @@ pub struct Solver {
     /// The start, end and def of each segment that has been drawn.
     pieces: Vec<Piece>,
     defs: Vec<Slot>,
+    /// The blocks between the current read and the writes behind it. The read's own comes first.
+    crossed: Vec<BlockId>,
 }
 
 type Piece = (Slot, Slot, Slot);
@@ -66,6 +74,7 @@ pub struct Context<'a> {
     pub function: &'a Function,
     pub slots: &'a SlotIndexes,
     pub dominators: &'a Dominators,
+    pub stretches: &'a Stretches,
 }
 
 impl Context<'_> {
@@ -74,10 +83,21 @@ impl Context<'_> {
     }
 }
 
-/// The blocks between one read and the writes behind it.
+impl BlockState {
+    /// The predecessors of `block`, whose state this is, once stretches are left out.
+    fn arrivals<'a>(&self, block: BlockId, context: Context<'a>) -> impl Iterator<Item = BlockId> + use<'a> {
+        let Context { function, slots, .. } = context;
+        let (from, to, start) = (self.shortcut_from.expand(), self.shortcut_to.expand(), slots.start(block));
+        let is_left_out = move |other: BlockId| {
+            (from.is_some() && slots.start(other) < start)
+                || to.is_some_and(|to| (start..slots.start(to)).contains(&slots.start(other)))
+        };
+        from.into_iter().chain(function[block].predecessors().iter().copied().filter(move |&other| !is_left_out(other)))
+    }
+}
+
+/// What lies behind one read.
 struct Search {
-    /// The read's own block comes first.
-    crossed: Vec<BlockId>,
     /// Whether the search came round to the read's block again, which must then pass its value on.
     is_circular: bool,
     /// The value, if the search met just one and nothing else.
@@ -98,7 +118,7 @@ impl Solver {
         let needing = self.scan(context, events);
         for &block in &needing {
             if self.states[block].entry_value.is_none() {
-                self.serve(context, block);
+                self.serve(context, events, block);
             }
         }
         self.touched.sort_unstable_by_key(|&(start, _)| start);
@@ -133,16 +153,18 @@ impl Solver {
     }
 
     /// Finds the value at the start of `reader`, and of every block on the way there.
-    fn serve(&mut self, context: Context, reader: BlockId) {
-        let Search { crossed, is_circular, only_value } = self.search(context, reader);
+    fn serve(&mut self, context: Context, events: &[Event], reader: BlockId) {
+        let Search { is_circular, only_value } = self.search(context, events, reader);
+        let crossed = std::mem::take(&mut self.crossed);
         let end_of_the_line = Some(reader).filter(|_| !is_circular);
         match only_value {
-            Some(value) => crossed.into_iter().for_each(|block| self.set_entry_value(block, value, end_of_the_line)),
+            Some(value) => crossed.iter().for_each(|&block| self.set_entry_value(block, value, end_of_the_line)),
             None => {
                 let reached = self.reached_by_a_write(context, &crossed);
                 self.name_entry_values(context, reached, end_of_the_line);
             }
         }
+        self.crossed = crossed;
     }
 
     fn set_entry_value(&mut self, block: BlockId, value: Slot, end_of_the_line: Option<BlockId>) {
@@ -152,14 +174,16 @@ impl Solver {
         }
     }
 
-    fn search(&mut self, context: Context, reader: BlockId) -> Search {
-        let mut search = Search { crossed: vec![reader], is_circular: false, only_value: None };
+    fn search(&mut self, context: Context, events: &[Event], reader: BlockId) -> Search {
+        let mut search = Search { is_circular: false, only_value: None };
         let (mut next, mut is_mixed) = (0, false);
-        while let Some(&block) = search.crossed.get(next) {
+        self.crossed.clear();
+        self.crossed.push(reader);
+        while let Some(&block) = self.crossed.get(next) {
             next += 1;
-            let predecessors = context.function[block].predecessors();
-            is_mixed |= predecessors.is_empty();
-            for &from in predecessors {
+            is_mixed |= context.function[block].predecessors().is_empty();
+            self.take_shortcut(context, events, block);
+            for from in self.states[block].arrivals(block, context) {
                 let state = self.touch(context, from);
                 let is_new = state.exit.is_none();
                 let found = if state.own_exit == Exit::Unchanged { state.entry_value.map(Exit::Value) } else { None };
@@ -167,7 +191,7 @@ impl Solver {
                     Exit::Value(value) => is_mixed |= *search.only_value.get_or_insert(value) != value,
                     Exit::Undefined => is_mixed = true,
                     Exit::Unchanged if is_new && from == reader => search.is_circular = true,
-                    Exit::Unchanged => search.crossed.extend(is_new.then_some(from)),
+                    Exit::Unchanged => self.crossed.extend(is_new.then_some(from)),
                 }
             }
         }
@@ -175,12 +199,23 @@ impl Solver {
         search
     }
 
+    fn take_shortcut(&mut self, context: Context, events: &[Event], block: BlockId) {
+        let after_last_event = || {
+            let earlier =
+                &events[..events.partition_point(|&event| event <= (context.slots.start(block), Action::Read))];
+            earlier.last().map_or(Slot::default(), |&event| context.slots.end(context.block_of(event)))
+        };
+        if let Some(first) = context.stretches.longest_before(block, after_last_event) {
+            self.states[block].shortcut_from = first.into();
+            self.touch(context, first).shortcut_to = block.into();
+        }
+    }
+
     fn reached_by_a_write(&mut self, context: Context, crossed: &[BlockId]) -> Vec<BlockId> {
         let gets_a_value = |&block: &BlockId| {
-            context.function[block]
-                .predecessors()
-                .iter()
-                .any(|&from| matches!(self.states[from].exit, Some(Exit::Value(_))))
+            self.states[block]
+                .arrivals(block, context)
+                .any(|from| matches!(self.states[from].exit, Some(Exit::Value(_))))
         };
         let mut pending: Vec<_> = crossed.iter().copied().filter(gets_a_value).collect();
         crossed.iter().for_each(|&block| self.states[block].unreached = true);
@@ -188,8 +223,10 @@ impl Solver {
         while let Some(block) = pending.pop() {
             if std::mem::take(&mut self.states[block].unreached) {
                 reached.push(block);
-                let passes_on = self.states[block].own_exit == Exit::Unchanged;
-                pending.extend(context.function[block].successors().filter(|_| passes_on));
+                match (self.states[block].own_exit, self.states[block].shortcut_to.expand()) {
+                    (Exit::Unchanged, None) => pending.extend(context.function[block].successors()),
+                    (_, beyond) => pending.extend(beyond),
+                }
             }
         }
         crossed.iter().for_each(|&block| self.states[block].unreached = false);
@@ -199,7 +236,7 @@ impl Solver {
     /// A block gets the value that leaves its immediate dominator, unless something else can arise on the way from
     /// there. Then it gets a merge, which may in turn be that something else for other blocks.
     fn name_entry_values(&mut self, context: Context, mut blocks: Vec<BlockId>, end_of_the_line: Option<BlockId>) {
-        let Context { function, slots, dominators } = context;
+        let Context { slots, dominators, .. } = context;
         blocks.sort_unstable_by_key(|&block| dominators.rank(block));
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -208,9 +245,10 @@ impl Solver {
                 if self.states[block].entry_value == Some(merge) {
                     continue;
                 }
-                let inherited = dominators.parent(block).and_then(|gate| Some((gate, self.states[gate].exit?)));
+                let gate = self.states[block].shortcut_from.expand().or_else(|| dominators.parent(block));
+                let inherited = gate.and_then(|gate| Some((gate, self.states[gate].exit?)));
                 let unrivalled = inherited.filter(|&(gate, inherited)| {
-                    function[block].predecessors().iter().all(|&from| {
+                    self.states[block].arrivals(block, context).all(|from| {
                         match self.states[from].exit.unwrap_or_default() {
                             arriving if arriving == inherited => true,
                             Exit::Unchanged => true,
@@ -234,7 +272,8 @@ impl Solver {
     fn draw_blocks(&mut self, context: Context, mut events: &[Event]) {
         for position in 0..self.touched.len() {
             let (start, block) = self.touched[position];
-            let (state, end) = (self.states[block], context.slots.end(block));
+            let state = self.states[block];
+            let end = state.shortcut_to.map(|beyond| context.slots.start(beyond)).unwrap_or(context.slots.end(block));
             let (own, later) =
                 events.split_at(events.iter().take_while(|&&event| event <= (end, Action::Read)).count());
             events = later;
@@ -269,7 +308,7 @@ impl Solver {
 
     /// Numbers the values of the pieces.
     fn finish(&mut self) -> LiveRange {
-        let defs = std::mem::take(&mut self.defs);
+        let defs: Vec<_> = self.defs.drain(..).collect();
         let value = |def| defs.binary_search(&def).expect("a value is live at its def");
         let segments =
             self.pieces.drain(..).map(|(start, end, def)| Segment { start, end, value: value(def) }).collect();

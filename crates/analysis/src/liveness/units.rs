@@ -1,8 +1,12 @@
 //! The liveness of physical registers, unit by unit, and the points at which calls clobber them.
 
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
 use lanescope_hooks::Machine;
-use lanescope_mir::{Function, RegMask};
+use lanescope_mir::{BlockId, Function, RegMask};
 use lanescope_target::RegUnit;
+use rustc_hash::FxHashMap;
 
 use super::solver::{Action, Context, Event, Solver};
 use super::{LiveRange, Liveness, is_read_early};
@@ -10,9 +14,12 @@ use crate::Slot;
 
 #[derive(Clone, Debug, Default)]
 pub struct UnitLiveness {
+    /// The first is empty. The units of one register mostly have the same range, and then they share it.
     ranges: Vec<LiveRange>,
+    range_of_unit: Vec<u32>,
     /// Sorted.
     masks: Vec<(Slot, RegMask)>,
+    masks_of_block: SecondaryMap<BlockId, Range<usize>>,
 }
 
 impl UnitLiveness {
@@ -20,8 +27,9 @@ impl UnitLiveness {
     pub fn new(function: &Function, machine: &Machine, liveness: &Liveness) -> Self {
         let (target, slots) = (&function.target, &liveness.slots);
         let mut events: Vec<Vec<Event>> = vec![Vec::new(); target.unit_count()];
-        let mut masks = Vec::new();
+        let (mut masks, mut masks_of_block) = (Vec::new(), SecondaryMap::new());
         for (position, &block) in function.blocks().iter().enumerate() {
+            let first_mask = masks.len();
             // Elsewhere a live-in follows from the reads and writes around it.
             if position == 0 || function[block].is_landing_pad() {
                 let units = function[block].live_ins.iter().flat_map(|&(reg, _)| target.units(reg));
@@ -43,10 +51,11 @@ impl UnitLiveness {
                     target.units(reg).filter(counts).for_each(|unit| events[unit.index()].push(event));
                 }
             }
+            masks_of_block[block] = first_mask..masks.len();
         }
         let mut solver = Solver::default();
-        let context = Context { function, slots, dominators: &liveness.dominators };
-        let solve = |mut events: Vec<Event>| {
+        let context = Context { function, slots, dominators: &liveness.dominators, stretches: &liveness.stretches };
+        let mut solve = |mut events: Vec<Event>| {
             // Without live-in lists to go by, whatever is read may have come from the caller.
             if !function.properties.tracks_liveness && events.iter().any(|&(_, action)| action == Action::Read) {
                 events.push((Slot::default(), Action::Write));
@@ -54,16 +63,25 @@ impl UnitLiveness {
             events.sort_unstable();
             solver.solve(context, &events)
         };
-        Self { ranges: events.into_iter().map(solve).collect(), masks }
+        let (mut ranges, mut known) = (vec![LiveRange::default()], FxHashMap::default());
+        let range_of_unit = events.into_iter().map(|events| match events.is_empty() {
+            true => 0,
+            false => *known.entry(events).or_insert_with_key(|events| {
+                ranges.push(solve(events.clone()));
+                ranges.len() as u32 - 1
+            }),
+        });
+        Self { range_of_unit: range_of_unit.collect(), ranges, masks, masks_of_block }
     }
 
     pub fn range(&self, unit: RegUnit) -> &LiveRange {
-        &self.ranges[unit.index()]
+        &self.ranges[self.range_of_unit[unit.index()] as usize]
     }
 
     /// The units that are live anywhere.
     pub fn iter(&self) -> impl Iterator<Item = (RegUnit, &LiveRange)> {
-        self.ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(|(unit, range)| (unit.into(), range))
+        let units = (0..self.range_of_unit.len()).map(RegUnit::from);
+        units.map(|unit| (unit, self.range(unit))).filter(|(_, range)| !range.is_empty())
     }
 
     pub fn masks(&self) -> &[(Slot, RegMask)] {
@@ -73,6 +91,10 @@ impl UnitLiveness {
     /// The calls that `range` is live across.
     pub fn masks_within<'a>(&'a self, range: &'a LiveRange) -> impl Iterator<Item = &'a (Slot, RegMask)> {
         range.segments.iter().flat_map(|segment| self.masks_between(segment.start, segment.end))
+    }
+
+    pub fn masks_in(&self, block: BlockId) -> &[(Slot, RegMask)] {
+        &self.masks[self.masks_of_block[block].clone()]
     }
 
     pub fn masks_between(&self, start: Slot, end: Slot) -> &[(Slot, RegMask)] {

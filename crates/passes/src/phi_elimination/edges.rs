@@ -3,8 +3,8 @@
 //! A copy before a branch runs on every path out of the block. That is harmless if the copy is the last read of its
 //! source, since the coalescer will remove it. It is not if the source lives on.
 
-use cranelift_entity::SecondaryMap;
-use lanescope_analysis::{Liveness, Loops, SlotIndexes};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use lanescope_analysis::{Liveness, Loops};
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, Operand, VReg};
 use lanescope_step::{Context, Progress, Reason};
@@ -24,7 +24,10 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
     if joins.is_empty() {
         return Ok(());
     }
-    let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
+    let phis = joins.iter().flat_map(|&block| function.phis(block));
+    let mut sources = EntitySet::new();
+    sources.extend(phis.flat_map(|phi| inputs(&function[phi])).map(|input| input.vreg));
+    let liveness = Liveness::of_only(function, sources.iter());
     let loops = if knows_loops { Loops::new(function, &liveness.dominators) } else { Loops::default() };
     let mut edges = Edges { liveness, loops, leads_to: SecondaryMap::new() };
 

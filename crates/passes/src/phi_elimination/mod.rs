@@ -10,12 +10,13 @@
 
 mod edges;
 
-use lanescope_analysis::{Liveness, SlotIndexes};
+use cranelift_entity::EntitySet;
+use lanescope_analysis::Liveness;
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, VReg};
 use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
 use lanescope_target::{Opcode, SubReg};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub static PASS: Pass = Pass {
     name: "phi-node-elimination",
@@ -50,6 +51,11 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 
     let mut lowering =
         Lowering { machine: context.machine, carriers: FxHashMap::default(), undefined_sources: Vec::new() };
+    // The registers whose last reads may move. Those of branches are among them, since splitting edges rebuilds branches.
+    let branches = function.blocks().iter().flat_map(|&block| function.terminators(block));
+    let mut disturbed = EntitySet::new();
+    disturbed.extend(branches.flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.virt()));
+    let known_vregs = function.vregs().len();
     let mut lowered_any = false;
     for block in function.blocks().to_vec() {
         // Each copy goes first, so they end up in the reverse order of the PHIs, as in llc.
@@ -58,6 +64,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             .next
             .map(|next| function.preceding(next).take_while(|&id| function[id].is_debug()).last().unwrap_or(next));
         for phi in function.phis(block).collect::<Vec<_>>() {
+            disturbed.extend(function[phi].regs().filter_map(|operand| operand.reg.virt()));
             let (copy, reason) = lowering.lower(function, phi, &mut position);
             lowered_any = true;
             context.decide(copy, reason)?;
@@ -72,8 +79,9 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     function.properties.no_phis = true;
 
     if lowered_any && snapshot.knows_kills {
-        let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
-        function.vregs().for_each(|vreg| _ = crate::live_variables::mark_virtual(function, &liveness, vreg));
+        disturbed.extend(function.vregs().skip(known_vregs));
+        let liveness = Liveness::of_only(function, disturbed.iter());
+        disturbed.iter().for_each(|vreg| _ = crate::live_variables::mark_virtual(function, &liveness, vreg));
     }
     Ok(())
 }
@@ -118,10 +126,9 @@ impl Lowering<'_> {
         function.move_to(phi, early_reader.map_or(*position, |reader| function.before(reader)));
         position.next = if early_reader.is_some() { position.next } else { Some(phi) };
 
-        let mut served = Vec::new();
+        let mut served = FxHashSet::default();
         for (input, carrier) in inputs(&original).rev().zip(carrier.filter(|_| !shared).into_iter().cycle()) {
-            if !served.contains(&input.from) {
-                served.push(input.from);
+            if served.insert(input.from) {
                 self.copy_input(function, input, is_undefined(function, input), carrier, block);
             }
         }
@@ -140,7 +147,10 @@ impl Lowering<'_> {
             function.insert(position, Inst::implicit_def(target, carrier));
             return;
         }
-        function.edit_operands_of(input.vreg, |_, operand| operand.flags.remove(RegFlags::KILL));
+        let kills = function.operands_of(input.vreg).filter(|(.., operand)| operand.is_kill());
+        for (id, index, flags) in kills.map(|(id, index, operand)| (id, index, operand.flags)).collect::<Vec<_>>() {
+            function.set_operand_flags(id, index, flags - RegFlags::KILL);
+        }
         let terminator = function
             .only_def(input.vreg)
             .filter(|&def| function.block_of(def) == input.from && function[def].is_terminator());

@@ -8,6 +8,7 @@
 //! The copy costs nothing if `%0` dies there, for the coalescer removes it. Otherwise the pass tries to arrange that
 //! it does, by commuting or reordering, or to do without the tie.
 
+mod chains;
 mod commute;
 mod reorder;
 mod ties;
@@ -100,10 +101,12 @@ impl Walk<'_, '_> {
         if may_reorder && let Some((last_reader, resume)) = reorder::sink_below_last_read(self.function, id, source) {
             return self.reordered(id, source, last_reader, resume);
         }
-        let wants_own_register = !trail::dies_at(self.function, id, source, true)
-            || self.trail.changes_register(source, result, self.function);
+        let wants_own_register = || {
+            !trail::dies_at(self.function, id, source, true)
+                || self.trail.changes_register(source, result, self.function)
+        };
         if self.function[id].has(OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS)
-            && wants_own_register
+            && wants_own_register()
             && let Some(code) = self.context.machine.hooks.three_address_form(self.function, id)
         {
             let mut replacement = id;

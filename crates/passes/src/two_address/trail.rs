@@ -6,15 +6,17 @@ use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegOperand};
 use lanescope_target::{Opcode, PhysReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chains::Chains;
+
 pub(super) struct Trail {
     pub block: BlockId,
     /// Counted from 1, for the instructions visited so far.
     steps: FxHashMap<InstId, usize>,
     last_step: usize,
-    comes_from: FxHashMap<Reg, Reg>,
+    comes_from: Chains,
     /// The keys of `comes_from` that may lead straight to a physical register.
     from_physical: Vec<Reg>,
-    goes_to: FxHashMap<Reg, Reg>,
+    goes_to: Chains,
     followed_copies: FxHashSet<InstId>,
 }
 
@@ -56,10 +58,6 @@ pub(super) fn dies_at(function: &Function, mut id: InstId, mut reg: Reg, trusts_
     true
 }
 
-fn end_of_chain(links: &FxHashMap<Reg, Reg>, reg: Reg) -> Option<PhysReg> {
-    std::iter::successors(Some(reg), |reg| links.get(reg).copied()).take(links.len() + 1).find_map(Reg::phys)
-}
-
 impl Trail {
     pub fn new(block: BlockId) -> Self {
         let (steps, comes_from, goes_to, followed_copies) = Default::default();
@@ -86,11 +84,11 @@ impl Trail {
     }
 
     pub fn origin(&self, reg: Reg) -> Option<PhysReg> {
-        end_of_chain(&self.comes_from, reg)
+        self.comes_from.end(reg)
     }
 
     pub fn destination(&self, reg: Reg) -> Option<PhysReg> {
-        end_of_chain(&self.goes_to, reg)
+        self.goes_to.end(reg)
     }
 
     /// Whether `source` came from one physical register and `result` is bound for another.
@@ -99,21 +97,21 @@ impl Trail {
     }
 
     pub fn inherit(&mut self, heir: Reg, source: Reg) {
-        self.comes_from.insert(heir, source);
+        self.comes_from.set(heir, Some(source));
         self.from_physical.extend(Some(heir).filter(|_| source.is_phys()));
     }
 
     pub fn separate(&mut self, source: Reg, result: Reg) {
-        self.comes_from.remove(&result);
-        self.goes_to.remove(&source);
+        self.comes_from.set(result, None);
+        self.goes_to.set(source, None);
     }
 
     pub fn enter(&mut self, function: &Function, machine: &Machine, id: InstId) {
         self.count(id);
         match moved(&function[id]).filter(|_| self.followed_copies.insert(id)) {
-            Some((source @ Reg::Virt(_), result @ Reg::Phys(_))) => _ = self.goes_to.entry(source).or_insert(result),
+            Some((source @ Reg::Virt(_), result @ Reg::Phys(_))) => self.goes_to.set_unless_linked(source, result),
             Some((source @ Reg::Phys(_), result @ Reg::Virt(_))) => {
-                if !self.comes_from.contains_key(&result) {
+                if self.comes_from.next(result).is_none() {
                     self.inherit(result, source);
                 }
                 self.look_ahead(function, machine, result);
@@ -135,8 +133,11 @@ impl Trail {
         let is_lost = |reg| {
             written().any(|other| target.overlap(reg, other)) || inst.masks().any(|mask| mask.clobbers(target, reg))
         };
-        self.from_physical.retain(|key| match self.comes_from.get(key).and_then(|from| from.phys()) {
-            Some(reg) if is_lost(reg) => self.comes_from.remove(key).is_none(),
+        self.from_physical.retain(|&key| match self.comes_from.next(key).and_then(Reg::phys) {
+            Some(reg) if is_lost(reg) => {
+                self.comes_from.set(key, None);
+                false
+            }
             origin => origin.is_some(),
         });
     }
@@ -149,8 +150,8 @@ impl Trail {
                 break;
             }
             // From a link that is already known, the rest of the chain is known too.
-            let known = self.goes_to.get(&reg) == Some(&heir) && self.comes_from.get(&heir) == Some(&reg);
-            self.goes_to.entry(reg).or_insert(heir);
+            let known = self.goes_to.next(reg) == Some(heir) && self.comes_from.next(heir) == Some(reg);
+            self.goes_to.set_unless_linked(reg, heir);
             if known || heir.is_phys() {
                 break;
             }
