@@ -1,15 +1,15 @@
-//! What every allocator works with: the intervals, the assignments so far, and what stands in the way of another.
+//! What every allocator works with: the intervals and the assignments so far.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lanescope_analysis::{Frequencies, Liveness, Loops, Segment, Slot, UnitLiveness};
+use lanescope_analysis::{Frequencies, Liveness, Loops, UnitLiveness};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, InstId, Reg, RegMask, VReg};
-use lanescope_step::{Allocation, AllocationReason, Choice, Context, Halt, Interference, Obstacle, Progress, Reason};
+use lanescope_step::{Allocation, AllocationReason, Choice, Context, Halt, Interference, Progress, Reason};
 use lanescope_target::{Pack, PhysReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::matrix::{Matrix, footprint};
+use crate::matrix::Matrix;
 use crate::origins::Origin;
 use crate::spiller::SlotAccess;
 use crate::weights::Worth;
@@ -144,105 +144,25 @@ impl<'a, 'c> Allocator<'a, 'c> {
     pub fn candidates(&self, vreg: VReg) -> Candidates {
         let order = self.machine.allocation_order(self.function.class(vreg));
         let resolved = self.worth[vreg].hints.iter().filter_map(|&hint| self.register_of(hint));
-        let mut regs = Vec::with_capacity(order.len());
+        let mut regs = Vec::with_capacity(order.len() + 2);
         for hint in resolved.filter(|hint| order.contains(hint)) {
             regs.extend(Some(hint).filter(|hint| !regs.contains(hint)));
         }
         let further = self.machine.hooks.further_hints(self.function, vreg, &|reg| self.register_of(reg));
-        for &reg in order.iter().filter(|reg| further.contains(reg)) {
+        for &reg in order.iter().take_while(|_| !further.is_empty()).filter(|reg| further.contains(reg)) {
             regs.extend(Some(reg).filter(|reg| !regs.contains(reg)));
         }
         let hinted = regs.len();
-        for &reg in order {
-            regs.extend(Some(reg).filter(|reg| !regs[..hinted].contains(reg)));
+        regs.extend_from_slice(order);
+        for position in 0..hinted {
+            let again = regs.iter().rposition(|&reg| reg == regs[position]).expect("a hint is in the order");
+            regs.remove(again);
         }
         let mut masks = SmallVec::new();
         for (_, mask) in self.fixed.masks_within(&self.liveness[vreg].main) {
             masks.extend(Some(mask).filter(|mask| !masks.contains(*mask)).cloned());
         }
         Candidates { regs, hinted, masks }
-    }
-
-    /// Whether a call or a physical register in the code rules `reg` out, whatever else is moved.
-    pub fn is_barred(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
-        let target = &self.machine.target;
-        // Where the overlap starts with a copy between the two, both hold the same value.
-        let is_harmless = |(a, b): (&Segment, &Segment)| self.copies_between(a.start.max(b.start), vreg, reg);
-        candidates.is_clobbered(target, reg)
-            || footprint(target, &self.liveness[vreg], reg)
-                .any(|(unit, _, range)| !range.overlaps(self.fixed.range(unit)).all(is_harmless))
-    }
-
-    fn copies_between(&self, slot: Slot, vreg: VReg, reg: PhysReg) -> bool {
-        let copy = self.liveness.slots.inst_at(slot).map(|id| &self.function[id]).filter(|inst| inst.is_copy());
-        copy.is_some_and(|copy| {
-            let (own, other) =
-                if copy.reg(0).is(vreg) { (copy.reg(0), copy.reg(1)) } else { (copy.reg(1), copy.reg(0)) };
-            own.is(vreg) && self.machine.target.sub_reg(reg, own.sub).map(Reg::from) == Some(other.reg)
-        })
-    }
-
-    pub fn is_occupied(&self, vreg: VReg, reg: PhysReg) -> bool {
-        footprint(&self.machine.target, &self.liveness[vreg], reg)
-            .any(|(unit, _, range)| self.matrix.occupants(unit, range).next().is_some())
-    }
-
-    pub fn is_free(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
-        !self.is_occupied(vreg, reg) && !self.is_barred(vreg, reg, candidates)
-    }
-
-    /// The registers that `vreg` would collide with in `reg`, unless one of them fails `test`.
-    pub fn occupants(&self, vreg: VReg, reg: PhysReg, mut test: impl FnMut(VReg) -> bool) -> Option<Vec<Interference>> {
-        let mut found: Vec<Interference> = Vec::new();
-        for (unit, lanes, range) in footprint(&self.machine.target, &self.liveness[vreg], reg) {
-            for other in self.matrix.occupants(unit, range) {
-                match found.iter_mut().rfind(|known| known.vreg == other) {
-                    Some(known) => known.lanes |= lanes,
-                    None => found.push(test(other).then_some(Interference {
-                        vreg: other,
-                        weight: self.worth[other].weight,
-                        lanes,
-                    })?),
-                }
-            }
-        }
-        Some(found)
-    }
-
-    /// From the first moment to the last at which anything has `reg` between two slots.
-    pub fn occupied_span(&self, reg: PhysReg, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
-        let target = &self.machine.target;
-        let mut span: Option<(Slot, Slot)> = None;
-        let mut widen =
-            |first: Slot, last: Slot| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
-        for unit in target.units(reg) {
-            self.matrix.span(unit, start, end).inspect(|&(first, last)| widen(first, last));
-            let named = self.fixed.range(unit).segments_from(start);
-            if let Some(first) = named.first().filter(|first| first.start < end) {
-                widen(first.start, named[named.partition_point(|segment| segment.start < end) - 1].end);
-            }
-        }
-        let mut calls = self.fixed.masks_between(start, end).iter().filter(|(_, mask)| mask.clobbers(target, reg));
-        [calls.next(), calls.next_back()].into_iter().flatten().for_each(|&(call, _)| widen(call, call.dead()));
-        span
-    }
-
-    /// Why `vreg` cannot simply have each of its candidates.
-    pub fn obstacles(&self, vreg: VReg, candidates: &Candidates) -> Vec<(PhysReg, Obstacle)> {
-        let target = &self.machine.target;
-        let occupant = |reg| {
-            let mut found = footprint(target, &self.liveness[vreg], reg)
-                .filter_map(|(unit, lanes, range)| Some((self.matrix.occupants(unit, range).next()?, lanes)));
-            let (other, lanes) = found.next()?;
-            let more = found.filter(|&(also, _)| also == other).map(|(_, lanes)| lanes).collect();
-            Some(Interference { vreg: other, weight: self.worth[other].weight, lanes: lanes | more })
-        };
-        let obstacle = |reg| match candidates.is_clobbered(target, reg) {
-            true => Obstacle::ClobberedByCall,
-            false if self.is_barred(vreg, reg, candidates) => Obstacle::NamedByCode,
-            false => occupant(reg).map_or(Obstacle::NotWorthSaving, Obstacle::Occupied),
-        };
-        candidates.regs.iter().map(|&reg| (reg, obstacle(reg))).collect()
     }
 
     pub fn decide_about(&mut self, vreg: VReg, reason: AllocationReason) -> Progress {
@@ -258,6 +178,16 @@ impl<'a, 'c> Allocator<'a, 'c> {
     pub fn assign(&mut self, vreg: VReg, reg: PhysReg, choice: Choice) -> Progress {
         self.reassign(vreg, Some(reg));
         self.decide_about(vreg, AllocationReason::Assigned { vreg, reg, choice, weight: self.worth[vreg].weight })
+    }
+
+    /// Takes its register from `victim`, so that `vreg` can have `reg`.
+    pub fn evict(&mut self, vreg: VReg, reg: PhysReg, victim: Interference) -> Progress {
+        let during = self
+            .first_collision(vreg, reg, victim.vreg)
+            .map(|ends| ends.map(|slot| self.liveness.slots.numbered(slot)));
+        self.unassign(victim.vreg);
+        let (weight, victim) = (self.worth[vreg].weight, Interference { during, ..victim });
+        self.decide_about(vreg, AllocationReason::Evicted { vreg, weight, reg, victim })
     }
 
     /// Changes an assignment without reporting it.

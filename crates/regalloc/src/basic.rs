@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::EntitySet;
 use lanescope_mir::VReg;
-use lanescope_step::{AllocationReason, Choice, Context, Form, Interference, Pass, Progress, Snapshot};
+use lanescope_step::{Choice, Context, Form, Interference, Pass, Progress, Snapshot};
 use lanescope_target::PhysReg;
 
 use crate::allocator::{Allocator, Candidates};
@@ -59,10 +59,7 @@ fn place(allocator: &mut Allocator, vreg: VReg, moved: &mut EntitySet<VReg>) -> 
         allocator.refuse(vreg, &candidates)?;
         return allocator.spill(vreg);
     };
-    for &victim in &victims {
-        allocator.unassign(victim.vreg);
-        allocator.decide_about(vreg, AllocationReason::Evicted { vreg, weight, reg, victim })?;
-    }
+    victims.iter().try_for_each(|&victim| allocator.evict(vreg, reg, victim))?;
     allocator.assign(vreg, reg, Choice::Cleared)?;
     for victim in victims.into_iter().map(|victim| victim.vreg) {
         if allocator.worth[victim].is_spillable() {

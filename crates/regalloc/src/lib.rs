@@ -5,12 +5,14 @@ pub mod basic;
 mod dead_code;
 pub mod fast;
 pub mod greedy;
+mod interference;
 mod matrix;
 mod origins;
 mod rematerialize;
 pub mod rewriter;
 mod spiller;
 mod stores;
+mod timeline;
 mod weights;
 
 pub use dead_code::{Cleanup, remove_dead_code};

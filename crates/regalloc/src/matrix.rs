@@ -2,121 +2,149 @@
 //!
 //! A virtual register with subranges takes each unit only while that unit's lane is live. So two tuples can overlap
 //! in the register file, provided that their live lanes never meet.
-
-use std::ops::RangeInclusive;
+//!
+//! The units of a group that are taken for the same time make one entry, which is listed under the first of them.
 
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::{LiveInterval, LiveRange, Segment, Slot};
 use lanescope_mir::VReg;
-use lanescope_target::{LaneMask, Pack, PhysReg, RegUnit};
+use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
+use smallvec::SmallVec;
 
-/// The function is cut into pages of so many instructions, so that a query goes straight to a short list.
-const PAGE_LENGTH: usize = 64;
+use crate::timeline::{Stay, Timeline};
 
-/// A segment of the register that is in a unit.
+/// Some units of one group.
 #[derive(Clone, Copy)]
-pub(crate) struct Stay {
-    pub start: Slot,
-    pub end: Slot,
-    pub vreg: VReg,
+pub(crate) struct Units {
+    host: RegUnit,
+    members: GroupUnits,
 }
 
-#[derive(Clone, Default)]
-struct Occupancy {
-    /// Each has the stays that reach into it, sorted and disjoint. A long stay is on several.
-    pages: Vec<Vec<Stay>>,
-    stays: usize,
+impl From<&GroupShare> for Units {
+    fn from(share: &GroupShare) -> Self {
+        Self { host: share.host, members: share.units }
+    }
+}
+
+/// Units that a virtual register would take, and the range for which it would.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    share: &'a GroupShare,
+    pub units: Units,
+    pub range: &'a LiveRange,
+}
+
+impl Claim<'_> {
+    /// The lanes of the claimant that are in the same units as `stay`.
+    pub fn lanes_shared_with(&self, stay: &Stay) -> LaneMask {
+        let shared = self.units.members & stay.units;
+        self.share.parts.iter().filter(|&&(unit, _)| unit & shared != 0).map(|&(_, lanes)| lanes).collect()
+    }
+}
+
+/// When a unit that holds `lanes` is taken by `interval`, if ever.
+pub(crate) fn range_of_unit(interval: &LiveInterval, lanes: LaneMask) -> Option<&LiveRange> {
+    let mut ranges = interval.by_lanes().filter(|(live, _)| live.overlaps(lanes)).map(|(_, range)| range);
+    let first = ranges.next()?;
+    Some(if ranges.next().is_none() { first } else { &interval.main })
+}
+
+/// What `interval` would take in `reg`.
+pub(crate) fn footprint<'a>(pack: &'a Pack, interval: &'a LiveInterval, reg: PhysReg) -> Footprint<'a> {
+    Footprint { interval, shares: pack.group_shares(reg), next_part: 0 }
+}
+
+pub(crate) struct Footprint<'a> {
+    interval: &'a LiveInterval,
+    shares: &'a [GroupShare],
+    /// Within the first share, if its lanes are live at different times.
+    next_part: usize,
+}
+
+impl<'a> Iterator for Footprint<'a> {
+    type Item = Claim<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Claim<'a>> {
+        loop {
+            let (share, later) = self.shares.split_first()?;
+            if let Some((_, range)) = self.interval.by_lanes().find(|(live, _)| live.covers(share.lanes)) {
+                self.shares = later;
+                return Some(Claim { share, units: share.into(), range });
+            }
+            let Some(&(members, lanes)) = share.parts.get(self.next_part) else {
+                (self.shares, self.next_part) = (later, 0);
+                continue;
+            };
+            self.next_part += 1;
+            if let Some(range) = range_of_unit(self.interval, lanes) {
+                return Some(Claim { share, units: Units { host: share.host, members }, range });
+            }
+        }
+    }
 }
 
 pub(crate) struct Matrix {
-    units: Vec<Occupancy>,
+    /// For each host, the timelines of its group's units, as far as any has been needed.
+    groups: Vec<SmallVec<[Timeline; 1]>>,
     /// What each register has entered, so that it can be withdrawn even after its interval has changed.
-    entries: SecondaryMap<VReg, Vec<(RegUnit, Slot, Slot)>>,
-}
-
-fn pages(start: Slot, end: Slot) -> RangeInclusive<usize> {
-    start.rough_position() / PAGE_LENGTH..=end.rough_position() / PAGE_LENGTH
-}
-
-/// The units that `interval` would take in `reg`, each with its lanes and the range for which it is taken.
-pub(crate) fn footprint<'a>(
-    pack: &'a Pack,
-    interval: &'a LiveInterval,
-    reg: PhysReg,
-) -> impl Iterator<Item = (RegUnit, LaneMask, &'a LiveRange)> {
-    pack.unit_lanes(reg).iter().filter_map(move |&(unit, lanes)| {
-        let mut ranges = interval.by_lanes().filter(|(live, _)| live.overlaps(lanes)).map(|(_, range)| range);
-        let first = ranges.next()?;
-        Some((unit, lanes, if ranges.next().is_none() { first } else { &interval.main }))
-    })
+    entries: SecondaryMap<VReg, SmallVec<[(Units, Slot, Slot); 1]>>,
 }
 
 impl Matrix {
     pub fn new(pack: &Pack) -> Self {
-        Self { units: vec![Occupancy::default(); pack.unit_count()], entries: SecondaryMap::new() }
+        Self { groups: vec![SmallVec::new(); pack.unit_count()], entries: SecondaryMap::new() }
     }
 
     pub fn enter(&mut self, pack: &Pack, vreg: VReg, interval: &LiveInterval, reg: PhysReg) {
-        for (unit, _, range) in footprint(pack, interval, reg) {
-            let occupancy = &mut self.units[unit.index()];
+        for Claim { units, range, .. } in footprint(pack, interval, reg) {
+            let (group, first) = (&mut self.groups[units.host.index()], units.members.trailing_zeros() as usize);
+            group.resize_with(group.len().max(first + 1), Timeline::default);
             for &Segment { start, end, .. } in &range.segments {
-                let touched = pages(start, end);
-                occupancy.pages.resize_with(occupancy.pages.len().max(touched.end() + 1), Vec::new);
-                for page in &mut occupancy.pages[touched] {
-                    page.insert(page.partition_point(|stay| stay.end < end), Stay { start, end, vreg });
-                }
-                occupancy.stays += 1;
-                self.entries[vreg].push((unit, start, end));
+                group[first].insert(Stay { start, end, vreg, units: units.members });
+                self.entries[vreg].push((units, start, end));
             }
         }
     }
 
     pub fn withdraw(&mut self, vreg: VReg) {
-        for (unit, start, end) in self.entries[vreg].drain(..) {
-            let occupancy = &mut self.units[unit.index()];
-            occupancy.pages[pages(start, end)].iter_mut().for_each(|page| page.retain(|stay| stay.vreg != vreg));
-            occupancy.stays -= 1;
+        for (Units { host, members }, start, end) in self.entries[vreg].drain(..) {
+            self.groups[host.index()][members.trailing_zeros() as usize].remove(vreg, start, end);
         }
     }
 
-    pub fn is_empty(&self, unit: RegUnit) -> bool {
-        self.units[unit.index()].stays == 0
+    fn timelines(&self, units: Units) -> &[Timeline] {
+        &self.groups[units.host.index()]
     }
 
-    fn pages_between(&self, unit: RegUnit, start: Slot, end: Slot) -> &[Vec<Stay>] {
-        let (all, wanted) = (&self.units[unit.index()].pages, pages(start, end));
-        all.get(*wanted.start()..all.len().min(wanted.end() + 1)).unwrap_or_default()
+    pub fn is_empty(&self, units: Units) -> bool {
+        self.timelines(units).iter().all(|timeline| timeline.is_empty(units.members))
     }
 
-    /// The stays in `unit` that reach between two slots, in order.
-    pub fn between(&self, unit: RegUnit, start: Slot, end: Slot) -> impl Iterator<Item = Stay> + '_ {
-        let (mut pages, mut passed) = (self.pages_between(unit, start, end), start);
-        std::iter::from_fn(move || {
-            loop {
-                let (page, later) = pages.split_first()?;
-                if let Some(&stay) = page.get(page.partition_point(|stay| stay.end <= passed)) {
-                    passed = stay.end;
-                    return (stay.start < end).then_some(stay);
-                }
-                pages = later;
-            }
+    /// Shows `visit` the stays in `units` that reach between two slots, until it has an answer.
+    #[inline]
+    pub fn find_between<T>(
+        &self,
+        units: Units,
+        start: Slot,
+        end: Slot,
+        mut visit: impl FnMut(&Stay) -> Option<T>,
+    ) -> Option<T> {
+        self.timelines(units).iter().find_map(|timeline| timeline.find_between(units.members, start, end, &mut visit))
+    }
+
+    /// Shows `visit` the stays that are in the way of `claim`, once for each of its segments, until it has an answer.
+    #[inline]
+    pub fn find_in_the_way<T>(&self, claim: &Claim, mut visit: impl FnMut(&Stay) -> Option<T>) -> Option<T> {
+        self.timelines(claim.units).iter().find_map(|timeline| {
+            let mut segments = claim.range.segments.iter();
+            segments.find_map(|own| timeline.find_between(claim.units.members, own.start, own.end, &mut visit))
         })
     }
 
-    /// From the start of the first stay that reaches between two slots to the end of the last.
-    pub fn span(&self, unit: RegUnit, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
-        let first = self.between(unit, start, end).next()?;
-        if first.end >= end {
-            return Some((first.start, first.end));
-        }
-        let mut pages = self.pages_between(unit, start, end).iter().rev();
-        let last = pages.find_map(|page| page[..page.partition_point(|stay| stay.start < end)].last())?;
-        Some((first.start, last.end))
-    }
-
-    /// The registers that are in `unit` during `range`, once for each segment that is in the way.
-    pub fn occupants<'a>(&'a self, unit: RegUnit, range: &'a LiveRange) -> impl Iterator<Item = VReg> + 'a {
-        let segments = if self.is_empty(unit) { &[] } else { &*range.segments };
-        segments.iter().flat_map(move |segment| self.between(unit, segment.start, segment.end)).map(|stay| stay.vreg)
+    /// On each timeline, from the start of the first stay that reaches between two slots to the end of the last.
+    #[inline]
+    pub fn spans(&self, units: Units, start: Slot, end: Slot) -> impl Iterator<Item = (Slot, Slot)> {
+        self.timelines(units).iter().filter_map(move |timeline| timeline.span(units.members, start, end))
     }
 }

@@ -4,12 +4,13 @@
 //! lanes are not tracked, implicit operands by which a write to a part stands for the whole register.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use fixedbitset::FixedBitSet;
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
 use lanescope_hooks::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
 use lanescope_target::{LaneMask, Opcode, OpcodeFlags, Pack, PhysReg};
-use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 pub static PASS: Pass = Pass {
     name: "virtregrewriter",
@@ -85,17 +86,19 @@ impl Rewriter<'_> {
     fn rewrite_all(&self, function: &mut Function, liveness: &mut Liveness, context: &mut Context) -> Progress {
         let mut announced = EntitySet::new();
         let target = &self.machine.target;
-        let taken: FxHashSet<_> = self.assigned.values().flatten().flat_map(|&reg| target.units(reg)).collect();
+        let used: FixedBitSet = self.assigned.values().flatten().map(|reg| reg.index()).collect();
+        let taken: FixedBitSet = used.ones().flat_map(|reg| target.units(reg.into())).map(usize::from).collect();
         // A virtual register may live on in a physical one that it was copied to or from.
         let is_doubtful_kill = |operand: &RegOperand| {
             operand.is_kill()
-                && operand.reg.phys().is_some_and(|reg| target.units(reg).any(|unit| taken.contains(&unit)))
+                && operand.reg.phys().is_some_and(|reg| target.units(reg).any(|unit| taken.contains(unit.index())))
         };
         for id in function.all_insts().collect::<Vec<_>>() {
             if function[id].regs().any(is_doubtful_kill) {
                 function.edit(id, |inst| inst.set_flags(RegFlags::KILL, false, is_doubtful_kill));
             }
-            let assignments: Vec<_> = function[id].regs().filter_map(|operand| self.assignment(operand)).collect();
+            let assignments: SmallVec<[_; 4]> =
+                function[id].regs().filter_map(|operand| self.assignment(operand)).collect();
             if !assignments.is_empty() {
                 let rewritten = if function[id].is_debug() {
                     self.rewrite_debug(function, liveness, id)
@@ -139,7 +142,7 @@ impl Rewriter<'_> {
         let (target, slot) = (&function.target, liveness.slots.of(id));
         let mut inst = function[id].clone();
         let mut wholes = Vec::new();
-        let mut killed = Vec::new();
+        let mut killed = SmallVec::<[VReg; 4]>::new();
         for operand in inst.regs_mut() {
             let Some((vreg, reg)) = self.assignment(operand) else { continue };
             let tracks_lanes = liveness.tracks_lanes(function, vreg);
@@ -190,6 +193,9 @@ impl Rewriter<'_> {
     fn is_last_read(&self, function: &Function, liveness: &Liveness, id: InstId, vreg: VReg, reg: PhysReg) -> bool {
         let (interval, slot) = (&liveness[vreg], liveness.slots.of(id));
         let seen = interval.main.at(slot);
+        if !seen.killed {
+            return false;
+        }
         let own = || function[id].regs().filter(|operand| operand.is(vreg));
         let live = interval.lanes_at(slot);
         // Another value may have been put in the lanes that this one leaves undefined.
@@ -201,7 +207,7 @@ impl Rewriter<'_> {
         let outlived = self.machine.target.units(reg).any(|unit| {
             self.fixed.range(unit).segment_at(slot.register()).is_some_and(|segment| segment.start < slot.register())
         });
-        seen.killed && !reads_foreign_lanes && !is_updated && !outlived && !function.is_bundled(id)
+        !reads_foreign_lanes && !is_updated && !outlived && !function.is_bundled(id)
     }
 }
 
@@ -223,24 +229,24 @@ fn add_whole(pack: &Pack, inst: &mut Inst, whole: RegOperand) {
 
 /// Splitting copies several lanes at once, in a bundle. Once its `last` copy is rewritten, they become ordinary copies,
 /// in an order in which none overwrites what another has yet to read. Returns the instructions that are now final.
-fn unbundle_copies(function: &mut Function, liveness: &mut Liveness, last: InstId) -> Vec<InstId> {
-    let mut waiting: Vec<_> = function.bundle(last).collect();
+fn unbundle_copies(function: &mut Function, liveness: &mut Liveness, last: InstId) -> SmallVec<[InstId; 4]> {
+    let mut waiting: SmallVec<_> = function.bundle(last).collect();
     let is_physical_copy =
         |&id: &InstId| function[id].is_copy() && function[id].regs().all(|operand| operand.reg.is_phys());
     if waiting.last() != Some(&last) {
-        return Vec::new();
+        return SmallVec::new();
     }
     if waiting.len() == 1 || !waiting.iter().all(is_physical_copy) {
         return waiting;
     }
-    let mut ordered = Vec::new();
+    let mut ordered = SmallVec::new();
     let end = |id: InstId, index: usize| function[id].reg(index).reg.phys().expect("both ends are physical");
     while !waiting.is_empty() {
         let is_safe = |&id: &InstId| {
             waiting.iter().all(|&other| other == id || !function.target.overlap(end(id, 0), end(other, 1)))
         };
         // Copies that form a cycle have to stay in their bundle.
-        let Some(next) = waiting.iter().position(is_safe) else { return Vec::new() };
+        let Some(next) = waiting.iter().position(is_safe) else { return SmallVec::new() };
         ordered.push(waiting.remove(next));
     }
     let position = function.after(last);

@@ -235,6 +235,7 @@ impl Allocator<'_, '_> {
         if other.reg.is_phys() && !stores && !access.access(other.reg).writes {
             access.operands.push(other.with(RegFlags::IMPLICIT).into());
         }
+        let was_whole = self.function[id].is_full_copy() && !self.function.is_bundled(id) && !other.is_undef();
         for further_lane in self.function.bundle(id).skip(1).collect::<Vec<_>>() {
             self.liveness.remove(self.function, further_lane);
         }
@@ -242,16 +243,17 @@ impl Allocator<'_, '_> {
         self.split_copies.remove(&id);
         self.slot_accesses.insert(id, SlotAccess { origin: self.allocation.origin(vreg), stores });
         if let Reg::Virt(other) = other.reg {
-            if stores && is_between_pieces {
-                self.store_at_def(id, other);
+            let has_moved = stores && is_between_pieces && self.store_at_def(id, other);
+            if has_moved || !was_whole || self.function[id].regs().any(|operand| operand.sub.is_part()) {
+                self.reconsider(other);
             }
-            self.reconsider(other);
         }
         true
     }
 
     /// A piece that is kept only to be stored at the end can be stored at once, which frees its register sooner.
-    fn store_at_def(&mut self, store: InstId, piece: VReg) {
+    /// Says whether the store has moved.
+    fn store_at_def(&mut self, store: InstId, piece: VReg) -> bool {
         let range = &self.liveness[piece].main;
         let seen = range.at(self.liveness.slots.of(store));
         let def = seen.incoming.filter(|_| seen.killed).and_then(|value| self.liveness.defining_inst(range, value));
@@ -261,8 +263,10 @@ impl Allocator<'_, '_> {
                 self.liveness.slots.remove(self.function, store);
                 self.function.move_to(store, position);
                 self.liveness.slots.insert(self.function, store, false);
+                return true;
             }
         }
+        false
     }
 
     /// A load or a store takes all lanes where a copy may have taken a few, and the register may no longer fit.

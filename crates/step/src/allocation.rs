@@ -1,5 +1,6 @@
 //! The decisions of the allocators that work on intervals, and their sentences.
 
+use lanescope_analysis::SlotNumber;
 use lanescope_mir::{BlockId, Function, Reg, StackRef, VReg};
 use lanescope_target::{LaneMask, PhysReg};
 
@@ -95,6 +96,8 @@ pub struct Interference {
     pub weight: f32,
     /// The lanes of the register being allocated that it collides with.
     pub lanes: LaneMask,
+    /// For the victim of an eviction, the first stretch in which the two collide.
+    pub during: Option<[SlotNumber; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,11 +176,12 @@ impl AllocationReason {
                 }
             ),
             Self::Evicted { vreg, weight, reg, victim } => format!(
-                "{} evicts {} to get {}: they collide on {}, and its weight is {} against {}.",
+                "{} evicts {} to get {}: they collide on {}{}, and its weight is {} against {}.",
                 virt(vreg),
                 virt(victim.vreg),
                 phys(reg),
                 lanes(function, vreg, victim),
+                victim.during.map(|[start, end]| format!(" over [{start},{end})")).unwrap_or_default(),
                 figure(weight),
                 figure(victim.weight)
             ),

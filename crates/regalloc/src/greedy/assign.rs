@@ -59,6 +59,7 @@ impl Greedy<'_, '_> {
     }
 
     pub(super) fn is_untouched_callee_saved(&self, reg: PhysReg) -> bool {
-        self.machine.is_callee_saved(reg) && self.machine.target.units(reg).all(|unit| self.matrix.is_empty(unit))
+        self.machine.is_callee_saved(reg)
+            && self.machine.target.group_shares(reg).iter().all(|share| self.matrix.is_empty(share.into()))
     }
 }

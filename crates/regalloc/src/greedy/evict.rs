@@ -1,7 +1,7 @@
 //! Taking a register from the ranges that hold it.
 
 use lanescope_mir::VReg;
-use lanescope_step::{AllocationReason, Choice, Interference, Progress};
+use lanescope_step::{Choice, Interference, Progress};
 use lanescope_target::PhysReg;
 
 use super::assign::{ANY_COST, CostLimit};
@@ -106,11 +106,9 @@ impl Greedy<'_, '_> {
             self.next_cascade += 1;
         }
         for victim in victims {
-            self.unassign(victim.vreg);
             self.cascades[victim.vreg] = self.cascades[vreg];
             self.unassigned.push(victim.vreg);
-            let weight = self.worth[vreg].weight;
-            self.decide_about(vreg, AllocationReason::Evicted { vreg, weight, reg, victim })?;
+            self.evict(vreg, reg, victim)?;
         }
         self.assign(vreg, reg, choice)
     }

@@ -15,12 +15,12 @@ use std::collections::BinaryHeap;
 use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::SecondaryMap;
-use lanescope_mir::VReg;
+use lanescope_mir::{BlockId, VReg};
 use lanescope_step::{AllocationReason, Choice, Context, Form, Pass, Progress, Snapshot};
 use lanescope_target::PhysReg;
 
 use crate::allocator::Allocator;
-use split::Placement;
+use split::{BlockExit, Placement, block_exits};
 
 pub static PASS: Pass = Pass {
     name: "greedy",
@@ -54,6 +54,7 @@ struct Greedy<'a, 'c> {
     /// Ranges that did not get the register that their copies hint at, to be looked at again at the end.
     broken_hints: Vec<VReg>,
     placement: Placement,
+    exits: SecondaryMap<BlockId, BlockExit>,
 }
 
 impl<'a, 'c> Deref for Greedy<'a, 'c> {
@@ -72,7 +73,7 @@ impl DerefMut for Greedy<'_, '_> {
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     snapshot.with_liveness(context.machine, |function, liveness, allocation| {
         let allocator = Allocator::new(function, liveness, allocation, context);
-        let placement = Placement::new(allocator.function);
+        let (placement, exits) = (Placement::new(allocator.function), block_exits(allocator.function));
         let mut greedy = Greedy {
             allocator,
             stages: SecondaryMap::new(),
@@ -80,6 +81,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             next_cascade: 1,
             broken_hints: Vec::new(),
             placement,
+            exits,
         };
         let mut queue = BinaryHeap::new();
         let progress = greedy.allocate(&mut queue);

@@ -4,11 +4,11 @@
 //! the name of the piece that is current, and each switch at which the value is live becomes a copy of the live lanes,
 //! or a rematerialization. The intervals of the pieces then follow from the code.
 
+use cranelift_entity::SecondaryMap;
 use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, Inst, InstFlags, InstId, Position, Reg, RegFlags, RegOperand, VReg};
 use lanescope_step::{AllocationReason, Halt, SplitKind};
 use lanescope_target::{LaneMask, SubReg};
-use rustc_hash::FxHashMap;
 
 use super::usage::{Usage, UseBlock};
 use crate::greedy::{Greedy, Stage};
@@ -22,7 +22,7 @@ pub(super) const REST: Piece = 0;
 pub(super) struct SplitPlan {
     /// The stage at which each piece starts.
     stages: Vec<Stage>,
-    entries: FxHashMap<BlockId, Piece>,
+    entries: SecondaryMap<BlockId, u8>,
     /// In the order in which they happen, within each block.
     switches: Vec<Switch>,
     /// Pieces that must be split smaller next time if they are live in this many blocks.
@@ -47,7 +47,7 @@ struct Transfer {
 
 impl SplitPlan {
     pub fn new(rest: Stage) -> Self {
-        Self { stages: vec![rest], entries: FxHashMap::default(), switches: Vec::new(), global: (Vec::new(), 0) }
+        Self { stages: vec![rest], entries: SecondaryMap::new(), switches: Vec::new(), global: (Vec::new(), 0) }
     }
 
     pub fn add_piece(&mut self, stage: Stage) -> Piece {
@@ -56,7 +56,7 @@ impl SplitPlan {
     }
 
     pub fn enter(&mut self, block: BlockId, piece: Piece) {
-        self.entries.insert(block, piece);
+        self.entries[block] = piece.try_into().expect("the pieces that enter blocks are made first, and are few");
     }
 
     pub fn switch(&mut self, at: Slot, to: Piece) {
@@ -120,7 +120,7 @@ impl Greedy<'_, '_> {
         let block = self.liveness.slots.block_at(slot);
         let until = |slot: Slot| plan.switches.partition_point(|switch| switch.at <= slot);
         let first = plan.switches.partition_point(|switch| switch.at < self.liveness.slots.start(block));
-        (plan.entries.get(&block).copied().unwrap_or(REST), &plan.switches[first..until(slot.base())])
+        (plan.entries[block].into(), &plan.switches[first..until(slot.base())])
     }
 
     /// The piece that the instruction at `slot` names.
@@ -153,7 +153,7 @@ impl Greedy<'_, '_> {
         let (slots, range) = (&self.liveness.slots, &self.liveness[parent].main);
         let mut transfers = Vec::new();
         for switches in plan.switches.chunk_by(|a, b| slots.block_at(a.at) == slots.block_at(b.at)) {
-            let mut current = plan.entries.get(&slots.block_at(switches[0].at)).copied().unwrap_or(REST);
+            let mut current = Piece::from(plan.entries[slots.block_at(switches[0].at)]);
             for (position, &Switch { at, to, .. }) in switches.iter().enumerate() {
                 let is_overruled = switches.get(position + 1).is_some_and(|next| next.at == at && !next.keeps_readers);
                 if !is_overruled && to != current {

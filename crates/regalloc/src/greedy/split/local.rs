@@ -8,7 +8,6 @@ use super::editor::{REST, SplitPlan};
 use super::usage::Usage;
 use crate::allocator::Candidates;
 use crate::greedy::{Greedy, Stage};
-use crate::matrix::Stay;
 use crate::weights::{LENGTH_BIAS, UNSPILLABLE};
 
 /// A run must win by a margin, so that rounding does not decide.
@@ -39,8 +38,14 @@ impl Greedy<'_, '_> {
         let is_smaller = |first: usize, last: usize| last - first + copies(first, last) < gaps;
 
         let mut best: Option<Run> = None;
+        let mut calls = vec![0.0; gaps];
+        for &(call, _) in self.fixed.masks_between(uses[0], uses[gaps]) {
+            cover(&mut calls, uses, call, call.dead(), UNSPILLABLE);
+        }
         for &reg in &candidates.regs {
-            let rivals = self.heaviest_in_each_gap(uses, reg, candidates);
+            let is_clobbered = candidates.is_clobbered(&self.machine.target, reg);
+            let rivals =
+                self.heaviest_in_each_gap(uses, reg, if is_clobbered { calls.clone() } else { vec![0.0; gaps] });
             // The run grows while it outweighs its rivals, and sheds its first use when it does not.
             let (mut first, mut last, mut rival) = (0, 1, rivals[0]);
             while copies(first, last) > 0 {
@@ -75,32 +80,30 @@ impl Greedy<'_, '_> {
         self.carry_out(usage, plan, SplitKind::Local { reg, uses: last - first + 1 })
     }
 
-    /// Between each use and the next, both included, the weight that would have to be evicted from `reg`.
-    fn heaviest_in_each_gap(&self, uses: &[Slot], reg: PhysReg, candidates: &Candidates) -> Vec<f32> {
-        let (target, start, end) = (&self.machine.target, uses[0], uses[uses.len() - 1]);
-        let mut rivals = vec![0.0f32; uses.len() - 1];
-        let mut cover = |from: Slot, to: Slot, weight: f32| {
-            let first = uses[1..].partition_point(|next| next.dead() < from);
-            let touched = rivals
-                .iter_mut()
-                .zip(uses)
-                .skip(first)
-                .enumerate()
-                .take_while(|(count, (_, used))| *count == 0 || used.base() < to);
-            touched.for_each(|(_, (rival, _))| *rival = rival.max(weight));
-        };
-        for unit in target.units(reg) {
-            for Stay { start: from, end: to, vreg: other } in self.matrix.between(unit, start, end) {
-                cover(from, to, self.worth[other].weight);
-            }
-            for segment in self.fixed.range(unit).segments_from(start).iter().take_while(|segment| segment.start < end)
-            {
-                cover(segment.start, segment.end, UNSPILLABLE);
-            }
+    /// Raises `rivals` to the weights that would have to be evicted from `reg`.
+    fn heaviest_in_each_gap(&self, uses: &[Slot], reg: PhysReg, mut rivals: Vec<f32>) -> Vec<f32> {
+        let (start, end) = (uses[0], uses[uses.len() - 1]);
+        if rivals.iter().all(|&rival| rival == UNSPILLABLE) {
+            return rivals;
         }
-        if candidates.is_clobbered(target, reg) {
-            self.fixed.masks_between(start, end).iter().for_each(|&(call, _)| cover(call, call.dead(), UNSPILLABLE));
+        for share in self.machine.target.group_shares(reg) {
+            self.matrix.find_between(share.into(), start, end, |stay| {
+                cover(&mut rivals, uses, stay.start, stay.end, self.worth[stay.vreg].weight);
+                None::<()>
+            });
+        }
+        for named in self.named_ranges(reg) {
+            for segment in named.segments_from(start).iter().take_while(|segment| segment.start < end) {
+                cover(&mut rivals, uses, segment.start, segment.end, UNSPILLABLE);
+            }
         }
         rivals
     }
+}
+
+/// `rivals` has a weight for each use and the next, both included. Raises those that reach between two slots.
+fn cover(rivals: &mut [f32], uses: &[Slot], from: Slot, to: Slot, weight: f32) {
+    let first = uses[1..].partition_point(|next| next.dead() < from);
+    let count = 1 + uses[first + 1..].iter().take_while(|used| used.base() < to).count();
+    rivals[first..].iter_mut().take(count).for_each(|rival| *rival = rival.max(weight));
 }

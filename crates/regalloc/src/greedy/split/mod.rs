@@ -18,6 +18,7 @@ use super::{Greedy, Stage};
 use crate::allocator::Candidates;
 use editor::{REST, SplitPlan};
 pub(super) use placement::Placement;
+pub(super) use usage::{BlockExit, block_exits};
 use usage::{Usage, UseBlock};
 
 impl Greedy<'_, '_> {

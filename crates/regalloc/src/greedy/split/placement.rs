@@ -6,6 +6,7 @@
 //! Each junction follows the stronger side until none changes.
 
 use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 use lanescope_analysis::UnionFind;
 use lanescope_mir::{BlockId, Function};
 
@@ -36,6 +37,7 @@ struct Node {
     links: Vec<(Junction, f64)>,
 }
 
+#[derive(Default)]
 pub(in crate::greedy) struct Placement {
     /// At `2 * block` for its start, and one further for its end.
     junctions: Vec<Junction>,
@@ -109,9 +111,8 @@ impl Placement {
         }
     }
 
-    /// Lets the junctions settle, and returns those that have turned to "register".
-    pub(super) fn settle(&mut self) -> Vec<Junction> {
-        let mut turned = Vec::new();
+    /// Lets the junctions settle, and adds those that turn to "register" to `turned`.
+    pub(super) fn settle(&mut self, turned: &mut Vec<Junction>) {
         // Updating one node at a time never raises the total strain, but ties could go round for long.
         for _ in 0..10 * self.nodes.len() {
             let Some(junction) = self.queue.pop() else { break };
@@ -129,14 +130,15 @@ impl Placement {
             }
             turned.extend(Some(junction).filter(|_| flips && side > 0));
         }
-        turned
     }
 
     pub(super) fn wants_register(&self, junction: Junction) -> bool {
         self.nodes[junction].side > 0
     }
 
-    pub(super) fn in_register(&self) -> Vec<Junction> {
-        self.active.iter().copied().filter(|&junction| self.wants_register(junction)).collect()
+    pub(super) fn in_register(&self) -> FixedBitSet {
+        let mut junctions = FixedBitSet::with_capacity(self.nodes.len());
+        junctions.extend(self.active.iter().copied().filter(|&junction| self.wants_register(junction)));
+        junctions
     }
 }

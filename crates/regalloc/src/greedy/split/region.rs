@@ -5,18 +5,19 @@
 //! region, drawn as if no register were taken but every idle block were a reason to leave, keeps the remaining uses
 //! together for some other register.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, InstId, VReg};
 use lanescope_step::{Halt, SplitKind};
 use lanescope_target::PhysReg;
-use rustc_hash::FxHashMap;
 
 use super::editor::{Piece, REST, SplitPlan};
-use super::placement::{Junction, Wish};
+use super::placement::{Placement, Wish};
 use super::usage::{Usage, UseBlock};
 use crate::allocator::Candidates;
 use crate::greedy::{Greedy, Stage};
+use crate::interference::{Holders, Taken};
 
 /// How many blocks the search for one region may look at.
 const GROWTH_BUDGET: usize = 10_000;
@@ -26,21 +27,18 @@ const HINT_SHARE: f64 = 0.75;
 struct Region {
     /// Nothing for the compact region.
     reg: Option<PhysReg>,
-    junctions: Vec<Junction>,
+    junctions: FixedBitSet,
     cost: f64,
 }
-
-/// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
-type Taken = Option<(Slot, Slot)>;
 
 /// A piece that holds the value at one end of a block, and when its register is taken there.
 type Holder = Option<(Piece, Taken)>;
 
 impl Greedy<'_, '_> {
     pub(super) fn split_around_best_region(&mut self, usage: &Usage, candidates: &Candidates) -> Result<bool, Halt> {
-        let compact = if usage.through.is_empty() { None } else { self.region_for(usage, None, f64::INFINITY) };
+        let compact = if usage.through.is_empty() { None } else { self.best_region(usage, [None], f64::INFINITY) };
         let bound = if compact.is_some() { f64::INFINITY } else { self.spill_cost(usage) };
-        let best = self.best_region(usage, candidates.regs.clone(), bound);
+        let best = self.best_region(usage, candidates.regs.iter().copied().map(Some), bound);
         self.split_around(usage, best.into_iter().chain(compact).collect())
     }
 
@@ -74,23 +72,26 @@ impl Greedy<'_, '_> {
             return Ok(false);
         }
         let usage = self.usage(vreg);
-        let best = self.best_region(&usage, regs, bound);
+        let best = self.best_region(&usage, regs.into_iter().map(Some), bound);
         self.split_around(&usage, best.into_iter().collect())
     }
 
-    fn best_region(&mut self, usage: &Usage, regs: Vec<PhysReg>, bound: f64) -> Option<Region> {
-        regs.into_iter().fold(None, |best: Option<Region>, reg| {
-            self.region_for(usage, Some(reg), best.as_ref().map_or(bound, |best| best.cost)).or(best)
-        })
-    }
-
-    fn taken(&self, reg: Option<PhysReg>, block: BlockId) -> Taken {
-        self.occupied_span(reg?, self.liveness.slots.start(block), self.liveness.slots.end(block))
+    fn best_region(
+        &mut self,
+        usage: &Usage,
+        regs: impl IntoIterator<Item = Option<PhysReg>>,
+        bound: f64,
+    ) -> Option<Region> {
+        let mut placement = std::mem::take(&mut self.placement);
+        let best = regs.into_iter().fold(None, |best: Option<Region>, reg| {
+            self.region_for(&mut placement, usage, reg, best.as_ref().map_or(bound, |best| best.cost)).or(best)
+        });
+        self.placement = placement;
+        best
     }
 
     /// What a block with uses wants at its ends, and how many copies it needs whatever is decided there.
     fn wishes(&self, uses: &UseBlock, taken: Taken) -> ([Wish; 2], u8) {
-        let is_undefined = self.liveness.slots.inst_at(uses.last).is_some_and(|id| self.function[id].is_implicit_def());
         let (first, last) = taken.unzip();
         let (entry, copies_in) = match first {
             _ if !uses.live_in => (Wish::Indifferent, 0),
@@ -102,30 +103,32 @@ impl Greedy<'_, '_> {
             _ if !uses.live_out => (Wish::Indifferent, 0),
             Some(last) if last > uses.last_split => (Wish::MustBeMemory, 1),
             Some(last) if last > uses.last => (Wish::Memory, 1),
-            last => (if is_undefined { Wish::Indifferent } else { Wish::Register }, u8::from(last > Some(uses.first))),
+            last => (
+                if uses.ends_undefined { Wish::Indifferent } else { Wish::Register },
+                u8::from(last > Some(uses.first)),
+            ),
         };
         ([entry, exit], copies_in + copies_out)
     }
 
     /// The best region for `reg`, if there is one that costs less than `bound`.
-    fn region_for(&mut self, usage: &Usage, reg: Option<PhysReg>, bound: f64) -> Option<Region> {
-        self.placement.reset();
+    fn region_for(&self, placement: &mut Placement, usage: &Usage, reg: Option<PhysReg>, bound: f64) -> Option<Region> {
+        placement.reset();
+        let holders = reg.map(|reg| self.holders(reg));
         let (mut cost, mut wished) = (0.0, Vec::with_capacity(usage.blocks.len()));
         for uses in &usage.blocks {
-            let ((wishes, copies), frequency) =
-                (self.wishes(uses, self.taken(reg, uses.block)), self.frequencies.of(uses.block));
+            let (wishes, copies) = self.wishes(uses, holders.as_ref().and_then(|holders| holders.taken_in(uses.block)));
+            let frequency = self.frequencies.of(uses.block);
             cost += f64::from(copies) * frequency;
-            let needs_copy_at_start = matches!(wishes[0], Wish::Memory | Wish::MustBeMemory);
-            if cost >= bound || (needs_copy_at_start && self.prologue_reaches(usage.vreg, uses.block, uses.first)) {
+            if cost >= bound || (uses.starts_in_prologue && matches!(wishes[0], Wish::Memory | Wish::MustBeMemory)) {
                 return None;
             }
-            self.placement.wish(uses.block, wishes, frequency);
+            placement.wish(uses.block, wishes, frequency);
             wished.push(wishes);
         }
-        let crossed = self.grow(usage, reg)?;
+        let crossed = self.grow(placement, usage, holders.as_ref())?;
 
-        let in_register =
-            |block: BlockId| self.placement.ends(block).map(|junction| self.placement.wants_register(junction));
+        let in_register = |block: BlockId| placement.ends(block).map(|junction| placement.wants_register(junction));
         for (uses, wishes) in usage.blocks.iter().zip(wished) {
             let ends = in_register(uses.block).into_iter().zip(wishes).zip([uses.live_in, uses.live_out]);
             let disappointed = ends.filter(|&((is_in, wish), is_live)| is_live && is_in != (wish == Wish::Register));
@@ -138,70 +141,87 @@ impl Greedy<'_, '_> {
                     [entry, exit] => f64::from(u8::from(entry != exit)),
                 };
         }
-        Some(Region { reg, junctions: self.placement.in_register(), cost })
-            .filter(|region| !region.junctions.is_empty() && cost < bound)
+        let region = (cost < bound).then(|| Region { reg, junctions: placement.in_register(), cost });
+        region.filter(|region| !region.junctions.is_clear())
     }
 
-    /// Brings in the idle blocks that border on the region, until it stops growing. Says of each if `reg` is taken there.
-    fn grow(&mut self, usage: &Usage, reg: Option<PhysReg>) -> Option<Vec<(BlockId, bool)>> {
-        let mut waiting = SecondaryMap::<BlockId, bool>::new();
-        let (mut crossed, mut budget) = (Vec::new(), GROWTH_BUDGET);
-        let mut turned = self.placement.settle();
-        usage.through.iter().filter(|_| !turned.is_empty()).for_each(|&block| waiting[block] = true);
-        while !turned.is_empty() {
-            let mut bordering = Vec::new();
-            for junction in turned {
-                budget = budget.checked_sub(self.placement.blocks_at(junction).len())?;
-                bordering.extend(
-                    self.placement.blocks_at(junction).iter().filter(|&&block| std::mem::take(&mut waiting[block])),
-                );
+    /// Brings in the idle blocks that border on the region, until it stops growing. Says of each if the register is
+    /// taken there.
+    fn grow(
+        &self,
+        placement: &mut Placement,
+        usage: &Usage,
+        holders: Option<&Holders>,
+    ) -> Option<Vec<(BlockId, bool)>> {
+        let mut waiting = usage.through_set.clone();
+        let (mut crossed, mut turned, mut budget) =
+            (Vec::<(BlockId, bool)>::with_capacity(64), Vec::new(), GROWTH_BUDGET);
+        loop {
+            placement.settle(&mut turned);
+            if turned.is_empty() {
+                return Some(crossed);
             }
+            let known = crossed.len();
+            for junction in turned.drain(..) {
+                budget = budget.checked_sub(placement.blocks_at(junction).len())?;
+                for &block in placement.blocks_at(junction) {
+                    if waiting.contains(block.index()) {
+                        waiting.remove(block.index());
+                        crossed.push((block, false));
+                    }
+                }
+            }
+            let bordering = &mut crossed[known..];
             // A loop's counter should stay in its register all the way round, or it is stored and loaded on each trip.
             let stays_in_loop = usage.is_loop_counter
                 && bordering.len() > 1
-                && self.loops.is_header(bordering[0])
-                && bordering.iter().all(|&block| self.loops.innermost(block) == self.loops.innermost(bordering[0]));
-            for block in bordering {
-                let (frequency, taken) = (self.frequencies.of(block), self.taken(reg, block));
-                let wish = |must: bool| if must { Wish::MustBeMemory } else { Wish::Memory };
-                match taken {
-                    None if reg.is_some() => self.placement.link(block, frequency),
+                && self.loops.is_header(bordering[0].0)
+                && bordering
+                    .iter()
+                    .all(|&(block, _)| self.loops.innermost(block) == self.loops.innermost(bordering[0].0));
+            for &mut (block, ref mut is_taken) in bordering {
+                let frequency = self.frequencies.of(block);
+                match holders.map(|holders| holders.taken_in(block)) {
                     None if stays_in_loop => {}
-                    None => self.placement.wish(block, [Wish::Memory; 2], 2.0 * frequency),
-                    Some((first, last)) => {
-                        let wishes = [
-                            wish(first <= self.liveness.slots.start(block)),
-                            wish(
-                                last >= self.liveness.slots.end(block)
-                                    || last > self.last_split_point(usage.vreg, block),
-                            ),
-                        ];
-                        self.placement.wish(block, wishes, frequency);
+                    None => placement.wish(block, [Wish::Memory; 2], 2.0 * frequency),
+                    Some(None) => placement.link(block, frequency),
+                    Some(Some((first, last))) => {
+                        let slots = &self.liveness.slots;
+                        let at_exit = last >= slots.end(block) || last > self.last_split_point(usage.vreg, block);
+                        let wish = |must: bool| if must { Wish::MustBeMemory } else { Wish::Memory };
+                        placement.wish(block, [first <= slots.start(block), at_exit].map(wish), frequency);
+                        *is_taken = true;
                     }
                 }
-                crossed.push((block, taken.is_some()));
             }
-            turned = self.placement.settle();
         }
-        Some(crossed)
+    }
+
+    fn split_around(&mut self, usage: &Usage, regions: Vec<Region>) -> Result<bool, Halt> {
+        let Some(&Region { reg, cost, .. }) = regions.first() else { return Ok(false) };
+        let plan = self.plan_around(usage, &regions);
+        self.carry_out(usage, plan, SplitKind::Region { reg, cost: cost as f32 })
     }
 
     /// Where regions share a junction, the first has it.
-    fn split_around(&mut self, usage: &Usage, regions: Vec<Region>) -> Result<bool, Halt> {
-        let Some(&Region { reg, cost, .. }) = regions.first() else { return Ok(false) };
+    fn plan_around(&self, usage: &Usage, regions: &[Region]) -> SplitPlan {
         let mut plan = SplitPlan::new(Stage::Spill);
-        let mut owners = FxHashMap::<Junction, (Piece, Option<PhysReg>)>::default();
-        for region in regions {
-            let piece = plan.add_piece(Stage::Assign);
-            plan.global.0.push(piece);
-            region.junctions.into_iter().for_each(|junction| _ = owners.entry(junction).or_insert((piece, region.reg)));
-        }
-        plan.global.1 = self.live_blocks(&self.liveness[usage.vreg].main).len();
+        let owners: Vec<_> = (regions.iter())
+            .map(|region| (&region.junctions, plan.add_piece(Stage::Assign), region.reg.map(|reg| self.holders(reg))))
+            .collect();
+        let used_blocks = usage.blocks.chunk_by(|a, b| a.block == b.block).count();
+        plan.global = (owners.iter().map(|&(_, piece, _)| piece).collect(), used_blocks + usage.through.len());
 
         let holders = |block: BlockId| -> [Holder; 2] {
-            self.placement
-                .ends(block)
-                .map(|junction| owners.get(&junction).map(|&(piece, reg)| (piece, self.taken(reg, block))))
+            let owner_of = |junction| owners.iter().position(|(junctions, ..)| junctions.contains(junction));
+            let holder = |owner: Option<usize>| {
+                let (_, piece, holders) = &owners[owner?];
+                Some((*piece, holders.as_ref().and_then(|holders| holders.taken_in(block))))
+            };
+            match self.placement.ends(block).map(owner_of) {
+                [entry, exit] if entry == exit => [holder(entry); 2],
+                ends => ends.map(holder),
+            }
         };
         for uses in &usage.blocks {
             let [entry, exit] = holders(uses.block);
@@ -219,6 +239,7 @@ impl Greedy<'_, '_> {
             entry.inspect(|&(piece, _)| plan.enter(block, piece));
             match (entry, exit) {
                 (None, None) => {}
+                (Some((entry, None)), Some((exit, None))) if entry == exit => {}
                 (Some(_), None) => plan.switch(self.liveness.slots.start(block), REST),
                 (None, Some((piece, _))) => plan.switch(self.last_split_point(usage.vreg, block), piece),
                 (Some(entry), Some(exit)) => {
@@ -226,7 +247,7 @@ impl Greedy<'_, '_> {
                 }
             }
         }
-        self.carry_out(usage, plan, SplitKind::Region { reg, cost: cost as f32 })
+        plan
     }
 }
 

@@ -1,7 +1,9 @@
 //! Where a range is used, block by block.
 
+use cranelift_entity::{EntityRef, SecondaryMap};
+use fixedbitset::FixedBitSet;
 use lanescope_analysis::{LiveRange, Slot};
-use lanescope_mir::{BlockId, VReg};
+use lanescope_mir::{BlockId, Function, InstId, VReg};
 use lanescope_target::Opcode;
 
 use crate::greedy::Greedy;
@@ -14,6 +16,7 @@ pub(in crate::greedy) struct Usage {
     pub blocks: Vec<UseBlock>,
     /// The blocks that it is live across without being used.
     pub through: Vec<BlockId>,
+    pub through_set: FixedBitSet,
     /// Whether it is a loop's counter: used in two blocks, one of which updates it on the way round.
     pub is_loop_counter: bool,
 }
@@ -28,6 +31,29 @@ pub(in crate::greedy) struct UseBlock {
     pub live_out: bool,
     /// See [`Greedy::last_split_point`].
     pub last_split: Slot,
+    /// See [`Greedy::prologue_reaches`].
+    pub starts_in_prologue: bool,
+    /// Whether the last is an `IMPLICIT_DEF`.
+    pub ends_undefined: bool,
+}
+
+/// How a block is left, which allocation does not change.
+#[derive(Clone, Copy, Default)]
+pub(in crate::greedy) struct BlockExit {
+    first_terminator: Option<InstId>,
+    leads_to_handler: bool,
+}
+
+fn is_handler(function: &Function, block: BlockId) -> bool {
+    function[block].is_landing_pad() || function[block].is_asm_goto_target()
+}
+
+pub(in crate::greedy) fn block_exits(function: &Function) -> SecondaryMap<BlockId, BlockExit> {
+    let exit = |block| BlockExit {
+        first_terminator: function.before_terminators(block).next,
+        leads_to_handler: function[block].successors().any(|to| is_handler(function, to)),
+    };
+    function.blocks().iter().map(|&block| (block, exit(block))).collect()
 }
 
 impl Greedy<'_, '_> {
@@ -53,12 +79,15 @@ impl Greedy<'_, '_> {
         used.dedup_by_key(|slot| slot.base());
 
         let (mut blocks, mut through, mut remaining) = (Vec::new(), Vec::new(), &*used);
+        let mut through_set = FixedBitSet::with_capacity(self.function.block_capacity());
         for block in self.live_blocks(range) {
             let (start, end) = (slots.start(block), slots.end(block));
-            let here = remaining.split_off(..remaining.partition_point(|&slot| slot < end)).unwrap_or_default();
+            let here =
+                remaining.split_off(..remaining.iter().take_while(|&&slot| slot < end).count()).unwrap_or_default();
             let here = &here[here.partition_point(|&slot| slot < start)..];
             if here.is_empty() {
                 through.push(block);
+                through_set.insert(block.index());
                 continue;
             }
             let (live_in, live_out, last_split) =
@@ -74,6 +103,9 @@ impl Greedy<'_, '_> {
                 live_in: live_in && position == 0,
                 live_out: live_out && position + 1 == count,
                 last_split,
+                starts_in_prologue: live_in && self.prologue_reaches(vreg, block, stretch[0]),
+                ends_undefined:
+                    (slots.inst_at(stretch[stretch.len() - 1])).is_some_and(|id| self.function[id].is_implicit_def()),
             }));
         }
         let closes_loop = |block: BlockId| {
@@ -81,7 +113,7 @@ impl Greedy<'_, '_> {
         };
         let is_loop_counter = blocks.len() == 2
             && blocks.iter().any(|uses| uses.live_in && uses.live_out && uses.is_written && closes_loop(uses.block));
-        Usage { vreg, slots: used, blocks, through, is_loop_counter }
+        Usage { vreg, slots: used, blocks, through, through_set, is_loop_counter }
     }
 
     /// What spilling it everywhere would cost: a load or a store in each block that uses it, or both.
@@ -94,15 +126,13 @@ impl Greedy<'_, '_> {
     /// `asm goto` from which `vreg` is live into a handler. It lies within the block, even if that has no branch.
     pub(super) fn last_split_point(&self, vreg: VReg, block: BlockId) -> Slot {
         let (function, slots) = (&*self.function, &self.liveness.slots);
-        let is_handler = |to: BlockId| {
-            (function[to].is_landing_pad() || function[to].is_asm_goto_target())
-                && self.liveness[vreg].main.is_live_at(slots.start(to))
-        };
-        let may_leave =
-            |&id: &lanescope_mir::InstId| function[id].is_call() || function[id].opcode() == Opcode::INLINEASM_BR;
-        let early_exit =
-            function[block].successors().any(is_handler).then(|| function.insts(block).rfind(may_leave)).flatten();
-        early_exit.or(function.before_terminators(block).next).map_or_else(|| slots.last_in(block), |id| slots.of(id))
+        let BlockExit { first_terminator, leads_to_handler } = self.exits[block];
+        let is_needed_by =
+            |to: BlockId| is_handler(function, to) && self.liveness[vreg].main.is_live_at(slots.start(to));
+        let may_leave = |&id: &InstId| function[id].is_call() || function[id].opcode() == Opcode::INLINEASM_BR;
+        let leaves_early = leads_to_handler && function[block].successors().any(is_needed_by);
+        let early_exit = leaves_early.then(|| function.insts(block).rfind(may_leave)).flatten();
+        early_exit.or(first_terminator).map_or_else(|| slots.last_in(block), |id| slots.of(id))
     }
 
     /// Whether the block's prologue names `vreg`, or otherwise stands where a copy at its start would have to be.
