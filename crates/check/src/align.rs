@@ -2,9 +2,9 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use imara_diff::{Algorithm, Diff, InternedInput};
 use lanescope_mir::{BlockId, Function, InstId, Operand, Reg};
 use rustc_hash::FxBuildHasher;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// Each pair has the earlier function's first. They are in the order of the code in both.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,14 +14,13 @@ pub struct Pairing {
 }
 
 /// The positions of the keys in a long common subsequence.
-pub(crate) fn common<Key: Hash + Ord>(
-    before: &[Key],
-    after: &[Key],
-) -> impl Iterator<Item = (usize, usize)> + use<Key> {
-    let operations = capture_diff_slices(Algorithm::Myers, before, after).into_iter();
-    operations
-        .filter(|operation| operation.tag() == DiffTag::Equal)
-        .flat_map(|operation| operation.old_range().zip(operation.new_range()))
+pub fn common_subsequence<Key: Hash + Eq>(before: &[Key], after: &[Key]) -> Vec<(usize, usize)> {
+    let mut input = InternedInput::default();
+    input.update_before(before.iter());
+    input.update_after(after.iter());
+    let diff = Diff::compute(Algorithm::Myers, &input);
+    let kept = (0..before.len()).filter(|&position| !diff.is_removed(position as u32));
+    kept.zip((0..after.len()).filter(|&position| !diff.is_added(position as u32))).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +53,8 @@ pub fn pair_instructions(before: &Function, after: &Function) -> Pairing {
         let (mut refined, mut start) = (Vec::new(), (0, 0));
         for end in pairs.into_iter().chain([(old.len(), new.len())]) {
             if start.0 < end.0 && start.1 < end.1 {
-                let found = common(&keys(before, &old[start.0..end.0]), &keys(after, &new[start.1..end.1]));
-                refined.extend(found.map(|(a, b)| (start.0 + a, start.1 + b)));
+                let found = common_subsequence(&keys(before, &old[start.0..end.0]), &keys(after, &new[start.1..end.1]));
+                refined.extend(found.into_iter().map(|(a, b)| (start.0 + a, start.1 + b)));
             }
             refined.push(end);
             start = (end.0 + 1, end.1 + 1);

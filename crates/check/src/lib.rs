@@ -24,7 +24,7 @@ mod verdict;
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, InstId, Place, PrintOptions};
 
-pub use align::{Pairing, pair_instructions};
+pub use align::{Pairing, common_subsequence, pair_instructions};
 use exits::Separated;
 use model::{Decoder, Side, Version};
 use product::{Product, Versions};

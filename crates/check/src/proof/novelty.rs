@@ -9,7 +9,7 @@ use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{FormKind, other_forms};
-use crate::align::common;
+use crate::align::common_subsequence;
 use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
 use crate::product::{Product, Versions};
 
@@ -49,7 +49,7 @@ impl Novelty {
             for (old, new) in old_gaps.into_iter().zip(gaps(versions.after, &stretch.after, &new_keys)) {
                 let keys =
                     |gap: &[InstId], keys: &FxHashMap<InstId, Key>| gap.iter().map(|id| keys[id]).collect::<Vec<_>>();
-                for (a, b) in common(&keys(&old, &old_keys), &keys(&new, &new_keys)) {
+                for (a, b) in common_subsequence(&keys(&old, &old_keys), &keys(&new, &new_keys)) {
                     counterparts.insert((old[a], new[b]));
                     in_place[0].insert(old[a]);
                     in_place[1].insert(new[b]);
