@@ -1,11 +1,13 @@
 //! The command line: the pipeline's options, and the flags that only a terminal has a use for.
 
+use std::num::NonZero;
+
 use lanescope_explorer::{Flag, Options, split_flags};
 
 const PRINT_INTERVALS: &str = "print<live-intervals>";
 
 /// Our own flags whose value may follow after a space.
-const TAKE_A_VALUE: [&str; 5] = ["base", "function", "pass", "note", "target-pack"];
+const TAKE_A_VALUE: [&str; 6] = ["base", "function", "pass", "note", "target-pack", "threads"];
 
 pub enum Request {
     Help,
@@ -37,6 +39,8 @@ pub struct Arguments {
     pub verify_lanes: bool,
     pub print_after_all: bool,
     pub print_decisions: bool,
+    pub time_passes: bool,
+    pub threads: Option<NonZero<usize>>,
     /// The intervals are printed after each of these numbers of passes.
     pub print_intervals_after: Vec<usize>,
     /// The flags that have no effect.
@@ -90,6 +94,11 @@ pub fn parse(words: impl IntoIterator<Item = String>) -> Result<Request, String>
             "note" => arguments.link.note = Some(text()?),
             "print-after-all" => arguments.print_after_all = switch()?,
             "print-decisions" => arguments.print_decisions = switch()?,
+            "time-passes" => arguments.time_passes = switch()?,
+            "threads" => {
+                let count = text()?.parse().ok().filter(|count: &NonZero<usize>| count.get() <= 256);
+                arguments.threads = Some(count.ok_or("-threads needs a number from 1 to 256".to_owned())?);
+            }
             "passes" => arguments.add_passes(&text()?),
             _ => arguments.ignored.push(name),
         }

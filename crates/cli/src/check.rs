@@ -1,4 +1,4 @@
-//! `lanescope check` and `-verify-lanes`: finds the steps in the input, and has each judged.
+//! `lanescope check`: finds the steps in the input, and has each judged.
 
 use lanescope_explorer::log::{Log, LogFunction, Reading};
 use lanescope_explorer::verdicts::{
@@ -127,7 +127,7 @@ pub fn for_each_step(
     }
 }
 
-pub fn pipeline(source: &Source, arguments: &Arguments) -> Result<Report, Error> {
+fn pipeline(source: &Source, arguments: &Arguments) -> Result<Report, Error> {
     let input = read(source, &arguments.options)?;
     let pack = load::pack(&input, arguments.target_pack.as_deref())?;
     let mut report = Report::default();

@@ -7,8 +7,11 @@ mod load;
 mod reduce;
 mod report;
 mod run;
+mod steps;
+mod timing;
 mod verdicts;
 
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
@@ -16,6 +19,10 @@ use lanescope_mir::MAX_TEXT_BYTES;
 
 use arguments::{Arguments, Command, Request};
 use report::{Error, Source};
+
+/// The passes make many small allocations, with which the system's allocator spends a fifth of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let words =
@@ -44,7 +51,8 @@ fn execute(command: Command, arguments: &Arguments) -> Result<u8, Error> {
     arguments.ignored.iter().for_each(|name| note(&format!("warning: -{name} is not modelled, and is ignored\n")));
     let names = || arguments.inputs.iter().map(|path| if path == "-" { "<stdin>" } else { path });
     let read = |(path, name): (&String, &str)| read_input(path).map_err(|error| format!("cannot read {name}: {error}"));
-    let texts = arguments.inputs.iter().zip(names()).map(read).collect::<Result<Vec<_>, _>>()?;
+    let files = arguments.inputs.iter().zip(names()).map(read).collect::<Result<Vec<_>, _>>()?;
+    let texts: Vec<_> = arguments.inputs.iter().zip(&files).map(|(path, bytes)| decode(path, bytes)).collect();
     let sources: Vec<_> = names().zip(&texts).map(|(name, text)| Source { name, text }).collect();
     let (first, second, output) = (&sources[0], sources.get(1), arguments.output.as_deref());
     match command {
@@ -69,36 +77,36 @@ fn execute(command: Command, arguments: &Arguments) -> Result<u8, Error> {
 
 /// The output is written only once every function is done, so that an error or a finding leaves an existing file alone.
 fn transform(source: &Source, arguments: &Arguments) -> Result<u8, Error> {
-    let printed = run::file(source, arguments);
-    // What a broken pass leaves behind may well stop a later one, and then the finding is the better explanation.
-    let report = match arguments.verify_lanes.then(|| check::pipeline(source, arguments)) {
-        Some(Ok(report)) => report,
-        Some(Err(error)) => return Err(printed.err().unwrap_or(error)),
-        None => verdicts::Report::default(),
-    };
+    let (printed, report) = run::file(source, arguments)?;
     note(&report.details());
     if !report.has_finding() {
-        write_output(arguments.output.as_deref(), &printed?)?;
+        write_output(arguments.output.as_deref(), &printed)?;
     }
     Ok(report.exit_status())
 }
 
-fn read_input(path: &str) -> io::Result<String> {
+fn read_input(path: &str) -> io::Result<Vec<u8>> {
     let too_long = || io::Error::other(format!("it is longer than the limit of {} MiB", MAX_TEXT_BYTES >> 20));
-    let stream: Box<dyn Read> = match path {
-        "-" => Box::new(io::stdin()),
-        _ if std::fs::metadata(path)?.len() > MAX_TEXT_BYTES as u64 => return Err(too_long()),
-        _ => Box::new(std::fs::File::open(path)?),
+    let (stream, length): (Box<dyn Read>, u64) = match path {
+        "-" => (Box::new(io::stdin()), 0),
+        _ => (Box::new(std::fs::File::open(path)?), std::fs::metadata(path)?.len()),
     };
-    let mut bytes = Vec::new();
+    if length > MAX_TEXT_BYTES as u64 {
+        return Err(too_long());
+    }
+    let mut bytes = Vec::with_capacity(length as usize + 1);
     if stream.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_TEXT_BYTES {
         return Err(too_long());
     }
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(bytes)
+}
+
+fn decode<'a>(path: &str, bytes: &'a [u8]) -> Cow<'a, str> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     if is_damaged {
         note(&format!("warning: {path} has bytes that are not UTF-8, and each is read as U+FFFD\n"));
     }
-    Ok(text.into_owned())
+    text
 }
 
 fn write_output(path: Option<&str>, text: &str) -> Result<(), Error> {

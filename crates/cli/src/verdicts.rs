@@ -49,6 +49,15 @@ impl<'a> Side<'a> {
 }
 
 impl Report {
+    pub fn append(&mut self, later: Self) {
+        self.findings += &later.findings;
+        self.remarks += &later.remarks;
+        self.first_fault = self.first_fault.take().or(later.first_fault);
+        self.proved += later.proved;
+        self.faulted += later.faulted;
+        self.undecided += later.undecided;
+    }
+
     pub fn add(&mut self, pass: &str, before: Side, after: Side, judgement: &Judgement) {
         let function = after.function.name();
         match &judgement.verdict {
