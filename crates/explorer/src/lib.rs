@@ -18,6 +18,7 @@ pub use input::{Input, LoadedFunction, Reading};
 pub use link::{Link, LinkError};
 pub use options::{Flag, Options, PassPoint, split_flags};
 pub use pipeline::{Outcome, Plan, Step};
+pub use session::lesson;
 pub use session::{
     ComparedStep, Comparison, CostsView, Document, Fact, FindingView, ReductionView, Reproduction, Session,
     SessionError, VerdictKind, VerdictView,

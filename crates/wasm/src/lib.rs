@@ -1,5 +1,7 @@
 //! Lanescope's JavaScript interface. It only converts values: `lanescope_explorer::Session` does the work.
 
+mod exercise;
+
 use std::sync::Arc;
 
 use lanescope_explorer::view::{

@@ -11,6 +11,7 @@ mod export;
 mod filecheck;
 mod handover;
 mod inspect;
+pub mod lesson;
 mod lit;
 mod opening;
 mod recent;
