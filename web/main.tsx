@@ -2,17 +2,33 @@ import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./app/theme.css";
 import "./app/controls.css";
-import { StrictMode } from "react";
+import { type ReactNode, StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { arrive } from "./app/places";
+import { arrive, depart } from "./app/places";
 import { restoreTheme } from "./app/theme";
+import { isInWorkshop } from "./workshop/address";
+
+const root = createRoot(document.getElementById("root") as HTMLElement);
+let showsWorkshop: boolean | undefined;
+
+/** The explorer and the workshop each follow their own addresses. This passes between the two. */
+async function render() {
+  if (showsWorkshop === isInWorkshop()) return;
+  const wantsWorkshop = isInWorkshop();
+  showsWorkshop = wantsWorkshop;
+  const page = wantsWorkshop ? await workshop() : <App arrival={await arrive()} />;
+  if (showsWorkshop === wantsWorkshop) root.render(<StrictMode>{page}</StrictMode>);
+}
+
+function workshop(): Promise<ReactNode> {
+  depart();
+  return import("./workshop/Workshop").then(
+    ({ Workshop }) => <Workshop />,
+    () => <p className="notice failure">The lessons could not be fetched. Reload the page when there is a network.</p>,
+  );
+}
 
 restoreTheme();
-arrive().then((arrival) =>
-  createRoot(document.getElementById("root") as HTMLElement).render(
-    <StrictMode>
-      <App arrival={arrival} />
-    </StrictMode>,
-  ),
-);
+addEventListener("popstate", render);
+render();

@@ -13,6 +13,7 @@ import { currentStep } from "../passes/steps";
 import { Note } from "../share/Note";
 import { Menu } from "../toolbar/Menu";
 import { Toolbar } from "../toolbar/Toolbar";
+import { isInWorkshop } from "../workshop/address";
 import { PageContext } from "./context";
 import { Embed } from "./Embed";
 import { type Arrival, arrive, record } from "./places";
@@ -32,6 +33,7 @@ export function App({ arrival }: { arrival: Arrival }) {
   useEffect(() => record(state), [state]);
   useEffect(() => {
     async function onTravel() {
+      if (isInWorkshop()) return;
       const { state, refusal } = await arrive();
       apply({ type: "open", state });
       refuse(refusal);

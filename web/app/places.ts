@@ -36,9 +36,8 @@ let amendment: ReturnType<typeof setTimeout> | undefined;
  * It never settles if the user has moved on meanwhile.
  */
 export async function arrive(): Promise<Arrival> {
-  clearTimeout(amendment);
-  amendment = undefined;
-  const travel = ++travels;
+  depart();
+  const travel = travels;
   const {
     state,
     entry = entryOf(state, Date.now(), true),
@@ -48,6 +47,13 @@ export async function arrive(): Promise<Arrival> {
   current = { state, entry };
   history.replaceState(entry, "");
   return { state, refusal };
+}
+
+/** The page has moved to another history entry, so whatever was under way for the last one is dropped. */
+export function depart() {
+  clearTimeout(amendment);
+  amendment = undefined;
+  travels++;
 }
 
 async function lookUp(entry: Entry | null, address: string | undefined): Promise<Arrival & { entry?: Entry }> {

@@ -4,6 +4,7 @@ import { useEffect } from "react";
 import type { Dispatch, Texts } from "../app/state";
 import { stateOf } from "../app/state";
 import { checkPack, readLink } from "../backend/errands";
+import { isLessonFile, openLessonFile } from "../workshop/address";
 import { TEXT_LIMIT, TEXT_LIMIT_MIB } from "./limits";
 
 export const LINK_EXTENSION = ".lanescope";
@@ -15,6 +16,7 @@ export async function openFiles(files: File[], dispatch: Dispatch, refuse: (reas
   try {
     const tooLong = files.find(({ size }) => size > TEXT_LIMIT);
     if (tooLong) throw new Error(`${tooLong.name} is longer than the limit of ${TEXT_LIMIT_MIB} MiB`);
+    for (const file of files) if (await isLessonFile(file)) return await openLessonFile(file);
     const link = files.find(({ name }) => name.endsWith(LINK_EXTENSION));
     if (link) return dispatch({ type: "open", state: stateOf(await named(link, link.text().then(readLink))) });
 

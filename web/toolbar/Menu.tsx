@@ -4,6 +4,7 @@ import { useRef, useState } from "react";
 import { usePage } from "../app/context";
 import logo from "../app/logo.svg?inline";
 import { toggleTheme } from "../app/theme";
+import { embedded } from "../backend/assets";
 import { ChooseRival } from "../compare/ChooseRival";
 import { openFiles } from "../editor/files";
 import { type Example, examples } from "../examples/examples";
@@ -12,6 +13,7 @@ import { KeySheet } from "../keys/KeySheet";
 import { useKeys } from "../keys/keys";
 import { Offline } from "../offline/Offline";
 import { Share } from "../share/Share";
+import { CONTENTS } from "../workshop/address";
 
 const DIALOGS = { compare: ChooseRival, export: Export, share: Share, keys: KeySheet };
 
@@ -59,10 +61,15 @@ export function Menu() {
         {group("Lanes on each target", ({ state }) => !state.bug)}
         {group("Bugs that LLVM has had", ({ state }) => Boolean(state.bug))}
       </select>
+      {!embedded && (
+        <button type="button" className="control" onClick={() => location.assign(CONTENTS)}>
+          Lessons
+        </button>
+      )}
       <button
         type="button"
         className="control"
-        title="MIR, an llc log, or a target's pack"
+        title="MIR, an llc log, a lesson, or a target's pack"
         onClick={() => files.current?.click()}
       >
         Open file

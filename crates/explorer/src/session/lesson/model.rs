@@ -47,7 +47,10 @@ pub enum Exercise {
     /// Does the coalescer join the two ends of the copy?
     Coalesce { copy: Phrase },
     /// Which register is the first to be evicted for this one?
-    Evict { register: Phrase },
+    Evict {
+        #[serde(rename = "for")]
+        register: Phrase,
+    },
     /// Fit the virtual registers into the physical ones.
     Assign { registers: Phrase, from: Phrase },
     /// Which pass is the first in which the checker finds a fault?
