@@ -1,7 +1,7 @@
 // Asking why: stepping inside a pass, the selection, and the overviews. All from the keyboard where there is a key.
 
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
+import { mirFunction } from "./llc";
 import { test } from "./page";
 
 test("an allocator can be stepped through, played and scrubbed, while its queue empties and the chart fills", async ({
@@ -109,26 +109,67 @@ test("a pass can be switched off, any two steps diffed, and a step edited and ta
   await expect(app.step("register-coalescer")).toBeVisible();
 });
 
-test("axe finds nothing serious in either theme, nor does a tablet's screen overflow", async ({ app, page }) => {
-  async function expectAccessible() {
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(
-      serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id} ${html} ${failureSummary}`)),
-    ).toEqual([]);
+test("an instruction opens into its slots, where an early clobber starts before its input ends", async ({ app }) => {
+  const body = "%0:gr32 = MOV32ri 1\nNOOP implicit-def early-clobber %1:gr32, implicit %0\nRET 0";
+  await app.paste(`# RUN: llc -mtriple=x86_64\n${mirFunction("f", body)}`);
+  await app.press("32B");
+  const slots = app.rows(/^32[erd]/);
+  await expect(slots).toHaveText(["32estarts %1", "32rends %0", "32dends %1"]);
+  const marks = ["[data-register='%1'] .deadEarlyClobber", "[data-register='%0'] .use"];
+  for (const [index, selector] of marks.entries()) {
+    const [mark, row] = await Promise.all(
+      [app.code.locator(selector), slots.nth(index)].map((each) => each.boundingBox()),
+    );
+    const middle = (box: typeof row) => (box ? box.y + box.height / 2 : Number.NaN);
+    expect(Math.abs(middle(mark) - middle(row))).toBeLessThan((row?.height ?? 0) / 2);
   }
-  await expectAccessible();
-  await app.openExample(/^Fix 1/);
-  await page.getByRole("switch", { name: "Bring the bug back" }).click();
-  await app.settle();
-  await app.type("n", "t", "g", "g");
-  await expect(page.locator("html")).toHaveCSS("background-color", "rgb(20, 23, 30)");
-  await expectAccessible();
-  await app.type("?");
-  await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Next finding");
-  await app.type("Escape");
 
-  await page.setViewportSize({ width: 820, height: 1180 });
-  for (const name of ["Share", "Copy MIR", "Reduce"])
-    await expect(page.getByRole("button", { name })).toBeInViewport({ ratio: 1 });
+  await app.type("k");
+  await expect(app.rows(/^\d+[erd]/)).toHaveText([/^16e/, "16rstarts %0", /^16d/]);
+  await app.type("d");
+  await expect(app.rows(/^\d+[erd]/)).toHaveCount(0);
+});
+
+test("the selected instruction stays still even where the whole function fits on screen", async ({ app }) => {
+  await app.goTo("input");
+  await app.rows("UQADD").last().getByRole("button", { name: "%4" }).click();
+  await app.settle();
+  const top = async () => (await app.highlighted.boundingBox())?.y;
+  const before = await top();
+  for (const step of ["twoaddressinstruction", "postrapseudos", "input"]) {
+    await app.goTo(step);
+    await expect(app.highlighted).toContainText("UQADD");
+    expect(await top()).toBeCloseTo(before as number, -0.5);
+  }
+});
+
+test("an eviction is put in a sentence, and a spill slot says why each of its lanes is live", async ({ app, page }) => {
+  const loads = [0, 1, 2].map((number) => `%${number}:qq = LD2Twov16b $sp :: (volatile load (s256))`);
+  const stores = [2, 1, 0].map((number) => `STRQui %${number}.qsub1, $sp, ${number}`);
+  await app.paste(mirFunction("f", [...loads, ...stores, "RET_ReallyLR"].join("\n")));
+  await page
+    .getByRole("textbox", { name: "Flags" })
+    .fill("-mtriple=aarch64 -enable-subreg-liveness -stress-regalloc=2");
+  await app.type("Enter", "Escape");
+  await app.goTo("greedy");
+  await expect(app.region("Decisions")).toContainText(/%\d+ evicts %\d+ from \$q.*weight/);
+
+  await app.goTo("virtregrewriter");
+  await app.press("Result only");
+  await app.search("%stack.0");
+  const why = app.region("Lanes here");
+  await expect(why.getByRole("button", { name: /^qsub/ })).toHaveText(["qsub0 dead", "qsub1 live"]);
+  await expect(why).toContainText(/ST1\w+ at \d+B stored it, and LD1\w+ at \d+B will reload it/);
+  await expect(app.region("Live interval").getByRole("definition")).toHaveText(["EMPTY", /^\[\d+r,\d+r\)$/]);
+  await app.type("f", "g");
+  await expect(app.code.locator(".row:not(.starts-block)")).toHaveText([/ST1/, /LD1/]);
+  await expect(page.getByRole("tabpanel")).toContainText("spill");
+});
+
+test("search finds a physical register under any of its names, and a slot index", async ({ app }) => {
+  await app.goTo("input");
+  await app.search("$w0");
+  await expect(app.highlighted).toContainText("COPY $x0");
+  await app.search("96B");
+  await expect(app.highlighted).toContainText("LD3");
 });

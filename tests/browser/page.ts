@@ -98,6 +98,14 @@ export class Lanescope {
     await this.settle();
   }
 
+  async search(query: string) {
+    await this.type("Escape", "/");
+    await this.page.keyboard.type(query);
+    await this.page.keyboard.press("Enter");
+    await expect(this.code.getByRole("status")).toHaveText(/^1 of/);
+    await this.type("Escape");
+  }
+
   async mirOfStep(): Promise<string> {
     await this.press("Copy MIR");
     await expect(this.page.getByRole("button", { name: "Copied", exact: true })).toBeVisible();
@@ -114,7 +122,7 @@ export class Lanescope {
     return path;
   }
 
-  private clipboard(): Promise<string> {
+  clipboard(): Promise<string> {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
 }

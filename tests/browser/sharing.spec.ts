@@ -4,17 +4,14 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { expect } from "@playwright/test";
+import { fieldsOf, fragment } from "./links";
 import { mirFunction } from "./llc";
 import { Lanescope, test } from "./page";
 
 const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
 const returning = (name: string, value: number) =>
   mirFunction(name, `%0:gr32 = MOV32ri ${value}\n$eax = COPY %0\nRET 0, $eax`);
-const fragment = (fields: object) => `#v1.${deflateRawSync(JSON.stringify(fields)).toString("base64url")}`;
-const fieldsOf = (address: string) =>
-  JSON.parse(inflateRawSync(Buffer.from(address.split("#v1.")[1] as string, "base64url")).toString());
 
 async function sharedLink(app: Lanescope): Promise<string> {
   await app.settle();
@@ -26,7 +23,7 @@ test("a link restores the whole view in a new profile", async ({ app, page, brow
   await app.press("Compare");
   await app.press("The basic allocator");
   await app.goTo("greedy");
-  await app.type(".", ".", "i", "g", "s");
+  await app.type(".", ".", "i", "d", "g", "s");
   await page.getByRole("textbox", { name: "Note for the reader" }).fill("Look at the second choice.");
   const address = await sharedLink(app);
   await app.type("Escape");
@@ -44,6 +41,7 @@ test("a link restores the whole view in a new profile", async ({ app, page, brow
     await expect(part(reader)).toHaveText((await part(app).textContent()) as string);
   }
   await expect(reader.code.getByRole("heading", { name: /^This run, in greedy, after 2 of/ })).toBeVisible();
+  await expect(reader.rows(/^\d+r/).last()).toContainText("starts");
   await expect(reader.code).not.toContainText("computes other code");
 
   await reader.page.goto(`${address.split("#")[0]}${fragment({ ...fieldsOf(address), digest: "0" })}`);
@@ -52,6 +50,36 @@ test("a link restores the whole view in a new profile", async ({ app, page, brow
   await expect(reader.code).toContainText("UQADD");
   await expect(reader.passes).toHaveCount(0);
   await reader.page.context().close();
+});
+
+test("a link that was made by an earlier release still opens", async ({ app, page }) => {
+  const fixture = (name: string) =>
+    readFileSync(new URL(`../../crates/explorer/tests/links/${name}`, import.meta.url), "utf8");
+  const { pass, note } = JSON.parse(fixture("whole-view.json"));
+  await page.goto(`./#${fixture("whole-view.link").trim().split("#").at(-1)}`);
+  await expect(app.region("Note")).toContainText(note);
+  await expect(app.selectedStep).toContainText(pass);
+});
+
+test("a step with a finding can be shared as its reduced case, and as a frame", async ({ app, page }, {
+  outputDir,
+}) => {
+  await app.openExample(/^Fix 4/);
+  await page.getByRole("switch", { name: "Bring the bug back" }).click();
+  await app.settle();
+  await app.type("n", "s");
+  const whole = await sharedLink(app);
+  await app.press("Reduce it first");
+  await app.press("Open the reduced case");
+  await app.type("s");
+  const instructions = (address: string) => fieldsOf(address).source.match(/^ {4}.*[A-Z]{3}/gm).length;
+  expect(instructions(await sharedLink(app))).toBeLessThan(instructions(whole));
+
+  await app.type("Escape", "e");
+  const frame = readFileSync(await app.save("Save embed.html", outputDir), "utf8");
+  await page.goto(frame.match(/src="(.*?)"/)?.[1] as string);
+  await expect(app.passes).toHaveCount(0);
+  await expect(app.code).toContainText("It should be");
 });
 
 test("Back, Forward and a reload keep the draft, and so does a link, good or damaged", async ({ app, page }) => {
@@ -117,6 +145,11 @@ test("llc runs the exported command, and FileCheck accepts the exported test", a
       .replaceAll("%s", "test.mir")
       .replace("FileCheck", "FileCheck-22");
     shell(script);
+    expect(text).toContain("llc passes where it makes the same code");
+    const own = readFileSync(await app.save("Save lanescope-test.mir", outputDir), "utf8");
+    expect(own).toMatch(/^# RUN: lanescope /);
+    await app.save("Save result.mir", outputDir);
+    shell("llc -run-pass=none -verify-machineinstrs result.mir -o - | grep UQADD");
     writeFileSync(path, text.replace(/(CHECK.*)UQADD/, "$1UQSUB"));
     expect(() => shell(`${script} 2>/dev/null`)).toThrow();
     await app.press("Close");

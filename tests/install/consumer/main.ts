@@ -76,6 +76,19 @@ test("bad input is refused with its cause and place, and the next run works", as
   assert.throws(() => starved.mir(), /^Error: greedy failed: /);
 });
 
+test("after a crash, open runs say that they are lost, and the next starts afresh", async ({ mock }) => {
+  const open = await runPasses(NEON);
+  // The backend reads the clock in the middle of a step, so this unwinds it as a stack overflow would.
+  const clock = mock.method(performance, "now", () => {
+    throw new RangeError("Maximum call stack size exceeded");
+  });
+  await assert.rejects(runPasses(NEON), RangeError);
+  clock.mock.restore();
+  assert.throws(() => open.mir(), /lost when the backend crashed/);
+  open.free();
+  assert.match((await runPasses(NEON)).mir(), /noVRegs: +true/);
+});
+
 test("the types refuse misuse", async () => {
   // @ts-expect-error: flags are a list of words.
   await assert.rejects(runPasses(NEON, { flags: "-regalloc=fast" }), TypeError);

@@ -191,3 +191,66 @@ fn whatever_parses_can_be_drawn_with_its_errors_on_its_lines() {
     }
     assert!(drawn_with_errors > 20, "{drawn_with_errors}");
 }
+
+#[test]
+fn a_finding_reddens_only_its_own_element_of_a_spill_slot() {
+    for (tuple, elements) in [("%0:qq", ["%1.qsub1", "%1.qsub0"]), ("$q0_q1", ["$q3", "$q2"])] {
+        let reloaded = if tuple == "$q0_q1" { "$q2_q3" } else { "%1:qq" };
+        let [before, after] = elements.map(|read| {
+            let body = format!(
+                "{tuple} = LD2Twov16b $sp
+                 ST1Twov2d {tuple}, %stack.0 :: (store (s256) into %stack.0)
+                 {reloaded} = LD1Twov2d %stack.0 :: (load (s256) from %stack.0)
+                 STRQui {read}, $sp, 0
+                 RET_ReallyLR"
+            );
+            let stack = "stack:\n  - { id: 0, type: spill-slot, size: 32, alignment: 16 }\nbody:";
+            file(&body).replace("x86_64", "aarch64 -enable-subreg-liveness").replace("body:", stack)
+        });
+        let (_, mut session, _) = finished_with(&before, Request { after: Some(after), ..Request::default() });
+        assert_eq!(session.check(1).unwrap().unwrap().kind, VerdictKind::Findings);
+        let pane = session.code(Frame { step: 1, finding: Some(0), ..Frame::default() }, 0, 10).unwrap().after;
+        let slot = pane.ribbons.iter().find(|ribbon| ribbon.register == "%stack.0").unwrap();
+        assert_eq!(slot.stripes.iter().map(|stripe| stripe.overlays.len()).collect::<Vec<_>>(), [1, 0], "{tuple}");
+    }
+}
+
+#[test]
+fn a_selection_is_followed_through_dumps_that_another_session_paired() {
+    let log = three_dumps(SUBTRACT);
+    let (_, judge, _) = finished(&log, &[]);
+    let mut viewer = start(&log, Request::default()).1.unwrap();
+    let last = Frame { step: 2, ..Frame::default() };
+    assert_eq!(viewer.locate(last.clone(), &[3]).unwrap(), None);
+    viewer.adopt_pairing(&judge.pairing(1).unwrap());
+    assert_eq!(viewer.locate(last, &[3]).unwrap().unwrap().row, 3);
+}
+
+#[test]
+fn a_session_that_forgets_as_it_goes_gives_the_same_verdicts() {
+    let request = Request { skip: words(&["livevars", "renumber-slot-indexes"]), ..Request::default() };
+    let (names, mut whole, _) = finished_with(&example("neon"), request.clone());
+    let mut forgetful = start(&example("neon"), request).1.unwrap();
+    for step in 0..names.len() {
+        forgetful.run_step().unwrap();
+        assert_eq!(forgetful.check(step), whole.check(step));
+        forgetful.forget_before(step);
+    }
+    assert!(forgetful.mir(1).is_err());
+}
+
+#[test]
+fn listings_are_prepared_until_all_that_can_be_kept_are_ready() {
+    let (names, mut session, _) = finished(&example("neon"), &[]);
+    let frames: Vec<_> = (0..names.len()).map(|step| Frame { step, opened: Some(1), ..Frame::default() }).collect();
+    assert_eq!((0..100).take_while(|_| session.prepare(&frames)).count(), names.len());
+}
+
+#[test]
+fn a_text_is_opened_again_without_a_scan_unless_the_flags_change() {
+    let text = [file(SUBTRACT), file(SUBTRACT).replace("name: f", "name: g")].join("---\n");
+    let document = Document::read(text, Request::default(), &mut |_| {});
+    let other = document.for_request(Request { function: Some("g".to_owned()), ..Request::default() }).unwrap();
+    assert_eq!(other.open(&pack_for(&document)).0.function_name.unwrap(), "g");
+    assert!(document.for_request(Request { flags: words(&["-mcpu=k8"]), ..Request::default() }).is_none());
+}
