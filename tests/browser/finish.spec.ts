@@ -1,24 +1,17 @@
 // Accessibility, themes and layout.
 
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
+import { expectAccessible } from "./accessibility";
 import { test } from "./page";
 
 test("axe finds nothing serious in either theme, nor does a tablet's screen overflow", async ({ app, page }) => {
-  async function expectAccessible() {
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(
-      serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id} ${html} ${failureSummary}`)),
-    ).toEqual([]);
-  }
-  await expectAccessible();
+  await expectAccessible(page);
   await app.openExample(/^Fix 1/);
   await page.getByRole("switch", { name: "Bring the bug back" }).click();
   await app.settle();
   await app.type("n", "d", "t", "g", "g");
   await expect(page.locator("html")).toHaveCSS("background-color", "rgb(20, 23, 30)");
-  await expectAccessible();
+  await expectAccessible(page);
   await app.type("?");
   await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Next finding");
   await app.type("Escape");

@@ -5,10 +5,10 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
-import { deflateRawSync } from "node:zlib";
 import { test as base, expect, type Page } from "@playwright/test";
 import sirv from "sirv";
 import { build } from "vite";
+import { fragment } from "./links";
 import { mirFunction } from "./llc";
 import { expectSaved } from "./offline";
 import { Lanescope } from "./page";
@@ -17,10 +17,8 @@ const FIRST = "dist";
 const SECOND = "target/second-release";
 const DRAFT = `# RUN: llc -mtriple=x86_64 %s\n${mirFunction("draft", "%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax")}`;
 
-const link = (triple: string, body: string) => {
-  const fields = { source: mirFunction("linked", body), flags: [`-mtriple=${triple}`] };
-  return `#v1.${deflateRawSync(JSON.stringify(fields)).toString("base64url")}`;
-};
+const link = (triple: string, body: string) =>
+  fragment({ source: mirFunction("linked", body), flags: [`-mtriple=${triple}`] });
 const MIPS = link("mips", "%0:gpr32 = ADDiu $zero, 7\n$v0 = COPY %0\nRetRA implicit $v0");
 const BPF = link("bpf", "%0:gpr = MOV_ri 7\n$r0 = COPY %0\nRET implicit $r0");
 

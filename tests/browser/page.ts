@@ -127,16 +127,22 @@ export class Lanescope {
   }
 }
 
-/** Opens the page, and fails the test if anything panics, throws or logs an error. */
+/** Fails the test if anything panics, throws or logs an error during `visit`. */
+export async function failOnErrors(page: Page, visit: () => Promise<void>) {
+  const errors: string[] = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  await visit();
+  expect(errors).toEqual([]);
+}
+
+/** Opens the page. */
 export const test = base.extend<{ app: Lanescope }>({
-  app: async ({ page }, use) => {
-    const errors: string[] = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    const app = new Lanescope(page);
-    await page.goto("./");
-    await app.settle();
-    await use(app);
-    expect(errors).toEqual([]);
-  },
+  app: ({ page }, use) =>
+    failOnErrors(page, async () => {
+      const app = new Lanescope(page);
+      await page.goto("./");
+      await app.settle();
+      await use(app);
+    }),
 });

@@ -42,6 +42,7 @@ export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit
   }, [isGraded]);
   function submit(next: Visit) {
     setPresses(presses + 1);
+    if (isGraded) setDraft([]);
     record(next);
   }
 

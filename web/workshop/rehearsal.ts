@@ -1,12 +1,11 @@
-// Runs a whole lesson before its first step is shown, in a worker of its own. That finds each step's view and question,
+// Runs a whole lesson before its first step is shown, in workers of its own. That finds each step's view and question,
 // and every mistake that only a run can show.
 
 import { useEffect, useState } from "react";
 import { type State, stateOf } from "../app/state";
-import { fetchAsset } from "../backend/assets";
-import { Connection } from "../backend/connection";
 import { type Exploration, explore } from "../backend/explore";
 import type { Link, Mistake, Phrase, Staging } from "../backend/model";
+import { Workers } from "../backend/workers";
 import { parseFlags } from "../toolbar/flags";
 import type { Lesson, LessonStep } from "./lesson";
 
@@ -36,20 +35,19 @@ function flagsOf(lines: (Phrase | undefined)[]): string[] {
 export function useRehearsal(lesson: Lesson): Rehearsal | undefined {
   const [done, setDone] = useState<{ lesson: Lesson; rehearsal: Rehearsal }>();
   useEffect(() => {
-    const connection = new Connection();
-    rehearse(lesson, connection)
+    const workers = new Workers();
+    rehearse(lesson, new Runs(workers))
       .catch(({ message }: Error) => ({ stagings: [], mistakes: lesson.mistakes, crash: message }))
       .then((rehearsal) => setDone({ lesson, rehearsal }))
-      .finally(() => connection.stop());
-    return () => connection.stop();
+      .finally(() => workers.stop());
+    return () => workers.stop();
   }, [lesson]);
   return done?.lesson === lesson ? done.rehearsal : undefined;
 }
 
-async function rehearse({ steps, mistakes: ofFile }: Lesson, connection: Connection): Promise<Rehearsal> {
+async function rehearse({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promise<Rehearsal> {
   const mistakes = [...ofFile];
   const stagings: Rehearsal["stagings"] = [];
-  const runner = new Runner(connection);
   const [tried, reported] = [new Set<Phrase>(), new Set<string>()];
 
   for (const step of steps) {
@@ -59,14 +57,14 @@ async function rehearse({ steps, mistakes: ofFile }: Lesson, connection: Connect
     for (const [index, phrase] of lines.entries()) {
       if (tried.has(phrase)) continue;
       tried.add(phrase);
-      const { problems } = await runner.run({ source, flags: flagsOf(lines.slice(0, index + 1)) });
+      const { problems } = await runs.run({ source, flags: flagsOf(lines.slice(0, index + 1)) });
       for (const { message, place } of problems) {
         const identity = `${opening.line} ${place?.line} ${message}`;
         if (!reported.has(identity)) mistakes.push({ line: place ? opening.line + place.line : phrase.line, message });
         reported.add(identity);
       }
     }
-    const staging = await runner.stage(step);
+    const staging = await runs.stage(step);
     stagings.push(staging);
     mistakes.push(...(staging?.mistakes ?? []));
   }
@@ -74,20 +72,21 @@ async function rehearse({ steps, mistakes: ofFile }: Lesson, connection: Connect
 }
 
 /** Makes one run at a time. Its promises reject if the backend stops. */
-class Runner {
+class Runs {
   #last: { key: string; exploration: Promise<Exploration> } | undefined;
   #fail: (error: Error) => void = () => {};
   #failure = new Promise<never>((_, reject) => {
     this.#fail = reject;
   });
 
-  constructor(readonly connection: Connection) {}
+  constructor(private readonly workers: Workers) {}
 
   run({ source, flags, compare }: Link): Promise<Exploration> {
     const job = { source, request: { flags, compare } };
     const start = (finish: (exploration: Exploration) => void) =>
-      explore({ connection: this.connection, fetchPack }, job, new AbortController().signal, (news) => {
-        if (news.crash) this.#fail(new Error(news.crash));
+      explore(this.workers, job, new AbortController().signal, (news) => {
+        const crash = news.crash ?? news.restarts[0]?.cause;
+        if (crash) this.#fail(new Error(crash));
         else if (news.isFinished) finish(news);
       });
     const key = JSON.stringify(job);
@@ -100,5 +99,3 @@ class Runner {
     return run && Promise.race([this.#failure, run.ask((explorer) => explorer.stage(step.cue))]);
   }
 }
-
-const fetchPack = async (name: string) => new Uint8Array(await (await fetchAsset(name)).arrayBuffer());

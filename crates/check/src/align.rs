@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 use lanescope_mir::{BlockId, Function, InstId, Operand, Reg};
 use rustc_hash::FxBuildHasher;
 
@@ -15,7 +15,7 @@ pub struct Pairing {
 
 /// The positions of the keys in a long common subsequence.
 pub fn common_subsequence<Key: Hash + Eq>(before: &[Key], after: &[Key]) -> Vec<(usize, usize)> {
-    let mut input = InternedInput::default();
+    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(before.len()) };
     input.update_before(before.iter());
     input.update_after(after.iter());
     let diff = Diff::compute(Algorithm::Myers, &input);

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use imara_diff::{Algorithm, Diff, InternedInput, Interner};
+use lanescope_check::common_subsequence;
 
 /// A key's positions in the two versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,24 +14,13 @@ pub enum Pairing {
 
 /// Merges two lists, keeping the order of each. A key that moved is removed and added.
 pub fn align<Key: Hash + Eq>(before: impl Iterator<Item = Key>, after: impl Iterator<Item = Key>) -> Vec<Pairing> {
-    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(0) };
-    input.update_before(before);
-    input.update_after(after);
-    let diff = Diff::compute(Algorithm::Myers, &input);
-
-    let mut pairings = Vec::with_capacity(input.after.len());
-    let (mut old, mut new) = (0, 0);
-    while old < input.before.len() || new < input.after.len() {
-        if old < input.before.len() && diff.is_removed(old as u32) {
-            pairings.push(Pairing::Removed(old));
-            old += 1;
-        } else if diff.is_added(new as u32) {
-            pairings.push(Pairing::Added(new));
-            new += 1;
-        } else {
-            pairings.push(Pairing::Kept(old, new));
-            (old, new) = (old + 1, new + 1);
-        }
+    let (before, after): (Vec<_>, Vec<_>) = (before.collect(), after.collect());
+    let mut pairings = Vec::with_capacity(after.len());
+    let mut next = (0, 0);
+    for (old, new) in common_subsequence(&before, &after).into_iter().chain([(before.len(), after.len())]) {
+        pairings.extend((next.0..old).map(Pairing::Removed).chain((next.1..new).map(Pairing::Added)));
+        pairings.extend((old < before.len()).then_some(Pairing::Kept(old, new)));
+        next = (old + 1, new + 1);
     }
     pairings
 }

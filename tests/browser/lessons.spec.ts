@@ -1,0 +1,88 @@
+// Takes the whole workshop. The lessons hold no answers, so those here were worked out from their code.
+
+import { expect } from "@playwright/test";
+import { goOffline } from "./offline";
+import { type Learner, test } from "./workshop";
+
+/** By the step's title: a right answer, a wrong one, and what the wrong one must be told. */
+const ANSWERS: Record<string, [right: string, wrong: string, told: RegExp]> = {
+  "Be the allocator": [
+    "%ptr → $x0, %a → $x1, %b → $x2, %sum → $x2, %mix → $x1",
+    "%ptr → $x0, %a → $x1, %b → $x2, %sum → $x1, %mix → $x1",
+    /%a and %sum would both be in \$x1 at 64r/,
+  ],
+  "Round a loop": ["%node, %fill", "%node", /%fill is live.*STRXui/],
+  "Which lanes are live?": ["%rgba.qsub0, %rgba.qsub1", "%rgba.qsub1", /%rgba.qsub0 is live.*SUBv16i8/],
+  "Kept or overwritten?": ["%xyz.qsub1, %xyz.qsub2", "%xyz.qsub0, %xyz.qsub1, %xyz.qsub2", /%xyz.qsub0 is dead/],
+  "One word more": ["%xyz.qsub1", "%xyz.qsub1, %xyz.qsub2", /%xyz.qsub2 is dead/],
+  "Passed along": ["%pair.qsub0, %pair.qsub1", "%pair.qsub0", /%pair.qsub1 is live.*COPY/],
+  "A PHI in a loop": ["%step, %now, %next", "%start, %step, %now, %next", /%start is dead/],
+  "Live at the same time": ["Yes", "No", /%new.*%old|%old.*%new/],
+  "One of them changes": ["No", "Yes", /MOVKXi.*%old is live/],
+  "The rule, lane by lane": ["Yes", "No", /%new.*%old|%old.*%new/],
+  "Swapping halves": ["Yes", "No", /qqq/],
+  "Who has to go?": ["%bias", "%scale", /%item evicts %bias/],
+  "Three registers, without lanes": [
+    "It cannot be done",
+    "%rgb → $q0_q1_q2, %gain → $q0, %g → $q1, %b → $q2",
+    /%rgb.qsub0 and %gain would both be in \$q0/,
+  ],
+  "Three registers, with lanes": [
+    "%rgb → $q0_q1_q2, %gain → $q0, %g → $q1, %b → $q2",
+    "It cannot be done",
+    /One way that works.*%gain → \$q0/,
+  ],
+  "Halving a group": ["%wide → $v8m2, %out → $v10", "%wide → $v8m2, %out → $v9", /is early-clobber/],
+  "Half a source": ["%wide.sub_vrm1_0", "%wide.sub_vrm1_0, %wide.sub_vrm1_1", /%wide.sub_vrm1_1 is undefined/],
+  "From select to AND": ["generic-combiner", "None of them", /poison/],
+  "Is it always needed?": ["None of them", "generic-combiner", /finds no fault/],
+  "Find the pass": ["machine-cp", "register-coalescer", /proves that register-coalescer.*After machine-cp/],
+};
+
+async function takeEveryLesson(learner: Learner) {
+  const { page, title, exercise, outcome } = learner;
+  const lessons = page.getByRole("list", { name: "Lessons" }).getByRole("listitem");
+  await lessons.first().getByRole("link").click();
+  const answered: string[] = [];
+  for (let isLast = false; !isLast; ) {
+    await learner.settle();
+    // Among them is anything that a step names and its run does not have.
+    expect(await learner.mistakes.allTextContents()).toEqual([]);
+    const name = await title.innerText();
+    if ((await page.getByRole("navigation").locator("[aria-current=step].asks").count()) > 0) {
+      expect(ANSWERS, "an exercise needs its answers here").toHaveProperty([name]);
+      const [right, wrong, told] = ANSWERS[name] as [string, string, RegExp];
+      await learner.answer(wrong.split(", "));
+      await expect(outcome, name).toContainText("Not quite");
+      await expect(outcome, name).toContainText(told);
+      await learner.press("Try again");
+      await expect(exercise.getByRole("button", { pressed: true })).toHaveCount(0);
+      await learner.answer(right.split(", "));
+      await expect(outcome, name).toContainText(/^Right/);
+      answered.push(name);
+    }
+    const next = page.getByRole("link", { name: /^(Next|Next lesson|Finish)$/ });
+    isLast = (await next.innerText()) === "Finish";
+    await next.click();
+    await expect(title.filter({ hasText: name })).toHaveCount(0);
+  }
+
+  expect(answered).toEqual(Object.keys(ANSWERS));
+  await expect(lessons).toHaveCount(11);
+  for (const lesson of await lessons.all()) await expect(lesson).toContainText(/(\d+) of \1 steps(\d+) of \2 right/);
+}
+
+test("every lesson can be taken to its end", async ({ learner }) => {
+  test.slow();
+  await takeEveryLesson(learner);
+});
+
+test.describe(() => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("every lesson can be taken without a network, after one visit to their list", async ({ learner, page }) => {
+    test.slow();
+    await goOffline(page);
+    await takeEveryLesson(learner);
+  });
+});
