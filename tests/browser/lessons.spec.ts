@@ -17,9 +17,9 @@ const ANSWERS: Record<string, [right: string, wrong: string, told: RegExp]> = {
   "One word more": ["%xyz.qsub1", "%xyz.qsub1, %xyz.qsub2", /%xyz.qsub2 is dead/],
   "Passed along": ["%pair.qsub0, %pair.qsub1", "%pair.qsub0", /%pair.qsub1 is live.*COPY/],
   "A PHI in a loop": ["%step, %now, %next", "%start, %step, %now, %next", /%start is dead/],
-  "Live at the same time": ["Yes", "No", /%new.*%old|%old.*%new/],
+  "Live at the same time": ["Yes", "No", /hold the same value/],
   "One of them changes": ["No", "Yes", /MOVKXi.*%old is live/],
-  "The rule, lane by lane": ["Yes", "No", /%new.*%old|%old.*%new/],
+  "The rule, lane by lane": ["Yes", "No", /After LDRQui at 64B, %old.qsub1 is dead/],
   "Swapping halves": ["Yes", "No", /qqq/],
   "Who has to go?": ["%bias", "%scale", /%item evicts %bias/],
   "Three registers, without lanes": [

@@ -40,7 +40,7 @@ export const Row = memo(function Row({ line, isHighlighted, isOpen, ribbons, reg
           {text}
         </button>
       ) : (
-        <span key={offset} className={`token-${kind}`}>
+        <span key={offset} className={text === "renamable" ? "token-keyword renamable" : `token-${kind}`}>
           {text}
         </span>
       );

@@ -116,7 +116,7 @@ impl Seating {
             }
             None => {
                 let count: usize = self.options.iter().map(Vec::len).product();
-                explanations.push(format!("There is a conflict in each of the possible assignments ({count})."));
+                explanations.push(format!("{WAY_OUT}: each of the possible assignments ({count}) has a conflict."));
                 (answer == [WAY_OUT], vec![WAY_OUT.to_owned()], explanations)
             }
         }

@@ -1,11 +1,12 @@
 //! Does the coalescer join the two ends of a copy?
 
+use lanescope_mir::{InstId, RegOperand};
 use lanescope_step::{JoinObstacle, Reason};
 
 use super::{Puzzle, Ruling, accounts};
 use crate::Session;
 use crate::session::lesson::{Choice, Mistake, Phrase, Shot};
-use crate::view::Moment;
+use crate::view::{Moment, Scene};
 
 const PASS: &str = "register-coalescer";
 
@@ -47,6 +48,10 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
         outcome.extend(needed.map(|account| format!("After {}, {}", before.describe(writer), account.sentence)));
     }
 
+    if is_joined {
+        outcome.extend(why_harmless(&before, id, source, destination));
+    }
+
     let [from, to] = [source, destination].map(|operand| function.part_text(operand.reg, operand.sub));
     let prompt = format!("Can `{from}` and `{to}` become one register, so that {} goes?", before.describe(id));
     let ruling =
@@ -58,4 +63,30 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
         ..Shot::at(Moment { step, decisions: index.map(|index| index + 1) })
     };
     Ok(Puzzle::one_of(prompt, [("Yes", true), ("No", false)].map(ruling).into(), outcome, opening, reveal))
+}
+
+/// Goes through the defs of one end at which the other is live.
+fn why_harmless(scene: &Scene, copy: InstId, source: &RegOperand, destination: &RegOperand) -> Vec<String> {
+    let mut sentences = vec!["No def of either overwrites a value that the other still needs.".to_owned()];
+    // Otherwise a lane of one end is not the lane of the same name in the other.
+    if source.sub != destination.sub {
+        return sentences;
+    }
+    for writer in scene.function.all_insts() {
+        let is_written = |reg| scene.function[writer].defs().any(|operand| operand.reg == reg);
+        let other = match [source.reg, destination.reg] {
+            [written, other] | [other, written] if is_written(written) && !is_written(other) => other,
+            _ => continue,
+        };
+        let (live, dead): (Vec<_>, Vec<_>) = accounts(scene, other, writer).into_iter().partition(|it| it.is_live);
+        let place = scene.describe(writer);
+        if live.is_empty() {
+            continue;
+        } else if writer == copy {
+            sentences.push(format!("Both are live after {place}, but they hold the same value."));
+        } else {
+            sentences.extend(dead.into_iter().map(|account| format!("After {place}, {}", account.sentence)));
+        }
+    }
+    sentences
 }
