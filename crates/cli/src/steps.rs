@@ -5,7 +5,7 @@ use lanescope_explorer::verdicts::{Verdict, first_of_group, group_name, judge};
 use lanescope_explorer::{Plan, Step};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, Place, verify};
-use lanescope_step::{Decision, Failure, Reason, Snapshot, Tidying};
+use lanescope_step::{Decision, Failure, Legacy, Reason, Snapshot, Tidying};
 
 use crate::arguments::Arguments;
 use crate::report::Error;
@@ -32,14 +32,15 @@ impl<'a> Run<'a> {
         machine: &Machine,
         refuse: impl Fn(Failure) -> Error,
     ) -> Result<Function, Error> {
-        let mut snapshot = plan.start;
+        let (mut snapshot, mut legacy) = (plan.start, Legacy::default());
         // The function as the checker last saw it. After a finding there is none, since passes trust their input.
         let mut checked = self.arguments.verify_lanes.then(|| snapshot.function.clone());
         for (done, step) in plan.steps.iter().enumerate() {
             if self.arguments.print_intervals_after.contains(&done) {
                 self.messages += &intervals(&mut snapshot, machine);
+                legacy = Legacy::default();
             }
-            let outcome = step.run(snapshot, machine, None);
+            let outcome = step.run_after(&mut legacy, snapshot, machine, None);
             snapshot = outcome.snapshot;
             let (function, pass) = (&snapshot.function, step.pass.name);
             self.tell(step, outcome.decisions, function);

@@ -8,7 +8,7 @@ use lanescope_passes::{
     rename_independent_subregs, renumber_slots, stack_slot_coloring, two_address, unreachable_blocks,
 };
 use lanescope_regalloc::{basic, fast, greedy, rewriter};
-use lanescope_step::{Context, Decision, Failure, Form, Halt, Pass, Snapshot};
+use lanescope_step::{Context, Decision, Failure, Form, Halt, Legacy, Pass, Snapshot};
 use lanescope_target::Opcode;
 
 use crate::{Options, PassPoint};
@@ -179,9 +179,6 @@ fn natural_start(steps: &[Step], function: &Function) -> usize {
 
 /// What keeps the function from being in `form`, and the instruction that shows it.
 fn shortfall(function: &Function, form: Form) -> Option<(Option<InstId>, &'static str)> {
-    let find = |test: fn(&lanescope_mir::Inst) -> bool, cause| {
-        function.all_insts().find(|&id| test(&function[id])).map(|id| (Some(id), cause))
-    };
     match form {
         Form::Any => None,
         Form::Selected => {
@@ -193,14 +190,19 @@ fn shortfall(function: &Function, form: Form) -> Option<(Option<InstId>, &'stati
         }
         Form::Ssa => shortfall(function, Form::Selected)
             .or((!function.properties.is_ssa).then_some((None, "a function in SSA form"))),
-        Form::NoPhis => shortfall(function, Form::Selected)
-            .or_else(|| find(|inst| inst.is_phi(), "phi-node-elimination to have run")),
+        Form::NoPhis => shortfall(function, Form::Selected).or_else(|| {
+            let phi = function.blocks().iter().find_map(|&block| function.phis(block).next());
+            phi.map(|id| (Some(id), "phi-node-elimination to have run"))
+        }),
         Form::TwoAddress => shortfall(function, Form::NoPhis).or_else(|| {
             let needs_copies = |inst: &lanescope_mir::Inst| {
                 matches!(inst.opcode(), Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
                     || inst.uses().any(|source| inst.tied_to(source).is_some_and(|result| result.reg != source.reg))
             };
-            find(needs_copies, "twoaddressinstruction to have run")
+            function
+                .all_insts()
+                .find(|&id| needs_copies(&function[id]))
+                .map(|id| (Some(id), "twoaddressinstruction to have run"))
         }),
     }
 }
@@ -235,13 +237,26 @@ impl Step {
     }
 
     /// With a budget, stops after so many decisions.
-    pub fn run(&self, mut snapshot: Snapshot, machine: &Machine, budget: Option<usize>) -> Outcome {
-        let mut context = Context::new(machine, self.round.unwrap_or(Round::EVERYTHING), budget);
+    pub fn run(&self, snapshot: Snapshot, machine: &Machine, budget: Option<usize>) -> Outcome {
+        self.run_after(&mut Legacy::default(), snapshot, machine, budget)
+    }
+
+    /// The same, but quicker in a series. `legacy` is that of the step which made `snapshot`, and becomes this one's.
+    pub fn run_after(
+        &self,
+        legacy: &mut Legacy,
+        mut snapshot: Snapshot,
+        machine: &Machine,
+        budget: Option<usize>,
+    ) -> Outcome {
+        let round = self.round.unwrap_or(Round::EVERYTHING);
+        let mut context = Context::new(machine, round, budget).inheriting(std::mem::take(legacy));
         let progress = match shortfall(&snapshot.function, self.pass.needs) {
             Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", self.pass.name))),
             None if budget == Some(0) => Ok(()),
             None => (self.pass.run)(&mut snapshot, &mut context),
         };
+        *legacy = context.take_legacy();
         let failure = if let Err(Halt::Failed(failure)) = progress { Some(failure) } else { None };
         Outcome { snapshot, decisions: context.decisions, failure }
     }

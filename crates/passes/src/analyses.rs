@@ -27,5 +27,5 @@ pub static LIVE_INTERVALS: Pass = Pass {
     name: "liveintervals",
     summary: "Computes where each register and lane is live. Intervals take over from the kill flags, which are dropped.",
     needs: Form::Selected,
-    run: |snapshot, context| snapshot.with_liveness(context.machine, |_, _, _| Ok(())),
+    run: |snapshot, context| context.with_liveness(snapshot, |_, _, _, _| Ok(())),
 };

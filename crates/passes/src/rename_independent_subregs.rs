@@ -23,17 +23,7 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    let machine = context.machine;
-    let Some(slots) = snapshot.slots.take_if(|_| !snapshot.knows_kills) else {
-        return snapshot.with_liveness(machine, |function, liveness, _| rename_all(function, liveness, context));
-    };
-    // An earlier pass has made the flags agree with the intervals, so only those that may fall apart are needed.
-    let function = &mut snapshot.function;
-    let may_fall_apart = |vreg| machine.tracks_lanes(function, vreg) && function.defs_of(vreg).nth(1).is_some();
-    let mut liveness = Liveness::where_needed(function, machine, slots, may_fall_apart);
-    let progress = rename_all(function, &mut liveness, context);
-    snapshot.slots = Some(liveness.slots);
-    progress
+    context.with_liveness(snapshot, |function, liveness, _, context| rename_all(function, liveness, context))
 }
 
 fn rename_all(function: &mut Function, liveness: &mut Liveness, context: &mut Context) -> Progress {

@@ -20,7 +20,7 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.with_liveness(context.machine, |function, liveness, allocation| {
+    context.with_liveness(snapshot, |function, liveness, allocation, context| {
         let mut allocator = Allocator::new(function, liveness, allocation, context);
         let (mut queue, mut moved) = (BinaryHeap::new(), EntitySet::new());
         let mut progress = Ok(());

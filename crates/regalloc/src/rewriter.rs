@@ -21,7 +21,7 @@ pub static PASS: Pass = Pass {
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let machine = context.machine;
-    snapshot.with_liveness(machine, |function, liveness, allocation| {
+    context.with_liveness(snapshot, |function, liveness, allocation, context| {
         let is_due = |&vreg: &VReg| !function.is_unused(vreg) && (context.round.includes)(function, vreg);
         if let Some(vreg) = function.vregs().filter(is_due).find(|&vreg| allocation.assigned[vreg].is_none()) {
             let message = format!("{} has not been given a register: run an allocator first", function.reg_text(vreg));
@@ -34,6 +34,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         allocation.assigned = rewriter.assigned;
         rewritten
     })?;
+    context.take_legacy();
 
     snapshot.allocation.assigned.clear();
     let function = &mut snapshot.function;

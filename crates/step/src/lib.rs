@@ -7,6 +7,7 @@
 mod allocation;
 mod branch_folding;
 mod combining;
+mod context;
 mod copy_propagation;
 mod decision;
 mod explain;
@@ -15,12 +16,12 @@ mod omission;
 mod snapshot;
 mod tidying;
 
-use lanescope_hooks::{Machine, Round};
 use lanescope_mir::InstId;
 
 pub use allocation::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
 pub use branch_folding::{BranchFolding, FixedBlocks, MergeGain, Placement, Reversal};
 pub use combining::{Combine, Logic};
+pub use context::{Context, Legacy};
 pub use copy_propagation::{CopyPropagation, ValueEnd};
 pub use decision::{CommuteReason, Decision, JoinObstacle, LaneReport, Reason};
 pub use fast::{FastChoice, ReloadCause};
@@ -77,25 +78,5 @@ pub struct Failure {
 impl Halt {
     pub fn failed(inst: Option<InstId>, message: String) -> Self {
         Self::Failed(Failure { inst, message })
-    }
-}
-
-pub struct Context<'a> {
-    pub machine: &'a Machine,
-    /// The registers that an allocator is to allocate.
-    pub round: Round,
-    pub decisions: Vec<Decision>,
-    budget: usize,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(machine: &'a Machine, round: Round, budget: Option<usize>) -> Self {
-        Self { machine, round, decisions: Vec::new(), budget: budget.unwrap_or(usize::MAX) }
-    }
-
-    /// Records a decision that has been carried out. The function must be in a state fit to show.
-    pub fn decide(&mut self, at: impl Into<Option<InstId>>, reason: impl Into<Reason>) -> Progress {
-        self.decisions.push(Decision { at: at.into(), reason: reason.into() });
-        if self.decisions.len() < self.budget { Ok(()) } else { Err(Halt::BudgetSpent) }
     }
 }

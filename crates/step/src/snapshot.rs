@@ -54,11 +54,19 @@ impl Snapshot {
         machine: &Machine,
         work: impl FnOnce(&mut Function, &mut Liveness, &mut Allocation) -> T,
     ) -> T {
-        let slots = self.slots.take().unwrap_or_else(|| SlotIndexes::new(&self.function));
-        let mut liveness = Liveness::prepare(&mut self.function, machine, slots);
+        let mut liveness = self.prepare_liveness(machine, None);
         let result = work(&mut self.function, &mut liveness, &mut self.allocation);
         self.slots = Some(liveness.slots);
-        self.knows_kills = false;
         result
+    }
+
+    /// Lends the slot indexes to the result. `known` lacks only those.
+    pub(crate) fn prepare_liveness(&mut self, machine: &Machine, known: Option<Liveness>) -> Liveness {
+        self.knows_kills = false;
+        let slots = self.slots.take().unwrap_or_else(|| SlotIndexes::new(&self.function));
+        let Some(mut liveness) = known else { return Liveness::prepare(&mut self.function, machine, slots) };
+        liveness.slots = slots;
+        debug_assert_eq!(liveness.find_stale(&self.function).map(|vreg| self.function.reg_text(vreg)), None);
+        liveness.imposed_on(&mut self.function)
     }
 }

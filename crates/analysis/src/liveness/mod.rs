@@ -5,8 +5,10 @@
 
 mod components;
 mod flags;
+mod graph;
 mod print;
 mod range;
+mod routes;
 mod solver;
 mod stretches;
 mod units;
@@ -21,7 +23,9 @@ pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, Value
 pub use units::UnitLiveness;
 
 use crate::{Dominators, Slot, SlotIndexes};
-use solver::{Action, Context, Event, Solver};
+use graph::Graph;
+use routes::Flow;
+use solver::{Action, Event, Solver};
 use stretches::Stretches;
 
 /// The intervals of all virtual registers. It is void once the control flow changes.
@@ -29,6 +33,7 @@ use stretches::Stretches;
 pub struct Liveness {
     pub slots: SlotIndexes,
     pub dominators: Dominators,
+    graph: Graph,
     stretches: Stretches,
     sub_reg_liveness: bool,
     intervals: SecondaryMap<VReg, LiveInterval>,
@@ -76,25 +81,16 @@ impl Liveness {
         Self::compute(function, SlotIndexes::new(function), false, vregs)
     }
 
-    /// Like [`Liveness::new`], for the registers that pass `test`. Every other interval is left empty.
-    pub fn where_needed(
-        function: &Function,
-        machine: &Machine,
-        slots: SlotIndexes,
-        test: impl Fn(VReg) -> bool,
-    ) -> Self {
-        Self::compute(function, slots, machine.sub_reg_liveness, function.vregs().filter(|&vreg| test(vreg)))
-    }
-
     fn compute(
         function: &Function,
         slots: SlotIndexes,
         sub_reg_liveness: bool,
         vregs: impl Iterator<Item = VReg>,
     ) -> Self {
-        let dominators = Dominators::new(function);
+        let (dominators, graph) = (Dominators::new(function), Graph::new(function, &slots));
         let mut liveness = Self {
-            stretches: Stretches::new(function, &slots, &dominators),
+            stretches: Stretches::new(&graph, &dominators),
+            graph,
             slots,
             dominators,
             sub_reg_liveness,
@@ -109,13 +105,23 @@ impl Liveness {
     /// Computes the intervals and, as LLVM does, makes the function agree: kill flags go, `dead` and `undef` flags
     /// are added, and a register with a dead def is split into its connected parts.
     pub fn prepare(function: &mut Function, machine: &Machine, slots: SlotIndexes) -> Self {
-        let mut liveness = Self::new(function, machine, slots);
+        Self::new(function, machine, slots).imposed_on(function)
+    }
+
+    /// The second half of [`Liveness::prepare`].
+    pub fn imposed_on(mut self, function: &mut Function) -> Self {
         for vreg in function.vregs() {
-            if liveness.update_flags(function, vreg) {
-                liveness.split_components(function, vreg);
+            if self.update_flags(function, vreg) {
+                self.split_components(function, vreg);
             }
         }
-        liveness
+        self
+    }
+
+    /// A register whose interval is not what its operands give, which means that a pass forgot to recompute it.
+    pub fn find_stale(&self, function: &Function) -> Option<VReg> {
+        let fresh = Self::compute(function, self.slots.clone(), self.sub_reg_liveness, function.vregs());
+        function.vregs().find(|&vreg| self[vreg] != fresh[vreg])
     }
 
     pub fn tracks_lanes(&self, function: &Function, vreg: VReg) -> bool {
@@ -131,11 +137,10 @@ impl Liveness {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { touches, whole, events } = &mut scratch;
         let names_parts = self.find_touches(function, vreg, touches);
-        let context =
-            Context { function, slots: &self.slots, dominators: &self.dominators, stretches: &self.stretches };
+        let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
         whole.clear();
         whole.extend(touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine));
-        let main = self.solver.solve(context, whole);
+        let main = self.solver.solve(flow, &self.slots, whole);
 
         let mut subranges = Vec::new();
         if names_parts && self.tracks_lanes(function, vreg) {
@@ -148,7 +153,7 @@ impl Liveness {
                         .filter(|touch| !touch.main_only && touch.lanes.overlaps(lanes))
                         .map(|touch| touch.event),
                 );
-                let range = if events == whole { main.clone() } else { self.solver.solve(context, events) };
+                let range = if events == whole { main.clone() } else { self.solver.solve(flow, &self.slots, events) };
                 subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
             }
         }

@@ -1,21 +1,12 @@
 //! Turns a list of reads and writes into a live range.
 //!
 //! A range is live at a point if a read lies ahead of it and a write behind it, with no write or undefining in
-//! between. Where different values meet at the start of a block, or a value meets the lack of one, a merge value is
-//! defined. The work is in proportion to the blocks that the range touches, where a whole stretch counts as one.
-//!
-//! Reads are served one at a time, in program order, and a search never reopens what an earlier one settled. That is
-//! why the result is LLVM's even where LLVM is imprecise: a search that meets one value, and otherwise only blocks
-//! already found to have none, takes that value for all the blocks that it crossed. A lane is then live in a block where
-//! it is undefined, which is harmless.
+//! between. This file looks inside blocks, and leaves what happens between them to [`Router`].
 
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
-use lanescope_mir::{BlockId, Function};
-
+use super::graph::Graph;
 use super::range::{LiveRange, Segment};
-use super::stretches::Stretches;
-use crate::{Dominators, Slot, SlotIndexes};
+use super::routes::{Effect, Exit, Flow, Passage, Router, Source};
+use crate::{Slot, SlotIndexes};
 
 /// Events at one slot happen in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,261 +20,82 @@ pub enum Action {
 
 pub type Event = (Slot, Action);
 
-/// What a block leaves behind. A value is named by its def until the values are numbered.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Exit {
-    #[default]
-    Unchanged,
-    Undefined,
-    Value(Slot),
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct BlockState {
-    touched: bool,
-    /// What the block's own events leave behind.
-    own_exit: Exit,
-    /// What its successors get, once a search has asked. It stays `Unchanged` if no value arrives to pass on.
-    exit: Option<Exit>,
-    /// Whether the current search has crossed it, and has yet to find that a write reaches it.
-    unreached: bool,
-    entry_value: Option<Slot>,
-    /// The first block of the stretch that leads here, if a search has crossed that in one step.
-    shortcut_from: PackedOption<BlockId>,
-    /// The other end of such a step. This block then stands for its whole stretch.
-    shortcut_to: PackedOption<BlockId>,
-}
-
-/// Holds its scratch space, which is clean between runs.
+/// Holds scratch space.
 #[derive(Clone, Debug, Default)]
 pub struct Solver {
-    states: SecondaryMap<BlockId, BlockState>,
-    /// Each with its start.
-    touched: Vec<(Slot, BlockId)>,
-    /// The start, end and def of each segment that has been drawn.
-    pieces: Vec<Piece>,
-    defs: Vec<Slot>,
-    /// The blocks between the current read and the writes behind it. The read's own comes first.
-    crossed: Vec<BlockId>,
-}
-
-type Piece = (Slot, Slot, Slot);
-
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub function: &'a Function,
-    pub slots: &'a SlotIndexes,
-    pub dominators: &'a Dominators,
-    pub stretches: &'a Stretches,
-}
-
-impl Context<'_> {
-    fn block_of(&self, (slot, action): Event) -> BlockId {
-        if action == Action::Read { self.slots.block_before(slot) } else { self.slots.block_at(slot) }
-    }
-}
-
-impl BlockState {
-    /// The predecessors of `block`, whose state this is, once stretches are left out.
-    fn arrivals<'a>(&self, block: BlockId, context: Context<'a>) -> impl Iterator<Item = BlockId> + use<'a> {
-        let Context { function, slots, .. } = context;
-        let (from, to, start) = (self.shortcut_from.expand(), self.shortcut_to.expand(), slots.start(block));
-        let is_left_out = move |other: BlockId| {
-            (from.is_some() && slots.start(other) < start)
-                || to.is_some_and(|to| (start..slots.start(to)).contains(&slots.start(other)))
-        };
-        from.into_iter().chain(function[block].predecessors().iter().copied().filter(move |&other| !is_left_out(other)))
-    }
-}
-
-/// What lies behind one read.
-struct Search {
-    /// Whether the search came round to the read's block again, which must then pass its value on.
-    is_circular: bool,
-    /// The value, if the search met just one and nothing else.
-    only_value: Option<Slot>,
+    router: Router,
+    effects: Vec<Effect>,
+    /// For each effect that leaves a value, its def.
+    last_writes: Vec<Slot>,
+    drawing: Drawing,
 }
 
 impl Solver {
     /// `events` must be sorted.
-    pub fn solve(&mut self, context: Context, events: &[Event]) -> LiveRange {
+    pub fn solve(&mut self, flow: Flow, slots: &SlotIndexes, mut events: &[Event]) -> LiveRange {
         // Most ranges are written first and stay in their block, and need no search.
         if let (Some(&(def, Action::Write)), Some(&last)) = (events.first(), events.last())
-            && context.slots.block_at(def) == context.block_of(last)
+            && is_before(last, slots.end(slots.block_at(def)))
         {
-            let open = self.draw(Some((def, def.dead(), def)), &events[1..]);
-            open.inspect(|&piece| self.add_piece(piece));
-            return self.finish();
+            let open = self.drawing.draw(None, events);
+            open.inspect(|&piece| self.drawing.add_piece(piece));
+            return self.drawing.finish();
         }
-        let needing = self.scan(context, events);
-        for &block in &needing {
-            if self.states[block].entry_value.is_none() {
-                self.serve(context, events, block);
+        self.summarize(flow.graph, slots, events);
+        for &Passage { first, end, entry_value, is_live_out } in self.router.route(flow, &self.effects) {
+            let (start, end) = (flow.graph.start(first), flow.graph.start(end));
+            let entering = entry_value.map(|value| match value {
+                Source::Write(effect) => (start, start, self.last_writes[effect as usize]),
+                Source::Merge(block) => (start, start, flow.graph.start(block)),
+            });
+            if let Some((start, last_read, def)) = self.drawing.draw(entering, take_before(&mut events, end)) {
+                self.drawing.add_piece((start, if is_live_out { end } else { last_read }, def));
             }
         }
-        self.touched.sort_unstable_by_key(|&(start, _)| start);
-        self.draw_blocks(context, events);
-        self.touched.drain(..).for_each(|(_, block)| self.states[block] = BlockState::default());
-        self.finish()
+        self.drawing.finish()
     }
 
-    fn touch(&mut self, context: Context, block: BlockId) -> &mut BlockState {
-        let state = &mut self.states[block];
-        if !std::mem::replace(&mut state.touched, true) {
-            self.touched.push((context.slots.start(block), block));
-        }
-        state
-    }
-
-    /// Notes what each block leaves behind, and returns those that read before they write.
-    fn scan(&mut self, context: Context, events: &[Event]) -> Vec<BlockId> {
-        let mut needing = Vec::new();
-        for &(slot, action) in events {
-            let block = context.block_of((slot, action));
-            let state = self.touch(context, block);
-            match (action, state.own_exit) {
-                (Action::Read, Exit::Unchanged) if needing.last() != Some(&block) => needing.push(block),
-                (Action::Read, _) => {}
-                (Action::Write | Action::Undefine, Exit::Value(def)) if def.same_instruction(slot) => {}
-                (Action::Write, _) => state.own_exit = Exit::Value(slot),
-                (Action::Undefine, _) => state.own_exit = Exit::Undefined,
-            }
-        }
-        needing
-    }
-
-    /// Finds the value at the start of `reader`, and of every block on the way there.
-    fn serve(&mut self, context: Context, events: &[Event], reader: BlockId) {
-        let Search { is_circular, only_value } = self.search(context, events, reader);
-        let crossed = std::mem::take(&mut self.crossed);
-        let end_of_the_line = Some(reader).filter(|_| !is_circular);
-        match only_value {
-            Some(value) => crossed.iter().for_each(|&block| self.set_entry_value(block, value, end_of_the_line)),
-            None => {
-                let reached = self.reached_by_a_write(context, &crossed);
-                self.name_entry_values(context, reached, end_of_the_line);
-            }
-        }
-        self.crossed = crossed;
-    }
-
-    fn set_entry_value(&mut self, block: BlockId, value: Slot, end_of_the_line: Option<BlockId>) {
-        self.states[block].entry_value = Some(value);
-        if Some(block) != end_of_the_line {
-            self.states[block].exit = Some(Exit::Value(value));
-        }
-    }
-
-    fn search(&mut self, context: Context, events: &[Event], reader: BlockId) -> Search {
-        let mut search = Search { is_circular: false, only_value: None };
-        let (mut next, mut is_mixed) = (0, false);
-        self.crossed.clear();
-        self.crossed.push(reader);
-        while let Some(&block) = self.crossed.get(next) {
-            next += 1;
-            is_mixed |= context.function[block].predecessors().is_empty();
-            self.take_shortcut(context, events, block);
-            for from in self.states[block].arrivals(block, context) {
-                let state = self.touch(context, from);
-                let is_new = state.exit.is_none();
-                let found = if state.own_exit == Exit::Unchanged { state.entry_value.map(Exit::Value) } else { None };
-                match *state.exit.get_or_insert(found.unwrap_or(state.own_exit)) {
-                    Exit::Value(value) => is_mixed |= *search.only_value.get_or_insert(value) != value,
-                    Exit::Undefined => is_mixed = true,
-                    Exit::Unchanged if is_new && from == reader => search.is_circular = true,
-                    Exit::Unchanged => self.crossed.extend(is_new.then_some(from)),
+    fn summarize(&mut self, graph: &Graph, slots: &SlotIndexes, mut events: &[Event]) {
+        self.effects.clear();
+        self.last_writes.clear();
+        while let Some(&(slot, action)) = events.first() {
+            let reads_first = action == Action::Read;
+            let block = graph.place(if reads_first { slots.block_before(slot) } else { slots.block_at(slot) });
+            let written = Exit::Value(Source::Write(self.effects.len() as u32));
+            let (mut leaves, mut last_write) = (Exit::Unchanged, Slot::default());
+            for &(slot, action) in take_before(&mut events, graph.start(block + 1)) {
+                match action {
+                    Action::Read => {}
+                    _ if leaves == written && last_write.same_instruction(slot) => {}
+                    Action::Write => (leaves, last_write) = (written, slot),
+                    Action::Undefine => leaves = Exit::Undefined,
                 }
             }
-        }
-        search.only_value.take_if(|_| is_mixed);
-        search
-    }
-
-    fn take_shortcut(&mut self, context: Context, events: &[Event], block: BlockId) {
-        let after_last_event = || {
-            let earlier =
-                &events[..events.partition_point(|&event| event <= (context.slots.start(block), Action::Read))];
-            earlier.last().map_or(Slot::default(), |&event| context.slots.end(context.block_of(event)))
-        };
-        if let Some(first) = context.stretches.longest_before(block, after_last_event) {
-            self.states[block].shortcut_from = first.into();
-            self.touch(context, first).shortcut_to = block.into();
+            self.effects.push(Effect { block, reads_first, leaves });
+            self.last_writes.push(last_write);
         }
     }
+}
 
-    fn reached_by_a_write(&mut self, context: Context, crossed: &[BlockId]) -> Vec<BlockId> {
-        let gets_a_value = |&block: &BlockId| {
-            self.states[block]
-                .arrivals(block, context)
-                .any(|from| matches!(self.states[from].exit, Some(Exit::Value(_))))
-        };
-        let mut pending: Vec<_> = crossed.iter().copied().filter(gets_a_value).collect();
-        crossed.iter().for_each(|&block| self.states[block].unreached = true);
-        let mut reached = Vec::new();
-        while let Some(block) = pending.pop() {
-            if std::mem::take(&mut self.states[block].unreached) {
-                reached.push(block);
-                match (self.states[block].own_exit, self.states[block].shortcut_to.expand()) {
-                    (Exit::Unchanged, None) => pending.extend(context.function[block].successors()),
-                    (_, beyond) => pending.extend(beyond),
-                }
-            }
-        }
-        crossed.iter().for_each(|&block| self.states[block].unreached = false);
-        reached
-    }
+fn is_before(event: Event, end_of_block: Slot) -> bool {
+    event <= (end_of_block, Action::Read)
+}
 
-    /// A block gets the value that leaves its immediate dominator, unless something else can arise on the way from
-    /// there. Then it gets a merge, which may in turn be that something else for other blocks.
-    fn name_entry_values(&mut self, context: Context, mut blocks: Vec<BlockId>, end_of_the_line: Option<BlockId>) {
-        let Context { slots, dominators, .. } = context;
-        blocks.sort_unstable_by_key(|&block| dominators.rank(block));
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &blocks {
-                let merge = slots.start(block);
-                if self.states[block].entry_value == Some(merge) {
-                    continue;
-                }
-                let gate = self.states[block].shortcut_from.expand().or_else(|| dominators.parent(block));
-                let inherited = gate.and_then(|gate| Some((gate, self.states[gate].exit?)));
-                let unrivalled = inherited.filter(|&(gate, inherited)| {
-                    self.states[block].arrivals(block, context).all(|from| {
-                        match self.states[from].exit.unwrap_or_default() {
-                            arriving if arriving == inherited => true,
-                            Exit::Unchanged => true,
-                            Exit::Undefined => false,
-                            // A value from above the dominator is one that has yet to be replaced by the inherited one.
-                            Exit::Value(def) => !dominators.dominates(gate, slots.block_at(def)),
-                        }
-                    })
-                });
-                let value = match unrivalled {
-                    None => merge,
-                    Some((_, Exit::Value(value))) => value,
-                    Some(_) => continue,
-                };
-                changed |= self.states[block].entry_value != Some(value);
-                self.set_entry_value(block, value, end_of_the_line);
-            }
-        }
-    }
+fn take_before<'a>(events: &mut &'a [Event], end_of_block: Slot) -> &'a [Event] {
+    let count = events.iter().take_while(|&&event| is_before(event, end_of_block)).count();
+    events.split_off(..count).expect("there are that many")
+}
 
-    fn draw_blocks(&mut self, context: Context, mut events: &[Event]) {
-        for position in 0..self.touched.len() {
-            let (start, block) = self.touched[position];
-            let state = self.states[block];
-            let end = state.shortcut_to.map(|beyond| context.slots.start(beyond)).unwrap_or(context.slots.end(block));
-            let (own, later) =
-                events.split_at(events.iter().take_while(|&&event| event <= (end, Action::Read)).count());
-            events = later;
-            if let Some((start, last_read, def)) = self.draw(state.entry_value.map(|value| (start, start, value)), own)
-            {
-                self.add_piece((start, if matches!(state.exit, Some(Exit::Value(_))) { end } else { last_read }, def));
-            }
-        }
-    }
+/// The start, the end and the def of a segment. A value is named by its def until the values are numbered.
+type Piece = (Slot, Slot, Slot);
 
+#[derive(Clone, Debug, Default)]
+struct Drawing {
+    pieces: Vec<Piece>,
+    defs: Vec<Slot>,
+}
+
+impl Drawing {
     /// Draws the events of one block. `open` is the segment that comes in, and the result is the one that is left.
     fn draw(&mut self, mut open: Option<Piece>, events: &[Event]) -> Option<Piece> {
         for &(slot, action) in events {

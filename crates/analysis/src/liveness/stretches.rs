@@ -7,51 +7,46 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use lanescope_mir::{BlockId, Function};
-
-use crate::{Dominators, Slot, SlotIndexes};
+use super::graph::{Graph, Place};
+use crate::Dominators;
 
 /// Longer stretches are found only as chains of shorter ones, which keeps the search linear.
-const MAX_BLOCKS: usize = 256;
+const MAX_BLOCKS: Place = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Stretches {
-    /// The first block of each stretch, with its start. Those of one chain are together, in order.
-    firsts: Vec<(Slot, BlockId)>,
+    /// The first block of each stretch. Those of one chain are together, in order.
+    firsts: Vec<Place>,
     /// For a block, the part of `firsts` from which a stretch reaches up to it.
-    leading_to: SecondaryMap<BlockId, Range<u32>>,
+    leading_to: Vec<Range<u32>>,
 }
 
 impl Stretches {
-    pub fn new(function: &Function, slots: &SlotIndexes, dominators: &Dominators) -> Self {
-        let order = function.blocks();
-        let mut positions = SecondaryMap::<BlockId, usize>::with_capacity(order.len());
-        order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
-        let can_end = blocks_with_a_way_out(function);
-        let neighbours: Vec<_> = (order.iter())
-            .map(|&block| Neighbours {
-                before: extremes(function[block].predecessors().iter().map(|&from| positions[from])),
-                after: extremes(function[block].successors().map(|to| positions[to])),
-                is_on_the_way: dominators.is_reachable(block) && can_end.contains(block),
+    pub fn new(graph: &Graph, dominators: &Dominators) -> Self {
+        let can_end = blocks_with_a_way_out(graph);
+        let neighbours: Vec<_> = (graph.places())
+            .map(|place| Neighbours {
+                before: extremes(graph.predecessors(place)),
+                after: extremes(graph.successors(place)),
+                is_on_the_way: dominators.is_reachable(graph.block(place)) && can_end[place as usize],
             })
             .collect();
-        let mut exits = vec![None; order.len()];
-        for (exit, &block) in order.iter().enumerate() {
-            let first = dominators.parent(block).map(|gate| positions[gate]);
+        let mut exits = vec![None; neighbours.len()];
+        for exit in graph.places() {
+            let first = dominators.parent(graph.block(exit)).map(|gate| graph.place(gate));
             if let Some(first) = first.filter(|&first| is_stretch(&neighbours, first, exit)) {
-                exits[first] = Some(exit);
+                exits[first as usize] = Some(exit);
             }
         }
 
-        let mut stretches = Self::default();
-        for mut first in 0..order.len() {
+        let mut stretches = Self { firsts: Vec::new(), leading_to: vec![0..0; neighbours.len()] };
+        for mut first in graph.places() {
             let chain = stretches.firsts.len() as u32;
-            while let Some(exit) = exits[first].take() {
-                stretches.firsts.push((slots.start(order[first]), order[first]));
-                stretches.leading_to[order[exit]] = chain..stretches.firsts.len() as u32;
+            while let Some(exit) = exits[first as usize].take() {
+                stretches.firsts.push(first);
+                stretches.leading_to[exit as usize] = chain..stretches.firsts.len() as u32;
                 // A branch back from further on is a second way in, so a new chain starts there.
-                if exits[exit].is_some_and(|next| neighbours[exit].before.1 >= next) {
+                if exits[exit as usize].is_some_and(|next| neighbours[exit as usize].before.1 >= next) {
                     break;
                 }
                 first = exit;
@@ -61,47 +56,48 @@ impl Stretches {
     }
 
     /// The first block of the longest stretch that reaches up to `block` and starts no earlier than `earliest` says.
-    pub fn longest_before(&self, block: BlockId, earliest: impl FnOnce() -> Slot) -> Option<BlockId> {
-        let Range { start, end } = self.leading_to[block];
+    pub fn longest_before(&self, block: Place, earliest: impl FnOnce() -> Place) -> Option<Place> {
+        let Range { start, end } = self.leading_to[block as usize];
         let firsts = Some(&self.firsts[start as usize..end as usize]).filter(|firsts| !firsts.is_empty())?;
         let earliest = earliest();
-        firsts.get(firsts.partition_point(|&(start, _)| start < earliest)).map(|&(_, first)| first)
+        // A stretch has at least one block, so those further back start too early.
+        let near = &firsts[firsts.len().saturating_sub((block - earliest) as usize)..];
+        near.get(near.partition_point(|&first| first < earliest)).copied()
     }
 }
 
-/// The lowest and the highest position among a block's predecessors, and among its successors.
+/// The lowest and the highest among a block's predecessors, and among its successors.
 struct Neighbours {
-    before: (usize, usize),
-    after: (usize, usize),
+    before: (Place, Place),
+    after: (Place, Place),
     /// Whether a run from the entry to an end can pass through it.
     is_on_the_way: bool,
 }
 
-fn extremes(positions: impl Iterator<Item = usize>) -> (usize, usize) {
-    positions.fold((usize::MAX, 0), |(lowest, highest), position| (lowest.min(position), highest.max(position)))
+fn extremes(places: &[Place]) -> (Place, Place) {
+    places.iter().fold((Place::MAX, 0), |(lowest, highest), &place| (lowest.min(place), highest.max(place)))
 }
 
-fn is_stretch(neighbours: &[Neighbours], first: usize, exit: usize) -> bool {
-    let is_left_properly = |position: usize| {
-        let Neighbours { after: (lowest, highest), is_on_the_way, .. } = neighbours[position];
+fn is_stretch(neighbours: &[Neighbours], first: Place, exit: Place) -> bool {
+    let is_left_properly = |place: Place| {
+        let Neighbours { after: (lowest, highest), is_on_the_way, .. } = neighbours[place as usize];
         is_on_the_way && (first..=exit).contains(&lowest) && highest <= exit
     };
-    let is_entered_properly = |position: usize| {
-        let (lowest, highest) = neighbours[position].before;
-        first <= lowest && (highest < exit || position == exit)
+    let is_entered_properly = |place: Place| {
+        let (lowest, highest) = neighbours[place as usize].before;
+        first <= lowest && (highest < exit || place == exit)
     };
     (first + 1..=first + MAX_BLOCKS).contains(&exit)
-        && (first..exit).all(|position| is_left_properly(position) && is_entered_properly(position + 1))
+        && (first..exit).all(|place| is_left_properly(place) && is_entered_properly(place + 1))
 }
 
-/// The blocks from which the function can end.
-fn blocks_with_a_way_out(function: &Function) -> EntitySet<BlockId> {
-    let mut pending: Vec<_> =
-        function.blocks().iter().copied().filter(|&block| function[block].edges().is_empty()).collect();
-    let mut found = EntitySet::new();
-    while let Some(block) = pending.pop() {
-        if found.insert(block) {
-            pending.extend(function[block].predecessors());
+/// Says of each block whether the function can end from there.
+fn blocks_with_a_way_out(graph: &Graph) -> Vec<bool> {
+    let mut pending: Vec<_> = graph.places().filter(|&place| graph.successors(place).is_empty()).collect();
+    let mut found = vec![false; graph.places().len()];
+    while let Some(place) = pending.pop() {
+        if !std::mem::replace(&mut found[place as usize], true) {
+            pending.extend(graph.predecessors(place));
         }
     }
     found

@@ -8,7 +8,8 @@ use lanescope_mir::{BlockId, Function, RegMask};
 use lanescope_target::RegUnit;
 use rustc_hash::FxHashMap;
 
-use super::solver::{Action, Context, Event, Solver};
+use super::routes::Flow;
+use super::solver::{Action, Event, Solver};
 use super::{LiveRange, Liveness, is_read_early};
 use crate::Slot;
 
@@ -54,14 +55,14 @@ impl UnitLiveness {
             masks_of_block[block] = first_mask..masks.len();
         }
         let mut solver = Solver::default();
-        let context = Context { function, slots, dominators: &liveness.dominators, stretches: &liveness.stretches };
+        let flow = Flow { graph: &liveness.graph, dominators: &liveness.dominators, stretches: &liveness.stretches };
         let mut solve = |mut events: Vec<Event>| {
             // Without live-in lists to go by, whatever is read may have come from the caller.
             if !function.properties.tracks_liveness && events.iter().any(|&(_, action)| action == Action::Read) {
                 events.push((Slot::default(), Action::Write));
             }
             events.sort_unstable();
-            solver.solve(context, &events)
+            solver.solve(flow, slots, &events)
         };
         let (mut ranges, mut known) = (vec![LiveRange::default()], FxHashMap::default());
         let range_of_unit = events.into_iter().map(|events| match events.is_empty() {

@@ -7,6 +7,7 @@ mod pastes;
 mod peephole;
 mod reading;
 mod releases;
+mod speed;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use lanescope_check::{Pairing, pair_instructions};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, InstId, Violation};
-use lanescope_step::{Decision, Failure, Snapshot};
+use lanescope_step::{Decision, Failure, Legacy, Snapshot};
 use lanescope_target::Pack;
 
 use super::SessionError;
@@ -27,6 +27,8 @@ pub struct Stages {
     pub dumps: Option<Dumps>,
     /// Each with the lineages of its earlier function and its later one.
     pub pairings: RefCell<Vec<(Lineage, Lineage, Rc<Pairing>)>>,
+    /// Of the last step that ran.
+    pub legacy: Legacy,
 }
 
 pub struct Stage {
@@ -111,19 +113,27 @@ impl Version {
 impl Stages {
     /// The steps before it must have run.
     pub fn run(&mut self, step: usize) -> Result<(), SessionError> {
+        let mut legacy = std::mem::take(&mut self.legacy);
         if let Source::Pass(pass) = self.list[step].source {
-            let (before, Outcome { snapshot, decisions, failure }) = self.run_pass(step, pass, None)?;
+            let (before, Outcome { snapshot, decisions, failure }) = self.run_pass(step, pass, &mut legacy, None)?;
+            self.legacy = legacy;
             self.list[step].record =
                 Some(Record { version: before.followed_by(snapshot), decisions, failure, is_idle: false });
         }
         Ok(())
     }
 
-    fn run_pass(&self, step: usize, pass: Step, budget: Option<usize>) -> Result<(Rc<Version>, Outcome), SessionError> {
+    fn run_pass(
+        &self,
+        step: usize,
+        pass: Step,
+        legacy: &mut Legacy,
+        budget: Option<usize>,
+    ) -> Result<(Rc<Version>, Outcome), SessionError> {
         let before = self.version(step - 1)?;
         let mut input = before.input();
         input.knows_loops |= self.dumps.is_some();
-        let outcome = pass.run(input, &before.machine, budget);
+        let outcome = pass.run_after(legacy, input, &before.machine, budget);
         Ok((before, outcome))
     }
 
@@ -145,7 +155,7 @@ impl Stages {
     pub fn version_at(&self, Moment { step, decisions }: Moment) -> Result<Rc<Version>, SessionError> {
         match (self.list.get(step).map(|stage| &stage.source), decisions) {
             (Some(&Source::Pass(pass)), Some(_)) => {
-                let (before, outcome) = self.run_pass(step, pass, decisions)?;
+                let (before, outcome) = self.run_pass(step, pass, &mut Legacy::default(), decisions)?;
                 outcome.failure.map_or(Ok(before.followed_by(outcome.snapshot)), |_| Err(SessionError::Failed(step)))
             }
             _ => self.version(step),

@@ -2,6 +2,7 @@
 //! shares nothing with it, must see the function do the same.
 
 mod broken;
+mod control_flow;
 mod generate;
 mod interpret;
 mod poison;
@@ -14,6 +15,7 @@ use lanescope_explorer::verdicts::{Verdict, check_step, first_of_group};
 use lanescope_explorer::{Input, LoadedFunction, Options, Plan};
 use lanescope_hooks::Machine;
 use lanescope_mir::{PrintOptions, verify};
+use lanescope_step::Legacy;
 use lanescope_target::{Pack, catalog};
 
 use interpret::{agrees, trace};
@@ -40,9 +42,11 @@ fn check(seed: u64, flags: &str) -> Vec<&'static str> {
     let (plan, machine) = plan(&text, flags);
     let expected = trace(&plan.start.function);
     let (mut snapshot, mut kinds, mut inputs) = (plan.start, Vec::new(), Vec::new());
+    // A debug build compares the intervals that a pass inherits with fresh ones.
+    let mut legacy = Legacy::default();
     for (index, step) in plan.steps.iter().enumerate() {
         inputs.push(snapshot.function.clone());
-        let outcome = step.run(snapshot, &machine, None);
+        let outcome = step.run_after(&mut legacy, snapshot, &machine, None);
         snapshot = outcome.snapshot;
         let function = &snapshot.function;
         let place = || {

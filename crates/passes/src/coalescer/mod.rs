@@ -37,7 +37,7 @@ const JOINS_FOR_A_LARGE_REGISTER: usize = 256;
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let machine = context.machine;
     snapshot.function.properties.is_ssa = false;
-    snapshot.with_liveness(machine, |function, liveness, _| {
+    context.with_liveness(snapshot, |function, liveness, _, context| {
         let mut coalescer = Coalescer {
             fixed: UnitLiveness::new(function, machine, liveness),
             rematerializer: Rematerializer::new(function, machine),
@@ -189,6 +189,7 @@ impl Coalescer<'_, '_> {
     fn widen_classes(&mut self) -> Progress {
         for vreg in self.function.vregs().filter(|&vreg| self.narrowed.contains(vreg)) {
             if !self.function.is_unused(vreg) && self.function.widen_class(vreg) {
+                self.liveness.recompute(self.function, vreg);
                 self.context.decide(
                     self.function.users(vreg).min(),
                     Reason::ClassWidened { vreg, class: self.function.class(vreg) },

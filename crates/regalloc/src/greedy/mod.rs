@@ -71,7 +71,7 @@ impl DerefMut for Greedy<'_, '_> {
 }
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.with_liveness(context.machine, |function, liveness, allocation| {
+    context.with_liveness(snapshot, |function, liveness, allocation, context| {
         let allocator = Allocator::new(function, liveness, allocation, context);
         let (placement, exits) = (Placement::new(allocator.function), block_exits(allocator.function));
         let mut greedy = Greedy {

@@ -1,0 +1,51 @@
+//! What is there for speed must not show in the result.
+
+use crate::support::lanescope;
+use crate::{FUNCTION, assert_refused, output};
+
+/// The longest come last, and are started first.
+fn many_functions() -> String {
+    let function = |number: usize| {
+        let code = format!("{}    RET", "    STRWui %1, $sp, 0\n".repeat(number));
+        FUNCTION.replace("name: f", &format!("name: f{number}")).replace("    RET", &code)
+    };
+    (0..12).map(function).collect()
+}
+
+#[test]
+fn threads_change_neither_the_output_nor_the_messages() {
+    let [one, several] = [1, 5].map(|count| {
+        lanescope(&format!("-mtriple=aarch64 -print-decisions -threads={count}"), &many_functions()).success()
+    });
+    assert!(one.stderr.starts_with("f0: ") && one.stderr.contains("f11: greedy"), "{}", one.stderr);
+    assert_eq!((one.stdout, one.stderr), (several.stdout, several.stderr));
+    assert_refused("-mtriple=aarch64 -threads=0", FUNCTION, "-threads");
+}
+
+#[test]
+fn of_two_bad_functions_the_first_is_reported() {
+    let text = many_functions().replacen("ADDWrr", "First", 1) + &FUNCTION.replace("ADDWrr", "Last");
+    let finished = lanescope("-mtriple=aarch64 -threads=5", &text);
+    assert!(finished.stderr.contains("First") && !finished.stderr.contains("Last"), "{}", finished.stderr);
+}
+
+#[test]
+fn each_phase_is_timed_once_for_all_functions() {
+    let finished = lanescope("-mtriple=aarch64 -run-pass=livevars,greedy -time-passes", &many_functions()).success();
+    let rows: Vec<_> = finished.stderr.lines().map(|line| line.split_once(' ').unwrap()).collect();
+    assert_eq!(rows.iter().map(|&(_, phase)| phase).collect::<Vec<_>>(), ["read", "livevars", "greedy", "print"]);
+    assert!(rows.iter().all(|(seconds, _)| seconds.parse::<f64>().unwrap() > 0.0));
+}
+
+#[test]
+fn a_register_list_reads_the_same_in_any_layout() {
+    let with = |list: &str| FUNCTION.replace("body:", &format!("registers:\n{list}body:"));
+    let plain = "  - { id: 0, class: gpr32, preferred-register: '', flags: [  ] }\n  \
+                 - { id: 1, class: gpr32, preferred-register: '$w9' }\n";
+    let loose = "  - {id: 0, class: gpr32}\n  - id: 1\n    class: gpr32\n    preferred-register: $w9\n";
+    let flags = "-mtriple=aarch64 -run-pass=none";
+    let printed = output(flags, &with(plain));
+    assert!(printed.contains("id: 1, class: gpr32, preferred-register: '$w9'"), "{printed}");
+    assert_eq!(printed, output(flags, &with(loose)));
+    assert_refused(flags, &with(&plain.replacen("gpr32", "gpr33", 1)), "<stdin>:5:21");
+}
