@@ -44,6 +44,12 @@ impl Holders<'_> {
         }
         span
     }
+
+    /// Whether nothing but calls takes the register between two slots.
+    pub fn are_only_calls(&self, start: Slot, end: Slot) -> bool {
+        self.shares.iter().all(|share| self.matrix.find_between(share.into(), start, end, |_| Some(())).is_none())
+            && self.named.iter().all(|range| !range.overlaps_span(start, end))
+    }
 }
 
 impl Allocator<'_, '_> {

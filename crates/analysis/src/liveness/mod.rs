@@ -20,6 +20,7 @@ use lanescope_hooks::Machine;
 use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
+use smallvec::SmallVec;
 pub use units::UnitLiveness;
 
 use crate::{Dominators, Slot, SlotIndexes};
@@ -54,6 +55,8 @@ struct Scratch {
     touches: Vec<Touch>,
     whole: Vec<Event>,
     events: Vec<Event>,
+    /// The old subranges, for their memory.
+    spares: Vec<LiveRange>,
 }
 
 /// One operand's effect on its register.
@@ -135,28 +138,31 @@ impl Liveness {
             return;
         }
         let mut scratch = std::mem::take(&mut self.scratch);
-        let Scratch { touches, whole, events } = &mut scratch;
+        let Scratch { touches, whole, events, spares } = &mut scratch;
         let names_parts = self.find_touches(function, vreg, touches);
         let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
         whole.clear();
         whole.extend(touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine));
-        let main = self.solver.solve(flow, &self.slots, whole);
+        let LiveInterval { main, mut subranges } = std::mem::take(&mut self.intervals[vreg]);
+        let main = self.solver.solve(flow, &self.slots, whole, main);
 
-        let mut subranges = Vec::new();
+        spares.extend(subranges.drain(..).rev().map(|subrange| subrange.range));
         if names_parts && self.tracks_lanes(function, vreg) {
-            for lanes in partition(touches.iter().filter(|touch| !touch.main_only && touch.event.1 != Action::Undefine))
-            {
+            touches.retain(|touch| !touch.main_only);
+            for lanes in partition(touches.iter().filter(|touch| touch.event.1 != Action::Undefine)) {
                 events.clear();
-                events.extend(
-                    touches
-                        .iter()
-                        .filter(|touch| !touch.main_only && touch.lanes.overlaps(lanes))
-                        .map(|touch| touch.event),
-                );
-                let range = if events == whole { main.clone() } else { self.solver.solve(flow, &self.slots, events) };
+                events.extend(touches.iter().filter(|touch| touch.lanes.overlaps(lanes)).map(|touch| touch.event));
+                let mut range = spares.pop().unwrap_or_default();
+                if events == whole {
+                    range.segments.clone_from(&main.segments);
+                    range.defs.clone_from(&main.defs);
+                } else {
+                    range = self.solver.solve(flow, &self.slots, events, range);
+                }
                 subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
             }
         }
+        spares.clear();
         self.intervals[vreg] = LiveInterval { main, subranges };
         self.scratch = scratch;
     }
@@ -229,8 +235,8 @@ fn is_read_early(inst: &Inst, operand: &RegOperand) -> bool {
 }
 
 /// The coarsest sets of lanes that no operand tells apart, lowest first.
-fn partition<'a>(touches: impl Iterator<Item = &'a Touch>) -> Vec<LaneMask> {
-    let mut sets: Vec<LaneMask> = Vec::new();
+fn partition<'a>(touches: impl Iterator<Item = &'a Touch>) -> SmallVec<[LaneMask; 8]> {
+    let mut sets = SmallVec::<[LaneMask; 8]>::new();
     for &Touch { lanes, .. } in touches {
         let mut fresh = lanes;
         for position in 0..sets.len() {

@@ -93,6 +93,12 @@ impl LiveRange {
         (segment.start < slot).then_some(segment.value)
     }
 
+    /// The values that are defined from the instruction at which `other` starts to the one at which it ends.
+    pub fn defined_during(&self, other: &Self) -> std::ops::Range<ValueId> {
+        let before = |limit: Slot| self.defs.partition_point(|def| def.base() < limit);
+        other.extent().map_or(0..0, |(start, end)| before(start.base())..before(end.dead()))
+    }
+
     pub fn is_merge(&self, value: ValueId) -> bool {
         self.defs[value].is_block()
     }

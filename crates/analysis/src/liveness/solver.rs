@@ -31,15 +31,15 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// `events` must be sorted.
-    pub fn solve(&mut self, flow: Flow, slots: &SlotIndexes, mut events: &[Event]) -> LiveRange {
+    /// `events` must be sorted. The result is written over `spare`, to reuse its memory.
+    pub fn solve(&mut self, flow: Flow, slots: &SlotIndexes, mut events: &[Event], spare: LiveRange) -> LiveRange {
         // Most ranges are written first and stay in their block, and need no search.
         if let (Some(&(def, Action::Write)), Some(&last)) = (events.first(), events.last())
             && is_before(last, slots.end(slots.block_at(def)))
         {
             let open = self.drawing.draw(None, events);
             open.inspect(|&piece| self.drawing.add_piece(piece));
-            return self.drawing.finish();
+            return self.drawing.finish(spare);
         }
         self.summarize(flow.graph, slots, events);
         for &Passage { first, end, entry_value, is_live_out } in self.router.route(flow, &self.effects) {
@@ -52,7 +52,7 @@ impl Solver {
                 self.drawing.add_piece((start, if is_live_out { end } else { last_read }, def));
             }
         }
-        self.drawing.finish()
+        self.drawing.finish(spare)
     }
 
     fn summarize(&mut self, graph: &Graph, slots: &SlotIndexes, mut events: &[Event]) {
@@ -119,11 +119,19 @@ impl Drawing {
     }
 
     /// Numbers the values of the pieces.
-    fn finish(&mut self) -> LiveRange {
-        let defs: Vec<_> = self.defs.drain(..).collect();
-        let value = |def| defs.binary_search(&def).expect("a value is live at its def");
-        let segments =
-            self.pieces.drain(..).map(|(start, end, def)| Segment { start, end, value: value(def) }).collect();
+    fn finish(&mut self, LiveRange { mut segments, mut defs }: LiveRange) -> LiveRange {
+        defs.clear();
+        segments.clear();
+        // Most ranges have one segment, and a list that grew by itself would have room for four.
+        defs.reserve_exact(self.defs.len());
+        segments.reserve_exact(self.pieces.len());
+        defs.append(&mut self.defs);
+        let mut value = 0;
+        segments.extend(self.pieces.drain(..).map(|(start, end, def)| {
+            let next = (value..defs.len()).take(2).find(|&near| defs[near] == def);
+            value = next.or_else(|| defs.binary_search(&def).ok()).expect("a value is live at its def");
+            Segment { start, end, value }
+        }));
         LiveRange { segments, defs }
     }
 }

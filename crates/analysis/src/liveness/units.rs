@@ -62,7 +62,7 @@ impl UnitLiveness {
                 events.push((Slot::default(), Action::Write));
             }
             events.sort_unstable();
-            solver.solve(flow, slots, &events)
+            solver.solve(flow, slots, &events, LiveRange::default())
         };
         let (mut ranges, mut known) = (vec![LiveRange::default()], FxHashMap::default());
         let range_of_unit = events.into_iter().map(|events| match events.is_empty() {

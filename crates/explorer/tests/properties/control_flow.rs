@@ -78,7 +78,8 @@ fn a_register_is_live_into_a_block_from_which_a_read_comes_before_any_write() {
     for function in graphs() {
         let liveness = Liveness::without_lanes(&function, SlotIndexes::new(&function));
         for vreg in function.vregs() {
-            let access = |block| function.insts(block).map(|id| function[id].access(vreg)).find(|it| it.reads || it.writes);
+            let access =
+                |block| function.insts(block).map(|id| function[id].access(vreg)).find(|it| it.reads || it.writes);
             for &block in &function.blocks()[1..] {
                 let ahead = reached(&function, block, |block| access(block).is_none());
                 let is_read = ahead.into_iter().filter_map(access).any(|access| access.reads);

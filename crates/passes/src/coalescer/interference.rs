@@ -38,7 +38,7 @@ pub(super) fn check(
         written_into: Vec::new(),
     };
     for own in 0..2 {
-        for value in 0..check.range(own).defs.len() {
+        for value in check.range(own).defined_during(check.range(1 - own)) {
             check.def(own, value)?;
         }
     }

@@ -58,8 +58,14 @@ impl Coalescer<'_, '_> {
     /// rest where `other` is live, and must not claim to read it where nothing is.
     fn undef_flags(&self, side: Side, other: Side, erased: &[InstId]) -> Vec<(InstId, usize, bool)> {
         let (function, range) = (&*self.function, &self.liveness[other.vreg].main);
-        let defs = function
-            .defs_of(side.vreg)
+        let own = &self.liveness[side.vreg].main;
+        // A def that stays as wide as it is changes only where the other is live.
+        let values = if side.becomes.is_part() { 0..own.defs.len() } else { own.defined_during(range) };
+        let writers = values.filter_map(|value| self.liveness.defining_inst(own, value));
+        let defs = writers
+            .flat_map(|head| function.bundle(head))
+            .flat_map(|id| function[id].indexed_regs().map(move |(index, operand)| (id, index, operand)))
+            .filter(|(.., operand)| operand.is_def() && operand.is(side.vreg))
             .filter(|(id, _, def)| (side.becomes.is_part() || def.is_undef()) && !erased.contains(id));
         let flags = defs.filter_map(|(id, index, def)| {
             let seen = range.at(self.liveness.slots.of(id));

@@ -49,8 +49,12 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         edges::split_where_useful(function, snapshot.knows_loops, context)?;
     }
 
-    let mut lowering =
-        Lowering { machine: context.machine, carriers: FxHashMap::default(), undefined_sources: Vec::new() };
+    let mut lowering = Lowering {
+        machine: context.machine,
+        carriers: FxHashMap::default(),
+        undefined_sources: Vec::new(),
+        prolonged: EntitySet::new(),
+    };
     // The registers whose last reads may move. Those of branches are among them, since splitting edges rebuilds branches.
     let branches = function.blocks().iter().flat_map(|&block| function.terminators(block));
     let mut disturbed = EntitySet::new();
@@ -91,6 +95,8 @@ struct Lowering<'a> {
     /// The register that carries each set of inputs. PHIs on critical edges share one, saving copies on other paths.
     carriers: FxHashMap<Vec<Input>, VReg>,
     undefined_sources: Vec<VReg>,
+    /// The inputs that have lost their kill flags.
+    prolonged: EntitySet<VReg>,
 }
 
 impl Lowering<'_> {
@@ -147,13 +153,15 @@ impl Lowering<'_> {
             function.insert(position, Inst::implicit_def(target, carrier));
             return;
         }
-        let kills = function.operands_of(input.vreg).filter(|(.., operand)| operand.is_kill());
-        for (id, index, flags) in kills.map(|(id, index, operand)| (id, index, operand.flags)).collect::<Vec<_>>() {
-            function.set_operand_flags(id, index, flags - RegFlags::KILL);
+        if self.prolonged.insert(input.vreg) {
+            let kills = function.operands_of(input.vreg).filter(|(.., operand)| operand.is_kill());
+            for (id, index, flags) in kills.map(|(id, index, operand)| (id, index, operand.flags)).collect::<Vec<_>>() {
+                function.set_operand_flags(id, index, flags - RegFlags::KILL);
+            }
         }
-        let terminator = function
-            .only_def(input.vreg)
-            .filter(|&def| function.block_of(def) == input.from && function[def].is_terminator());
+        let writes_input = |&id: &InstId| function[id].is_terminator() && function[id].access(input.vreg).writes;
+        let terminator =
+            function.terminators(input.from).find(writes_input).and_then(|_| function.only_def(input.vreg));
         match terminator.map(|def| (def, self.machine.hooks.copy_among_terminators(function, to, from))) {
             None => _ = function.insert(position, Inst::copy(target, to, from)),
             Some((def, Some(copy))) => _ = function.insert_after(def, copy),

@@ -8,7 +8,7 @@
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use lanescope_analysis::Slot;
-use lanescope_mir::{BlockId, InstId, VReg};
+use lanescope_mir::{BlockId, InstId, RegMask, VReg};
 use lanescope_step::{Halt, SplitKind};
 use lanescope_target::PhysReg;
 
@@ -83,9 +83,29 @@ impl Greedy<'_, '_> {
         bound: f64,
     ) -> Option<Region> {
         let mut placement = std::mem::take(&mut self.placement);
-        let best = regs.into_iter().fold(None, |best: Option<Region>, reg| {
-            self.region_for(&mut placement, usage, reg, best.as_ref().map_or(bound, |best| best.cost)).or(best)
-        });
+        let slots = &self.liveness.slots;
+        let (first, last) = self.liveness[usage.vreg].main.extent().expect("a range that is split is not empty");
+        let (start, end) = (slots.start(slots.block_at(first)), slots.end(slots.block_before(last)));
+        let (mut best, mut idle_ones) = (None::<Region>, Vec::new());
+        for reg in regs {
+            let holders = reg.map(|reg| self.holders(reg));
+            // Registers that only the same calls take would all get the same region, and of equals the first wins.
+            if let Some(reg) = reg.filter(|_| holders.as_ref().is_some_and(|it| it.are_only_calls(start, end))) {
+                let clobbers = |mask: &RegMask, reg| mask.clobbers(&self.machine.target, reg);
+                let is_alike =
+                    |&other: &PhysReg| self.masks.iter().all(|mask| clobbers(mask, reg) == clobbers(mask, other));
+                if idle_ones.iter().any(is_alike) {
+                    continue;
+                }
+                idle_ones.push(reg);
+            }
+            let bound = best.as_ref().map_or(bound, |best| best.cost);
+            if let Some(cost) = self.place_region(&mut placement, usage, holders.as_ref(), bound) {
+                best = Some(Region { reg, junctions: placement.in_register(), cost })
+                    .filter(|it| !it.junctions.is_clear())
+                    .or(best);
+            }
+        }
         self.placement = placement;
         best
     }
@@ -111,13 +131,18 @@ impl Greedy<'_, '_> {
         ([entry, exit], copies_in + copies_out)
     }
 
-    /// The best region for `reg`, if there is one that costs less than `bound`.
-    fn region_for(&self, placement: &mut Placement, usage: &Usage, reg: Option<PhysReg>, bound: f64) -> Option<Region> {
+    /// Leaves the best region for one register in `placement`, and returns its cost if that is less than `bound`.
+    fn place_region(
+        &self,
+        placement: &mut Placement,
+        usage: &Usage,
+        holders: Option<&Holders>,
+        bound: f64,
+    ) -> Option<f64> {
         placement.reset();
-        let holders = reg.map(|reg| self.holders(reg));
         let (mut cost, mut wished) = (0.0, Vec::with_capacity(usage.blocks.len()));
         for uses in &usage.blocks {
-            let (wishes, copies) = self.wishes(uses, holders.as_ref().and_then(|holders| holders.taken_in(uses.block)));
+            let (wishes, copies) = self.wishes(uses, holders.and_then(|holders| holders.taken_in(uses.block)));
             let frequency = self.frequencies.of(uses.block);
             cost += f64::from(copies) * frequency;
             if cost >= bound || (uses.starts_in_prologue && matches!(wishes[0], Wish::Memory | Wish::MustBeMemory)) {
@@ -126,7 +151,7 @@ impl Greedy<'_, '_> {
             placement.wish(uses.block, wishes, frequency);
             wished.push(wishes);
         }
-        let crossed = self.grow(placement, usage, holders.as_ref())?;
+        let crossed = self.grow(placement, usage, holders)?;
 
         let in_register = |block: BlockId| placement.ends(block).map(|junction| placement.wants_register(junction));
         for (uses, wishes) in usage.blocks.iter().zip(wished) {
@@ -141,8 +166,7 @@ impl Greedy<'_, '_> {
                     [entry, exit] => f64::from(u8::from(entry != exit)),
                 };
         }
-        let region = (cost < bound).then(|| Region { reg, junctions: placement.in_register(), cost });
-        region.filter(|region| !region.junctions.is_clear())
+        (cost < bound).then_some(cost)
     }
 
     /// Brings in the idle blocks that border on the region, until it stops growing. Says of each if the register is
