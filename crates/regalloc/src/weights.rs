@@ -40,13 +40,13 @@ impl Allocator<'_, '_> {
                 * self.frequencies.of(block) as f32
                 * if counts { 3.0 } else { 1.0 };
             total += weight;
-            if let Some(hint) = self.copy_hint(id, vreg) {
-                match hints.iter_mut().find(|(known, _)| *known == hint) {
-                    Some((_, sum)) => *sum += weight,
-                    None => hints.push((hint, weight)),
-                }
-            }
+            hints.extend(self.copy_hint(id, vreg).map(|hint| (hint, weight)));
         }
+        hints.sort_by_key(|&(hint, _)| hint);
+        hints.dedup_by(|(hint, weight), (first, sum)| {
+            *sum += if hint == first { *weight } else { 0.0 };
+            hint == first
+        });
         let rank = |hint: Reg| (hint.phys().is_some_and(|reg| self.machine.is_callee_saved(reg)), hint);
         hints.sort_by(|a, b| {
             b.0.is_phys().cmp(&a.0.is_phys()).then(b.1.total_cmp(&a.1)).then(rank(a.0).cmp(&rank(b.0)))

@@ -144,18 +144,20 @@ impl Shortcuts {
 }
 
 /// For a graph whose node 0 is the entry, and in which each other node's first predecessor has a lower number.
-fn dominators<Nodes: Iterator<Item = usize>>(count: usize, predecessors: impl Fn(usize) -> Nodes) -> Vec<usize> {
+fn dominators<Nodes: DoubleEndedIterator<Item = usize>>(count: usize, predecessors: impl Fn(usize) -> Nodes) -> Vec<usize> {
     let mut parents: Vec<_> = (0..count).map(|node| predecessors(node).next().unwrap_or(0)).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for node in 1..count {
-            let common = predecessors(node).fold(parents[node], |mut a, mut b| {
+            // From the last, or each of a join's many predecessors would climb all the way to the first.
+            let common = predecessors(node).rev().chain([parents[node]]).reduce(|mut a, mut b| {
                 while a != b {
                     let later = if a > b { &mut a } else { &mut b };
                     *later = parents[*later];
                 }
                 a
             });
+            let common = common.expect("the parent is among them");
             changed |= std::mem::replace(&mut parents[node], common) != common;
         }
     }

@@ -1,6 +1,7 @@
 //! The shape of blocks: PHIs first and matching the predecessors, terminators last and matching the successors.
 
 use lanescope_target::{Opcode, OpcodeFlags};
+use smallvec::SmallVec;
 
 use super::{Place, Violation, require};
 use crate::{BlockId, Function, InstId, Operand};
@@ -39,10 +40,15 @@ fn instruction(
     if inst.is_phi() {
         require!(!past_phis && !function.is_bundled(id), "a PHI must stand at the start of its block");
         let predecessors = function[block].predecessors();
-        if let Some(stranger) = named().find(|from| !predecessors.contains(from)) {
+        let sorted = |mut blocks: SmallVec<[BlockId; 8]>| {
+            blocks.sort_unstable();
+            blocks
+        };
+        let (listed, given) = (sorted(predecessors.into()), sorted(named().collect()));
+        if let Some(stranger) = named().find(|from| listed.binary_search(from).is_err()) {
             return Err(format!("the PHI has a value for {}, which is not a predecessor", label(stranger)));
         }
-        if let Some(&missing) = predecessors.iter().find(|&&from| !named().any(|other| other == from)) {
+        if let Some(&missing) = predecessors.iter().find(|from| given.binary_search(from).is_err()) {
             return Err(format!("the PHI has no value for the predecessor {}", label(missing)));
         }
     } else if inst.is_terminator() && inst.has(OpcodeFlags::BRANCH) && !inst.has(OpcodeFlags::INDIRECT_BRANCH) {

@@ -9,6 +9,7 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use lanescope_analysis::UnionFind;
 use lanescope_mir::{BlockId, Function};
+use smallvec::SmallVec;
 
 /// A pull weaker than this, in runs of the entry block, decides nothing.
 const THRESHOLD: f64 = 1.0 / 8192.0;
@@ -34,7 +35,7 @@ struct Node {
     /// Positive for "register".
     bias: f64,
     side: i8,
-    links: Vec<(Junction, f64)>,
+    links: SmallVec<[(Junction, f64); 3]>,
 }
 
 #[derive(Default)]
