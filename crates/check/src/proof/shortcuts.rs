@@ -144,7 +144,10 @@ impl Shortcuts {
 }
 
 /// For a graph whose node 0 is the entry, and in which each other node's first predecessor has a lower number.
-fn dominators<Nodes: DoubleEndedIterator<Item = usize>>(count: usize, predecessors: impl Fn(usize) -> Nodes) -> Vec<usize> {
+fn dominators<Nodes: DoubleEndedIterator<Item = usize>>(
+    count: usize,
+    predecessors: impl Fn(usize) -> Nodes,
+) -> Vec<usize> {
     let mut parents: Vec<_> = (0..count).map(|node| predecessors(node).next().unwrap_or(0)).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {

@@ -30,6 +30,9 @@ enum Effect {
     Ended(InstId),
 }
 
+/// A read that needs its register live at the end of a block, or at the start of its own if there is none.
+type IncomingRead = (InstId, Option<BlockId>);
+
 struct Walk<'a> {
     function: &'a Function,
     always_live: &'a FixedBitSet,
@@ -37,8 +40,7 @@ struct Walk<'a> {
     physical: FixedBitSet,
     /// In the order of the blocks.
     effects: SecondaryMap<VReg, SmallVec<[(BlockId, Effect); 1]>>,
-    /// Reads that need the register live at the end of a block, or at the start of their own if there is none.
-    incoming: SecondaryMap<VReg, SmallVec<[(InstId, Option<BlockId>); 1]>>,
+    incoming: SecondaryMap<VReg, SmallVec<[IncomingRead; 1]>>,
     violations: Vec<Violation>,
 }
 
