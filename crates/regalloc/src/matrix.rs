@@ -84,11 +84,14 @@ impl<'a> Iterator for Footprint<'a> {
     }
 }
 
+/// Some units, and the first and last slots at which a register has claimed them.
+type Entry = (Units, Slot, Slot);
+
 pub(crate) struct Matrix {
     /// For each host, the timelines of its group's units, as far as any has been needed.
     groups: Vec<SmallVec<[Timeline; 1]>>,
     /// What each register has entered, so that it can be withdrawn even after its interval has changed.
-    entries: SecondaryMap<VReg, SmallVec<[(Units, Slot, Slot); 1]>>,
+    entries: SecondaryMap<VReg, SmallVec<[Entry; 1]>>,
 }
 
 impl Matrix {
