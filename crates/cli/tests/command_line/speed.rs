@@ -24,9 +24,9 @@ fn threads_change_neither_the_output_nor_the_messages() {
 
 #[test]
 fn of_two_bad_functions_the_first_is_reported() {
-    let text = many_functions().replacen("ADDWrr", "First", 1) + &FUNCTION.replace("ADDWrr", "Last");
+    let text = many_functions().replacen("gpr32", "first", 1) + &FUNCTION.replace("gpr32", "last");
     let finished = lanescope("-mtriple=aarch64 -threads=5", &text);
-    assert!(finished.stderr.contains("First") && !finished.stderr.contains("Last"), "{}", finished.stderr);
+    assert!(finished.stderr.contains("first") && !finished.stderr.contains("last"), "{}", finished.stderr);
 }
 
 #[test]
