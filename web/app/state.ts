@@ -67,6 +67,7 @@ export function reduce(state: State, action: Action): State {
         bug: undefined,
         compare: undefined,
         base: undefined,
+        layout: undefined,
         skip: [],
         flags: state.bug ? [] : state.flags,
       };

@@ -9,7 +9,7 @@ import { Row } from "./Row";
 
 export const SLOT_WIDTH = 64;
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
-const OVERSCAN_ROWS = 8;
+const OVERSCAN_ROWS = 4;
 
 interface Props {
   pane: PaneModel;

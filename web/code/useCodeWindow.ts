@@ -7,7 +7,7 @@ import type { CodeWindow, Explorer, Frame } from "../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
 
 /** Rows are fetched this many beyond each end of the viewport, and again once half of those are left. */
-const MARGIN = 64;
+const MARGIN = 32;
 
 export interface Wanted {
   ask: Ask;

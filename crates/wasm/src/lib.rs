@@ -1,6 +1,7 @@
 //! Lanescope's JavaScript interface. It only converts values: `lanescope_explorer::Session` does the work.
 
 mod exercise;
+mod runtime;
 
 use std::sync::Arc;
 
@@ -13,23 +14,8 @@ use lanescope_explorer::{Comparison, Input, Link, ReductionView, Reproduction, S
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
-use web_sys::Performance;
 
 type Reply<T> = Result<T, JsError>;
-
-/// The passes allocate a great deal, and the default allocator is slow at it.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
-#[wasm_bindgen(start)]
-fn report_panics() {
-    std::panic::set_hook(Box::new(|panic| {
-        console_error_panic_hook::hook(panic);
-        // Left to itself, a panic reaches the caller as "unreachable", without its message.
-        wasm_bindgen::throw_val(js_sys::WebAssembly::RuntimeError::new(&panic.to_string()).into());
-    }));
-}
 
 /// Every target that has a pack.
 #[wasm_bindgen]
@@ -76,6 +62,7 @@ impl Document {
         #[wasm_bindgen(unchecked_param_type = "(fraction: number) => void")] progress: &js_sys::Function,
     ) -> Reply<Document> {
         let source = String::from_utf8(utf8)?;
+        runtime::make_room_for(&source);
         let length = source.len() as f64;
         let mut report = |done: usize| drop(progress.call1(&JsValue::NULL, &(done as f64 / length).into()));
         Ok(Document(lanescope_explorer::Document::read(source, request.to_rust()?, &mut report)))
@@ -147,9 +134,9 @@ impl Explorer {
     /// Runs the next step of the plan.
     #[wasm_bindgen(js_name = runStep)]
     pub fn run_step(&mut self) -> Reply<Ts<TimedOutcome>> {
-        let start = CLOCK.with(Performance::now);
+        let start = runtime::milliseconds();
         let outcome = self.session()?.run_step()?;
-        Ok(TimedOutcome { outcome, milliseconds: CLOCK.with(Performance::now) - start }.into_ts()?)
+        Ok(TimedOutcome { outcome, milliseconds: runtime::milliseconds() - start }.into_ts()?)
     }
 
     /// Up to `row_count` rows of a step's code, with their lanes. A window past the end is moved back.
@@ -306,8 +293,8 @@ impl Explorer {
 
     /// Goes on with the reduction for about so long.
     pub fn reduce(&mut self, milliseconds: f64) -> Reply<Ts<ReductionView>> {
-        let end = CLOCK.with(Performance::now) + milliseconds;
-        let progress = self.session()?.reduce(|| CLOCK.with(Performance::now) < end);
+        let end = runtime::milliseconds() + milliseconds;
+        let progress = self.session()?.reduce(|| runtime::milliseconds() < end);
         Ok(progress.ok_or_else(not_reducing)?.into_ts()?)
     }
 
@@ -319,13 +306,6 @@ impl Explorer {
     fn session(&mut self) -> Reply<&mut Session> {
         self.session.as_mut().ok_or_else(|| JsError::new("the input has errors, so it has no steps"))
     }
-}
-
-#[wasm_bindgen]
-extern "C" {
-    // The global, since a worker has no `window` to ask.
-    #[wasm_bindgen(thread_local_v2, js_name = performance)]
-    static CLOCK: Performance;
 }
 
 fn not_reducing() -> JsError {

@@ -121,6 +121,12 @@ impl Liveness {
         self
     }
 
+    /// The same in less memory, for intervals that are kept only to be looked at.
+    pub fn compacted(self) -> Self {
+        // A clone's lists have no room to spare.
+        Self { intervals: self.intervals.clone(), solver: Solver::default(), scratch: Scratch::default(), ..self }
+    }
+
     /// A register whose interval is not what its operands give, which means that a pass forgot to recompute it.
     pub fn find_stale(&self, function: &Function) -> Option<VReg> {
         let fresh = Self::compute(function, self.slots.clone(), self.sub_reg_liveness, function.vregs());

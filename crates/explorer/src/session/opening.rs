@@ -75,7 +75,7 @@ impl Opening<'_> {
         let runs_passes = self.request.after.is_none() && version.violations.is_empty();
         let plan = runs_passes.then(|| Plan::new(version.snapshot.function.clone(), &version.machine, &self.options));
         let plan = plan.transpose().map_err(|message| self.overview.problems.push(Problem::error(message))).ok()?;
-        version.snapshot.knows_loops = plan.as_ref().is_some_and(|plan| plan.start.knows_loops);
+        Rc::make_mut(&mut version.snapshot).knows_loops = plan.as_ref().is_some_and(|plan| plan.start.knows_loops);
         let caveat = match &plan {
             Some(plan) => plan.note,
             None => self.request.after.is_none().then_some("The function fails verification, so no pass runs on it."),

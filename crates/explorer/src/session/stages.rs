@@ -62,7 +62,7 @@ pub struct Record {
 }
 
 pub struct Version {
-    pub snapshot: Snapshot,
+    pub snapshot: Rc<Snapshot>,
     pub machine: Rc<Machine>,
     pub lineage: Lineage,
     /// What our verifier says of a function that was read.
@@ -84,7 +84,7 @@ impl Version {
         for assignment in &reported.assignments {
             snapshot.allocation.assigned[assignment.vreg] = assignment.register;
         }
-        Self { snapshot, machine: machine.into(), lineage, violations, reported }
+        Self { snapshot: snapshot.into(), machine: machine.into(), lineage, violations, reported }
     }
 
     /// Between `llc`'s passes, code need not be what a file must be, so there our verifier's word is only a remark.
@@ -97,12 +97,18 @@ impl Version {
 
     fn followed_by(&self, snapshot: Snapshot) -> Rc<Self> {
         let (violations, reported) = Default::default();
-        Rc::new(Self { snapshot, machine: self.machine.clone(), lineage: self.lineage, violations, reported })
+        Rc::new(Self {
+            snapshot: snapshot.into(),
+            machine: self.machine.clone(),
+            lineage: self.lineage,
+            violations,
+            reported,
+        })
     }
 
     /// What one of our passes starts from.
     fn input(&self) -> Snapshot {
-        let mut snapshot = self.snapshot.clone();
+        let mut snapshot = Snapshot::clone(&self.snapshot);
         if !self.reported.assignments.is_empty() {
             snapshot.allocation = Default::default();
         }

@@ -25,6 +25,27 @@ pub fn align<Key: Hash + Eq>(before: impl Iterator<Item = Key>, after: impl Iter
     pairings
 }
 
+/// The same for keys that occur once in each list, without a search. Gives up if one has moved.
+pub fn align_unmoved<Key: Copy + Eq>(
+    (before, is_in_before): (&[Key], impl Fn(Key) -> bool),
+    (after, is_in_after): (&[Key], impl Fn(Key) -> bool),
+) -> Option<Vec<Pairing>> {
+    let mut pairings = Vec::with_capacity(after.len());
+    let (mut old, mut new) = (0, 0);
+    loop {
+        let pairing = match (before.get(old), after.get(new)) {
+            (None, None) => return Some(pairings),
+            (from, to) if from == to => Pairing::Kept(old, new),
+            (Some(&from), _) if !is_in_after(from) => Pairing::Removed(old),
+            (_, Some(&to)) if !is_in_before(to) => Pairing::Added(new),
+            _ => return None,
+        };
+        old += usize::from(!matches!(pairing, Pairing::Added(_)));
+        new += usize::from(!matches!(pairing, Pairing::Removed(_)));
+        pairings.push(pairing);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -45,6 +66,17 @@ mod tests {
     #[test]
     fn a_replacement_follows_what_it_replaces() {
         check("abc", "axyc", "aa -b +x +y cc");
+    }
+
+    #[test]
+    fn the_short_way_agrees_unless_a_key_has_moved() {
+        let short = |before: &[u8], after: &[u8]| {
+            align_unmoved((before, |key| before.contains(&key)), (after, |key| after.contains(&key)))
+        };
+        for (before, after) in [("abc", "axyc"), ("abc", "xby"), ("", "a"), ("ab", "")] {
+            assert_eq!(short(before.as_bytes(), after.as_bytes()), Some(align(before.bytes(), after.bytes())));
+        }
+        assert_eq!(short(b"abcd", b"bcda"), None);
     }
 
     #[test]

@@ -2,9 +2,10 @@
 
 use lanescope_check::Pairing;
 use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
+use rustc_hash::FxHashSet;
 
 use super::Changes;
-use super::align::{self, align};
+use super::align::{self, align, align_unmoved};
 use super::counterparts::Counterparts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,7 +42,14 @@ pub fn diff(before: &Function, after: &Function, pairing: Option<&Pairing>) -> V
             if is_same { Fate::Kept(from, to) } else { Fate::Edited(from, to) }
         }
     };
-    align(old_keys, new.iter().copied().map(Ok)).into_iter().map(fate).collect()
+    let unmoved = pairing.is_none().then(|| align_unmoved((&old, has(before, &old)), (&new, has(after, &new))));
+    unmoved.flatten().unwrap_or_else(|| align(old_keys, new.iter().copied().map(Ok))).into_iter().map(fate).collect()
+}
+
+/// Tells whether a line is one of `entries`, which are those of `function`.
+fn has(function: &Function, entries: &[Entry]) -> impl Fn(Entry) -> bool {
+    let of_blocks: FxHashSet<_> = entries.iter().filter(|entry| entry.inst().is_none()).collect();
+    move |entry| entry.inst().map_or_else(|| of_blocks.contains(&entry), |id| function.contains(id))
 }
 
 /// Whether a line has the same text in two functions that share their ids, if that can be told without printing it,
@@ -51,7 +59,10 @@ fn is_plainly_same(before: &Function, after: &Function, entry: Entry) -> Option<
         Entry::Inst(id) => id,
         Entry::Successors(block) => return (before[block].edges() == after[block].edges()).then_some(true),
         Entry::LiveIns(block) => return (before[block].live_ins == after[block].live_ins).then_some(true),
-        Entry::Label(_) => return None,
+        Entry::Label(block) => {
+            let (old, new) = (&before[block], &after[block]);
+            return Some((old.number, &old.name, &old.attributes) == (new.number, &new.name, &new.attributes));
+        }
     };
     let (old, new) = (&before[id], &after[id]);
     if std::ptr::eq(old, new) || old == new {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::banks::Banks;
 use super::listing::Column;
 
 /// More would not show in a minimap.
@@ -17,7 +18,8 @@ pub struct Pressure {
 }
 
 pub fn pressure(column: &Column, rows: usize) -> Vec<Pressure> {
-    let (scene, banks) = (&column.scene, column.scene.banks());
+    // Not the scene's own, which it would keep: every listing needs these once, and they are large.
+    let (scene, banks) = (&column.scene, Banks::of(&column.scene));
     let count = rows.min(MOST_SAMPLES);
     let of_bank = |(bank, &class)| {
         let spans = banks.tenancies.iter().filter(|tenancy| tenancy.bank == bank).flat_map(|tenancy| &tenancy.spans);

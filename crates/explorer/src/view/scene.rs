@@ -1,12 +1,13 @@
 //! One version of a function, with the liveness that is drawn beside it.
 
 use std::cell::{OnceCell, RefCell};
+use std::ops::Deref;
 use std::rc::Rc;
 
 use lanescope_analysis::{LaneFlow, LiveRange, Liveness, Slot, UnitLiveness, mode_changed_insts};
 use lanescope_hooks::Machine;
-use lanescope_mir::{BlockId, Function, InstId, Reg, StackRef, VReg, VRegName};
-use lanescope_step::{Allocation, Snapshot};
+use lanescope_mir::{BlockId, InstId, Reg, StackRef, VReg, VRegName};
+use lanescope_step::Snapshot;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,13 +22,12 @@ use super::{Annotations, Lineage};
 type Shape = (Option<PhysReg>, Option<Class>);
 
 pub struct Scene {
-    pub function: Function,
+    snapshot: Rc<Snapshot>,
     pub machine: Rc<Machine>,
     pub lineage: Lineage,
     pub liveness: Liveness,
     pub units: UnitLiveness,
     pub physical: Vec<PhysicalRibbon>,
-    pub allocation: Allocation,
     /// Present in SSA form, where an interval does not tell that `INSERT_SUBREG` left lanes undefined.
     flow: Option<LaneFlow>,
     pub annotations: Annotations,
@@ -38,27 +38,33 @@ pub struct Scene {
     never_written: LiveRange,
 }
 
+impl Deref for Scene {
+    type Target = Snapshot;
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}
+
 impl Scene {
-    pub fn new(snapshot: &Snapshot, machine: &Rc<Machine>, lineage: Lineage) -> Self {
-        let function = snapshot.function.clone();
+    pub fn new(snapshot: &Rc<Snapshot>, machine: &Rc<Machine>, lineage: Lineage) -> Self {
+        let function = &snapshot.function;
         let is_well_formed = function.is_well_formed();
         let liveness =
             if is_well_formed { snapshot.liveness(machine) } else { without_broken_phis(snapshot).liveness(machine) };
-        let units = UnitLiveness::new(&function, machine, &liveness);
-        let physical = physical_ribbons(&function, machine, &units);
+        let units = UnitLiveness::new(function, machine, &liveness);
+        let physical = physical_ribbons(function, machine, &units);
         let is_selected = function.vregs().all(|vreg| function[vreg].class().is_some());
-        let flow = (function.properties.is_ssa && is_selected && is_well_formed).then(|| LaneFlow::new(&function));
+        let flow = (function.properties.is_ssa && is_selected && is_well_formed).then(|| LaneFlow::new(function));
         Self {
             annotations: Annotations::default(),
-            in_other_mode: mode_changed_insts(&function, machine).into_iter().collect(),
+            in_other_mode: mode_changed_insts(function, machine).into_iter().collect(),
             spill_slots: OnceCell::new(),
-            function,
+            snapshot: snapshot.clone(),
             machine: machine.clone(),
             lineage,
-            liveness,
+            liveness: liveness.compacted(),
             units,
             physical,
-            allocation: snapshot.allocation.clone(),
             flow,
             banks: OnceCell::new(),
             elements: RefCell::default(),

@@ -112,8 +112,8 @@ fn slot_number(word: &str) -> Option<u32> {
     word.strip_suffix(['B', 'e', 'r', 'd'])?.parse().ok()
 }
 
-fn has_slot(Scene { function, liveness, .. }: &Scene, number: u32) -> bool {
-    let slots = &liveness.slots;
+fn has_slot(scene: &Scene, number: u32) -> bool {
+    let (function, slots) = (&scene.function, &scene.liveness.slots);
     let bounds = function.blocks().iter().flat_map(|&block| [slots.start(block), slots.end(block)]);
     function.all_insts().filter_map(|id| slots.find(id)).chain(bounds).any(|slot| slots.number(slot) == number)
 }

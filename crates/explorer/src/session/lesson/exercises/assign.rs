@@ -88,8 +88,8 @@ pub fn pose(session: &mut Session, moment: Moment, registers: &Phrase, from: &Ph
 }
 
 impl Seat {
-    fn id(&self, Scene { function, .. }: &Scene) -> String {
-        format!("{} → {}", function.reg_text(self.vreg), function.reg_text(self.reg))
+    fn id(&self, scene: &Scene) -> String {
+        format!("{} → {}", scene.function.reg_text(self.vreg), scene.function.reg_text(self.reg))
     }
 }
 
@@ -186,7 +186,7 @@ impl Seating {
 
     /// With a physical register that the code names, or with a call.
     fn with_code(&self, seat: Seat) -> Option<Clash> {
-        let Scene { function, units, liveness, .. } = &*self.scene;
+        let (function, Scene { units, liveness, .. }) = (&self.scene.function, &*self.scene);
         self.claims(seat).into_iter().find_map(|Claim { part, place, units: taken, range }| {
             let named = taken.iter().filter_map(|&unit| first_overlap(range, units.range(unit))).min();
             let call = units.masks_within(range).find(|(_, mask)| mask.clobbers(&function.target, seat.reg));
