@@ -25,7 +25,7 @@ const RUN_PASSES = `-run-pass=${Object.keys(PASSES).join(",")}`;
 export const NATIVE = join(cargoTargetDirectory(), "release", "lanescope");
 
 const TOOLS = {
-  native: { command: [NATIVE], timingFlags: ["-time-passes"], readPhases: ourPhases },
+  native: { command: [NATIVE, "-threads=1"], timingFlags: ["-time-passes"], readPhases: ourPhases },
   wasm: { command: [process.execPath, join(import.meta.dirname, "wasm.js")], timingFlags: [], readPhases: ourPhases },
   llc: { command: ["llc-22", "-o", "-"], timingFlags: ["-time-passes"], readPhases: llcPhases },
 };

@@ -6,7 +6,7 @@ type Role = "viewer" | "judge";
 type Hook = (call: string) => Promise<void> | void;
 
 /** Explores with stand-ins for the workers, whose three steps report each call, such as "viewer runs 1", to `hook`. */
-function start(hook: Hook = () => {}) {
+function start(hook: Hook = () => {}, source = "") {
   const calls: string[] = [];
   const report = async (call: string) => {
     calls.push(call);
@@ -37,7 +37,7 @@ function start(hook: Hook = () => {}) {
   };
   const superseded = new AbortController();
   const published: Exploration[] = [];
-  const job = { source: "", request: {} };
+  const job = { source, request: {} };
   const cancel = explore(workers as unknown as Workers, job, superseded.signal, (each) => published.push(each));
   const last = () => published.at(-1) as Exploration;
   const print = (step: number, signal?: AbortSignal) => last().run?.ask((explorer) => explorer.mir(step), signal);
@@ -69,6 +69,13 @@ test("each step is published as it finishes, and then each verdict", async () =>
     [3, 3, false],
     [3, 3, true],
   ]);
+});
+
+test("the judge of a long text is ended after its last check, and that of a short one is kept", async () => {
+  const [short, long] = ["", " ".repeat(1e6)].map((source) => start(undefined, source));
+  await idle();
+  expect(short?.calls.at(-1)).toBe("judge checks 2");
+  expect(long?.calls.slice(-2)).toEqual(["judge checks 2", "judge ends"]);
 });
 
 test("a question goes before the next pass, unless it is outdated by then", async () => {

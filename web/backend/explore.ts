@@ -11,6 +11,8 @@ export type { Job };
 
 /** After so many crashes the checks are given up, since each costs a new worker and a run of all the steps so far. */
 const MOST_CRASHES = 4;
+/** A worker's memory never shrinks, so the judge of a text this long is ended, and not kept for the next edit. */
+const LONG_TEXT = 256 * 1024;
 
 /** Publishes the exploration each time it grows, and nothing after `signal` aborts. Returns the way to cancel it. */
 export function explore(workers: Workers, job: Job, signal: AbortSignal, publish: (exploration: Exploration) => void) {
@@ -112,6 +114,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
         : await check(step, viewer, judge).catch((error) => undecided(note(error)));
       grow({ verdicts: [...run().verdicts, verdict] });
     }
+    if (job.source.length > LONG_TEXT) workers.judge.stop();
   }
 
   const hasCrashedIn = (pass: string) => exploration.restarts.some((restart) => restart.pass === pass);

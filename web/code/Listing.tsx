@@ -39,7 +39,6 @@ export function Listing({ step }: { step: Step }) {
     "--row-height": `${ROW_HEIGHT}px`,
     "--slot-width": `${SLOT_WIDTH}px`,
     "--scroll-left": `${scrollLeft}px`,
-    "--lead": `${lead}px`,
   };
   return (
     <div className="listing-and-map">
@@ -66,6 +65,7 @@ export function Listing({ step }: { step: Step }) {
     const gutterLimit = Math.floor(paneWidth * (window.before ? GUTTER_SHARE.sideBySide : GUTTER_SHARE.alone));
     const shared = {
       firstRow: window.firstRow,
+      lead,
       width: paneWidth,
       gutterLimit,
       visible: { first: firstVisible, end: firstVisible + visibleRows + 1 },

@@ -15,6 +15,8 @@ interface Props {
   pane: PaneModel;
   /** The row of the pane's first line. */
   firstRow: number;
+  /** The blank space above the listing's first row. */
+  lead: number;
   visible: { first: number; end: number };
   width: number;
   gutterLimit: number;
@@ -23,7 +25,7 @@ interface Props {
   highlighted: number[];
 }
 
-export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, summary, highlighted }: Props) {
+export function Pane({ pane, firstRow, lead, visible, width, gutterLimit, heading, summary, highlighted }: Props) {
   const { state, show } = usePage();
   const { register, pinned, slots } = state;
   const gutter = useGutter(pane.ribbons, {
@@ -60,7 +62,7 @@ export function Pane({ pane, firstRow, visible, width, gutterLimit, heading, sum
           <p title={summary}>{summary}</p>
         </div>
       </div>
-      <div className="rows" style={{ top: `calc(var(--lead) + ${clip.top}px)` }}>
+      <div className="rows" style={{ top: lead + clip.top }}>
         {lines.map((line, index) => {
           const row = first + index;
           const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);

@@ -6,6 +6,8 @@ import { currentStep, lastReachable } from "../passes/steps";
 
 /** Left to the user after each move, since a listing that has been begun holds up the next question. */
 const REST_MS = 60;
+/** Until the checks have ended and given back their memory, only a step and its neighbours are got ready. */
+const WHILE_CHECKING = 3;
 
 /** Has the backend get the other steps' listings ready while it is idle, the nearest first. */
 export function usePreparedSteps() {
@@ -15,6 +17,7 @@ export function usePreparedSteps() {
   const here = step?.index ?? 0;
   // After a crash, the same listing would bring the backend down at every move.
   const isWanted = decision === undefined && exploration?.restarts.length === 0;
+  const most = exploration?.isFinished ? undefined : WHILE_CHECKING;
   const frames = useStable(
     useMemo(() => {
       if (!run || !isWanted) return [];
@@ -24,8 +27,8 @@ export function usePreparedSteps() {
       steps.sort((first, second) => distance(first.index) - distance(second.index));
       const frames = steps.flatMap(({ frame }) => frame ?? []);
       // The passes go first.
-      return frames.length === steps.length ? frames : [];
-    }, [run, isWanted, here, layout, base, focus]),
+      return frames.length === steps.length ? frames.slice(0, most) : [];
+    }, [run, isWanted, most, here, layout, base, focus]),
   );
 
   const askWhenIdle = run?.askWhenIdle;
