@@ -22,7 +22,7 @@ export default defineConfig({
     // Saving the whole page would slow every test, and hide its requests from `page.route`.
     serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
-    launchOptions: { executablePath: execFileSync("which", ["chromium"]).toString().trim() },
+    launchOptions: { executablePath: execFileSync("which", ["chromium-headless-shell"]).toString().trim() },
   },
   webServer: { command: `npx vite preview --host 127.0.0.1 --port ${PORT} --strictPort --base ${FOLDER}`, port: PORT },
 });

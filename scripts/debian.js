@@ -7,6 +7,7 @@ import { findProgram, run } from "./shell.js";
 const PROGRAMS = {
   chromium: "chromium",
   "chromium-driver": "chromedriver",
+  "chromium-headless-shell": "chromium-headless-shell",
   "clang-22": "clang-22",
   "firefox-esr": "firefox-esr",
   "lld-22": "ld.lld-22",

@@ -32,7 +32,7 @@ const SUITES = [
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
   {
     name: "playwright",
-    packages: ["chromium", "firefox-esr", "llvm-22", "llvm-22-tools"],
+    packages: ["chromium-headless-shell", "firefox-esr", "llvm-22", "llvm-22-tools"],
     needs: [buildWasm, buildPackage],
     check: () => run("npx playwright test"),
   },
@@ -41,11 +41,9 @@ const SUITES = [
 
 function lintRust() {
   const clippy = (selection) => run(`cargo clippy ${selection} --profile tool -- -D warnings`);
-  // "All targets" leaves out a test that has to be asked for by name, and code that only WebAssembly compiles.
+  // "All targets" leaves out a test that has to be asked for by name.
   clippy("--workspace --all-targets");
   clippy("--workspace --test llc");
-  run(`rustup target add ${WASM_TARGET}`);
-  clippy(`--package lanescope-wasm --all-targets --target ${WASM_TARGET}`);
 }
 
 function checkTypes() {

@@ -25,7 +25,7 @@ test("panes are resized by mouse and by key, and a 4K screen is filled with code
   const widthOf = async (name: string) => (await app.region(name).boundingBox())?.width as number;
   const before = await widthOf("Passes");
   const separator = page.getByRole("separator", { name: "Resize Code" });
-  await separator.hover();
+  await page.mouse.move((await separator.boundingBox())?.x as number, 500);
   await page.mouse.down();
   await page.mouse.move(before + 100, 500);
   await page.mouse.up();
@@ -45,6 +45,7 @@ test("without colour, each change still has its sign, each ribbon its name and e
   await app.goTo("phi-node-elimination");
   const signOf = (change: string) => app.code.locator(`.row[data-change=${change}] .sign`).first();
   await expect(signOf("added")).toHaveText("+");
+  await app.goTo("register-coalescer");
   await expect(signOf("removed")).toHaveText("−");
   const ribbons = app.code.getByRole("img", { name: "Lane liveness" }).locator("[data-register]");
   const names = await ribbons.evaluateAll((all) => all.map((ribbon) => ribbon.getAttribute("data-register")));

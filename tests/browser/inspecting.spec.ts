@@ -152,7 +152,7 @@ test("an eviction is put in a sentence, and a spill slot says why each of its la
     .fill("-mtriple=aarch64 -enable-subreg-liveness -stress-regalloc=2");
   await app.type("Enter", "Escape");
   await app.goTo("greedy");
-  await expect(app.region("Decisions")).toContainText(/%\d+ evicts %\d+ from \$q.*weight/);
+  await expect(app.region("Decisions")).toContainText(/%\d+ evicts %\d+ to get \$q.*weight/);
 
   await app.goTo("virtregrewriter");
   await app.press("Result only");

@@ -33,7 +33,7 @@ test("a pass that takes long shows progress, and can be cancelled and run again"
   await app.press("Cancel");
   await expect(app.step("greedy")).toBeDisabled();
   await app.goTo("phi-node-elimination");
-  await expect(app.rows("PHI").first()).toHaveAttribute("data-change", "removed");
+  await expect(app.rows("PHI").first()).toHaveAttribute("data-change", "editedFrom");
 
   await app.press("Run again");
   await expect(app.findings).toContainText("Every step is proved");

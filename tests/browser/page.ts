@@ -40,8 +40,12 @@ export class Lanescope {
 
   /** Waits until the page shows the result of everything done to it. */
   async settle() {
-    await expect(this.passes).toBeAttached();
-    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0, { timeout: 60_000 });
+    // In one round trip and without roles, since this runs after every action.
+    await this.page.waitForFunction(
+      () => document.querySelector("[aria-label=Passes]") && !document.querySelector("[aria-busy=true]"),
+      undefined,
+      { timeout: 60_000 },
+    );
   }
 
   /** The rows of the code that hold this text. */

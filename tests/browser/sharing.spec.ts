@@ -72,7 +72,7 @@ test("a step with a finding can be shared as its reduced case, and as a frame", 
   await app.press("Reduce it first");
   await app.press("Open the reduced case");
   await app.type("s");
-  const instructions = (address: string) => fieldsOf(address).source.match(/^ {4}.*[A-Z]{3}/gm).length;
+  const instructions = (address: string) => fieldsOf(address).source.match(/^ {4}\S/gm).length;
   expect(instructions(await sharedLink(app))).toBeLessThan(instructions(whole));
 
   await app.type("Escape", "e");

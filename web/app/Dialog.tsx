@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
 
 interface Props {
   title: string;
@@ -33,7 +33,9 @@ interface CopyProps {
 export function CopyButton({ text, disabled, onFailure, children }: CopyProps) {
   const [status, setStatus] = useState<string>();
 
-  async function copy() {
+  async function copy({ currentTarget: button }: MouseEvent<HTMLButtonElement>) {
+    // If the shorter label let it shrink from under the pointer, that would reset it at once.
+    button.style.minWidth = `${button.offsetWidth}px`;
     let copied: string;
     try {
       copied = await text();

@@ -1,7 +1,5 @@
 //! The interface as JavaScript sees it, in a browser's worker.
 
-#![cfg(target_arch = "wasm32")]
-
 use js_sys::{JSON, Reflect};
 use lanescope_explorer::view::Settings;
 use lanescope_wasm::{Explorer, Pack, choose_pack};
