@@ -79,7 +79,7 @@ test("a step with a finding can be shared as its reduced case, and as a frame", 
   const frame = readFileSync(await app.save("Save embed.html", outputDir), "utf8");
   await page.goto(frame.match(/src="(.*?)"/)?.[1] as string);
   await expect(app.passes).toHaveCount(0);
-  await expect(app.code).toContainText("It should be");
+  await expect(app.code).toContainText("reads $r3 without 'undef'");
 });
 
 test("Back, Forward and a reload keep the draft, and so does a link, good or damaged", async ({ app, page }) => {
