@@ -71,6 +71,8 @@ test("a step with a finding can be shared as its reduced case, and as a frame", 
   const whole = await sharedLink(app);
   await app.press("Reduce it first");
   await app.press("Open the reduced case");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await app.settle();
   await app.type("s");
   const instructions = (address: string) => fieldsOf(address).source.match(/^ {4}\S/gm).length;
   expect(instructions(await sharedLink(app))).toBeLessThan(instructions(whole));
