@@ -10,7 +10,9 @@ export interface Arc {
 /** `successors` has each block's by position. Short arcs lie inside long ones. */
 export function routeArcs(successors: number[][]): Arc[] {
   const edges = successors.flatMap((targets, from) => targets.map((to) => ({ from, to })));
-  edges.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from));
+  // Inside the edges to and from its block, a loop on one block would look like a gap in one long edge.
+  const length = ({ from, to }: Omit<Arc, "track">) => (from === to ? 1.5 : Math.abs(to - from));
+  edges.sort((a, b) => length(a) - length(b));
   // The tracks in use beside each half of a block. An edge leaves from the lower half, and arrives at the upper.
   const taken = new Uint32Array(2 * successors.length);
   return edges.map(({ from, to }) => {
