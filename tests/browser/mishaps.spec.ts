@@ -104,4 +104,9 @@ test("deeply nested YAML is refused, and a chain of thousands of blocks is not",
   const listed = page.getByRole("list", { name: "Blocks" }).getByRole("listitem");
   await expect(listed.filter({ hasText: /^bb\.4000%3999$/ })).toBeInViewport();
   expect(await listed.count()).toBeLessThan(50);
+
+  await app.search("bb.2000");
+  await app.type("j");
+  await expect(listed.locator("[aria-current=true]")).toHaveText(/^bb\.200[01]$/);
+  await expect(listed.locator("[aria-current=true]")).toBeInViewport();
 });

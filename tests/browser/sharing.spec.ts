@@ -52,6 +52,14 @@ test("a link restores the whole view in a new profile", async ({ app, page, brow
   await reader.page.context().close();
 });
 
+test("a comparison starts at the selected instruction", async ({ app }) => {
+  await app.search("UQADD");
+  await app.press("Compare");
+  await app.press("The basic allocator");
+  await expect(app.region("Comparison")).toContainText("first differ");
+  await expect(app.highlighted.last()).toContainText("UQADD");
+});
+
 test("a link that was made by an earlier release still opens", async ({ app, page }) => {
   const fixture = (name: string) =>
     readFileSync(new URL(`../../crates/explorer/tests/links/${name}`, import.meta.url), "utf8");

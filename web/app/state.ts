@@ -87,7 +87,9 @@ export function reduce(state: State, action: Action): State {
     case "request": {
       const { request, view, typing } = action;
       const gone = "function" in request ? { ...OF_ONE_FUNCTION, pinned: [] } : OF_ONE_STEP;
-      return { ...state, ...gone, instructions: [], ...request, ...view, typing };
+      // A second run leaves the first, and so the numbers of its instructions, as they are.
+      const instructions = Object.keys(request).join() === "compare" ? state.instructions : [];
+      return { ...state, ...gone, instructions, ...request, ...view, typing };
     }
     case "view": {
       const { view } = action;

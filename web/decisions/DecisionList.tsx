@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef } from "react";
+import { reveal } from "../app/reveal";
 import { Prose } from "../app/Section";
 import type { Ask } from "../backend/exploration";
 import { useSlice } from "../backend/hooks";
@@ -20,7 +21,7 @@ export function DecisionList({ ask, step, count, made, goTo }: Props) {
   const items = list.getVirtualItems();
   const decisionAt = useSlice(ask, step, items, (explorer, start, end) => explorer.decisionsIn(step, start, end));
   useEffect(() => {
-    if (made !== undefined) list.scrollToIndex(Math.max(0, made - 1));
+    if (made !== undefined) reveal(list, Math.max(0, made - 1));
   }, [list, made]);
 
   return (

@@ -4,6 +4,7 @@ import "./cfg.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef } from "react";
 import { usePage } from "../app/context";
+import { reveal } from "../app/reveal";
 import { useAnswer, useSlice } from "../backend/hooks";
 import type { BlockView } from "../backend/model";
 import { routeArcs } from "./arcs";
@@ -19,6 +20,10 @@ export function Blocks(props: TabProps) {
   const { state, step, show } = usePage();
   const { register } = state;
   const graph = useAnswer(ask, moment, (explorer) => explorer.blockGraph(moment));
+  const [cursor] = state.instructions;
+  const current = useAnswer(ask, [moment, cursor], async (explorer) =>
+    cursor === undefined ? undefined : explorer.blockOf(moment, cursor),
+  );
   const names = graph?.names ?? [];
   const arcs = useMemo(() => routeArcs(graph?.successors ?? []), [graph]);
   const { story } = useStory(props);
@@ -36,10 +41,11 @@ export function Blocks(props: TabProps) {
   const blockAt = useSlice(ask, [moment, register], items, (explorer, start, end) =>
     explorer.blocksIn(moment, register, start, end),
   );
-  const pathStart = names.indexOf(path[0] ?? "");
+  const wanted = path[0] === undefined ? (current ?? -1) : names.indexOf(path[0]);
+  const isListed = wanted >= 0 && wanted < names.length;
   useEffect(() => {
-    if (pathStart >= 0) list.scrollToIndex(pathStart);
-  }, [list, pathStart]);
+    if (isListed) reveal(list, wanted);
+  }, [list, wanted, isListed]);
 
   const [first, last] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0];
   const shownArcs = arcs.filter(({ from, to }) => Math.min(from, to) <= last && Math.max(from, to) >= first);
@@ -76,6 +82,7 @@ export function Blocks(props: TabProps) {
                 <button
                   type="button"
                   className={path.includes(name) ? "control on-path" : "control"}
+                  aria-current={index === current}
                   title={`Successors: ${graph?.successors[index]?.map((next) => names[next]).join(", ") || "none"}`}
                   onClick={() => show({ instructions: instruction === undefined ? [] : [instruction] })}
                 >

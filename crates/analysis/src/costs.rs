@@ -2,7 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 use lanescope_hooks::Machine;
-use lanescope_mir::{Function, Inst, Operand};
+use lanescope_mir::{Function, Inst, Operand, VReg};
+use lanescope_target::PhysReg;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Costs {
@@ -17,6 +18,15 @@ pub struct Costs {
 
 impl Costs {
     pub fn of(function: &Function, machine: &Machine) -> Self {
+        Self::with_assignments(function, machine, |_| None)
+    }
+
+    /// For code between an allocator and its rewriter.
+    pub fn with_assignments(
+        function: &Function,
+        machine: &Machine,
+        assigned: impl Fn(VReg) -> Option<PhysReg>,
+    ) -> Self {
         let target = &machine.target;
         let insts = || function.all_insts().map(|id| &function[id]).filter(|inst| !inst.is_debug());
         let uses_spill_slot = |inst: &&Inst| {
@@ -24,7 +34,9 @@ impl Costs {
             let mut objects = inst.operands.iter().filter_map(Operand::stack).chain(accessed);
             objects.any(|object| function.frame.get(object).is_some_and(|object| object.is_spill_slot()))
         };
-        let results = insts().flat_map(Inst::defs).filter(|def| !def.is_implicit()).filter_map(|def| def.reg.phys());
+        let results = insts().flat_map(Inst::defs).filter(|def| !def.is_implicit());
+        let results =
+            results.filter_map(|def| def.reg.phys().or_else(|| target.sub_reg(assigned(def.reg.virt()?)?, def.sub)));
         let written: FixedBitSet = results.filter(|&reg| !machine.is_reserved(reg)).map(usize::from).collect();
         let smallest: FixedBitSet = (written.ones().flat_map(|reg| target.units(reg.into())))
             .map(|unit| target.unit_roots(unit)[0])

@@ -224,6 +224,11 @@ impl Explorer {
         Ok(self.session()?.block_graph(at.to_rust()?)?.into_ts()?)
     }
 
+    #[wasm_bindgen(js_name = blockOf)]
+    pub fn block_of(&mut self, at: Ts<Moment>, instruction: u32) -> Reply<Option<usize>> {
+        Ok(self.session()?.block_of(at.to_rust()?, instruction)?)
+    }
+
     pub fn search(&mut self, at: Ts<Moment>, query: &str) -> Reply<Ts<Matches>> {
         Ok(self.session()?.search(at.to_rust()?, query)?.into_ts()?)
     }

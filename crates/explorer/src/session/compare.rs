@@ -102,6 +102,8 @@ fn differs(ours: &Version, theirs: &Version) -> bool {
 
 /// Once copies have become the target's own moves, they are counted as they were in `unlowered`.
 fn costs(version: &Version, unlowered: Option<CostsView>) -> CostsView {
-    let Costs { copies, spills, reloads, registers } = Costs::of(&version.snapshot.function, &version.machine);
+    let Version { snapshot, machine, .. } = version;
+    let Costs { copies, spills, reloads, registers } =
+        Costs::with_assignments(&snapshot.function, machine, |vreg| snapshot.allocation.assigned[vreg]);
     CostsView { copies: unlowered.map_or(copies, |costs| costs.copies), spills, reloads, registers }
 }

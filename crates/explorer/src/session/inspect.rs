@@ -67,6 +67,13 @@ impl Session {
         Ok(self.scene(at)?.block_graph())
     }
 
+    /// The position of the instruction's block in the graph.
+    pub fn block_of(&mut self, at: Moment, instruction: u32) -> Result<Option<usize>, SessionError> {
+        let scene = self.scene(at)?;
+        let own = self.find(&scene, Some(instruction)).map(|id| scene.function.block_of(id));
+        Ok(scene.function.blocks().iter().position(|&block| Some(block) == own))
+    }
+
     /// With the values of the step's counterexample, if it has one.
     pub fn data_flow(&mut self, at: Moment, cursor: Option<u32>) -> Result<Vec<FlowNode>, SessionError> {
         let scene = self.scene(at)?;

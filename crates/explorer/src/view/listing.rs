@@ -183,15 +183,17 @@ fn cells(
     (left, right)
 }
 
-/// Folding keeps the labels, and whole bundles, since a bundle has one slot.
+/// Folding keeps whole bundles, since a bundle has one slot, and the labels of their blocks. The first label stays
+/// too, so that there is a row to show in a step that lacks the register.
 fn in_focus(scene: &Scene, focus: Option<&str>) -> impl Fn(Entry) -> bool {
     let holder = focus.and_then(|name| scene.holder_named(name));
+    let function = &scene.function;
+    let is_named = move |id| holder.is_some_and(|holder| function.bundle(id).any(|member| scene.names(member, holder)));
     move |entry| match entry {
         _ if focus.is_none() => true,
-        Entry::Inst(id) => {
-            holder.is_some_and(|holder| scene.function.bundle(id).any(|member| scene.names(member, holder)))
-        }
-        other => matches!(other, Entry::Label(_)),
+        Entry::Inst(id) => is_named(id),
+        Entry::Label(block) => block == function.blocks()[0] || function.insts(block).any(is_named),
+        Entry::Successors(_) | Entry::LiveIns(_) => false,
     }
 }
 

@@ -83,6 +83,23 @@ fn folding_leaves_one_register_s_instructions_and_its_ribbon() {
 }
 
 #[test]
+fn folding_leaves_out_the_blocks_that_a_register_only_passes() {
+    let body = "%0:gr32 = MOV32ri 1\nbb.1:\n%1:gr32 = MOV32ri 2\nbb.2:\nNOOP implicit %0\nbb.3:\nRET 0";
+    let (mut session, step) = run("x86_64", body, "input");
+    let frame = Frame { step, focus: Some("%0".to_owned()), ..Frame::default() };
+    let pane = session.code(frame, 0, 10).unwrap().after;
+    assert_eq!(texts(&pane), [" bb.0:", " %0:gr32 = MOV32ri 1", " bb.2:", " NOOP implicit %0"]);
+    assert_eq!(draw(&pane.ribbons[0].stripes[0], 4), ".D=U");
+}
+
+#[test]
+fn an_instruction_s_block_is_found_by_position() {
+    let (mut session, step) = run("x86_64", "NOOP\nbb.7:\nNOOP\nRET 0", "input");
+    let found = [0, 2, 9].map(|instruction| session.block_of(step.into(), instruction).unwrap());
+    assert_eq!(found, [Some(0), Some(1), None]);
+}
+
+#[test]
 fn pressure_counts_a_tuple_s_live_elements() {
     let body = "%0:qqq = LD3Threev16b $sp\nSTRQui %0.qsub2, $sp, 0\nSTRQui %0.qsub0, $sp, 1\nRET_ReallyLR";
     let (mut session, step) = run("aarch64", body, "input");

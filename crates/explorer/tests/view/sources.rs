@@ -157,6 +157,9 @@ fn two_allocators_are_lined_up_from_where_they_differ() {
     assert_eq!(names[comparison.first_difference.unwrap()], "liveintervals");
     let last = comparison.steps.last().unwrap();
     assert!(last.ours.spills == 0 && last.theirs.spills > 0);
+    let registers = |name| comparison.steps[names.iter().position(|other| other == name).unwrap()].ours.registers;
+    assert!(registers("register-coalescer") < registers("greedy"));
+    assert!(registers("greedy") >= registers("virtregrewriter"));
 }
 
 #[test]
