@@ -118,7 +118,7 @@ impl Function {
     pub(crate) fn push_block(&mut self, block: Block) -> BlockId {
         self.next_block_number = self.next_block_number.max(block.number + 1);
         let id = self.blocks.push(block);
-        self.layout.order.push(id);
+        self.layout.order.insert(self.blocks().len(), id);
         id
     }
 
@@ -136,7 +136,7 @@ impl Function {
         self[block].successors().collect::<Vec<_>>().into_iter().for_each(|to| self.remove_edge(block, to));
         self[block].predecessors.clone().into_iter().for_each(|from| self.remove_edge(from, block));
         self.jump_tables.iter_mut().for_each(|table| table.blocks.retain(|&entry| entry != block));
-        self.layout.order.retain(|&other| other != block);
+        self.layout.order.remove(block);
     }
 
     pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {

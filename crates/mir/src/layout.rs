@@ -3,11 +3,12 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
+use crate::block_order::BlockOrder;
 use crate::{BlockId, Function, InstId};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    pub order: Vec<BlockId>,
+    pub order: BlockOrder,
     ends: SecondaryMap<BlockId, Ends>,
     links: SecondaryMap<InstId, Links>,
 }
@@ -95,11 +96,11 @@ impl DoubleEndedIterator for Insts<'_> {
 impl Function {
     /// The blocks in the order of the code. The first is the entry.
     pub fn blocks(&self) -> &[BlockId] {
-        &self.layout.order
+        self.layout.order.blocks()
     }
 
     pub(crate) fn block_position(&self, block: BlockId) -> usize {
-        self.blocks().iter().position(|&other| other == block).expect("the block is in the function")
+        self.layout.order.position(block).expect("the block is in the function")
     }
 
     /// The block that `block` would fall into.
@@ -108,7 +109,7 @@ impl Function {
     }
 
     pub fn move_block_after(&mut self, block: BlockId, previous: BlockId) {
-        self.layout.order.remove(self.block_position(block));
+        self.layout.order.remove(block);
         self.layout.order.insert(self.block_position(previous) + 1, block);
     }
 

@@ -4,6 +4,7 @@
 //! IR section) is carried along as it was written, so that `llc` sees the same function in what we print.
 
 mod block;
+mod block_order;
 mod constraints;
 mod diagnostic;
 mod frame;

@@ -25,6 +25,8 @@ pub(crate) struct Allocator<'a, 'c> {
     pub frequencies: Frequencies,
     /// The physical registers that the code names, and the calls.
     pub fixed: UnitLiveness,
+    /// The different masks of those calls.
+    pub masks: FxHashSet<RegMask>,
     pub matrix: Matrix,
     pub rematerializer: Rematerializer<'c>,
     pub worth: SecondaryMap<VReg, Worth>,
@@ -68,10 +70,12 @@ impl<'a, 'c> Allocator<'a, 'c> {
         // Split copies and reloads give a register several defs.
         function.properties.is_ssa = false;
         let loops = Loops::new(function, &liveness.dominators);
+        let fixed = UnitLiveness::new(function, machine, liveness);
         let mut allocator = Self {
             frequencies: Frequencies::new(function, &liveness.dominators, &loops),
             loops,
-            fixed: UnitLiveness::new(function, machine, liveness),
+            masks: fixed.masks().iter().map(|(_, mask)| mask.clone()).collect(),
+            fixed,
             matrix: Matrix::new(&machine.target),
             rematerializer: Rematerializer::new(function, machine),
             worth: SecondaryMap::new(),
@@ -161,6 +165,9 @@ impl<'a, 'c> Allocator<'a, 'c> {
         let mut masks = SmallVec::new();
         for (_, mask) in self.fixed.masks_within(&self.liveness[vreg].main) {
             masks.extend(Some(mask).filter(|mask| !masks.contains(*mask)).cloned());
+            if masks.len() == self.masks.len() {
+                break;
+            }
         }
         Candidates { regs, hinted, masks }
     }

@@ -15,10 +15,9 @@ use std::collections::BinaryHeap;
 use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::SecondaryMap;
-use lanescope_mir::{BlockId, RegMask, VReg};
+use lanescope_mir::{BlockId, VReg};
 use lanescope_step::{AllocationReason, Choice, Context, Form, Pass, Progress, Snapshot};
 use lanescope_target::PhysReg;
-use rustc_hash::FxHashSet;
 
 use crate::allocator::Allocator;
 use split::{BlockExit, Placement, block_exits};
@@ -56,8 +55,6 @@ struct Greedy<'a, 'c> {
     broken_hints: Vec<VReg>,
     placement: Placement,
     exits: SecondaryMap<BlockId, BlockExit>,
-    /// Those of the function's calls, once each.
-    masks: FxHashSet<RegMask>,
 }
 
 impl<'a, 'c> Deref for Greedy<'a, 'c> {
@@ -78,7 +75,6 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         let allocator = Allocator::new(function, liveness, allocation, context);
         let (placement, exits) = (Placement::new(allocator.function), block_exits(allocator.function));
         let mut greedy = Greedy {
-            masks: allocator.fixed.masks().iter().map(|(_, mask)| mask.clone()).collect(),
             allocator,
             stages: SecondaryMap::new(),
             cascades: SecondaryMap::new(),

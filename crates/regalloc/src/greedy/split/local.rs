@@ -38,10 +38,10 @@ impl Greedy<'_, '_> {
         let is_smaller = |first: usize, last: usize| last - first + copies(first, last) < gaps;
 
         let mut best: Option<Run> = None;
-        let mut calls = vec![0.0; gaps];
-        for &(call, _) in self.fixed.masks_between(uses[0], uses[gaps]) {
-            cover(&mut calls, uses, call, call.dead(), UNSPILLABLE);
-        }
+        let has_call = |gap: usize| {
+            !self.fixed.masks_between(uses[gap].base().max(uses[0]), uses[gap + 1].dead().min(uses[gaps])).is_empty()
+        };
+        let calls: Vec<_> = (0..gaps).map(|gap| if has_call(gap) { UNSPILLABLE } else { 0.0 }).collect();
         for &reg in &candidates.regs {
             let is_clobbered = candidates.is_clobbered(&self.machine.target, reg);
             let rivals =
