@@ -67,8 +67,8 @@ test("the overviews show pressure and live-ins, and the code folds to one value"
   await expect(app.code.getByRole("img", { name: /pressure: fpr128 needs up to 4 of 32/ })).toBeVisible();
   await app.press("Result only");
   await app.type("/");
-  await page.keyboard.type("%4");
-  await app.type("Enter", "Enter");
+  // The second Enter does not wait for the first one's match.
+  await page.keyboard.type("%4\n\n");
   await expect(app.highlighted).toContainText("UQADD");
   await app.type("Escape", "g", "g", "g");
   await expect(page.getByRole("list", { name: "Blocks" }).getByRole("listitem").nth(1)).toHaveText(/^bb\.1%4 /);

@@ -10,7 +10,7 @@ test.for([
   { from: "a path", words: ["--path", join(checkout, "crates/cli")] },
   { from: "git", words: ["--git", gitAddress, "lanescope-cli"] },
 ])("cargo install from $from gives lanescope alone, with its packs", ({ from, words }) => {
-  const root = emptyFolder(from);
+  const root = emptyFolder(`cargo from ${from}`);
   run(root, "cargo", "install", "--locked", "--root", root, ...words);
   expect(readdirSync(join(root, "bin"))).toEqual(["lanescope"]);
   for (const name of ["neon", "rvv", "hvx", "amdgpu", "x86", "mve"]) {
