@@ -99,7 +99,8 @@ impl Function {
         self.layout.order.blocks()
     }
 
-    pub(crate) fn block_position(&self, block: BlockId) -> usize {
+    /// Its index in [`Function::blocks`].
+    pub fn block_position(&self, block: BlockId) -> usize {
         self.layout.order.position(block).expect("the block is in the function")
     }
 

@@ -70,8 +70,8 @@ impl Session {
     /// The position of the instruction's block in the graph.
     pub fn block_of(&mut self, at: Moment, instruction: u32) -> Result<Option<usize>, SessionError> {
         let scene = self.scene(at)?;
-        let own = self.find(&scene, Some(instruction)).map(|id| scene.function.block_of(id));
-        Ok(scene.function.blocks().iter().position(|&block| Some(block) == own))
+        let function = &scene.function;
+        Ok(self.find(&scene, Some(instruction)).map(|id| function.block_position(function.block_of(id))))
     }
 
     /// With the values of the step's counterexample, if it has one.
