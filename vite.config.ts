@@ -1,6 +1,6 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vitest/config";
-import { serviceWorker } from "./web/offline/plugin.ts";
+import { serviceWorker } from "./web/features/offline/plugin.ts";
 
 /** CodeMirror writes its own style sheet. */
 const POLICY = [

@@ -49,7 +49,7 @@ function lintRust() {
 function checkTypes() {
   run("npx tsc");
   // A service worker's globals contradict a page's.
-  run("npx tsc --project web/offline/worker");
+  run("npx tsc --project web/features/offline/worker");
 }
 
 function testInstallation(from) {

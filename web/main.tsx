@@ -1,13 +1,14 @@
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
-import "./app/theme.css";
-import "./app/controls.css";
+import "./ui/theme.css";
+import "./ui/controls.css";
 import { type ReactNode, StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { App } from "./app/App";
-import { arrive, depart } from "./app/places";
-import { restoreTheme } from "./app/theme";
-import { isInWorkshop } from "./workshop/address";
+import { firstExample } from "./features/examples/examples";
+import { isInWorkshop } from "./features/workshop/address";
+import { App } from "./shell/App";
+import { arrive, depart } from "./state/history";
+import { restoreTheme } from "./ui/theme";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 let showsWorkshop: boolean | undefined;
@@ -17,13 +18,13 @@ async function render() {
   if (showsWorkshop === isInWorkshop()) return;
   const wantsWorkshop = isInWorkshop();
   showsWorkshop = wantsWorkshop;
-  const page = wantsWorkshop ? await workshop() : <App arrival={await arrive()} />;
+  const page = wantsWorkshop ? await workshop() : <App arrival={await arrive(firstExample)} />;
   if (showsWorkshop === wantsWorkshop) root.render(<StrictMode>{page}</StrictMode>);
 }
 
 function workshop(): Promise<ReactNode> {
   depart();
-  return import("./workshop/Workshop").then(
+  return import("./features/workshop/Workshop").then(
     ({ Workshop }) => <Workshop />,
     () => <p className="notice failure">The lessons could not be fetched. Reload the page when there is a network.</p>,
   );

@@ -1,6 +1,5 @@
 // The files that the backend is made of: fetched from beside the page, or found inside an exported one.
 
-import type { OwnPack } from "../app/state";
 import wasmAddress from "./generated/lanescope_bg.wasm?url";
 import workerAddress from "./worker.ts?worker&url";
 
@@ -10,6 +9,12 @@ const packAddresses = import.meta.glob<string>("../../crates/target/packs/*.pack
   import: "default",
   eager: true,
 });
+
+/** A pack from a file, for a target that the page does not have. */
+export interface OwnPack {
+  name: string;
+  bytes: Uint8Array;
+}
 
 /** What an exported page carries. Each file is a `data:` address. */
 export interface Cargo {

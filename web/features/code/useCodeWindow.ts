@@ -1,0 +1,131 @@
+// Fetches the rows around the viewport, and decides where to scroll when the listing or the selection changes.
+
+import type { Remote } from "comlink";
+import { type RefObject, useEffect, useEffectEvent, useState } from "react";
+import type { Ask } from "../../backend/exploration";
+import type { CodeWindow, Explorer, Frame } from "../../backend/model";
+import { ROW_HEIGHT } from "../lanes/rows";
+
+/** Rows are fetched this many beyond each end of the viewport, and again once half of those are left. */
+const MARGIN = 32;
+
+export interface Wanted {
+  ask: Ask;
+  listing: Frame;
+  /** Highlighted. A new list is brought into view. */
+  instructions: number[];
+}
+
+export interface Shown extends Wanted {
+  window: CodeWindow;
+  /** `instructions` as these rows name them: each dump of a log numbers its own. */
+  highlighted: number[];
+  /** The blank space above the first row. With `reach`, it lets the selection stay still near either end. */
+  lead: number;
+  /** How far it must be possible to scroll, even past the last row. */
+  reach: number;
+  /** Where the scroller was on screen. Notices above it come and go with the step. */
+  screenTop: number;
+}
+
+interface Scrolling {
+  scroller: RefObject<HTMLElement | null>;
+  scrollTop: number;
+  visibleRows: number;
+  jumpTo(scrollTop: number): void;
+}
+
+/** `wanted` must keep its identity until it changes. Until its rows arrive, the result is what was shown before. */
+export function useCodeWindow(
+  wanted: Wanted | undefined,
+  { scroller, scrollTop, visibleRows, jumpTo }: Scrolling,
+): Shown | undefined {
+  const [shown, setShown] = useState<Shown>();
+
+  const fetchRows = useEffectEvent(async (next: Wanted, outdated: AbortSignal) => {
+    const { lead = 0, reach = 0 } = shown ?? {};
+    const now = (scroller.current?.scrollTop ?? 0) - lead;
+    const screenTop = scroller.current?.getBoundingClientRect().top ?? 0;
+    const isSameListing = shown?.ask === next.ask && shown.listing === next.listing;
+    const isSameSelection = shown?.ask === next.ask && shown.instructions === next.instructions;
+
+    const { top, ...rows } = await next.ask(async (explorer) => {
+      // Ids mean nothing across an edit.
+      const canKeepPlace = shown?.ask === next.ask && !isSameListing;
+      let top = canKeepPlace ? await keepPlace(explorer, shown, next, now, visibleRows, screenTop) : now;
+      if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
+      const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
+      const [window, highlighted] = await Promise.all([
+        isSameListing && covers(shown.window, top, visibleRows)
+          ? shown.window
+          : explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN),
+        explorer.follow(next.listing, next.instructions),
+      ]);
+      return { top, window, highlighted: [...highlighted] };
+    }, outdated);
+    if (outdated.aborted) return;
+
+    const isPlaced = top !== now || !isSameListing;
+    // Only a selection is worth blank space.
+    const place = !isPlaced
+      ? { lead, reach }
+      : rows.highlighted.length > 0 && isSameSelection
+        ? { lead: Math.max(0, -top), reach: Math.max(0, top) }
+        : { lead: 0, reach: 0 };
+    setShown({ ...next, ...rows, ...place, screenTop });
+    if (top !== now || place.lead !== lead) jumpTo(Math.max(0, top));
+  });
+
+  const chunk = Math.floor(scrollTop / ROW_HEIGHT / (MARGIN / 4));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: scrolling and resizing are what call for other rows.
+  useEffect(() => {
+    const outdated = new AbortController();
+    if (wanted) fetchRows(wanted, outdated.signal);
+    return () => outdated.abort();
+  }, [wanted, chunk, visibleRows]);
+
+  return shown;
+}
+
+function covers({ firstRow, totalRows, after }: CodeWindow, top: number, visibleRows: number): boolean {
+  const topRow = top / ROW_HEIGHT;
+  return (
+    firstRow <= Math.max(0, topRow - MARGIN / 2) &&
+    firstRow + after.lines.length >= Math.min(totalRows, topRow + visibleRows + MARGIN / 2)
+  );
+}
+
+/** The position that keeps an instruction still on screen: a highlighted one, or else the topmost. */
+async function keepPlace(
+  explorer: Remote<Explorer>,
+  shown: Shown,
+  next: Wanted,
+  top: number,
+  visibleRows: number,
+  screenTop: number,
+): Promise<number> {
+  const { firstRow, after } = shown.window;
+  const topRow = Math.floor(top / ROW_HEIGHT);
+  const rows = new Map<number, number>();
+  for (let row = topRow; row < topRow + visibleRows; row++) {
+    const instruction = after.lines[row - firstRow]?.instruction;
+    if (instruction !== undefined) rows.set(instruction, row);
+  }
+  const selected = (next.instructions === shown.instructions ? shown.highlighted : next.instructions).filter((id) =>
+    rows.has(id),
+  );
+  const anchors = top > 0 ? [...selected, ...rows.keys()] : selected;
+  const found = await explorer.locate(next.listing, anchors);
+  if (!found) return Math.max(0, top);
+  const moved = (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT;
+  return top + moved + screenTop - shown.screenTop;
+}
+
+/** The position that shows the first highlighted instruction: `top` if that does already. */
+async function reveal(explorer: Remote<Explorer>, next: Wanted, top: number, visibleRows: number): Promise<number> {
+  const found = await explorer.locate(next.listing, next.instructions);
+  if (!found) return top;
+  const rowOnScreen = found.row - top / ROW_HEIGHT;
+  const isVisible = rowOnScreen > -1 && rowOnScreen < visibleRows - 1;
+  return isVisible ? top : Math.max(0, found.row - Math.floor(visibleRows / 3)) * ROW_HEIGHT;
+}

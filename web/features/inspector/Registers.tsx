@@ -1,0 +1,80 @@
+// The register file: who holds each register at the cursor, and against time. It fills in as an allocator works.
+
+import "./registers.css";
+import { useAnswer } from "../../backend/hooks";
+import type { Occupancy, Seat } from "../../backend/model";
+import { usePage } from "../../state/context";
+import { Hint } from "../../ui/Section";
+import { colourOf } from "../lanes/colour";
+import type { TabProps } from "./Inspector";
+
+export function Registers({ ask, moment }: TabProps) {
+  const { state, show } = usePage();
+  const [cursor] = state.instructions;
+  const chart = useAnswer(ask, [moment, cursor], (explorer) => explorer.occupancy(moment, cursor));
+  if (!chart) return null;
+  if (chart.banks.length === 0) return <Hint>The function uses no register that can be allocated.</Hint>;
+  const { queue, queueLength, banks, start, end } = chart;
+
+  return (
+    <div className="registers">
+      {queueLength > 0 && (
+        <section aria-label="Queue">
+          Next in the queue:{" "}
+          {queue.map((register) => (
+            <button key={register} type="button" className="tag" onClick={() => show({ register })}>
+              {register}
+            </button>
+          ))}
+          {queueLength > queue.length && ` and ${queueLength - queue.length} more`}
+        </section>
+      )}
+      <table aria-label="Register file">
+        {banks.map((bank) => (
+          <tbody key={bank.class}>
+            <tr className="bank">
+              <th scope="col">
+                {bank.class} ({bank.available})
+              </th>
+              <th scope="col">{chart.cursor !== undefined && "at the cursor"}</th>
+              <th scope="col">
+                from {start}B to {end}B
+              </th>
+            </tr>
+            {bank.seats.map((seat) => (
+              <SeatRow key={seat.register} seat={seat} chart={chart} />
+            ))}
+          </tbody>
+        ))}
+      </table>
+    </div>
+  );
+}
+
+function SeatRow({ seat: { register, stays }, chart: { start, end, cursor } }: { seat: Seat; chart: Occupancy }) {
+  const { state, show } = usePage();
+  const percent = (length: number) => `${(100 * length) / (end - start)}%`;
+  const holder = stays.find((stay) => cursor !== undefined && stay.start <= cursor && cursor < stay.end)?.holder;
+  return (
+    <tr>
+      <th scope="row">{register}</th>
+      <td>{cursor !== undefined && (holder === register ? "live" : (holder ?? "free"))}</td>
+      <td className="timeline">
+        {stays.map((stay) => (
+          <button
+            key={`${stay.holder} ${stay.start}`}
+            type="button"
+            tabIndex={-1}
+            title={stay.holder === register ? `${register} is named by the code` : stay.holder}
+            aria-pressed={stay.holder === state.register}
+            style={{ ...colourOf(stay), left: percent(stay.start - start), width: percent(stay.end - stay.start) }}
+            onClick={() => show({ register: stay.holder })}
+          >
+            {stay.holder}
+          </button>
+        ))}
+        {cursor !== undefined && <span className="cursor" style={{ left: percent(cursor - start) }} />}
+      </td>
+    </tr>
+  );
+}

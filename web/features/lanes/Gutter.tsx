@@ -1,0 +1,182 @@
+// The lanes beside the code. The body scrolls with the rows; the header holds the caps that have scrolled away.
+
+import "./lanes.css";
+import { type MouseEvent, memo, type ReactNode, useEffect, useMemo, useRef } from "react";
+import type { Ribbon } from "../../backend/model";
+import { colourOf } from "./colour";
+import {
+  type Constraints,
+  type GutterLayout,
+  isNamed,
+  layOutGutter,
+  NARROWEST_BUNDLE,
+  type PlacedRibbon,
+} from "./layout";
+import { Cap, fullName, OnEnd, Stripes } from "./Ribbon";
+import { pointY, type Span } from "./rows";
+import { CAP_PADDING, HEADER_HEIGHT } from "./shape";
+
+export interface Gutter extends Constraints {
+  layout: GutterLayout;
+  width: number;
+}
+
+/** The gutter widens by this much at a time, and does not narrow again, so that the code seldom moves. */
+const WIDTH_STEP = 48;
+
+export function useGutter(
+  ribbons: Ribbon[],
+  { viewport: { top, bottom }, widthLimit, selected, pinned }: Constraints,
+): Gutter {
+  const previous = useRef<Gutter>(undefined);
+  const gutter = useMemo(() => {
+    const constraints = { viewport: { top, bottom }, widthLimit, selected, pinned };
+    const layout = layOutGutter(
+      ribbons,
+      constraints,
+      previous.current?.pinned === pinned ? previous.current?.layout : undefined,
+    );
+    const wanted = Math.max(Math.ceil(layout.width / WIDTH_STEP) * WIDTH_STEP, previous.current?.width ?? WIDTH_STEP);
+    return { ...constraints, layout, width: Math.min(wanted, widthLimit) };
+  }, [ribbons, top, bottom, widthLimit, selected, pinned]);
+  useEffect(() => {
+    previous.current = gutter;
+  }, [gutter]);
+  return gutter;
+}
+
+interface Props {
+  gutter: Gutter;
+  /** `y` is from the top of the listing. */
+  onSelect?(register: string, lane?: string, y?: number): void;
+}
+
+function isCapInHeader({ top, shape }: PlacedRibbon, viewport: Span): boolean {
+  return top - shape.capHeight < viewport.top;
+}
+
+export const GutterHeader = memo(function GutterHeader({ gutter, onSelect }: Props) {
+  const { ribbons, threads } = gutter.layout;
+  return (
+    <Canvas gutter={gutter} height={HEADER_HEIGHT} label="Registers">
+      {threads.length > 0 && (
+        <g className="cap bundle">
+          <title>Registers that are live here, but that no instruction on screen names</title>
+          <OnEnd x={NARROWEST_BUNDLE / 2} y={HEADER_HEIGHT - CAP_PADDING} text={`${threads.length} more live`} />
+        </g>
+      )}
+      {ribbons
+        .filter((placed) => isCapInHeader(placed, gutter.viewport))
+        .map((placed) => (
+          <Register key={placed.ribbon.register} {...placed} gutter={gutter} onSelect={onSelect}>
+            <Cap placed={placed} y={HEADER_HEIGHT} />
+          </Register>
+        ))}
+    </Canvas>
+  );
+});
+
+/** `clip` is the stretch of the listing that has rows drawn. */
+export const GutterBody = memo(function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
+  const { layout, viewport } = gutter;
+  return (
+    <Canvas gutter={gutter} height={clip.bottom - clip.top} label="Lane liveness">
+      {layout.threads.map((ribbon, index) => (
+        <Register
+          key={ribbon.register}
+          ribbon={ribbon}
+          x={index * layout.threadWidth}
+          gutter={gutter}
+          onSelect={onSelect}
+        >
+          <path
+            className="thread"
+            d={threadPath(ribbon, layout.threadWidth / 2, clip)}
+            strokeWidth={layout.threadWidth * 0.6}
+          >
+            <title>{fullName(ribbon)}</title>
+          </path>
+        </Register>
+      ))}
+      {layout.ribbons.map((placed) => (
+        <Register key={placed.ribbon.register} {...placed} gutter={gutter} canvasTop={clip.top} onSelect={onSelect}>
+          {isCapInHeader(placed, viewport) ? (
+            <path className="leader" d={`M${placed.shape.width / 2},0 V${Math.max(placed.top - clip.top, 0)}`} />
+          ) : (
+            <Cap placed={placed} y={placed.top - clip.top} />
+          )}
+          <Stripes placed={placed} clip={clip} />
+        </Register>
+      ))}
+    </Canvas>
+  );
+});
+
+/** One line, wherever any lane is live. */
+function threadPath({ stripes }: Ribbon, x: number, clip: Span): string {
+  return stripes
+    .flatMap((stripe) => stripe.segments)
+    .map(
+      ({ start, end }) =>
+        `M${x},${Math.max(pointY(start) - clip.top, 0)} V${Math.min(pointY(end), clip.bottom) - clip.top}`,
+    )
+    .join("");
+}
+
+/** What fits at no scale is squeezed, since leaving a register out would mislead. */
+function Canvas({
+  gutter,
+  height,
+  label,
+  children,
+}: {
+  gutter: Gutter;
+  height: number;
+  label: string;
+  children: ReactNode;
+}) {
+  const viewBox = `0 0 ${Math.max(gutter.width, gutter.layout.width)} ${height}`;
+  return (
+    <svg
+      className="lanes"
+      role="img"
+      aria-label={label}
+      width={gutter.width}
+      height={height}
+      viewBox={viewBox}
+      preserveAspectRatio="none"
+    >
+      {children}
+    </svg>
+  );
+}
+
+interface RegisterProps extends Props {
+  ribbon: Ribbon;
+  x: number;
+  /** Where in the listing the canvas starts, unless it is the header's. */
+  canvasTop?: number;
+  children: ReactNode;
+}
+
+function Register({ ribbon, x, gutter: { selected, pinned = [] }, canvasTop, onSelect, children }: RegisterProps) {
+  function select({ target, currentTarget, clientY }: MouseEvent<SVGGElement>) {
+    const lane = (target as Element).closest<SVGElement>("[data-stripe]")?.dataset.stripe || undefined;
+    const canvas = currentTarget.ownerSVGElement as SVGSVGElement;
+    const offset = (clientY - canvas.getBoundingClientRect().top) / (canvas.currentCSSZoom ?? 1);
+    onSelect?.(ribbon.register, lane, canvasTop === undefined ? undefined : canvasTop + offset);
+  }
+  const isStressed = [selected, ...pinned].some((register) => isNamed(ribbon, register));
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the register's name in the code is a button that does the same.
+    <g
+      className={isStressed ? "register selected" : "register"}
+      data-register={ribbon.register}
+      style={colourOf(ribbon)}
+      transform={`translate(${x} 0)`}
+      onClick={select}
+    >
+      {children}
+    </g>
+  );
+}

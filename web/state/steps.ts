@@ -1,0 +1,102 @@
+import type { Ask, Run } from "../backend/explore";
+import type { Frame, Moment, PlannedStep, StepOutcome, VerdictView } from "../backend/model";
+import { useKeys } from "../ui/keys";
+import { usePage } from "./context";
+import type { State } from "./state";
+
+/** The step on show. */
+export interface Step extends PlannedStep {
+  index: number;
+  /** Absent while the step has yet to run. */
+  outcome: StepOutcome | undefined;
+  verdict: VerdictView | undefined;
+  /** What to show of it. A failed step has no result, so it shows what it was given. Absent until it can be shown. */
+  frame: Frame | undefined;
+  /** The end of the frame's diff. */
+  moment: Moment | undefined;
+  /** Of the panes: what the diff starts from, and what it leads to. */
+  headings: [string, string];
+  ask: Ask;
+}
+
+/** The last step that can be shown. None of our passes runs after a failure. */
+export function lastReachable({ plan, outcomes, isCancelled }: Run): number {
+  const hasStopped = outcomes.at(-1)?.outcome.failure && plan.steps[outcomes.length - 1]?.origin !== "llc";
+  if (!hasStopped && !isCancelled) return plan.steps.length - 1;
+  // A dump needs no step before it.
+  const lastDump = plan.steps.findLastIndex(({ origin }) => origin === "llc");
+  return Math.max(outcomes.length - 1, lastDump);
+}
+
+export function currentStep(run: Run, state: State): Step {
+  const { plan, outcomes, verdicts, comparison, ask } = run;
+  const indexOf = (name: string | undefined) => plan.steps.findIndex((step) => step.name === name);
+  const named = indexOf(state.pass);
+  const unnamed = comparison?.firstDifference ?? (plan.steps[1]?.origin === "given" ? 1 : 0);
+  const index = Math.min(named >= 0 ? named : unnamed, lastReachable(run));
+  const planned = plan.steps[index] as PlannedStep;
+  const outcome = outcomes[index]?.outcome;
+  const verdict = verdicts[index];
+
+  // A dump is parsed on demand, so it need not wait for those before it.
+  const canShow = (step: number) => step < outcomes.length || plan.steps[step]?.origin === "llc";
+  const decisions =
+    state.decision !== undefined && state.decision < (outcome?.decisions ?? 0) ? state.decision : undefined;
+  const rival = comparison?.steps[index];
+  const base = indexOf(state.base);
+  const hasBase = base >= 0 && base !== index && canShow(base) && !outcomes[base]?.outcome.failure;
+  const finding = decisions === undefined && verdict?.findings.length ? (state.finding ?? 0) : undefined;
+
+  const opened = state.slots ? state.instructions[0] : undefined;
+  const frame: Frame = {
+    step: index,
+    layout: state.layout ?? "unified",
+    decisions,
+    finding,
+    focus: state.focus,
+    opened,
+  };
+  const title = planned.origin === "given" ? "the step" : planned.name;
+  const result =
+    decisions === undefined
+      ? `After ${title}`
+      : `In ${planned.name}, after ${decisions} of ${outcome?.decisions} decisions`;
+  let headings: Step["headings"] = [`Before ${title}`, index === 0 ? "Input" : result];
+  if (outcome?.failure && decisions === undefined) {
+    const given = outcomes.findLastIndex(({ outcome }, step) => step < index && !outcome.failure);
+    Object.assign(frame, { step: given, layout: "plain" });
+    headings = ["", headings[0]];
+  } else if (rival) {
+    Object.assign(frame, { rival: rival.step, layout: "sideBySide" });
+    headings = [`Other run, after ${rival.name}`, `This run, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
+  } else if (hasBase) {
+    frame.base = base;
+    headings[0] = base === 0 ? "Input" : `After ${state.base}`;
+  } else if (index === 0) {
+    frame.layout = "plain";
+  }
+  const moment = { step: frame.step, decisions };
+  return {
+    ...planned,
+    index,
+    outcome,
+    verdict,
+    headings,
+    ask,
+    ...(canShow(index) ? { frame, moment } : { frame: undefined, moment: undefined }),
+  };
+}
+
+/** Binds the brackets, and returns what they do. `isListed` says which steps to stop at. */
+export function useStepKeys(isListed: (index: number) => boolean = () => true) {
+  const { exploration, step, show } = usePage();
+  function move(distance: number) {
+    const run = exploration?.run;
+    if (!run || !step) return;
+    const stops = [...run.plan.steps.keys()].filter((index) => index <= lastReachable(run) && isListed(index));
+    const position = Math.max(0, Math.min(stops.indexOf(step.index) + distance, stops.length - 1));
+    show({ pass: run.plan.steps[stops[position] as number]?.name });
+  }
+  useKeys({ nextStep: () => move(1), previousStep: () => move(-1) });
+  return move;
+}
