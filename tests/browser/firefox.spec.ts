@@ -6,7 +6,7 @@ import { expect, test } from "@playwright/test";
 import { launch } from "puppeteer-core";
 
 test("in Firefox, a link opens, its finding is drawn, and the keys step", async ({ baseURL }) => {
-  const link = readFileSync(new URL("../../crates/explorer/tests/links/pair.link", import.meta.url), "utf8");
+  const link = readFileSync(new URL("../../crates/reports/tests/links/pair.link", import.meta.url), "utf8");
   const executablePath = execFileSync("which", ["firefox-esr"]).toString().trim();
   const browser = await launch({ browser: "firefox", executablePath, defaultViewport: { width: 1400, height: 900 } });
   try {

@@ -62,7 +62,7 @@ test("a comparison starts at the selected instruction", async ({ app }) => {
 
 test("a link that was made by an earlier release still opens", async ({ app, page }) => {
   const fixture = (name: string) =>
-    readFileSync(new URL(`../../crates/explorer/tests/links/${name}`, import.meta.url), "utf8");
+    readFileSync(new URL(`../../crates/reports/tests/links/${name}`, import.meta.url), "utf8");
   const { pass, note } = JSON.parse(fixture("whole-view.json"));
   await page.goto(`./#${fixture("whole-view.link").trim().split("#").at(-1)}`);
   await expect(app.region("Note")).toContainText(note);

@@ -1,2 +1,2 @@
-// The view models, generated from crates/explorer/src/view.
+// The view models, generated from the Rust crates.
 export type * from "./generated/lanescope";

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use lanescope_explorer::{Flag, Options, split_flags};
+use lanescope_driver::{Flag, Options, split_flags};
 
 const PRINT_INTERVALS: &str = "print<live-intervals>";
 

@@ -1,10 +1,10 @@
 //! `lanescope check`: finds the steps in the input, and has each judged.
 
-use lanescope_explorer::log::{Log, LogFunction, Reading};
-use lanescope_explorer::verdicts::{
+use lanescope_driver::log::{Log, LogFunction, Reading};
+use lanescope_driver::verdicts::{
     Doubt, Judgement, Verdict, check_plan, first_of_log_group, group_name, judge, judge_dumps,
 };
-use lanescope_explorer::{Input, Options, Plan};
+use lanescope_driver::{Input, Options, Plan};
 use lanescope_mir::FunctionSource;
 use lanescope_target::Pack;
 

@@ -1,6 +1,6 @@
 //! `lanescope link`: a permalink to a text, its flags, and a place in its run.
 
-use lanescope_explorer::Link;
+use lanescope_view::Link;
 
 use crate::arguments::{Arguments, LinkArguments};
 use crate::report::{Error, Source};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_explorer::Input;
+use lanescope_driver::Input;
 use lanescope_mir::Diagnostic;
 use lanescope_paste::{Note, NoteKind};
 use lanescope_target::Pack;

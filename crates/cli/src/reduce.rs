@@ -1,8 +1,8 @@
 //! `lanescope reduce`: finds the first function with a finding, and prints it as small as it will go.
 
-use lanescope_explorer::Options;
-use lanescope_explorer::reduce::{NOTHING_TO_REDUCE, Reducer, Subject};
+use lanescope_driver::Options;
 use lanescope_mir::IrSection;
+use lanescope_reduce::{NOTHING_TO_REDUCE, Reducer, Subject};
 
 use crate::arguments::Arguments;
 use crate::check::{self, Pair};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use lanescope_explorer::{Input, LoadedFunction, Plan};
+use lanescope_driver::{Input, LoadedFunction, Plan};
 use lanescope_mir::{Diagnostic, Function, FunctionSource, Place, PrintOptions, print_file};
 use lanescope_paste::Note;
 use lanescope_step::Failure;

@@ -1,8 +1,8 @@
 //! Takes one function through its steps, with what the flags ask for between them.
 
 use lanescope_analysis::UnitLiveness;
-use lanescope_explorer::verdicts::{Verdict, first_of_group, group_name, judge};
-use lanescope_explorer::{Plan, Step};
+use lanescope_driver::verdicts::{Verdict, first_of_group, group_name, judge};
+use lanescope_driver::{Plan, Step};
 use lanescope_hooks::Machine;
 use lanescope_mir::{Function, Place, verify};
 use lanescope_step::{Decision, Failure, Legacy, Reason, Snapshot, Tidying};

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use lanescope_explorer::log::Reading;
-use lanescope_explorer::verdicts::{Doubt, Finding, Judgement, Verdict};
+use lanescope_driver::log::Reading;
+use lanescope_driver::verdicts::{Doubt, Finding, Judgement, Verdict};
 use lanescope_mir::{Diagnostic, Function, InstId, Place, SourceMap};
 
 use crate::report::Source;

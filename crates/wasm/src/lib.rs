@@ -1,16 +1,17 @@
-//! Lanescope's JavaScript interface. It only converts values: `lanescope_explorer::Session` does the work.
+//! Lanescope's JavaScript interface. It only converts values: `lanescope_view::Session` does the work.
 
 mod exercise;
 mod runtime;
 
 use std::sync::Arc;
 
-use lanescope_explorer::view::{
-    self, BlockGraph, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant,
-    IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, Settings, StepOutcome,
-    Switch, TargetChoice,
+use lanescope_driver::Input;
+use lanescope_view::{
+    self as view, BlockGraph, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant,
+    IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, StepOutcome, Switch,
+    TargetChoice,
 };
-use lanescope_explorer::{Comparison, Input, Link, ReductionView, Reproduction, Session, VerdictView};
+use lanescope_view::{Comparison, Link, ReductionView, Reproduction, Session, VerdictView};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -21,12 +22,6 @@ type Reply<T> = Result<T, JsError>;
 #[wasm_bindgen]
 pub fn targets() -> Reply<Vec<Ts<TargetChoice>>> {
     list(&view::targets())
-}
-
-/// Names the pack that `new Explorer` needs for this text.
-#[wasm_bindgen(js_name = choosePack)]
-pub fn choose_pack(source: &str, settings: Ts<Settings>) -> Reply<Ts<PackChoice>> {
-    Ok(view::choose_pack(source, &settings.to_rust()?).into_ts()?)
 }
 
 /// Every value of `-replay-bug`.
@@ -49,7 +44,7 @@ pub fn read_link(address: &str) -> Reply<Ts<Link>> {
 
 /// A text that has been looked through once, to find its functions and its target.
 #[wasm_bindgen(js_name = Paste)]
-pub struct Document(lanescope_explorer::Document);
+pub struct Document(lanescope_view::Document);
 
 #[wasm_bindgen(js_class = Paste)]
 impl Document {
@@ -65,7 +60,7 @@ impl Document {
         runtime::make_room_for(&source);
         let length = source.len() as f64;
         let mut report = |done: usize| drop(progress.call1(&JsValue::NULL, &(done as f64 / length).into()));
-        Ok(Document(lanescope_explorer::Document::read(source, request.to_rust()?, &mut report)))
+        Ok(Document(lanescope_view::Document::read(source, request.to_rust()?, &mut report)))
     }
 
     #[wasm_bindgen(js_name = packChoice)]
@@ -120,13 +115,6 @@ pub struct Explorer {
 
 #[wasm_bindgen]
 impl Explorer {
-    /// Parses and verifies the function of that name, or else the first. Errors are in `overview`, and not thrown.
-    #[wasm_bindgen(constructor)]
-    pub fn new(source: &str, settings: Ts<Settings>, pack: &Pack, function_name: Option<String>) -> Reply<Explorer> {
-        let (overview, session) = Session::open(source, &settings.to_rust()?, &pack.0, function_name.as_deref());
-        Ok(Explorer { overview, session })
-    }
-
     pub fn overview(&self) -> Reply<Ts<Overview>> {
         Ok(self.overview.into_ts()?)
     }

@@ -1,8 +1,7 @@
 //! The interface as JavaScript sees it, in a browser's worker.
 
 use js_sys::{JSON, Reflect};
-use lanescope_explorer::view::Settings;
-use lanescope_wasm::{Explorer, Pack, choose_pack};
+use lanescope_wasm::{Document, Explorer, Pack};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
@@ -21,16 +20,20 @@ fn get<T: serde::de::DeserializeOwned>(value: impl Into<JsValue>, path: &str) ->
     serde_wasm_bindgen::from_value(found).unwrap()
 }
 
+fn read(source: &str, request: &str) -> Result<Document, wasm_bindgen::JsError> {
+    Document::new(source.into(), parse(request), &js_sys::Function::new_no_args(""))
+}
+
 fn explorer(source: &str) -> Explorer {
     let pack = Pack::new(include_bytes!("../../target/packs/aarch64.pack")).unwrap();
-    Explorer::new(source, parse("{}"), &pack, None).unwrap()
+    read(source, "{}").unwrap().open(&pack)
 }
 
 #[wasm_bindgen_test]
-fn the_text_names_its_pack_unless_the_settings_do() {
-    let pack = |settings| get::<String>(choose_pack(NEON, parse(settings)).unwrap(), "pack");
+fn the_text_names_its_pack_unless_the_flags_do() {
+    let pack = |request| get::<String>(read(NEON, request).unwrap().pack_choice().unwrap(), "pack");
     assert_eq!(pack("{}"), "aarch64");
-    assert_eq!(pack(r#"{"triple": "riscv64"}"#), "riscv");
+    assert_eq!(pack(r#"{"flags": ["-mtriple=riscv64"]}"#), "riscv");
 }
 
 #[wasm_bindgen_test]
@@ -65,7 +68,7 @@ fn problems_are_placed_in_utf16_units() {
 #[wasm_bindgen_test]
 fn misuse_throws_and_leaves_the_module_usable() {
     assert!(Pack::new(b"<!doctype html>").is_err());
-    assert!(choose_pack(NEON, parse::<Settings>(r#"{"subregLiveness": "yes"}"#)).is_err());
+    assert!(read(NEON, r#"{"flags": 1}"#).is_err());
     assert!(explorer("not MIR").run_step().is_err());
 
     let mut explorer = explorer(NEON);

@@ -1,7 +1,7 @@
 //! `check`, `reduce`, `link` and `-verify-lanes`, as a user runs them.
 
 use expect_test::expect;
-use lanescope_explorer::Link;
+use lanescope_view::Link;
 
 use crate::support::{Finished, LANESCOPE, lanescope, run};
 

@@ -1,8 +1,8 @@
 //! The steps of a log, and what LLVM prints of its own state beside a dump.
 
-use lanescope_explorer::log::Reading;
-use lanescope_explorer::log::reported::Side;
-use lanescope_explorer::{Input, Options};
+use lanescope_driver::log::Reading;
+use lanescope_driver::log::reported::Side;
+use lanescope_driver::{Input, Options};
 use lanescope_mir::Place;
 
 use crate::reading::{assert_noted, input, open, pack, refusal};
@@ -150,7 +150,7 @@ fn differences(text: &str) -> Vec<String> {
     let slots = slots.unwrap();
     let all =
         reported.intervals.iter().flat_map(|found| found.differences.iter().map(|difference| (found.vreg, difference)));
-    let describe = |(vreg, found): (_, &lanescope_explorer::log::reported::Difference)| {
+    let describe = |(vreg, found): (_, &lanescope_driver::log::reported::Difference)| {
         let lanes = function.target.describe_lanes(function.class(vreg), found.lanes);
         let side = if found.only_in == Side::Llvm { "LLVM's" } else { "ours" };
         format!("{} {lanes} [{},{}) {side}", function.reg_text(vreg), slots.text(found.start), slots.text(found.end))

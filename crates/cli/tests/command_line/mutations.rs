@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
-use lanescope_explorer::log::Reading;
-use lanescope_explorer::{Input, Options, Plan};
+use lanescope_driver::log::Reading;
+use lanescope_driver::{Input, Options, Plan};
 use lanescope_mir::{Diagnostic, Place, PrintOptions, print_file};
 use lanescope_target::{Pack, PackError, catalog};
 

@@ -1,6 +1,6 @@
 //! Forms of pasted text, alone and inside each other.
 
-use lanescope_explorer::log::Reading;
+use lanescope_driver::log::Reading;
 
 use crate::reading::{assert_noted, code, input, open, refusal};
 use crate::support::lanescope;

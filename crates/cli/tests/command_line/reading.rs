@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use lanescope_explorer::log::Reading;
-use lanescope_explorer::{Input, Options};
+use lanescope_driver::log::Reading;
+use lanescope_driver::{Input, Options};
 use lanescope_mir::{Diagnostic, PrintOptions};
 use lanescope_target::Pack;
 use lanescope_target::catalog::Entry;

@@ -1,0 +1,223 @@
+//! Fit some virtual registers into a few physical ones.
+//!
+//! The rule is the allocators': a stripe takes the units under it while it is live, and no unit may be taken twice at
+//! once, nor while the code names it or a call clobbers it. Any assignment that keeps the rule is right.
+
+use std::rc::Rc;
+
+use lanescope_analysis::{LiveRange, Slot, SlotKind};
+use lanescope_mir::{Reg, VReg};
+use lanescope_target::{PhysReg, RegUnit};
+
+use super::{Key, Puzzle, accounts};
+use crate::naming;
+use crate::{Choice, ChoiceGroup, Conflict, Mistake, Phrase, Question, Shot};
+use lanescope_view::Session;
+use lanescope_view::{Moment, Scene};
+
+/// Of registers to assign, and of choices for each. The search for a solution is exhaustive.
+const MOST: usize = 8;
+const WAY_OUT: &str = "It cannot be done";
+
+pub struct Seating {
+    scene: Rc<Scene>,
+    /// For each virtual register, where it may go.
+    options: Vec<Vec<Seat>>,
+}
+
+#[derive(Clone, Copy)]
+struct Seat {
+    vreg: VReg,
+    reg: PhysReg,
+}
+
+/// One stripe of a register that has been given a seat.
+struct Claim<'a> {
+    /// `%3.qsub1`.
+    part: String,
+    /// The part of the seat that is under it.
+    place: PhysReg,
+    units: Vec<RegUnit>,
+    range: &'a LiveRange,
+}
+
+/// A conflict, and the Why tab's account of the stripes in it.
+struct Clash {
+    conflict: Conflict,
+    reasons: Vec<String>,
+}
+
+pub fn pose(session: &mut Session, moment: Moment, registers: &Phrase, from: &Phrase) -> Result<Puzzle, Mistake> {
+    let scene = naming::scene_for(session, moment, registers)?;
+    let (function, target) = (&scene.function, &scene.function.target);
+    let mut units = Vec::new();
+    for Phrase { text, .. } in from.words() {
+        let reg = scene.register_named(&text).and_then(Reg::phys);
+        units.extend(target.units(reg.ok_or_else(|| from.mistake(format!("the target has no register `{text}`")))?));
+    }
+
+    let regs = registers.registers_in(&scene)?;
+    if regs.len() > MOST {
+        return Err(registers.mistake(format!("at most {MOST} registers can be assigned by hand")));
+    }
+    let mut options = Vec::new();
+    let mut groups = Vec::new();
+    for reg in regs {
+        let name = function.reg_text(reg);
+        let Some((vreg, class)) = reg.virt().and_then(|vreg| Some((vreg, function[vreg].class()?))) else {
+            return Err(registers.mistake(format!("`{name}` is not a virtual register with a class")));
+        };
+        if scene.allocation.assigned[vreg].is_some() {
+            return Err(registers.mistake(format!("`{name}` has its register by now: name an earlier pass")));
+        }
+        let is_offered = |reg| !scene.machine.is_reserved(reg) && target.units(reg).all(|unit| units.contains(&unit));
+        let seats: Vec<_> =
+            target.members(class).iter().filter(|&reg| is_offered(reg)).map(|reg| Seat { vreg, reg }).collect();
+        if !(1..=MOST).contains(&seats.len()) {
+            let count = seats.len();
+            return Err(from.mistake(format!("these leave `{name}` {count} choices, and it must have 1 to {MOST}")));
+        }
+        let choice = |seat: &Seat| Choice { id: seat.id(&scene), ..Choice::plain(function.reg_text(seat.reg)) };
+        groups.push(ChoiceGroup { label: name, takes_many: false, choices: seats.iter().map(choice).collect() });
+        options.push(seats);
+    }
+
+    let prompt = "Give each of these a register, so that no two values are in one place at once.".to_owned();
+    let question = Question { prompt, groups, way_out: Some(WAY_OUT.to_owned()) };
+    let key = Key::Seating(Seating { scene, options });
+    Ok(Puzzle { question, opening: Shot::at(moment), reveal: Shot::at(moment), key })
+}
+
+impl Seat {
+    fn id(&self, scene: &Scene) -> String {
+        format!("{} → {}", scene.function.reg_text(self.vreg), scene.function.reg_text(self.reg))
+    }
+}
+
+impl Seating {
+    pub fn conflicts(&self, answer: &[String]) -> Vec<Conflict> {
+        self.clashes(&self.chosen(answer)).into_iter().map(|clash| clash.conflict).collect()
+    }
+
+    /// Whether it is right, a solution, and the explanations.
+    pub fn grade(&self, answer: &[String]) -> (bool, Vec<String>, Vec<String>) {
+        let ids = |seats: &[Seat]| seats.iter().map(|seat| seat.id(&self.scene)).collect::<Vec<_>>();
+        let chosen = self.chosen(answer);
+        let clashes = self.clashes(&chosen);
+        if chosen.len() == self.options.len() && clashes.is_empty() {
+            return (true, ids(&chosen), vec!["No two live values ever share a register.".to_owned()]);
+        }
+        let first = clashes.into_iter().take(1);
+        let mut explanations: Vec<_> =
+            first.flat_map(|clash| [clash.conflict.sentence].into_iter().chain(clash.reasons)).collect();
+        match self.solve() {
+            Some(solution) => {
+                explanations.push(format!("One way that works: `{}`.", ids(&solution).join("`, `")));
+                (false, ids(&solution), explanations)
+            }
+            None => {
+                let count: usize = self.options.iter().map(Vec::len).product();
+                explanations.push(format!("{WAY_OUT}: each of the possible assignments ({count}) has a conflict."));
+                (answer == [WAY_OUT], vec![WAY_OUT.to_owned()], explanations)
+            }
+        }
+    }
+
+    fn chosen(&self, answer: &[String]) -> Vec<Seat> {
+        let is_chosen = |seat: &&Seat| answer.contains(&seat.id(&self.scene));
+        self.options.iter().filter_map(|seats| seats.iter().find(is_chosen).copied()).collect()
+    }
+
+    fn clashes(&self, seats: &[Seat]) -> Vec<Clash> {
+        let of_one = |(index, &seat): (usize, &Seat)| {
+            let with_earlier = seats[..index].iter().filter_map(move |&earlier| self.between(earlier, seat));
+            self.with_code(seat).into_iter().chain(with_earlier)
+        };
+        seats.iter().enumerate().flat_map(of_one).collect()
+    }
+
+    fn solve(&self) -> Option<Vec<Seat>> {
+        let free = |seats: &Vec<Seat>| seats.iter().copied().filter(|&seat| self.with_code(seat).is_none()).collect();
+        self.search(&self.options.iter().map(free).collect::<Vec<_>>())
+    }
+
+    /// Each choice strikes out what it rules out for the others, so that a dead end shows at once.
+    fn search(&self, options: &[Vec<Seat>]) -> Option<Vec<Seat>> {
+        let Some((first, rest)) = options.split_first() else { return Some(Vec::new()) };
+        first.iter().filter(|_| rest.iter().all(|seats| !seats.is_empty())).find_map(|&seat| {
+            let fits = |&other: &Seat| self.meeting(seat, other).is_none();
+            let left: Vec<_> = rest.iter().map(|seats| seats.iter().copied().filter(fits).collect()).collect();
+            Some([vec![seat], self.search(&left)?].concat())
+        })
+    }
+
+    fn claims(&self, Seat { vreg, reg }: Seat) -> Vec<Claim<'_>> {
+        let (function, target) = (&self.scene.function, &self.scene.function.target);
+        let strands = self.scene.strands(vreg.into()).into_iter();
+        strands
+            .map(|strand| {
+                let units = target.unit_lanes(reg).iter().filter(|(_, lanes)| lanes.overlaps(strand.lanes));
+                let place = target.sub_reg_names.find(&strand.name).and_then(|index| target.sub_reg(reg, index));
+                Claim {
+                    part: strand.text(function),
+                    place: place.unwrap_or(reg),
+                    units: units.map(|&(unit, _)| unit).collect(),
+                    range: strand.range,
+                }
+            })
+            .collect()
+    }
+
+    /// Where two seats first need the same unit at once: the two stripes, and the register that they share.
+    fn meeting(&self, first: Seat, second: Seat) -> Option<(Slot, [String; 2], PhysReg)> {
+        let (ours, theirs) = (self.claims(first), self.claims(second));
+        let pairs = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
+        let sharing = pairs.filter(|(a, b)| a.units.iter().any(|unit| b.units.contains(unit)));
+        let met = sharing.filter_map(|(a, b)| Some((first_overlap(a.range, b.range)?, a, b)));
+        let (slot, a, b) = met.min_by_key(|&(slot, ..)| slot)?;
+        Some((slot, [a.part.clone(), b.part.clone()], if a.units.len() < b.units.len() { a.place } else { b.place }))
+    }
+
+    fn between(&self, first: Seat, second: Seat) -> Option<Clash> {
+        let (slot, [a, b], place) = self.meeting(first, second)?;
+        let (place, when) = (self.scene.function.reg_text(place), self.scene.liveness.slots.text(slot));
+        let sentence = format!("`{a}` and `{b}` would both be in `{place}` at {when}.");
+        Some(self.clash(&[(first, &a), (second, &b)], slot, sentence))
+    }
+
+    /// With a physical register that the code names, or with a call.
+    fn with_code(&self, seat: Seat) -> Option<Clash> {
+        let (function, Scene { units, liveness, .. }) = (&self.scene.function, &*self.scene);
+        self.claims(seat).into_iter().find_map(|Claim { part, place, units: taken, range }| {
+            let named = taken.iter().filter_map(|&unit| first_overlap(range, units.range(unit))).min();
+            let call = units.masks_within(range).find(|(_, mask)| mask.clobbers(&function.target, seat.reg));
+            let (slot, rival) = (named.map(|slot| (slot, "the code itself keeps a value there")))
+                .or(call.map(|&(slot, _)| (slot, "a call overwrites it")))?;
+            let (place, when) = (function.reg_text(place), liveness.slots.text(slot));
+            Some(self.clash(&[(seat, &part)], slot, format!("`{part}` cannot be in `{place}`: {rival} at {when}.")))
+        })
+    }
+
+    fn clash(&self, parts: &[(Seat, &str)], slot: Slot, sentence: String) -> Clash {
+        let scene = &*self.scene;
+        let at = scene.liveness.slots.inst_at(slot);
+        let reasons = match at {
+            Some(id) if slot.kind() == SlotKind::EarlyClobber => {
+                vec![format!("{} is early-clobber: it writes its result while it still reads.", scene.describe(id))]
+            }
+            Some(id) => {
+                let of_part = |&(seat, part): &(Seat, &str)| {
+                    accounts(scene, seat.vreg.into(), id).into_iter().find(|account| account.part == part)
+                };
+                parts.iter().filter_map(of_part).map(|account| account.sentence).collect()
+            }
+            None => Vec::new(),
+        };
+        let choices = parts.iter().map(|(seat, _)| seat.id(scene)).collect();
+        Clash { conflict: Conflict { choices, sentence, instruction: at.map(|id| scene.public_id(id)) }, reasons }
+    }
+}
+
+fn first_overlap(a: &LiveRange, b: &LiveRange) -> Option<Slot> {
+    a.overlaps(b).next().map(|(a, b)| a.start.max(b.start))
+}

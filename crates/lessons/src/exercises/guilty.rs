@@ -1,0 +1,62 @@
+//! Which pass is the first that the checker finds at fault?
+
+use super::{Puzzle, Ruling};
+use crate::{Choice, Shot};
+use lanescope_view::Moment;
+use lanescope_view::{Session, VerdictKind, VerdictView};
+
+const NONE: &str = "None of them";
+
+pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
+    let steps: Vec<_> = (1..session.steps_run).filter(|&step| session.stages.version(step).is_ok()).collect();
+    let verdicts: Vec<_> = steps.iter().filter_map(|&step| Some((step, session.check(step).ok()??))).collect();
+    let fault = verdicts.iter().find_map(|(step, verdict)| Some((*step, verdict.findings.first()?)));
+    // An allocator's choices reach the code only through its rewriter, so the two share the blame.
+    let is_guilty = |step| fault.is_some_and(|(last, _)| session.stages.unit_of(last).contains(&step));
+
+    let decisions = |step| session.decisions(step).unwrap_or_default();
+    let changes_code = |step: usize| {
+        let lines = |step| {
+            let version = session.stages.version(step).ok()?;
+            let function = &version.snapshot.function;
+            Some(function.all_insts().map(|id| function.inst_text(id)).collect::<Vec<_>>())
+        };
+        lines(step) != lines(step - 1)
+    };
+    // A pass that did nothing is no suspect, unless leaving it out would leave out the answer.
+    let suspects =
+        steps.iter().copied().filter(|&step| is_guilty(step) || changes_code(step) || !decisions(step).is_empty());
+    let ruling = |step: usize| {
+        let name = &session.stages.list[step].name;
+        let verdict = verdicts.iter().find(|(judged, _)| judged == session.stages.unit_of(step).end());
+        let why = verdict.filter(|_| !is_guilty(step)).map(|(_, verdict)| acquittal(name, verdict));
+        Ruling { choice: Choice::plain(name), is_right: is_guilty(step), why }
+    };
+    let none = Ruling { choice: Choice::plain(NONE), is_right: fault.is_none(), why: None };
+    let rulings = suspects.map(ruling).chain([none]).collect();
+
+    let (outcome, reveal) = match fault {
+        Some((step, finding)) => {
+            let omissions = (1..=step).flat_map(decisions).filter(|decision| decision.kind == "bug");
+            let outcome = [format!("After `{}`: {}", session.stages.list[step].name, finding.sentence)];
+            let shot = Shot {
+                register: finding.register.clone(),
+                instructions: finding.instruction.into_iter().collect(),
+                ..Shot::at(step.into())
+            };
+            (outcome.into_iter().chain(omissions.map(|decision| decision.sentence).take(1)).collect(), shot)
+        }
+        None => (vec!["The checker finds no fault in any pass.".to_owned()], Shot::at(moment)),
+    };
+    let prompt = "Which pass is the first to make the code wrong?".to_owned();
+    Puzzle::one_of(prompt, rulings, outcome, Shot::at(moment), reveal)
+}
+
+fn acquittal(pass: &str, verdict: &VerdictView) -> String {
+    match verdict.kind {
+        VerdictKind::Proved => format!("The checker proves that `{pass}` keeps what the code does."),
+        VerdictKind::Tested => format!("`{pass}` keeps what the code does on every input that the checker tries."),
+        VerdictKind::Undecided => format!("The checker cannot judge `{pass}`, and finds no fault in it."),
+        VerdictKind::Findings => format!("The code is already wrong when `{pass}` gets it."),
+    }
+}

@@ -1,0 +1,114 @@
+//! The five kinds of exercise. Each answer is read from the run, and explained in the explorer's own sentences.
+
+mod assign;
+mod coalesce;
+mod evict;
+mod guilty;
+mod live;
+
+use lanescope_mir::{InstId, Reg};
+
+use super::{Choice, ChoiceGroup, Conflict, Exercise, Grade, Mistake, Question, Shot};
+use assign::Seating;
+use lanescope_view::Session;
+use lanescope_view::{LaneState, Moment, Scene};
+
+pub struct Puzzle {
+    pub question: Question,
+    /// What is shown with the question.
+    pub opening: Shot,
+    pub reveal: Shot,
+    key: Key,
+}
+
+enum Key {
+    /// The answer must have all the right choices, and no other.
+    AllOf(Vec<Ruling>),
+    /// Any one right choice will do. The sentences explain the outcome, whatever was chosen.
+    OneOf(Vec<Ruling>, Vec<String>),
+    Seating(Seating),
+}
+
+/// Whether a choice is right, and what there is to say about it.
+struct Ruling {
+    choice: Choice,
+    is_right: bool,
+    why: Option<String>,
+}
+
+/// `moment` is the one that the lesson's step names. An exercise about a decision finds its own.
+pub fn pose(session: &mut Session, exercise: &Exercise, moment: Moment) -> Result<Puzzle, Mistake> {
+    match exercise {
+        Exercise::Live { registers, after } => live::pose(session, moment, registers, after),
+        Exercise::Coalesce { copy } => coalesce::pose(session, copy),
+        Exercise::Evict { register } => evict::pose(session, register),
+        Exercise::Assign { registers, from } => assign::pose(session, moment, registers, from),
+        Exercise::Guilty => Ok(guilty::pose(session, moment)),
+    }
+}
+
+impl Puzzle {
+    fn one_of(prompt: String, rulings: Vec<Ruling>, outcome: Vec<String>, opening: Shot, reveal: Shot) -> Self {
+        let choices = rulings.iter().map(|ruling| ruling.choice.clone()).collect();
+        let groups = vec![ChoiceGroup { label: String::new(), takes_many: false, choices }];
+        Self {
+            question: Question { prompt, groups, way_out: None },
+            opening,
+            reveal,
+            key: Key::OneOf(rulings, outcome),
+        }
+    }
+
+    pub fn grade(&self, answer: &[String]) -> Grade {
+        let is_chosen = |ruling: &Ruling| answer.contains(&ruling.choice.id);
+        let right_ones = |rulings: &[Ruling]| -> Vec<_> {
+            rulings.iter().filter(|ruling| ruling.is_right).map(|ruling| ruling.choice.id.clone()).collect()
+        };
+        let (is_right, solution, explanations) = match &self.key {
+            Key::AllOf(rulings) => {
+                let is_misjudged = |ruling: &Ruling| is_chosen(ruling) != ruling.is_right;
+                let is_right = !rulings.iter().any(is_misjudged);
+                let explained = rulings.iter().filter(|ruling| is_right || is_misjudged(ruling));
+                (is_right, right_ones(rulings), explained.filter_map(|ruling| ruling.why.clone()).collect())
+            }
+            Key::OneOf(rulings, outcome) => {
+                let solution = right_ones(rulings);
+                let own = rulings.iter().filter(|ruling| is_chosen(ruling)).filter_map(|ruling| ruling.why.clone());
+                let explanations = own.chain(outcome.iter().cloned()).collect();
+                (matches!(answer, [only] if solution.contains(only)), solution, explanations)
+            }
+            Key::Seating(seating) => seating.grade(answer),
+        };
+        Grade { is_right, solution, explanations, shot: self.reveal.clone() }
+    }
+
+    pub fn conflicts(&self, answer: &[String]) -> Vec<Conflict> {
+        if let Key::Seating(seating) = &self.key { seating.conflicts(answer) } else { Vec::new() }
+    }
+}
+
+/// What the Why tab says of one stripe just after an instruction.
+struct Account {
+    /// `%3.qsub1`.
+    part: String,
+    is_live: bool,
+    sentence: String,
+}
+
+/// One for each stripe of the register.
+fn accounts(scene: &Scene, reg: Reg, at: InstId) -> Vec<Account> {
+    let stories = scene.explain(reg, Some(at)).into_iter().flat_map(|explanation| explanation.lanes);
+    let parts = scene.strands(reg).into_iter().map(|strand| strand.text(&scene.function));
+    stories
+        .zip(parts)
+        .map(|(story, part)| {
+            let state = match story.state {
+                LaneState::Live => "live",
+                LaneState::Dead => "dead",
+                LaneState::Undefined => "undefined",
+            };
+            let sentence = format!("`{part}` is {state}. {}", story.why);
+            Account { part, is_live: story.state == LaneState::Live, sentence }
+        })
+        .collect()
+}

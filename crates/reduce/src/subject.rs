@@ -1,0 +1,212 @@
+//! What is reduced, and the test that each smaller version must pass.
+
+use lanescope_check::pair_instructions;
+use lanescope_mir::{Function, InstId, IrSection, MirFile, PrintOptions, print_file, verify};
+use lanescope_target::Opcode;
+
+use super::cuts::{Cut, Place, weight};
+use lanescope_driver::verdicts::{
+    Finding, FindingKind, Verdict, check_plan, check_step, group_name, judge, judge_dumps, run_in_groups,
+};
+use lanescope_driver::{Input, Options, Plan};
+
+#[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "there are only two at a time")]
+pub enum Subject {
+    /// A function that our pipeline breaks under these options.
+    Run { function: Function, options: Options },
+    /// A step of any compiler. Both sides are cut alike, and `after` is no longer what that compiler would make.
+    Pair { before: Function, after: Function, options: Options },
+}
+
+/// What makes two findings the same.
+#[derive(PartialEq)]
+pub struct Symptom {
+    pub pass: Option<String>,
+    kind: FindingKind,
+    opcode: Option<Opcode>,
+    /// In a pair, whose ids survive the cuts: the instructions that read it, made what was expected, and what was found.
+    cast: [Option<InstId>; 3],
+    /// In a pair, where all its findings are.
+    others: Vec<Option<InstId>>,
+    /// Whether the pair is from a log.
+    is_in_dumps: bool,
+}
+
+/// A place in the one function, or in either or both of a pair.
+pub type Places = [Option<Place>; 2];
+
+impl Symptom {
+    fn of(finding: &Finding, after: &Function, pass: Option<String>) -> Self {
+        let origins = finding.lanes.as_ref().map_or([None; 2], |lanes| [lanes.expected.inst, lanes.found.inst]);
+        let cast = if pass.is_some() { [None; 3] } else { [finding.inst, origins[0], origins[1]] };
+        Self {
+            pass,
+            kind: finding.kind,
+            opcode: finding.inst.map(|id| after[id].opcode()),
+            cast,
+            others: Vec::new(),
+            is_in_dumps: false,
+        }
+    }
+
+    fn is(&self, finding: &Finding, after: &Function) -> bool {
+        let found = Self::of(finding, after, self.pass.clone());
+        (found.kind, found.opcode, found.cast) == (self.kind, self.opcode, self.cast)
+    }
+}
+
+impl Subject {
+    pub(super) fn symptom(&self, is_in_dumps: bool) -> Result<Option<Symptom>, String> {
+        Ok(match self {
+            Self::Pair { before, after, options } => match check_pair(before, after, options, is_in_dumps) {
+                Verdict::Findings(findings) => Some(Symptom {
+                    is_in_dumps,
+                    others: findings.iter().map(|finding| finding.inst).collect(),
+                    ..Symptom::of(&findings[0], after, None)
+                }),
+                _ => None,
+            },
+            Self::Run { function, options } => {
+                let machine = options.machine(function);
+                let plan = Plan::new(function.clone(), &machine, options)?;
+                check_plan(&plan, &machine).map_while(Result::ok).find_map(|checked| {
+                    let Verdict::Findings(findings) = &checked.judgement.verdict else { return None };
+                    Some(Symptom::of(&findings[0], &checked.after, Some(group_name(&plan.steps[checked.steps]))))
+                })
+            }
+        })
+    }
+
+    pub(super) fn shows(&self, symptom: &Symptom) -> bool {
+        let is_valid = |function: &Function, options: &Options| {
+            verify(function, &options.machine(function).always_live(function)).is_empty()
+        };
+        let findings = |verdict| if let Verdict::Findings(findings) = verdict { findings } else { Vec::new() };
+        match self {
+            Self::Pair { before, after, options } => {
+                let stays_valid =
+                    is_valid(before, options) && (symptom.kind == FindingKind::Invalid || is_valid(after, options));
+                // Any further finding might be the work of a cut, and would mislead whoever reads the result.
+                let found = if stays_valid {
+                    findings(check_pair(before, after, options, symptom.is_in_dumps))
+                } else {
+                    Vec::new()
+                };
+                found.iter().all(|finding| symptom.others.contains(&finding.inst))
+                    && found.iter().any(|finding| symptom.is(finding, after))
+            }
+            Self::Run { function, options } => {
+                let machine = options.machine(function);
+                let Some(plan) =
+                    is_valid(function, options).then(|| Plan::new(function.clone(), &machine, options).ok()).flatten()
+                else {
+                    return false;
+                };
+                let mut earlier = Vec::new();
+                for (steps, before, after) in run_in_groups(&plan, &machine).map_while(Result::ok) {
+                    let pass = Some(group_name(&plan.steps[steps]));
+                    let is_same = |finding: &Finding| symptom.is(finding, &after);
+                    // Most attempts lose the finding, so the steps before it are checked only for those that do not.
+                    if pass == symptom.pass && findings(check_step(&before, &after, &machine)).iter().any(is_same) {
+                        return earlier
+                            .iter()
+                            .all(|(before, after)| findings(check_step(before, after, &machine)).is_empty());
+                    }
+                    earlier.push((before, after));
+                }
+                false
+            }
+        }
+    }
+
+    /// The function as a file, or the pair as two. `ir` is printed only if the function loses its finding without it.
+    pub fn texts(&self, ir: Option<&IrSection>) -> Vec<String> {
+        let print = |function: &Function| print_file(None, [&tidied(function)], PrintOptions { simplify: true });
+        let (function, options) = match self {
+            Self::Pair { before, after, .. } => return vec![print(before), print(after)],
+            Self::Run { function, options } => (function, options),
+        };
+        let bare = print(function);
+        let input = Input::read(&bare, options);
+        let reread = input.file.functions.first().and_then(|source| input.load(source, &function.target.pack).ok());
+        let symptom =
+            |function: &Function| Self::Run { function: function.clone(), options: options.clone() }.symptom(false);
+        let stands_alone = reread.is_some_and(|reread| symptom(&reread.function) == symptom(function));
+        vec![if stands_alone { bare.clone() } else { print_file(ir, [function], PrintOptions::default()) }]
+    }
+
+    /// The instructions of the function, or of the one before the step.
+    pub(super) fn size(&self) -> usize {
+        let (Self::Run { function, .. } | Self::Pair { before: function, .. }) = self;
+        function.all_insts().count()
+    }
+
+    /// From the end of the function, since what follows a fault seldom matters.
+    pub(super) fn places(&self, cut: Cut) -> Vec<Places> {
+        let (before, after) = match self {
+            Self::Run { function, .. } => {
+                return cut.places(function).into_iter().rev().map(|place| [Some(place), None]).collect();
+            }
+            Self::Pair { before, after, .. } => (before, after),
+        };
+        let pairing = pair_instructions(before, after);
+        let blocks = pairing.blocks.iter().map(|&(old, new)| (Place::Block(old), Place::Block(new)));
+        let twins: std::collections::BTreeMap<_, _> =
+            blocks.chain(pairing.insts.iter().map(|&(old, new)| (Place::Inst(old), Place::Inst(new)))).collect();
+        let paired: std::collections::BTreeSet<_> = twins.values().collect();
+        // On its own, an instruction may go only if it is dead: otherwise the cut could be what makes the finding.
+        let may_stand_alone = cut == Cut::Unused;
+        let old = cut
+            .places(before)
+            .into_iter()
+            .rev()
+            .map(|place| [Some(place), twins.get(&place).copied().filter(|_| !may_stand_alone)]);
+        let new = cut
+            .places(after)
+            .into_iter()
+            .rev()
+            .filter(|place| may_stand_alone || !paired.contains(place))
+            .map(|place| [None, Some(place)]);
+        old.chain(new).filter(|[old, new]| may_stand_alone || old.is_some() && new.is_some()).collect()
+    }
+
+    /// Nothing unless the result is smaller.
+    pub(super) fn after_cut(&self, cut: Cut, places: &[Places]) -> Option<Self> {
+        let apply = |function: &Function, side: usize, options: &Options| {
+            let (mut function, machine) = (function.clone(), options.machine(function));
+            cut.apply(&mut function, &machine, places.iter().filter_map(|sides| sides[side]));
+            function
+        };
+        match self {
+            Self::Run { function, options } => {
+                let smaller = Some(apply(function, 0, options)).filter(|smaller| weight(smaller) < weight(function))?;
+                Some(Self::Run { function: as_printed(&smaller)?, options: options.clone() })
+            }
+            Self::Pair { before, after, options } => {
+                let (old, new) = (apply(before, 0, options), apply(after, 1, options));
+                let is_smaller = weight(&old) + weight(&new) < weight(before) + weight(after);
+                is_smaller.then(|| Self::Pair { before: old, after: new, options: options.clone() })
+            }
+        }
+    }
+}
+
+fn check_pair(before: &Function, after: &Function, options: &Options, is_in_dumps: bool) -> Verdict {
+    let judge = if is_in_dumps { judge_dumps } else { judge };
+    judge(before, after, &options.machine(after)).verdict
+}
+
+fn tidied(function: &Function) -> Function {
+    let mut tidied = function.clone();
+    tidied.drop_unused();
+    tidied
+}
+
+/// Reading numbers the registers afresh, which can change an allocation, and it is the text that must show the fault.
+fn as_printed(function: &Function) -> Option<Function> {
+    let text = print_file(None, [&tidied(function)], PrintOptions::default());
+    let mut source = MirFile::read(&text).functions.pop()?;
+    source.header.ir = function.header.ir.clone();
+    Some(source.parse(&text, function.target.clone()).ok()?.0)
+}
