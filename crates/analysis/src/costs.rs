@@ -1,7 +1,7 @@
 //! What a function pays for its allocation, by counting instructions.
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, Operand, VReg};
 use lanescope_target::PhysReg;
 

@@ -1,7 +1,7 @@
 //! Where a function runs in another mode than the one that it was entered in, such as SME's streaming mode.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_hooks::{Machine, ModeChange};
+use lanescope_machine::{Machine, ModeChange};
 use lanescope_mir::{BlockId, Function, InstId};
 
 use crate::Dominators;

@@ -4,7 +4,7 @@
 //! leaves alone stay: above `$d0 = …`, a live `$q0` on ARM is just `$d1`.
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, InstId, Position};
 use lanescope_target::{LaneMask, OpcodeFlags, PhysReg};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Position};
 
 use crate::Verdict;

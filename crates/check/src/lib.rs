@@ -21,7 +21,7 @@ mod product;
 mod proof;
 mod verdict;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Place, PrintOptions};
 
 pub use align::{Pairing, common_subsequence, pair_instructions};

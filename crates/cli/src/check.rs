@@ -133,7 +133,7 @@ fn pipeline(source: &Source, arguments: &Arguments) -> Result<Report, Error> {
     let mut report = Report::default();
     for function in &input.file.functions {
         let loaded = input.load(function, &pack).map_err(|errors| source.refuse(&errors))?;
-        let plan = Plan::new(loaded.function, &loaded.machine, &input.options)?;
+        let plan = Plan::new(loaded.function, &loaded.machine, &input.options.pipeline())?;
         for checked in check_plan(&plan, &loaded.machine) {
             let checked = checked.map_err(|failure| format!("in {}: {}", function.header.name, failure.message))?;
             let Judgement { verdict, .. } = &checked.judgement;

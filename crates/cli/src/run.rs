@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use lanescope_driver::{Input, LoadedFunction, Plan};
 use lanescope_mir::{Diagnostic, Function, FunctionSource, Place, PrintOptions, print_file};
+use lanescope_pass::Failure;
 use lanescope_paste::Note;
-use lanescope_step::Failure;
 use lanescope_target::{Pack, catalog};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
         if !arguments.print_intervals_after.is_empty() {
             function.renumber_vregs();
         }
-        let plan = Plan::new(function, &machine, &input.options)?;
+        let plan = Plan::new(function, &machine, &input.options.pipeline())?;
         remarks.caveats = plan.steps.iter().filter_map(|step| step.caveat).map(str::to_owned).collect();
         remarks.run.timing.lap("read");
         remarks.run.steps(plan, &machine, |Failure { inst, message }| {

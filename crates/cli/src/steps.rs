@@ -3,9 +3,9 @@
 use lanescope_analysis::UnitLiveness;
 use lanescope_driver::verdicts::{Verdict, first_of_group, group_name, judge};
 use lanescope_driver::{Plan, Step};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Place, verify};
-use lanescope_step::{Decision, Failure, Legacy, Reason, Snapshot, Tidying};
+use lanescope_pass::{Decision, Failure, Legacy, Listen, Snapshot};
 
 use crate::arguments::Arguments;
 use crate::report::Error;
@@ -35,15 +35,16 @@ impl<'a> Run<'a> {
         let (mut snapshot, mut legacy) = (plan.start, Legacy::default());
         // The function as the checker last saw it. After a finding there is none, since passes trust their input.
         let mut checked = self.arguments.verify_lanes.then(|| snapshot.function.clone());
+        let listen = if self.arguments.print_decisions { Listen::All } else { Listen::No };
         for (done, step) in plan.steps.iter().enumerate() {
             if self.arguments.print_intervals_after.contains(&done) {
                 self.messages += &intervals(&mut snapshot, machine);
                 legacy = Legacy::default();
             }
-            let outcome = step.run_after(&mut legacy, snapshot, machine, None);
+            let outcome = step.run_after(&mut legacy, snapshot, machine, listen);
             snapshot = outcome.snapshot;
             let (function, pass) = (&snapshot.function, step.pass.name);
-            self.tell(step, outcome.decisions, function);
+            self.tell(step, outcome.decisions, outcome.warnings, function);
             if let Some(failure) = outcome.failure {
                 return Err(refuse(failure));
             }
@@ -72,14 +73,15 @@ impl<'a> Run<'a> {
         Ok(snapshot.function)
     }
 
-    fn tell(&mut self, step: &Step, decisions: Vec<Decision>, function: &Function) {
-        for decision in decisions.iter().filter(|_| self.arguments.print_decisions) {
+    fn tell(&mut self, step: &Step, decisions: Vec<Decision>, warnings: Vec<String>, function: &Function) {
+        for decision in decisions {
             self.messages += &format!("{}: {}: {}\n", function.name(), step.pass.name, decision.sentence(function));
         }
         // A step with a caveat has been warned of as a whole.
-        let is_left_undone = |reason: &Reason| matches!(reason, Reason::Tidying(Tidying::CopyLeft { .. }));
-        for decision in decisions.iter().filter(|decision| step.caveat.is_none() && is_left_undone(&decision.reason)) {
-            self.messages += &format!("warning: in {}: {}\n", function.name(), decision.sentence(function));
+        if step.caveat.is_none() {
+            for warning in warnings {
+                self.messages += &format!("warning: in {}: {warning}\n", function.name());
+            }
         }
     }
 }

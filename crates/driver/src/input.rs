@@ -7,7 +7,7 @@ mod truncation;
 
 use std::sync::Arc;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, SourceMap};
 use lanescope_paste::{Note, Paste, Source};
 use lanescope_target::{Pack, TargetSpec, catalog};

@@ -6,9 +6,9 @@
 mod input;
 pub mod log;
 mod options;
-mod pipeline;
 pub mod verdicts;
 
 pub use input::{Input, LoadedFunction, Reading};
-pub use options::{Flag, Options, PassPoint, split_flags};
-pub use pipeline::{Outcome, Plan, Step};
+pub use lanescope_pass::{Listen, Outcome, Step};
+pub use lanescope_targets::{PassPoint, Plan};
+pub use options::{Flag, Options, split_flags};

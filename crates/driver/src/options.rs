@@ -1,7 +1,8 @@
 //! The flags that say what to run and for which machine, in `llc`'s spellings.
 
-use lanescope_hooks::{Bug, Bugs, Machine, MachineOptions};
+use lanescope_machine::{Bug, Bugs, Machine, MachineOptions};
 use lanescope_mir::Function;
+use lanescope_targets::{PassPoint, PipelineOptions};
 
 /// One word of a command line, or two where a flag's value stands apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +70,8 @@ pub struct Options {
     pub features: String,
     /// For any target.
     pub sub_reg_liveness: Option<bool>,
-    pub aarch64_sub_reg_liveness: Option<bool>,
+    /// The targets' own flags, by name.
+    pub switches: Vec<(String, bool)>,
     /// A value of `-regalloc`.
     pub allocator: Option<String>,
     pub stress: Option<usize>,
@@ -82,15 +84,6 @@ pub struct Options {
     pub run_passes: Vec<String>,
     pub start: Option<PassPoint>,
     pub stop: Option<PassPoint>,
-}
-
-/// A point in the pipeline, as in `-stop-after=virtregrewriter,1`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PassPoint {
-    pub pass: String,
-    /// Counted from 0.
-    pub instance: usize,
-    pub after: bool,
 }
 
 impl Flag {
@@ -115,8 +108,8 @@ impl Options {
             "mcpu" => self.cpu = Some(text()?),
             "mattr" => self.features.extend([",", &text()?]),
             "enable-subreg-liveness" => self.sub_reg_liveness = Some(Flag::switch(name, value)?),
-            "aarch64-enable-subreg-liveness-tracking" => {
-                self.aarch64_sub_reg_liveness = Some(Flag::switch(name, value)?)
+            _ if lanescope_targets::switches().any(|own| own == name) => {
+                self.switches.push((name.to_owned(), Flag::switch(name, value)?))
             }
             "mcp-use-is-copy-instr" => self.moves_are_copies = Flag::switch(name, value)?,
             "coalesce-subreg-to-reg" => self.coalesce_subreg_to_reg = Flag::switch(name, value)?,
@@ -158,16 +151,25 @@ impl Options {
 
     /// The machine that `function` is compiled for under these options.
     pub fn machine(&self, function: &Function) -> Machine {
-        let own_switch = self.aarch64_sub_reg_liveness.filter(|_| function.target.name == "aarch64");
         let options = MachineOptions {
-            sub_reg_liveness: self.sub_reg_liveness.or(own_switch),
+            sub_reg_liveness: self.sub_reg_liveness,
             stress: self.stress,
             moves_are_copies: self.moves_are_copies,
+            replayed_bugs: self.replayed_bugs,
+            coalesces_subreg_to_reg: self.coalesce_subreg_to_reg,
+            switches: self.switches.clone(),
         };
-        let mut machine = Machine::new(function, options);
-        machine.replayed_bugs = self.replayed_bugs;
-        machine.coalesces_subreg_to_reg = self.coalesce_subreg_to_reg;
-        machine
+        lanescope_targets::machine(function, options)
+    }
+
+    pub fn pipeline(&self) -> PipelineOptions {
+        PipelineOptions {
+            allocator: self.allocator.clone(),
+            run_passes: self.run_passes.clone(),
+            start: self.start.clone(),
+            stop: self.stop.clone(),
+            ..PipelineOptions::default()
+        }
     }
 }
 

@@ -6,13 +6,12 @@ use std::ops::RangeInclusive;
 
 use lanescope_check::poison;
 pub use lanescope_check::{BrokenLanes, Doubt, Finding, FindingKind, Leg, Origin, Verdict};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::Function;
-use lanescope_regalloc::{basic, greedy, rewriter};
-use lanescope_step::Failure;
+use lanescope_pass::Failure;
 
 use crate::log::{LogStep, Role};
-use crate::{Plan, Step};
+use crate::{Listen, Plan, Step};
 
 pub struct Judgement {
     pub verdict: Verdict,
@@ -70,9 +69,9 @@ pub fn check_step(before: &Function, after: &Function, machine: &Machine) -> Ver
 
 /// The first of the steps that are checked together with `steps[index]`, or nothing if that waits for a later one.
 pub fn first_of_group(steps: &[Step], index: usize) -> Option<usize> {
-    let role = |step: &Step| match step.pass.name {
-        name if name == greedy::PASS.name || name == basic::PASS.name => Role::Allocator,
-        name if name == rewriter::PASS.name => Role::Rewriter,
+    let role = |step: &Step| match step.pass.role {
+        lanescope_pass::Role::Allocator => Role::Allocator,
+        lanescope_pass::Role::Rewriter => Role::Rewriter,
         _ => Role::Other,
     };
     first_of(&steps.iter().map(role).collect::<Vec<_>>(), index)
@@ -116,7 +115,7 @@ pub fn run_in_groups<'a>(plan: &'a Plan, machine: &'a Machine) -> impl Iterator<
         let mut snapshot = state.take()?;
         let before = snapshot.function.clone();
         for step in &plan.steps[steps.clone()] {
-            let outcome = step.run(snapshot, machine, None);
+            let outcome = step.run(snapshot, machine, Listen::No);
             if let Some(failure) = outcome.failure {
                 return Some(Err(failure));
             }

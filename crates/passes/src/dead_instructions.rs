@@ -3,23 +3,25 @@
 //! Going backwards removes a whole chain in one sweep. A value that only feeds itself round a loop stays, as in `llc`.
 
 use fixedbitset::FixedBitSet;
-use lanescope_analysis::Dominators;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegOperand};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::{Opcode, Pack, RegUnit};
 
 pub static PASS: Pass = Pass {
     name: "dead-mi-elimination",
+    other_names: &["DeadMachineInstructionElimPass", "Remove dead machine instructions"],
     summary: "Removes the instructions whose results nothing reads, and which have no other effect.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Any,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let function = &mut snapshot.function;
     let (target, always_live) = (function.target.clone(), context.machine.always_live(function));
-    let dominators = Dominators::new(function);
+    let dominators = snapshot.control_flow.dominators(function);
     let mut worth_a_sweep = true;
     while std::mem::take(&mut worth_a_sweep) {
         for &block in dominators.reverse_post_order().iter().rev() {
@@ -39,7 +41,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
                 function.remove(id);
                 worth_a_sweep = true;
                 let result = function[id].defs().next().map(|def| def.reg);
-                context.decide(id, Reason::Tidying(Tidying::NeverRead { result }))?;
+                context.decide(id, || DeadInstruction::NeverRead { result })?;
             }
         }
     }
@@ -80,4 +82,32 @@ fn step_back(pack: &Pack, inst: &Inst, runs_alone: bool, live_units: &mut FixedB
         }
     }
     live_units.extend(inst.uses().filter(|operand| operand.reads()).flat_map(units));
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeadInstruction {
+    NeverRead { result: Option<Reg> },
+}
+
+impl Reason for DeadInstruction {
+    fn kind(&self) -> &'static str {
+        "erase"
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::NeverRead { result } => result.into_iter().collect(),
+        }
+    }
+
+    fn sentence(&self, function: &Function, opcode: &str) -> String {
+        match *self {
+            Self::NeverRead { result: Some(result) } => {
+                format!("Nothing reads {}, and {opcode} has no other effect, so it goes.", function.reg_text(result))
+            }
+            Self::NeverRead { result: None } => {
+                format!("{opcode} has no result and no effect on the code, so it goes.")
+            }
+        }
+    }
 }

@@ -10,15 +10,20 @@
 //! ```
 
 use lanescope_analysis::{LaneFlow, LaneUse};
-use lanescope_hooks::Bug;
+use lanescope_machine::Bug;
 use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Omission, Pass, Progress, Reason, Snapshot};
-use lanescope_target::{Class, LaneMask, Opcode};
+use lanescope_pass::words::under;
+use lanescope_pass::{Context, Form, LaneReport, Pass, Preserves, Progress, Reason, Role, Snapshot};
+use lanescope_target::{Class, LaneMask, Opcode, SubReg};
 
 pub static PASS: Pass = Pass {
     name: "init-undef",
+    other_names: &["InitUndefPass", "riscv-init-undef"],
     summary: "Gives the undefined inputs and lanes of early-clobber instructions a def, so that the result cannot overlap them.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Ssa,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
@@ -33,7 +38,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 
     for id in function.all_insts().collect::<Vec<_>>() {
         if let Some(reason) = name_passthru(function, id) {
-            context.decide(id, reason)?;
+            context.decide(id, || reason)?;
         }
         if !clobbers_early(&function[id]) {
             continue;
@@ -45,19 +50,19 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         if context.machine.replays(Bug::NoInitUndef) {
             for &index in &sources {
                 if let Some(omission) = left_undefined(function, flow.as_ref(), function[id].reg(index)) {
-                    context.decide(id, omission)?;
+                    context.decide(id, || omission)?;
                 }
             }
             continue;
         }
         for (&index, flow) in sources.iter().zip(flow.iter().cycle()) {
             if let Some(reason) = fill_missing_lanes(function, flow, id, index) {
-                context.decide(id, reason)?;
+                context.decide(id, || reason)?;
             }
         }
         for &index in &sources {
             if let Some(reason) = replace_undefined(function, id, index) {
-                context.decide(id, reason)?;
+                context.decide(id, || reason)?;
             }
         }
     }
@@ -73,16 +78,16 @@ fn define_before(function: &mut Function, user: InstId, opcode: Opcode, class: C
 }
 
 /// Instruction selection writes "no passthru" as `$noreg`, so that equal instructions look equal.
-fn name_passthru(function: &mut Function, id: InstId) -> Option<Reason> {
+fn name_passthru(function: &mut Function, id: InstId) -> Option<Initialization> {
     let inst = &function[id];
     let index = usize::from(inst.reg_at(0).filter(|result| result.is_def())?.tied?);
     let class = inst.operand_class(&function.target, index).filter(|_| inst.reg(index).reg == Reg::None)?;
     let vreg = define_before(function, id, Opcode::IMPLICIT_DEF, class, &[]);
     function.edit(id, |inst| inst.reg_mut(index).reg = vreg.into());
-    Some(Reason::PassthruMadeExplicit { vreg })
+    Some(Initialization::PassthruMadeExplicit { vreg })
 }
 
-fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, index: usize) -> Option<Reason> {
+fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, index: usize) -> Option<Initialization> {
     let source = function[id].reg(index).reg.virt()?;
     let (class, lanes) = (function.class(source), flow.of(source));
     let parts =
@@ -99,7 +104,7 @@ fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, inde
         replacement = define_before(function, id, Opcode::INSERT_SUBREG, class, &sources);
     }
     function.edit(id, |inst| inst.reg_mut(index).reg = replacement.into());
-    Some(Reason::MissingLanesInitialized { source, lanes, parts, replacement })
+    Some(Initialization::MissingLanesInitialized { source, lanes, parts, replacement })
 }
 
 /// The register of `operand`, if none of it has a value.
@@ -109,21 +114,119 @@ fn undefined_source(function: &Function, operand: &RegOperand) -> Option<VReg> {
     operand.reg.virt().filter(is_undefined)
 }
 
-fn left_undefined(function: &Function, flow: Option<&LaneFlow>, operand: &RegOperand) -> Option<Omission> {
+fn left_undefined(function: &Function, flow: Option<&LaneFlow>, operand: &RegOperand) -> Option<Initialization> {
     let source = operand.reg.virt()?;
     let lanes = match undefined_source(function, operand) {
         Some(_) => LaneUse { used: function.all_lanes(source), defined: LaneMask::NONE },
         None => flow?.of(source),
     };
-    lanes.used.without(lanes.defined).any().then_some(Omission::InitUndef { source, lanes })
+    lanes.used.without(lanes.defined).any().then_some(Initialization::LeftUndefined { source, lanes })
 }
 
-fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Reason> {
+fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Initialization> {
     let source = undefined_source(function, function[id].reg(index))?;
     let replacement = define_before(function, id, Opcode::INIT_UNDEF, function.class(source), &[]);
     function.edit(id, |inst| {
         inst.reg_mut(index).reg = replacement.into();
         inst.reg_mut(index).flags.remove(RegFlags::UNDEF);
     });
-    Some(Reason::UndefinedSourceInitialized { source, replacement })
+    Some(Initialization::UndefinedSourceInitialized { source, replacement })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Initialization {
+    PassthruMadeExplicit {
+        vreg: VReg,
+    },
+    UndefinedSourceInitialized {
+        source: VReg,
+        replacement: VReg,
+    },
+    MissingLanesInitialized {
+        source: VReg,
+        lanes: LaneUse,
+        parts: Vec<SubReg>,
+        replacement: VReg,
+    },
+    /// What `-replay-bug` has left undone.
+    LeftUndefined {
+        source: VReg,
+        lanes: LaneUse,
+    },
+}
+
+impl Reason for Initialization {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::PassthruMadeExplicit { .. }
+            | Self::UndefinedSourceInitialized { .. }
+            | Self::MissingLanesInitialized { .. } => "initialize",
+            Self::LeftUndefined { .. } => "bug",
+        }
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::PassthruMadeExplicit { vreg } => vec![vreg.into()],
+            Self::UndefinedSourceInitialized { replacement, source } => vec![replacement.into(), source.into()],
+            Self::MissingLanesInitialized { replacement, source, .. } => vec![replacement.into(), source.into()],
+            Self::LeftUndefined { source, .. } => vec![source.into()],
+        }
+    }
+
+    fn sentence(&self, function: &Function, opcode: &str) -> String {
+        let virt = |vreg: VReg| function.reg_text(vreg);
+        let lanes_of = |vreg: VReg, lanes: LaneMask| function.target.describe_lanes(function.class(vreg), lanes);
+        match *self {
+            Self::PassthruMadeExplicit { vreg } => {
+                format!(
+                    "The tied source of {opcode} was $noreg. A tie needs a register, so it is now the IMPLICIT_DEF {}.",
+                    virt(vreg)
+                )
+            }
+            Self::UndefinedSourceInitialized { source, replacement } => format!(
+                "{} is undefined, so it could share a register with the early-clobber result of {opcode}. The INIT_UNDEF {} takes its place.",
+                virt(source),
+                virt(replacement)
+            ),
+            Self::MissingLanesInitialized { source, lanes, ref parts, replacement } => format!(
+                "{opcode} is early-clobber, and {} has {} used but {} defined. {} fills in {} with INIT_UNDEF.",
+                virt(source),
+                lanes_of(source, lanes.used),
+                lanes_of(source, lanes.defined),
+                virt(replacement),
+                parts.iter().map(|&part| &function.target.sub_reg_names[part]).collect::<Vec<_>>().join(" and ")
+            ),
+            Self::LeftUndefined { source, lanes } => under(
+                Bug::NoInitUndef,
+                format!(
+                    "{} keeps {} undefined, and the early-clobber result of {opcode} may be put there",
+                    virt(source),
+                    lanes_of(source, lanes.used.without(lanes.defined))
+                ),
+            ),
+        }
+    }
+
+    fn lineage(&self) -> Option<(VReg, &[VReg])> {
+        match self {
+            Self::UndefinedSourceInitialized { source, replacement }
+            | Self::MissingLanesInitialized { source, replacement, .. } => {
+                Some((*source, std::slice::from_ref(replacement)))
+            }
+            _ => None,
+        }
+    }
+
+    fn lane_report(&self) -> Option<LaneReport> {
+        match *self {
+            Self::PassthruMadeExplicit { .. } => None,
+            Self::UndefinedSourceInitialized { source, .. } => {
+                Some(LaneReport::new(source, LaneUse { used: LaneMask::ALL, defined: LaneMask::NONE }))
+            }
+            Self::MissingLanesInitialized { source, lanes, .. } | Self::LeftUndefined { source, lanes } => {
+                Some(LaneReport::new(source, lanes))
+            }
+        }
+    }
 }

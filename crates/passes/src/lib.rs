@@ -5,7 +5,6 @@ pub mod branch_folder;
 pub mod coalescer;
 pub mod copy_propagation;
 pub mod dead_instructions;
-pub mod define_super_regs;
 pub mod detect_dead_lanes;
 pub mod generic_combiner;
 pub mod init_undef;

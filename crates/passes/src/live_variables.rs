@@ -2,16 +2,20 @@
 
 use fixedbitset::FixedBitSet;
 use lanescope_analysis::{Liveness, Slot, SlotIndexes};
-use lanescope_hooks::Machine;
-use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_machine::Machine;
+use lanescope_mir::{BlockId, Function, InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::PhysReg;
 use smallvec::SmallVec;
 
 pub static PASS: Pass = Pass {
     name: "livevars",
+    other_names: &["live-vars", "Live Variable Analysis"],
     summary: "Marks the last read of each value 'killed' and each unread def 'dead', for the next two passes.",
+    role: Role::Analysis,
+    in_llc: true,
     needs: Form::Ssa,
+    preserves: Preserves::INTERVALS,
     run,
 };
 
@@ -25,7 +29,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
     for vreg in function.vregs() {
         if let Some((first, kills)) = mark_virtual(function, &liveness, vreg) {
-            context.decide(first, Reason::KillsMarked { vreg, kills })?;
+            context.decide(first, || Marking::KillsMarked { vreg, kills })?;
         }
     }
     snapshot.knows_kills = true;
@@ -79,5 +83,31 @@ fn mark_physical(function: &mut Function, machine: &Machine, block: BlockId) {
                 live.extend(units(reg).filter(|_| operand.reads()));
             }
         });
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Marking {
+    KillsMarked { vreg: VReg, kills: usize },
+}
+
+impl Reason for Marking {
+    fn kind(&self) -> &'static str {
+        if matches!(self, Self::KillsMarked { kills: 0, .. }) { "dead" } else { "kill" }
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::KillsMarked { vreg, .. } => vec![vreg.into()],
+        }
+    }
+
+    fn sentence(&self, function: &Function, opcode: &str) -> String {
+        let virt = |vreg: VReg| function.reg_text(vreg);
+        match *self {
+            Self::KillsMarked { vreg, kills: 0 } => format!("Nothing reads {}, so its def is dead.", virt(vreg)),
+            Self::KillsMarked { vreg, kills: 1 } => format!("{opcode} is the last to read {}.", virt(vreg)),
+            Self::KillsMarked { vreg, kills } => format!("{} has a last read on each of {kills} paths.", virt(vreg)),
+        }
     }
 }

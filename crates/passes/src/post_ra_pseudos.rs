@@ -8,20 +8,23 @@
 //! `llc`'s pass also expands the target's own pseudo-instructions, which we leave to it.
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::PhysicalCopy;
+use lanescope_machine::PhysicalCopy;
 use lanescope_mir::{Function, Inst, InstFlags, InstId, Position, Reg, RegFlags, RegOperand};
-use lanescope_step::{Context, Form, NeedlessCopy, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Removal, Role, Snapshot};
 use lanescope_target::{LaneMask, Opcode, Pack, PhysReg};
 
 pub static PASS: Pass = Pass {
     name: "postrapseudos",
+    other_names: &["post-ra-pseudos", "ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"],
     summary: "Turns each copy into the target's move instructions, part by part for a tuple.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Any,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let (function, machine) = (&mut snapshot.function, context.machine);
     let always_live = machine.always_live(function);
     for block in function.blocks().to_vec() {
@@ -34,16 +37,25 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             let PhysicalCopy { to, from, .. } = copy;
             let reason = if let Some(because) = needless(&function[id], copy) {
                 defined.step(function, id);
-                dissolve(function, id, to, because)
+                // A `KILL` stays wherever the copy says something about liveness.
+                if because == NeedlessCopy::AlreadyInPlace && function[id].operands.len() == 2 {
+                    function.remove(id);
+                    context.decide(id, || Removal::IdentityCopy { reg: to.into(), kept_as_kill: false })?;
+                    continue;
+                }
+                turn_into_kill(function, id);
+                Expansion::CopyBecameKill { to, because }
             } else if let Some(code) = machine.hooks.expand_copy(function, copy) {
                 let moves = code.len();
                 replace(function, id, copy, code, &mut defined);
-                Reason::Tidying(Tidying::CopyExpanded { to, from, moves })
+                Expansion::CopyExpanded { to, from, moves }
             } else {
                 defined.step(function, id);
-                Reason::Tidying(Tidying::CopyLeft { to, from })
+                let left = Expansion::CopyLeft { to, from };
+                context.warn(left.sentence(function, function.opcode_name(id)));
+                left
             };
-            context.decide(id, reason)?;
+            context.decide(id, || reason)?;
         }
     }
     Ok(())
@@ -67,18 +79,12 @@ fn needless(inst: &Inst, copy: PhysicalCopy) -> Option<NeedlessCopy> {
     }
 }
 
-/// A `KILL` stays wherever the copy says something about liveness.
-fn dissolve(function: &mut Function, id: InstId, to: PhysReg, because: NeedlessCopy) -> Reason {
-    if because == NeedlessCopy::AlreadyInPlace && function[id].operands.len() == 2 {
-        function.remove(id);
-        return Reason::IdentityCopy { reg: to.into(), kept_as_kill: false };
-    }
+fn turn_into_kill(function: &mut Function, id: InstId) {
     let target = function.target.clone();
     function.edit(id, |inst| {
         inst.set_opcode(&target, Opcode::KILL);
         inst.operands.retain(|operand| operand.reg().is_some());
     });
-    Reason::Tidying(Tidying::CopyBecameKill { to, because })
 }
 
 /// The last move takes over the copy's identity, and what it said about other registers.
@@ -173,5 +179,69 @@ impl<'a> Defined<'a> {
             Reg::Phys(reg) => operand.is_use() && !live.iter().any(|&whole| self.pack.includes(whole, reg)),
             _ => false,
         });
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expansion {
+    CopyExpanded { to: PhysReg, from: PhysReg, moves: usize },
+    CopyBecameKill { to: PhysReg, because: NeedlessCopy },
+    CopyLeft { to: PhysReg, from: PhysReg },
+}
+
+/// Why a copy takes no instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NeedlessCopy {
+    ResultIsDead,
+    SourceIsUndefined,
+    AlreadyInPlace,
+}
+
+impl Reason for Expansion {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::CopyExpanded { .. } => "convert",
+            Self::CopyBecameKill { .. } => "erase",
+            Self::CopyLeft { .. } => "refuse",
+        }
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::CopyExpanded { to, from, .. } => vec![to.into(), from.into()],
+            Self::CopyBecameKill { to, .. } => vec![to.into()],
+            Self::CopyLeft { to, from } => vec![to.into(), from.into()],
+        }
+    }
+
+    fn sentence(&self, function: &Function, opcode: &str) -> String {
+        let phys = |reg: PhysReg| function.reg_text(reg);
+        match *self {
+            Self::CopyExpanded { to, from, moves: 1 } => {
+                format!("The copy from {} to {} is done by {opcode}.", phys(from), phys(to))
+            }
+            Self::CopyExpanded { to, from, moves } => format!(
+                "The copy from {} to {} takes {moves} instructions{}.",
+                phys(from),
+                phys(to),
+                if function.target.overlap(to, from) {
+                    ", ordered so that each part is read before it is overwritten"
+                } else {
+                    ""
+                }
+            ),
+            Self::CopyBecameKill { to, because } => format!(
+                "The copy to {} becomes a KILL, which takes no instruction: {}.",
+                phys(to),
+                match because {
+                    NeedlessCopy::ResultIsDead => "nothing reads its result",
+                    NeedlessCopy::SourceIsUndefined => "its source is undefined",
+                    NeedlessCopy::AlreadyInPlace => "the value is already there",
+                }
+            ),
+            Self::CopyLeft { to, from } => {
+                format!("Lanescope knows no instruction that copies {} to {}, so {opcode} stays.", phys(from), phys(to))
+            }
+        }
     }
 }

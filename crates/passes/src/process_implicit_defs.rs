@@ -1,13 +1,18 @@
 //! `processimpdefs`: replaces each `IMPLICIT_DEF` by `undef` flags on its readers, so that it takes no register.
 
 use lanescope_mir::{Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::words::counted;
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::{Opcode, PhysReg};
 
 pub static PASS: Pass = Pass {
     name: "processimpdefs",
+    other_names: &["process-imp-defs", "ProcessImplicitDefsPass", "Process Implicit Definitions"],
     summary: "Removes each IMPLICIT_DEF and marks its readers undef, following copies of undefined values.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Ssa,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
@@ -24,14 +29,14 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             };
             let Some(readers) = readers else { continue };
             function.remove(id);
-            context.decide(id, Reason::ImplicitDefDissolved { reg, readers: readers.len() })?;
+            context.decide(id, || Undefined::ImplicitDefDissolved { reg, readers: readers.len() })?;
 
             for reader in readers.into_iter().filter(|_| reg.is_virt()) {
                 if moves_nothing(&function[reader]) {
                     let undefined = Inst::implicit_def(&function.target, Reg::None).located_at(&function[reader]);
                     function.edit(reader, |inst| *inst = with_result(undefined, *inst.reg(0)));
                     pending.push(reader);
-                    context.decide(reader, Reason::BecameImplicitDef { reg: function[reader].reg(0).reg })?;
+                    context.decide(reader, || Undefined::BecameImplicitDef { reg: function[reader].reg(0).reg })?;
                 }
             }
         }
@@ -91,4 +96,39 @@ fn mark_undef(function: &mut Function, readers: Vec<InstId>, is_named: impl Fn(&
             .edit(id, |inst| inst.set_flags(RegFlags::UNDEF, true, |operand| operand.is_use() && is_named(operand)));
     }
     readers
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Undefined {
+    ImplicitDefDissolved { reg: Reg, readers: usize },
+    BecameImplicitDef { reg: Reg },
+}
+
+impl Reason for Undefined {
+    fn kind(&self) -> &'static str {
+        "undef"
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::ImplicitDefDissolved { reg, .. } => vec![reg],
+            Self::BecameImplicitDef { reg } => vec![reg],
+        }
+    }
+
+    fn sentence(&self, function: &Function, _: &str) -> String {
+        let reg = |reg: Reg| function.reg_text(reg);
+        match *self {
+            Self::ImplicitDefDissolved { reg: defined, readers } => {
+                format!(
+                    "The IMPLICIT_DEF of {} goes, and {} marked undef.",
+                    reg(defined),
+                    counted(readers, "read is", "reads are")
+                )
+            }
+            Self::BecameImplicitDef { reg: defined } => {
+                format!("Every input of {} is undefined, so it is undefined too.", reg(defined))
+            }
+        }
+    }
 }

@@ -9,16 +9,20 @@
 //! ```
 
 use lanescope_analysis::{LiveInterval, Liveness, Slot, UnionFind};
-use lanescope_mir::{BlockId, Function, Inst, InstId, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::LaneMask;
 
 use crate::phi_elimination::end_of_edge;
 
 pub static PASS: Pass = Pass {
     name: "rename-independent-subregs",
+    other_names: &["RenameIndependentSubregsPass", "Rename Disconnected Subregister Components"],
     summary: "Gives lanes that no instruction connects registers of their own, so that they can be allocated apart.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 
@@ -30,7 +34,7 @@ fn rename_all(function: &mut Function, liveness: &mut Liveness, context: &mut Co
     for vreg in function.vregs() {
         if let Some(groups) = Groups::find(function, liveness, vreg) {
             let parts = groups.rename(function, liveness, vreg);
-            context.decide(function.users(parts[0]).min(), Reason::Renamed { vreg, parts })?;
+            context.decide(function.users(parts[0]).min(), || Renaming::Renamed { vreg, parts })?;
         }
     }
     Ok(())
@@ -149,5 +153,38 @@ impl Groups {
             }
         }
         edges
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Renaming {
+    Renamed { vreg: VReg, parts: Vec<VReg> },
+}
+
+impl Reason for Renaming {
+    fn kind(&self) -> &'static str {
+        "rename"
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::Renamed { vreg, ref parts } => [&vreg].into_iter().chain(parts).map(|&part| part.into()).collect(),
+        }
+    }
+
+    fn sentence(&self, function: &Function, _: &str) -> String {
+        let virt = |vreg: VReg| function.reg_text(vreg);
+        match *self {
+            Self::Renamed { vreg, ref parts } => format!(
+                "No instruction connects all the values of {}, so some move to {}.",
+                virt(vreg),
+                parts.iter().map(|&part| virt(part)).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+
+    fn lineage(&self) -> Option<(VReg, &[VReg])> {
+        let Self::Renamed { vreg, parts } = self;
+        Some((*vreg, parts))
     }
 }

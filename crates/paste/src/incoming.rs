@@ -1,6 +1,6 @@
 //! A fragment starts in the middle of things: it reads values that it never defines, and may not say their classes.
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Diagnostic, Function, Inst, Place, Position, Reg, RegOperand, SourceMap, VReg, VRegKind};
 use lanescope_target::{Class, LaneMask, PhysReg};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{
     Diagnostic, Function, FunctionSource, IrFunction, Leniency, MirFile, NameKind, Place, SourceMap, Violation,
 };

@@ -1,7 +1,7 @@
 //! The ways to make a function smaller. Each mends what it can, and the verifier has the last word.
 
 use lanescope_analysis::Dominators;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand};
 use lanescope_target::{Opcode, OpcodeFlags};
 

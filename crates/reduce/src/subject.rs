@@ -69,7 +69,7 @@ impl Subject {
             },
             Self::Run { function, options } => {
                 let machine = options.machine(function);
-                let plan = Plan::new(function.clone(), &machine, options)?;
+                let plan = Plan::new(function.clone(), &machine, &options.pipeline())?;
                 check_plan(&plan, &machine).map_while(Result::ok).find_map(|checked| {
                     let Verdict::Findings(findings) = &checked.judgement.verdict else { return None };
                     Some(Symptom::of(&findings[0], &checked.after, Some(group_name(&plan.steps[checked.steps]))))
@@ -98,8 +98,9 @@ impl Subject {
             }
             Self::Run { function, options } => {
                 let machine = options.machine(function);
-                let Some(plan) =
-                    is_valid(function, options).then(|| Plan::new(function.clone(), &machine, options).ok()).flatten()
+                let Some(plan) = is_valid(function, options)
+                    .then(|| Plan::new(function.clone(), &machine, &options.pipeline()).ok())
+                    .flatten()
                 else {
                     return false;
                 };

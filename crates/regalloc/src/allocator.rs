@@ -2,9 +2,9 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Frequencies, Liveness, Loops, UnitLiveness};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Reg, RegMask, VReg};
-use lanescope_step::{Allocation, AllocationReason, Choice, Context, Halt, Interference, Progress, Reason};
+use lanescope_pass::{Allocation, Context, Halt, Progress, Removal};
 use lanescope_target::{Pack, PhysReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -13,6 +13,7 @@ use crate::matrix::Matrix;
 use crate::origins::Origin;
 use crate::spiller::SlotAccess;
 use crate::weights::Worth;
+use crate::{AllocationReason, Choice, Interference};
 use crate::{Cleanup, Rematerializer};
 
 pub(crate) struct Allocator<'a, 'c> {
@@ -173,7 +174,7 @@ impl<'a, 'c> Allocator<'a, 'c> {
     }
 
     pub fn decide_about(&mut self, vreg: VReg, reason: AllocationReason) -> Progress {
-        self.context.decide(self.first_inst(vreg), reason)
+        self.context.decide(self.first_inst(vreg), || reason)
     }
 
     /// Reports that `vreg` is going to memory.
@@ -230,7 +231,7 @@ impl<'a, 'c> Allocator<'a, 'c> {
     }
 
     pub fn report_removed(&mut self, removed: Vec<(InstId, Reg)>) -> Progress {
-        removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, Reason::DeadCodeRemoved { reg }))
+        removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, || Removal::DeadCode { reg }))
     }
 
     pub fn out_of_registers(&self, vreg: VReg) -> Halt {

@@ -7,15 +7,20 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::EntitySet;
 use lanescope_mir::VReg;
-use lanescope_step::{Choice, Context, Form, Interference, Pass, Progress, Snapshot};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::PhysReg;
 
 use crate::allocator::{Allocator, Candidates};
+use crate::{Choice, Interference};
 
 pub static PASS: Pass = Pass {
     name: "regallocbasic",
+    other_names: &["Basic Register Allocator"],
     summary: "Gives registers to the heaviest ranges first, and spills whole the ranges that do not fit.",
+    role: Role::Allocator,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 

@@ -1,7 +1,7 @@
 //! Removes instructions whose results have lost their last reader, and what that in turn makes useless.
 
 use lanescope_analysis::Liveness;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, InstId, Reg, RegOperand, VReg};
 use lanescope_target::Opcode;
 

@@ -2,12 +2,12 @@
 
 use lanescope_analysis::{LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
 use lanescope_mir::{BlockId, Reg, VReg};
-use lanescope_step::{Interference, Obstacle};
 use lanescope_target::{GroupShare, LaneMask, Pack, PhysReg};
 use smallvec::SmallVec;
 
 use crate::allocator::{Allocator, Candidates};
 use crate::matrix::{Claim, Matrix, footprint, range_of_unit};
+use crate::{Interference, Obstacle};
 
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
 pub(crate) type Taken = Option<(Slot, Slot)>;

@@ -8,6 +8,7 @@ pub mod greedy;
 mod interference;
 mod matrix;
 mod origins;
+mod reason;
 mod rematerialize;
 pub mod rewriter;
 mod spiller;
@@ -16,4 +17,5 @@ mod timeline;
 mod weights;
 
 pub use dead_code::{Cleanup, remove_dead_code};
+pub use reason::{AllocationReason, Choice, Interference, Obstacle, SplitKind};
 pub use rematerialize::Rematerializer;

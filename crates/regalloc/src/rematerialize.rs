@@ -1,7 +1,7 @@
 //! Decides whether a def can be run again at another point, and builds the second instance.
 
 use lanescope_analysis::{Liveness, Slot};
-use lanescope_hooks::{Bug, Machine};
+use lanescope_machine::{Bug, Machine};
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
 use lanescope_target::PhysReg;
 

@@ -6,16 +6,20 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Reason, Removal, Role, Snapshot};
 use lanescope_target::{LaneMask, Opcode, OpcodeFlags, Pack, PhysReg};
 use smallvec::SmallVec;
 
 pub static PASS: Pass = Pass {
     name: "virtregrewriter",
+    other_names: &["virt-reg-rewriter", "VirtRegRewriterPass", "Virtual Register Rewriter"],
     summary: "Replaces virtual registers by the registers that they were given, adds live-ins, and drops copies that have become identities.",
+    role: Role::Rewriter,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 
@@ -109,11 +113,11 @@ impl Rewriter<'_> {
                 function.edit(id, |inst| *inst = rewritten);
             }
             for (vreg, reg) in assignments.into_iter().filter(|&(vreg, _)| announced.insert(vreg)) {
-                context.decide(id, Reason::Rewritten { vreg, reg })?;
+                context.decide(id, || Rewriting::Rewritten { vreg, reg })?;
             }
             for id in unbundle_copies(function, liveness, id) {
                 if let Some(reason) = drop_if_identity(function, liveness, id) {
-                    context.decide(id, reason)?;
+                    context.decide(id, || reason)?;
                 }
             }
         }
@@ -260,7 +264,7 @@ fn unbundle_copies(function: &mut Function, liveness: &mut Liveness, last: InstI
     ordered
 }
 
-fn drop_if_identity(function: &mut Function, liveness: &mut Liveness, id: InstId) -> Option<Reason> {
+fn drop_if_identity(function: &mut Function, liveness: &mut Liveness, id: InstId) -> Option<Removal> {
     let copy = Some(&function[id])
         .filter(|inst| inst.is_copy() && inst.reg(0).reg == inst.reg(1).reg && inst.reg(0).reg.is_phys())?;
     // Such a copy is what makes the register, or a wider one, live from here on.
@@ -271,5 +275,30 @@ fn drop_if_identity(function: &mut Function, liveness: &mut Liveness, id: InstId
     } else {
         liveness.remove(function, id);
     }
-    Some(Reason::IdentityCopy { reg, kept_as_kill })
+    Some(Removal::IdentityCopy { reg, kept_as_kill })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rewriting {
+    Rewritten { vreg: VReg, reg: PhysReg },
+}
+
+impl Reason for Rewriting {
+    fn kind(&self) -> &'static str {
+        "rewrite"
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        match *self {
+            Self::Rewritten { vreg, reg } => vec![vreg.into(), reg.into()],
+        }
+    }
+
+    fn sentence(&self, function: &Function, _: &str) -> String {
+        let virt = |vreg: VReg| function.reg_text(vreg);
+        let phys = |reg: PhysReg| function.reg_text(reg);
+        match *self {
+            Self::Rewritten { vreg, reg } => format!("{} is written as {}.", virt(vreg), phys(reg)),
+        }
+    }
 }

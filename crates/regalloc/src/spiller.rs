@@ -5,8 +5,9 @@
 //! before it and stored after it.
 
 use lanescope_mir::{Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, StackRef, VReg};
-use lanescope_step::{AllocationReason, Halt, Progress, Reason};
+use lanescope_pass::{Halt, Progress};
 
+use crate::AllocationReason;
 use crate::allocator::Allocator;
 use crate::remove_dead_code;
 use crate::weights::UNSPILLABLE;
@@ -63,7 +64,7 @@ impl Allocator<'_, '_> {
         self.remember(vreg);
         let origin = self.allocation.origin(vreg);
         if let Some(def) = self.origins.get_mut(&origin).and_then(|origin| origin.held_by_mode.take()) {
-            self.context.decide(def, Reason::HeldByMode { vreg: origin })?;
+            self.context.decide(def, || AllocationReason::HeldByMode { vreg: origin })?;
         }
         let mut pieces = vec![vreg];
         if self.rematerialize_reads(vreg)? {
@@ -99,7 +100,7 @@ impl Allocator<'_, '_> {
             rename(self.function, site, vreg, replacement);
             self.submit_tiny(replacement);
             served = true;
-            self.context.decide(id, AllocationReason::Rematerialized { vreg, replacement })?;
+            self.context.decide(id, || AllocationReason::Rematerialized { vreg, replacement })?;
         }
         Ok(served)
     }
@@ -169,7 +170,7 @@ impl Allocator<'_, '_> {
         // Only debug instructions are left, and they cannot follow the value onto the stack.
         self.function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None));
         self.liveness.recompute(self.function, vreg);
-        self.context.decide(first, AllocationReason::Spilled { vreg, slot, stores, reloads })
+        self.context.decide(first, || AllocationReason::Spilled { vreg, slot, stores, reloads })
     }
 
     /// Puts a store of `vreg`, or a load, at `position`, and returns its last instruction.

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 
 use lanescope_analysis::{Slot, ValueId};
 use lanescope_mir::{BlockId, InstId, StackRef, VReg};
-use lanescope_step::{AllocationReason, Progress};
+use lanescope_pass::Progress;
 
+use crate::AllocationReason;
 use crate::allocator::Allocator;
 use crate::origins::redundant_saves;
 use crate::remove_dead_code;
@@ -53,7 +54,7 @@ impl Allocator<'_, '_> {
             }
             for id in needless {
                 self.drop_store(id, &mut suspects);
-                self.context.decide(id, AllocationReason::StoreRedundant { vreg: origin, slot })?;
+                self.context.decide(id, || AllocationReason::StoreRedundant { vreg: origin, slot })?;
             }
             for (value, stores) in by_value {
                 self.hoist(
@@ -132,9 +133,11 @@ impl Allocator<'_, '_> {
 
         let id = self.emit_access(position, stores[0], holder, slot, true);
         stores.iter().for_each(|&store| self.drop_store(store, suspects));
-        self.context.decide(
-            id,
-            AllocationReason::StoresHoisted { vreg: origin, slot, stores: stores.len(), block: position.block },
-        )
+        self.context.decide(id, || AllocationReason::StoresHoisted {
+            vreg: origin,
+            slot,
+            stores: stores.len(),
+            block: position.block,
+        })
     }
 }

@@ -3,7 +3,7 @@
 use lanescope_analysis::{LiveRange, Slot};
 use lanescope_check::{Finding, Leg};
 use lanescope_mir::{BlockId, InstId, Place, Violation};
-use lanescope_step::{Decision, LaneReport};
+use lanescope_pass::{Decision, LaneReport};
 use lanescope_target::LaneMask;
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,7 @@
 //! The decisions that concern one value, through the registers that it was joined from and split into.
 
 use lanescope_mir::{Function, Reg, VReg};
-use lanescope_step::{AllocationReason, Decision, Reason};
+use lanescope_pass::Decision;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ pub fn concerning<'a, Tag>(
     reg: Reg,
     all: impl DoubleEndedIterator<Item = (Tag, &'a Decision)> + Clone,
 ) -> impl Iterator<Item = (Tag, &'a Decision)> {
-    let lineages = all.clone().filter_map(|(_, decision)| lineage(&decision.reason));
+    let lineages = all.clone().filter_map(|(_, decision)| decision.reason.lineage());
     let mut ancestors: FxHashSet<VReg> = reg.virt().into_iter().collect();
     let mut descendants = ancestors.clone();
     for (parent, children) in lineages.clone().rev() {
@@ -39,21 +39,4 @@ pub fn concerning<'a, Tag>(
         _ => false,
     };
     all.filter(move |(_, decision)| decision.reason.regs().into_iter().any(&is_kin))
-}
-
-/// The register whose value a decision hands on, and those that take it.
-fn lineage(reason: &Reason) -> Option<(VReg, &[VReg])> {
-    use std::slice::from_ref;
-    match reason {
-        Reason::Joined { source, into: heir, .. }
-        | Reason::PhiHasOneInput { result: source, source: heir }
-        | Reason::UndefinedSourceInitialized { source, replacement: heir }
-        | Reason::MissingLanesInitialized { source, replacement: heir, .. }
-        | Reason::Allocation(AllocationReason::Rematerialized { vreg: source, replacement: heir }) => {
-            Some((*source, from_ref(heir)))
-        }
-        Reason::Renamed { vreg, parts: heirs }
-        | Reason::Allocation(AllocationReason::Split { vreg, pieces: heirs, .. }) => Some((*vreg, heirs)),
-        _ => None,
-    }
 }

@@ -1,6 +1,6 @@
 //! What can be said of a text before any pass has run: its target, its problems and its steps.
 
-use lanescope_hooks::{Bug, BugInfo};
+use lanescope_machine::{Bug, BugInfo};
 use lanescope_mir::Diagnostic;
 use lanescope_paste::NoteKind;
 use lanescope_target::catalog;
@@ -95,7 +95,7 @@ impl PlannedStep {
         Self {
             caveat: caveat.map(str::to_owned),
             manual: super::manual::section(pass.name),
-            is_in_llc: pass.is_in_llc(),
+            is_in_llc: pass.in_llc,
             ..Self::new(pass.name, &summary, Origin::Pass)
         }
     }

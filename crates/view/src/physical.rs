@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use lanescope_analysis::UnitLiveness;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::Function;
 use lanescope_target::{LaneMask, PhysReg, RegUnit, Target};
 

@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use lanescope_analysis::{LaneFlow, LiveRange, Liveness, Slot, UnitLiveness, mode_changed_insts};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, InstId, Reg, StackRef, VReg, VRegName};
-use lanescope_step::Snapshot;
+use lanescope_pass::Snapshot;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 

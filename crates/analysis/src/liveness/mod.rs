@@ -16,7 +16,7 @@ mod units;
 use std::ops::Index;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
 use lanescope_target::RegUnit;
 use rustc_hash::FxHashMap;

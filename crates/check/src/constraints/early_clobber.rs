@@ -2,7 +2,7 @@
 //!
 //! Where the target allows an undefined one, the comparison of values finds the overlaps that matter.
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Reg, RegOperand};
 
 use crate::model::is_for_liveness;

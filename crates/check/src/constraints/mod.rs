@@ -4,7 +4,7 @@ mod early_clobber;
 mod ties;
 mod unwritten;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Place, Violation, verify};
 
 use crate::{Finding, FindingKind};

@@ -4,7 +4,7 @@
 
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, InstId};
 use lanescope_target::{PhysReg, RegUnit};
 use rustc_hash::{FxHashMap, FxHashSet};

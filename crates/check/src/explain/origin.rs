@@ -1,6 +1,6 @@
 //! Says in words where some bits come from.
 
-use lanescope_hooks::semantics::{Meaning, VectorLength};
+use lanescope_machine::semantics::{Meaning, VectorLength};
 use lanescope_mir::{InstId, RegOperand};
 use lanescope_target::{PhysReg, SubReg};
 
@@ -56,7 +56,7 @@ fn result(version: &Version, piece: Piece, role: Role) -> String {
     let Some(def) = inst.zip(role.position()).and_then(|(inst, index)| inst.reg_at(index)) else {
         return "the result".to_owned();
     };
-    let is_folded = def.reg == lanescope_hooks::semantics::Unfolded::memory();
+    let is_folded = def.reg == lanescope_machine::semantics::Unfolded::memory();
     let width = if is_folded { 0 } else { version.shape(def.reg, def.sub).width };
     let part = if is_folded {
         String::new()

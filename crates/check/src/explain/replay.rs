@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_hooks::semantics::Unfolded;
+use lanescope_machine::semantics::Unfolded;
 use lanescope_mir::{BlockId, InstId, Operand, Reg, RegOperand};
 use lanescope_target::LaneMask;
 

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::Machine;
-use lanescope_hooks::semantics::{Meaning, Unfolded, VectorLength, is_big_endian};
+use lanescope_machine::Machine;
+use lanescope_machine::semantics::{Meaning, Unfolded, VectorLength, is_big_endian};
 use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId, Operand, Reg, StackRef};
 use lanescope_target::{Opcode, OpcodeFlags, PhysReg};
 

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::Hooks;
-use lanescope_hooks::semantics::Zeroing;
+use lanescope_machine::Hooks;
+use lanescope_machine::semantics::Zeroing;
 use lanescope_mir::{Function, RegMask, VReg};
 use lanescope_target::{Class, PhysReg, SubReg, Target};
 use rustc_hash::FxHashMap;

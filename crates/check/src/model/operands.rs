@@ -6,7 +6,7 @@
 //!
 //! This reads `$x0` and writes `$q1`, and nothing else.
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Inst, Reg, RegOperand};
 use lanescope_target::{Opcode, OpcodeFlags};
 

@@ -1,7 +1,7 @@
 //! Symbolic values, bit range by bit range.
 
 use cranelift_entity::PrimaryMap;
-use lanescope_hooks::semantics::VectorLength;
+use lanescope_machine::semantics::VectorLength;
 use lanescope_mir::{InstId, RegOperand, StackRef, VReg};
 use lanescope_target::PhysReg;
 use smallvec::SmallVec;

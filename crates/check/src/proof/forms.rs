@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lanescope_hooks::semantics::with_swapped;
+use lanescope_machine::semantics::with_swapped;
 use lanescope_mir::{Inst, InstId, Reg};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashMap;

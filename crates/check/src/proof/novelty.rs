@@ -3,7 +3,7 @@
 //! The checker knows nothing of what an opcode computes. So where a value now comes from a new instruction, or used to
 //! come from one that is gone, the step may well be right, and the difference is no finding.
 
-use lanescope_hooks::semantics::Meaning;
+use lanescope_machine::semantics::Meaning;
 use lanescope_mir::{Function, InstId, VRegName};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -14,7 +14,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use expect_test::Expect;
 use lanescope_check::{Finding, Verdict, check};
-use lanescope_hooks::{Machine, MachineOptions};
+use lanescope_machine::MachineOptions;
 use lanescope_mir::{Function, MirFile, verify};
 use lanescope_target::{Pack, Target, TargetSpec, catalog};
 
@@ -69,7 +69,7 @@ impl Step {
     #[track_caller]
     fn verdict(&self, after: &str) -> Verdict {
         let (before, after) = (self.parse(&self.before), self.parse(after));
-        let machine = Machine::new(&after, MachineOptions::default());
+        let machine = lanescope_targets::machine(&after, MachineOptions::default());
         assert_eq!(verify(&before, &machine.always_live(&before)), []);
         check(&before, &after, &machine)
     }

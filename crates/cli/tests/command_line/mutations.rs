@@ -7,6 +7,7 @@ use fastrand::Rng;
 use lanescope_driver::log::Reading;
 use lanescope_driver::{Input, Options, Plan};
 use lanescope_mir::{Diagnostic, Place, PrintOptions, print_file};
+use lanescope_pass::Listen;
 use lanescope_target::{Pack, PackError, catalog};
 
 use crate::reading::{input, pack};
@@ -130,9 +131,9 @@ fn allocate(pack: &Arc<Pack>) {
     let input = Input::read(CROWDED, &Options { stress: Some(2), ..Options::default() });
     let Some(reading) = look_at(CROWDED, input.open(&input.file.functions[0], pack)) else { return };
     let Ok(loaded) = reading.verified() else { return };
-    let plan = Plan::new(loaded.function, &loaded.machine, &input.options).unwrap();
+    let plan = Plan::new(loaded.function, &loaded.machine, &input.options.pipeline()).unwrap();
     plan.steps.iter().try_fold(plan.start.clone(), |snapshot, step| {
-        let outcome = step.run(snapshot, &loaded.machine, None);
+        let outcome = step.run(snapshot, &loaded.machine, Listen::All);
         outcome.failure.is_none().then_some(outcome.snapshot)
     });
 }

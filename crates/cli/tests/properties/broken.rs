@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lanescope_driver::Options;
 use lanescope_driver::verdicts::{CheckedSteps, Verdict, check_plan, check_step};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, MirFile, Operand, PrintOptions, Reg, RegFlags, verify};
 use lanescope_reduce::{Reducer, Subject};
 

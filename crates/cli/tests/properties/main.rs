@@ -13,9 +13,9 @@ use std::sync::{Arc, LazyLock};
 
 use lanescope_driver::verdicts::{Verdict, check_step, first_of_group};
 use lanescope_driver::{Input, LoadedFunction, Options, Plan};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{PrintOptions, verify};
-use lanescope_step::Legacy;
+use lanescope_pass::{Legacy, Listen};
 use lanescope_target::{Pack, catalog};
 
 use interpret::{agrees, trace};
@@ -33,7 +33,7 @@ fn plan(text: &str, flags: &str) -> (Plan, Machine) {
     let input = Input::read(text, &options);
     let LoadedFunction { function, machine, .. } =
         input.load(&input.file.functions[0], &PACK).unwrap_or_else(|errors| panic!("{errors:?}\n{text}"));
-    (Plan::new(function, &machine, &options).unwrap(), machine)
+    (Plan::new(function, &machine, &options.pipeline()).unwrap(), machine)
 }
 
 /// Returns the kinds of decision that were made.
@@ -46,7 +46,7 @@ fn check(seed: u64, flags: &str) -> Vec<&'static str> {
     let mut legacy = Legacy::default();
     for (index, step) in plan.steps.iter().enumerate() {
         inputs.push(snapshot.function.clone());
-        let outcome = step.run_after(&mut legacy, snapshot, &machine, None);
+        let outcome = step.run_after(&mut legacy, snapshot, &machine, Listen::All);
         snapshot = outcome.snapshot;
         let function = &snapshot.function;
         let place = || {
@@ -102,10 +102,15 @@ fn a_budget_gives_the_first_decisions_of_the_full_run() {
     let (plan, machine) = plan(&generate::function(3), "-enable-subreg-liveness -stress-regalloc=8");
     let mut snapshot = plan.start;
     for step in &plan.steps {
-        let full = step.run(snapshot.clone(), &machine, None);
+        let full = step.run(snapshot.clone(), &machine, Listen::All);
         for budget in (0..=full.decisions.len()).step_by(full.decisions.len() / 8 + 1) {
-            let partial = step.run(snapshot.clone(), &machine, Some(budget));
-            assert_eq!(partial.decisions, full.decisions[..budget], "{}", step.pass.name);
+            let partial = step.run(snapshot.clone(), &machine, Listen::UpTo(budget));
+            assert_eq!(
+                format!("{:?}", partial.decisions),
+                format!("{:?}", &full.decisions[..budget]),
+                "{}",
+                step.pass.name
+            );
             // Whatever state it stopped in, the page must be able to draw it.
             partial.snapshot.liveness(&machine);
         }
@@ -136,10 +141,10 @@ fn damaged_text_never_causes_a_panic() {
                 refused += 1;
             }
             Ok(LoadedFunction { function, machine, .. }) => {
-                let plan = Plan::new(function, &machine, &options).unwrap();
+                let plan = Plan::new(function, &machine, &options.pipeline()).unwrap();
                 let run = || {
                     plan.steps.iter().try_fold(plan.start.clone(), |snapshot, step| {
-                        Some(step.run(snapshot, &machine, None))
+                        Some(step.run(snapshot, &machine, Listen::All))
                             .filter(|outcome| outcome.failure.is_none())
                             .map(|outcome| outcome.snapshot)
                     })

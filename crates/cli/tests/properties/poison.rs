@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use lanescope_check::poison::{Method, Verdict, check};
 use lanescope_mir::{Function, PrintOptions};
+use lanescope_pass::Listen;
 
 use crate::{plan, seeds};
 
@@ -121,7 +122,7 @@ fn function(code: &str) -> String {
 /// The verdict on the combiner's step, the kinds of its decisions, and both functions as text.
 fn combine(text: &str, flags: &str) -> (Verdict, Vec<&'static str>, String) {
     let (plan, machine) = plan(text, flags);
-    let outcome = plan.steps[0].run(plan.start.clone(), &machine, None);
+    let outcome = plan.steps[0].run(plan.start.clone(), &machine, Listen::All);
     let after = &outcome.snapshot.function;
     let kinds = outcome.decisions.iter().map(|decision| decision.reason.kind()).collect();
     (check(&plan.start.function, after), kinds, format!("{text}\n{}", after.body_text(PrintOptions::default())))

@@ -1,12 +1,13 @@
 //! With renumbered slots, an allocation depends on the code alone, and not on how it arose.
 
 use lanescope_mir::{Function, PrintOptions, print_file};
+use lanescope_pass::Listen;
 
 use crate::{generate, plan, seeds};
 
 fn compile(text: &str, flags: &str) -> Function {
     let (plan, machine) = plan(text, flags);
-    plan.steps.iter().fold(plan.start, |snapshot, step| step.run(snapshot, &machine, None).snapshot).function
+    plan.steps.iter().fold(plan.start, |snapshot, step| step.run(snapshot, &machine, Listen::All).snapshot).function
 }
 
 /// Whether allocating straight after the coalescer gives the same as printing its result and allocating that.

@@ -81,7 +81,7 @@ fn with_defaults_from(given: &Options, found: Options) -> Options {
         cpu: given.cpu.clone().or(found.cpu),
         features: found.features + &given.features,
         sub_reg_liveness: given.sub_reg_liveness.or(found.sub_reg_liveness),
-        aarch64_sub_reg_liveness: given.aarch64_sub_reg_liveness.or(found.aarch64_sub_reg_liveness),
+        switches: [&found.switches[..], &given.switches[..]].concat(),
         ..given.clone()
     }
 }

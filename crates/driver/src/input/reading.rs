@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lanescope_analysis::SlotIndexes;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, SourceMap, Violation, verify};
 use lanescope_paste::{Note, Parsed, Source};
 use lanescope_target::{Pack, Target, TargetSpec};

@@ -1,7 +1,8 @@
 //! Does the coalescer join the two ends of a copy?
 
 use lanescope_mir::{InstId, RegOperand};
-use lanescope_step::{JoinObstacle, Reason};
+use lanescope_pass::Decision;
+use lanescope_passes::coalescer::{Coalescing, JoinObstacle};
 
 use super::{Puzzle, Ruling, accounts};
 use crate::naming;
@@ -24,12 +25,15 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
     };
 
     // A copy that stays is tried again after other joins, and the last word counts.
-    let is_verdict = |reason: &Reason| !matches!(reason, Reason::ClassWidened { .. });
-    let index = record.decisions.iter().rposition(|each| each.at == Some(id) && is_verdict(&each.reason));
+    let is_verdict = |each: &Decision| !matches!(each.reason_as(), Some(Coalescing::ClassWidened { .. }));
+    let index = record.decisions.iter().rposition(|each| each.at == Some(id) && is_verdict(each));
     let decision = index.map(|index| &record.decisions[index]);
     let after = &record.version.snapshot.function;
     let is_joined = decision.map_or(!after.contains(id), |decision| {
-        matches!(decision.reason, Reason::Joined { .. } | Reason::JoinedReserved { .. } | Reason::CopiesItself { .. })
+        matches!(
+            decision.reason_as(),
+            Some(Coalescing::Joined { .. } | Coalescing::JoinedReserved { .. } | Coalescing::CopiesItself { .. })
+        )
     });
     let mut outcome = vec![match decision {
         Some(decision) => decision.sentence(after),
@@ -37,8 +41,8 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
         None => "The coalescer leaves this copy alone.".to_owned(),
     }];
     let mut instructions = vec![before.public_id(id)];
-    if let Some(&Reason::JoinRefused { obstacle: JoinObstacle::Conflict { writer, .. }, .. }) =
-        decision.map(|decision| &decision.reason)
+    if let Some(&Coalescing::JoinRefused { obstacle: JoinObstacle::Conflict { writer, .. }, .. }) =
+        decision.and_then(Decision::reason_as)
         && function.contains(writer)
     {
         instructions.push(before.public_id(writer));

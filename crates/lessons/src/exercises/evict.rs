@@ -1,7 +1,8 @@
 //! Which register is evicted to make room for another?
 
 use lanescope_mir::VReg;
-use lanescope_step::{AllocationReason, Decision, Reason};
+use lanescope_pass::Decision;
+use lanescope_regalloc::AllocationReason;
 
 use super::{Puzzle, Ruling};
 use crate::naming;
@@ -52,8 +53,8 @@ pub fn pose(session: &mut Session, register: &Phrase) -> Result<Puzzle, Mistake>
 
 /// Who evicts, and whom.
 fn eviction(decision: &Decision) -> Option<(VReg, VReg)> {
-    match decision.reason {
-        Reason::Allocation(AllocationReason::Evicted { vreg, victim, .. }) => Some((vreg, victim.vreg)),
+    match *decision.reason_as()? {
+        AllocationReason::Evicted { vreg, victim, .. } => Some((vreg, victim.vreg)),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Questions about the layout and the ends of blocks, and the edits that several folds share.
 
 use lanescope_analysis::LiveRegisters;
-use lanescope_hooks::BlockExit;
+use lanescope_machine::BlockExit;
 use lanescope_mir::{BlockId, Function, InstId, Position, Probability};
 use lanescope_target::OpcodeFlags;
 

@@ -1,11 +1,11 @@
 //! Moving the instructions with which both ways of a test start to before the test.
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand};
-use lanescope_step::BranchFolding;
 use lanescope_target::Pack;
 
 use super::flow::code;
 use super::likeness::{is_same, stand_for};
+use super::reason::BranchFolding;
 use super::{Changed, Folder};
 
 impl Folder<'_, '_> {

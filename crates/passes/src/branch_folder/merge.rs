@@ -7,13 +7,13 @@
 //! ```
 
 use lanescope_analysis::LiveRegisters;
-use lanescope_hooks::Bug;
+use lanescope_machine::Bug;
 use lanescope_mir::{BlockId, Inst, InstId, Position, Probability, RegFlags, RegOperand};
-use lanescope_step::{BranchFolding, Omission};
 use lanescope_target::PhysReg;
 
 use super::flow::{CERTAIN, code, from_here};
 use super::likeness::stand_for;
+use super::reason::BranchFolding;
 use super::tails::{Ending, SharedTail};
 use super::{Changed, Folder};
 
@@ -64,7 +64,7 @@ impl Folder<'_, '_> {
         blocks.sort_by_key(|&block| self.function[block].number);
         self.decide(at, BranchFolding::TailsMerged { blocks, into, length, because: gain, implicit_defs })?;
         for (block, reg) in undefined {
-            self.context.decide(at, Omission::ImplicitDef { block, reg })?;
+            self.context.decide(at, || BranchFolding::ImplicitDefLeftOut { block, reg })?;
         }
         Ok(true)
     }

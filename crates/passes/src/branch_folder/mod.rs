@@ -8,19 +8,26 @@ mod hoist;
 mod likeness;
 mod merge;
 mod placement;
+mod reason;
 mod simplify;
 mod tails;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Dominators, Frequencies, Loops};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, InstId, Operand};
-use lanescope_step::{BranchFolding, Context, FixedBlocks, Form, Halt, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snapshot};
+
+use reason::{BranchFolding, FixedBlocks};
 
 pub static PASS: Pass = Pass {
     name: "branch-folder",
+    other_names: &["BranchFolderPass", "Control Flow Optimizer"],
     summary: "Removes needless branches and blocks, and keeps one instance of code that several blocks share.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::NoPhis,
+    preserves: Preserves::NOTHING,
     run,
 };
 
@@ -45,9 +52,8 @@ struct Folder<'a, 'machine> {
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
     if let Some(obstacle) = fixed_blocks(function) {
-        return context.decide(None, Reason::BranchFolding(BranchFolding::LeftAlone(obstacle)));
+        return context.decide(None, || BranchFolding::LeftAlone(obstacle));
     }
-    snapshot.slots = None;
     let mut folder = Folder::new(function, context);
     while folder.merge_tails()? | folder.simplify_branches()? | folder.hoist_heads()? {}
     clear_unused_jump_tables(function);
@@ -108,6 +114,6 @@ impl<'a, 'machine> Folder<'a, 'machine> {
 
     /// Records a change.
     fn decide(&mut self, at: impl Into<Option<InstId>>, decision: BranchFolding) -> Changed {
-        self.context.decide(at, Reason::BranchFolding(decision)).map(|()| true)
+        self.context.decide(at, || decision).map(|()| true)
     }
 }

@@ -1,12 +1,12 @@
 //! Moving a block to where it lets a jump become a fall-through.
 
-use lanescope_hooks::BlockExit;
+use lanescope_machine::BlockExit;
 use lanescope_mir::BlockId;
-use lanescope_step::{BranchFolding, Placement};
 use lanescope_target::OpcodeFlags;
 
 use super::Folder;
 use super::flow::{code, ends_with};
+use super::reason::{BranchFolding, Placement};
 use super::simplify::{Visit, Visited};
 
 /// Each move is a local gain that a later one may undo, so only a limit makes sure that the pass ends.

@@ -1,10 +1,11 @@
 //! The sweep over the blocks that removes needless branches, and the blocks that do nothing.
 
-use lanescope_hooks::BlockExit;
+use lanescope_machine::BlockExit;
 use lanescope_mir::{BlockId, InstId};
-use lanescope_step::{BranchFolding, Halt, Reversal};
+use lanescope_pass::Halt;
 
 use super::flow::code;
+use super::reason::{BranchFolding, Reversal};
 use super::{Changed, Folder};
 
 /// What became of the block at hand.
@@ -22,13 +23,13 @@ pub type Visited = Result<Visit, Halt>;
 impl Folder<'_, '_> {
     pub fn simplify_branches(&mut self) -> Changed {
         self.rank_by_layout();
-        let before = self.context.decisions.len();
+        let before = self.context.decision_count();
         let mut upcoming = self.function.blocks().get(1).copied();
         while let Some(block) = upcoming {
             upcoming = self.next(block);
             while self.visit(block)? == Visit::Again {}
         }
-        Ok(self.context.decisions.len() > before)
+        Ok(self.context.decision_count() > before)
     }
 
     fn visit(&mut self, block: BlockId) -> Visited {

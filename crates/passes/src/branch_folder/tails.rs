@@ -3,13 +3,14 @@
 //! The predecessors of a join are compared as if each ended "branch elsewhere if …, else go to the join", and that
 //! last step is left out of the comparison. So a test and its opposite match if they have the same effect.
 
-use lanescope_hooks::CallFrameEdge;
+use lanescope_machine::CallFrameEdge;
 use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId};
-use lanescope_step::{BranchFolding, Halt, MergeGain, Reversal};
+use lanescope_pass::Halt;
 use lanescope_target::{Opcode, OpcodeFlags};
 
 use super::flow::{code, ends_with};
 use super::likeness::{is_same, is_same_bundle};
+use super::reason::{BranchFolding, MergeGain, Reversal};
 use super::{Changed, Folder};
 
 /// Comparing is quadratic, so no more blocks than this are compared at once.

@@ -6,10 +6,10 @@
 
 use lanescope_analysis::{LiveRange, Liveness, Slot, ValueId};
 use lanescope_mir::{Function, InstId, VReg};
-use lanescope_step::JoinObstacle;
 use lanescope_target::{LaneMask, SubReg};
 
 use super::pair::{Pair, Side};
+use super::reason::JoinObstacle;
 
 /// What a join must do besides renaming.
 #[derive(Default)]

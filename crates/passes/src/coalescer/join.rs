@@ -1,12 +1,13 @@
 //! Carries out a join: erases the copies, renames one register to the other, and corrects the `undef` flags.
 
 use lanescope_mir::{InstId, RegFlags, VReg};
-use lanescope_step::{Progress, Reason};
+use lanescope_pass::Progress;
 use lanescope_target::SubReg;
 
 use super::Coalescer;
 use super::interference::JoinPlan;
 use super::pair::{Pair, Side};
+use super::reason::Coalescing;
 
 impl Coalescer<'_, '_> {
     pub(super) fn join(&mut self, id: InstId, pair: &Pair, plan: JoinPlan) -> Progress {
@@ -40,10 +41,12 @@ impl Coalescer<'_, '_> {
         if self.machine.is_constrained(pair.class) {
             self.narrowed.insert(kept.vreg);
         }
-        self.context.decide(
-            id,
-            Reason::Joined { source: merged.vreg, into: kept.vreg, part: merged.becomes, class: pair.class },
-        )
+        self.context.decide(id, || Coalescing::Joined {
+            source: merged.vreg,
+            into: kept.vreg,
+            part: merged.becomes,
+            class: pair.class,
+        })
     }
 
     /// Makes `old` the part `part` of `new`.

@@ -9,24 +9,35 @@ mod join;
 mod order;
 mod pair;
 mod rearrange;
+mod reason;
 mod rematerialize;
 mod reserved;
 mod trivial;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Liveness, UnitLiveness};
-use lanescope_hooks::{JoinProposal, JoinSide, Machine};
+use lanescope_machine::{JoinProposal, JoinSide, Machine};
 use lanescope_mir::{BlockId, Function, InstId, Reg, VReg};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_regalloc::{Rematerializer, remove_dead_code};
-use lanescope_step::{Context, Form, Halt, JoinObstacle, Pass, Progress, Reason, Snapshot};
 use lanescope_target::Opcode;
 
 use pair::{Move, Pair, Side};
+pub use reason::{Coalescing, JoinObstacle};
 
 pub static PASS: Pass = Pass {
     name: "register-coalescer",
+    other_names: &[
+        "simple-register-coalescing",
+        "RegisterCoalescerPass",
+        "Register Coalescer",
+        "Simple Register Coalescing",
+    ],
     summary: "Joins the two ends of a copy into one register where their values and lanes never clash, and recomputes cheap values where they do.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 
@@ -136,10 +147,11 @@ impl Coalescer<'_, '_> {
 
     fn refuse(&mut self, id: InstId, moved: Move, obstacle: JoinObstacle, verdict: Verdict) -> Result<Verdict, Halt> {
         if self.refusals[id].replace(obstacle.clone()).as_ref() != Some(&obstacle) {
-            self.context.decide(
-                id,
-                Reason::JoinRefused { source: moved.source.reg, destination: moved.destination.reg, obstacle },
-            )?;
+            self.context.decide(id, || Coalescing::JoinRefused {
+                source: moved.source.reg,
+                destination: moved.destination.reg,
+                obstacle,
+            })?;
         }
         Ok(verdict)
     }
@@ -183,17 +195,17 @@ impl Coalescer<'_, '_> {
     /// Brings up to date a register that has lost a reader, and removes what only served that reader.
     fn prune(&mut self, vreg: VReg) -> Progress {
         let cleanup = remove_dead_code(self.function, self.liveness, self.machine, vec![vreg]);
-        cleanup.removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, Reason::DeadCodeRemoved { reg }))
+        cleanup.removed.into_iter().try_for_each(|(id, reg)| self.context.decide(id, || Removal::DeadCode { reg }))
     }
 
     fn widen_classes(&mut self) -> Progress {
         for vreg in self.function.vregs().filter(|&vreg| self.narrowed.contains(vreg)) {
             if !self.function.is_unused(vreg) && self.function.widen_class(vreg) {
                 self.liveness.recompute(self.function, vreg);
-                self.context.decide(
-                    self.function.users(vreg).min(),
-                    Reason::ClassWidened { vreg, class: self.function.class(vreg) },
-                )?;
+                self.context.decide(self.function.users(vreg).min(), || Coalescing::ClassWidened {
+                    vreg,
+                    class: self.function.class(vreg),
+                })?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use lanescope_analysis::Loops;
 use lanescope_mir::{BlockId, InstId, VReg};
-use lanescope_step::{Halt, Progress};
+use lanescope_pass::{Halt, Progress};
 
 use super::pair::Move;
 use super::{Coalescer, Verdict};

@@ -2,10 +2,11 @@
 
 use lanescope_analysis::{LiveRange, Slot, ValueId};
 use lanescope_mir::{BlockId, Inst, InstId, RegOperand, VReg};
-use lanescope_step::{Halt, Reason};
+use lanescope_pass::Halt;
 
 use super::Coalescer;
 use super::pair::Pair;
+use super::reason::Coalescing;
 
 /// `destination = COPY source`, reading `value`.
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ impl Coalescer<'_, '_> {
         };
         self.liveness.remove(self.function, id);
         [source, destination].into_iter().for_each(|vreg| self.settle(vreg));
-        self.context.decide(id, reason)?;
+        self.context.decide(id, || reason)?;
         Ok(true)
     }
 
@@ -55,17 +56,17 @@ impl Coalescer<'_, '_> {
     }
 
     /// `A = COPY B; …; B = COPY A` with no def of `B` between: `B` still has the value.
-    fn keep_original(&self, copy: Copy) -> Option<Reason> {
+    fn keep_original(&self, copy: Copy) -> Option<Coalescing> {
         let reverse = self.liveness.slots.of(self.reverse_copy(copy, copy.value)?);
         let [held, next, ..] = self.ranges(copy).1.segments_from(reverse) else { return None };
         let ends_just_above =
             !held.end.is_block() && self.liveness.slots.block_at(held.end) == self.function.block_of(copy.id);
         (ends_just_above && next.start == copy.slot.register())
-            .then_some(Reason::CopiedBack { source: copy.source, destination: copy.destination })
+            .then_some(Coalescing::CopiedBack { source: copy.source, destination: copy.destination })
     }
 
     /// `A = OP A, killed B; …; B = COPY A` becomes `B = OP B, A`, and the readers of that value of `A` read `B`.
-    fn commute_def(&mut self, copy: Copy) -> Option<Reason> {
+    fn commute_def(&mut self, copy: Copy) -> Option<Coalescing> {
         let (function, slots) = (&*self.function, &self.liveness.slots);
         let (source, destination) = self.ranges(copy);
         let def = self.liveness.defining_inst(source, copy.value).filter(|&def| !function.is_bundled(def))?;
@@ -105,11 +106,11 @@ impl Coalescer<'_, '_> {
                 inst.regs_mut().filter(reads).for_each(|operand| operand.reg = copy.destination.into())
             });
         }
-        Some(Reason::DefCommuted { source: copy.source, destination: copy.destination })
+        Some(Coalescing::DefCommuted { source: copy.source, destination: copy.destination })
     }
 
     /// In a block with two predecessors, one of which ends with `A = COPY B`, the copy is needed only from the other.
-    fn move_to_predecessor(&mut self, copy: Copy) -> Option<Reason> {
+    fn move_to_predecessor(&mut self, copy: Copy) -> Option<Coalescing> {
         let (function, slots) = (&*self.function, &self.liveness.slots);
         let (source, destination) = self.ranges(copy);
         let block = function.block_of(copy.id);
@@ -150,7 +151,7 @@ impl Coalescer<'_, '_> {
             }
             _ => return None,
         }
-        Some(Reason::CopyMovedToPredecessor {
+        Some(Coalescing::CopyMovedToPredecessor {
             source: copy.source,
             destination: copy.destination,
             block: needing.first().copied(),

@@ -6,11 +6,12 @@
 //! ```
 
 use lanescope_mir::{Inst, InstId, RegFlags, RegOperand, VReg};
-use lanescope_step::{Halt, Reason};
+use lanescope_pass::Halt;
 use lanescope_target::{PhysReg, SubReg};
 
 use super::Coalescer;
 use super::pair::{Move, Pair};
+use super::reason::Coalescing;
 
 impl Coalescer<'_, '_> {
     /// The source of the copy `id`, and its def if that can stand where the copy does.
@@ -94,7 +95,7 @@ impl Coalescer<'_, '_> {
         let named: Vec<_> = inst.regs().filter_map(|operand| operand.reg.virt()).collect();
         self.function.edit(id, |copy| *copy = inst.located_at(copy));
         named.into_iter().for_each(|vreg| self.settle(vreg));
-        self.context.decide(id, Reason::CopyRematerialized { source, destination })?;
+        self.context.decide(id, || Coalescing::CopyRematerialized { source, destination })?;
         self.prune(source)?;
         Ok(true)
     }

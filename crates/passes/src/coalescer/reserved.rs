@@ -2,10 +2,11 @@
 
 use lanescope_analysis::UnitLiveness;
 use lanescope_mir::{InstId, VReg};
-use lanescope_step::{Halt, Reason};
+use lanescope_pass::Halt;
 use lanescope_target::PhysReg;
 
 use super::Coalescer;
+use super::reason::Coalescing;
 
 impl Coalescer<'_, '_> {
     /// `vreg` has one value, which the copy `id` takes from `reg` or gives to it.
@@ -32,7 +33,7 @@ impl Coalescer<'_, '_> {
         if writes_reserved {
             self.fixed = UnitLiveness::new(self.function, self.machine, self.liveness);
         }
-        self.context.decide(id, Reason::JoinedReserved { vreg, reg })?;
+        self.context.decide(id, || Coalescing::JoinedReserved { vreg, reg })?;
         Ok(true)
     }
 

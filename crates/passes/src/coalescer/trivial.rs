@@ -1,10 +1,11 @@
 //! Copies that can go without a join: nothing reads them, they copy nothing, or they copy a register to itself.
 
 use lanescope_mir::{Inst, InstId, RegFlags, VReg};
-use lanescope_step::{Halt, Reason};
+use lanescope_pass::{Halt, Removal};
 use lanescope_target::Opcode;
 
 use super::pair::Pair;
+use super::reason::Coalescing;
 use super::{Coalescer, Verdict};
 
 impl Coalescer<'_, '_> {
@@ -13,18 +14,18 @@ impl Coalescer<'_, '_> {
         let live = self.liveness[source].lanes_at(self.liveness.slots.of(id));
         if self.function[id].all_defs_are_dead() {
             self.liveness.remove(self.function, id);
-            self.context.decide(id, Reason::DeadCodeRemoved { reg: destination.into() })?;
+            self.context.decide(id, || Removal::DeadCode { reg: destination.into() })?;
             self.prune(destination)?;
             self.prune(source)?;
         } else if !live.overlaps(self.function.target.lanes(pair.moved.source.sub)) {
             self.remove_undefined(id, destination);
             self.settle(source);
-            self.context.decide(id, Reason::CopiesNothing { source: source.into() })?;
+            self.context.decide(id, || Coalescing::CopiesNothing { source: source.into() })?;
             return Ok(Some(Verdict::Stays));
         } else if source == destination {
             self.liveness.remove(self.function, id);
             self.settle(source);
-            self.context.decide(id, Reason::CopiesItself { reg: source.into() })?;
+            self.context.decide(id, || Coalescing::CopiesItself { reg: source.into() })?;
         } else {
             return Ok(None);
         }

@@ -6,10 +6,11 @@
 //! $x0 = COPY killed $x8       goes
 //! ```
 
-use lanescope_hooks::Move;
+use lanescope_machine::Move;
 use lanescope_mir::{BlockId, Function, InstFlags, InstId, Reg, RegFlags, RegOperand};
-use lanescope_step::{Context, CopyPropagation, Progress, Reason};
+use lanescope_pass::{Context, Progress};
 
+use super::reason::CopyPropagation;
 use super::rules::{Rules, is_renamable};
 
 /// A copy that ends its source's life, on the way up to the instruction that began it. No two share a register unit.
@@ -31,7 +32,7 @@ pub fn propagate(function: &mut Function, block: BlockId, rules: &Rules, context
                     continue;
                 };
                 let decision = pending.swap_remove(found).start_at(function, id, index, rules);
-                context.decide(id, Reason::CopyPropagation(decision))?;
+                context.decide(id, || decision)?;
             }
         }
         pending.retain_mut(|pending| pending.passes(function, id, candidate.is_none(), rules));

@@ -6,11 +6,12 @@
 //! $x0 = COPY $x1              is redundant, and the first copy goes too unless $x1 is read later
 //! ```
 
-use lanescope_hooks::Move;
+use lanescope_machine::Move;
 use lanescope_mir::{BlockId, Function, InstFlags, InstId, Reg, RegFlags, RegOperand};
-use lanescope_step::{Context, CopyPropagation, Progress, Reason, ValueEnd};
+use lanescope_pass::{Context, Progress, Removal};
 use lanescope_target::PhysReg;
 
+use super::reason::{CopyPropagation, ValueEnd};
 use super::rules::Rules;
 use super::tracker::{CopyNumber, Tracker};
 
@@ -30,7 +31,7 @@ struct Walk<'a, 'machine> {
 
 impl Walk<'_, '_> {
     fn decide(&mut self, id: InstId, decision: CopyPropagation) -> Progress {
-        self.context.decide(id, Reason::CopyPropagation(decision))
+        self.context.decide(id, || decision)
     }
 
     fn visit(&mut self, id: InstId) -> Progress {
@@ -51,7 +52,9 @@ impl Walk<'_, '_> {
                 Some(wider) => self.decide(id, CopyPropagation::KeptForZeroing { to: copy.to, wider })?,
                 None => {
                     self.function.remove(id);
-                    return self.context.decide(id, Reason::IdentityCopy { reg: copy.to.into(), kept_as_kill: false });
+                    return self
+                        .context
+                        .decide(id, || Removal::IdentityCopy { reg: copy.to.into(), kept_as_kill: false });
                 }
             }
         }

@@ -6,22 +6,26 @@
 
 mod backward;
 mod forward;
+mod reason;
 mod rules;
 mod tracker;
 
-use lanescope_step::{Context, Form, Pass, Progress, Snapshot};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 
 use self::rules::Rules;
 
 pub static PASS: Pass = Pass {
     name: "machine-cp",
+    other_names: &["MachineCopyPropagationPass", "Machine Copy Propagation Pass"],
     summary: "Has instructions read a copy's source, or write its destination, and removes the copies left idle.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::NoPhis,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let function = &mut snapshot.function;
     let rules = Rules::new(function, context.machine);
     for block in function.blocks().to_vec() {

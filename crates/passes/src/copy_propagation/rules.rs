@@ -1,7 +1,7 @@
 //! Which operands may be renamed, and to what.
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::{Bug, Machine, Move};
+use lanescope_machine::{Bug, Machine, Move};
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
 use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg};
 

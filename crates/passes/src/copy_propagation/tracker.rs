@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use lanescope_hooks::Move;
+use lanescope_machine::Move;
 use lanescope_mir::{InstId, RegMask};
 use lanescope_target::{Pack, PhysReg, RegUnit};
 use rustc_hash::FxHashMap;

@@ -3,9 +3,10 @@
 //! An undefined element of a mask is poison that the shuffle itself creates, so no freeze above it would do.
 
 use lanescope_mir::{InstId, RegFlags, VReg};
-use lanescope_step::{Combine, Halt, Progress};
+use lanescope_pass::{Halt, Progress};
 use lanescope_target::Opcode;
 
+use super::reason::Combine;
 use super::{Combiner, vreg_at};
 
 impl Combiner<'_, '_> {
@@ -37,7 +38,7 @@ impl Combiner<'_, '_> {
             let target = &self.context.machine.target;
             self.function.edit(id, |freeze| freeze.set_opcode(target, Opcode::COPY));
         }
-        self.context.decide(id, Combine::FreezeDropped { result, source })
+        self.context.decide(id, || Combine::FreezeDropped { result, source })
     }
 
     /// Returns the new freezes.
@@ -50,7 +51,7 @@ impl Combiner<'_, '_> {
             return Ok(Vec::new());
         };
         if let Some(element) = mask.iter().position(Option::is_none) {
-            self.context.decide(id, Combine::FreezeHeldByMask { source, element })?;
+            self.context.decide(id, || Combine::FreezeHeldByMask { source, element })?;
             return Ok(Vec::new());
         }
         let Some(sources) = self.doubtful_sources(shuffle, mask.into_iter().flatten()) else { return Ok(Vec::new()) };
@@ -66,7 +67,7 @@ impl Combiner<'_, '_> {
         self.function.remove(id);
         self.rename(source, result);
         self.facts.learn(self.function, shuffle);
-        self.context.decide(shuffle, Combine::FreezeMoved { result, sources })?;
+        self.context.decide(shuffle, || Combine::FreezeMoved { result, sources })?;
         Ok(freezes)
     }
 

@@ -11,11 +11,12 @@
 mod facts;
 mod freeze;
 mod graph;
+mod reason;
 mod select;
 
 use lanescope_analysis::Dominators;
 use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegOperand, VReg, VRegKind};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::Opcode;
 
 use facts::Facts;
@@ -23,13 +24,16 @@ pub use graph::{Node, graph};
 
 pub static PASS: Pass = Pass {
     name: "generic-combiner",
+    other_names: &[],
     summary: "Turns selects into AND and OR, freezing the arm that may be poison, and moves or drops freezes.",
+    role: Role::Transform,
+    in_llc: false,
     needs: Form::Any,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let order = defs_before_uses(&snapshot.function);
     let mut combiner = Combiner { function: &mut snapshot.function, context, facts: Facts::default() };
     for id in order {
@@ -105,7 +109,7 @@ impl Combiner<'_, '_> {
                 lost_a_reader.extend(self.function[def].uses().filter_map(|source| source.reg.virt()));
                 self.function.remove(def);
                 self.function.edit_operands_of(vreg, |_, debug| *debug = RegOperand::read(Reg::None));
-                self.context.decide(def, Reason::DeadCodeRemoved { reg: vreg.into() })?;
+                self.context.decide(def, || Removal::DeadCode { reg: vreg.into() })?;
             }
         }
         Ok(())

@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
-use lanescope_hooks::Bug;
+use lanescope_machine::Bug;
 use lanescope_mir::{GenericType, InstId, IntPredicate, Operand, RegOperand, Shape, Symbol, SymbolKind, VReg};
-use lanescope_step::{Combine, Logic, Omission, Progress};
+use lanescope_pass::Progress;
 
+use super::reason::{Combine, Logic};
 use super::{Combiner, vreg_at};
 
 /// The select is `logic` of `arm` and a mask: the condition, or the sign of `sign_of` in every bit.
@@ -46,10 +47,10 @@ impl Combiner<'_, '_> {
         self.function.edit(id, |select| *select = inst.located_at(select));
         self.facts.learn(self.function, id);
 
-        self.context.decide(id, Combine::SelectBecameLogic { result, condition, sign_of, logic, inverts, arm })?;
+        self.context.decide(id, || Combine::SelectBecameLogic { result, condition, sign_of, logic, inverts, arm })?;
         match omits_freeze {
-            true => self.context.decide(id, Omission::Freeze { arm })?,
-            false => self.context.decide(id, Combine::ArmFrozen { arm, frozen })?,
+            true => self.context.decide(id, || Combine::FreezeLeftOut { arm })?,
+            false => self.context.decide(id, || Combine::ArmFrozen { arm, frozen })?,
         }
         self.sweep(old_sources)?;
         freeze.map_or(Ok(()), |(freeze, _)| self.combine_freeze(freeze))

@@ -8,22 +8,27 @@
 //! What is bypassed stays for `dead-mi-elimination`. `llc`'s pass also folds compares, immediates and loads.
 
 mod origin;
+mod reason;
 mod search;
 
 use cranelift_entity::EntitySet;
-use lanescope_analysis::Dominators;
 use lanescope_mir::{Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Halt, Omission, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::{Opcode, OpcodeFlags, SubReg};
 use rustc_hash::FxHashMap;
 
 use origin::{Origin, Value, part_of, value_read};
+use reason::Rewrite;
 use search::{Destination, Search, Source};
 
 pub static PASS: Pass = Pass {
     name: "peephole-opt",
+    other_names: &["PeepholeOptimizerPass", "Peephole Optimizations"],
     summary: "Makes each copy read its value from further up a chain of copies and tuples, within one register file.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Ssa,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
@@ -37,7 +42,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     (snapshot.slots, snapshot.knows_kills) = (None, false);
     let function = &mut snapshot.function;
     let search = Search::new(function, context.machine);
-    let dominators = Dominators::new(function);
+    let dominators = snapshot.control_flow.dominators(function);
     let mut peephole = Peephole { function, context, search, prolonged: EntitySet::new() };
     for block in peephole.function.blocks().to_vec().into_iter().filter(|&block| dominators.is_reachable(block)) {
         let mut first_copies = FxHashMap::default();
@@ -69,7 +74,7 @@ impl Peephole<'_, '_> {
         let mut changed = false;
         for (index, old, destination) in copied_values(self.function, &self.function[id]) {
             if self.search.stops_at(old) && matches!(self.search.step(self.function, old), Some(Origin::Value(_))) {
-                self.context.decide(id, Omission::WalkPastExtract { extract: old })?;
+                self.context.decide(id, || Rewrite::StoppedAtExtract { extract: old })?;
             }
             // As in llc, a copy that the coalescer understands is not worth new PHIs.
             let Some(Origin::Value(new)) = self.search.above(self.function, old, destination) else { continue };
@@ -83,7 +88,7 @@ impl Peephole<'_, '_> {
                 _ => *inst.reg_mut(index) = operand,
             });
             changed = true;
-            self.context.decide(id, Reason::Tidying(Tidying::SourceRewritten { old, new }))?;
+            self.context.decide(id, || Rewrite::SourceRewritten { old, new })?;
         }
         Ok(changed)
     }
@@ -114,10 +119,10 @@ impl Peephole<'_, '_> {
                 Inst::copy(&self.function.target, RegOperand::write(result), from).located_at(&self.function[id]);
             let copy = self.function.insert_before(id, copy);
             self.search.defs[result] = Some(copy);
-            decisions.push((copy, Tidying::MoveBecameCopy { result, source, phis }));
+            decisions.push((copy, Rewrite::MoveBecameCopy { result, source, phis }));
         }
         self.function.remove(id);
-        decisions.into_iter().try_for_each(|(copy, decision)| self.context.decide(copy, Reason::Tidying(decision)))
+        decisions.into_iter().try_for_each(|(copy, decision)| self.context.decide(copy, || decision))
     }
 
     /// Gives each PHI on the way to `source` a twin that merges the better inputs.
@@ -158,7 +163,7 @@ impl Peephole<'_, '_> {
             operand.flags -= RegFlags::KILL;
         });
         self.search.replaced_by[result] = Some(earlier);
-        self.context.decide(id, Reason::Tidying(Tidying::CopyRepeated { result, earlier }))
+        self.context.decide(id, || Rewrite::CopyRepeated { result, earlier })
     }
 
     /// An operand for a new read of `value`.

@@ -4,7 +4,7 @@
 //! %2 = REG_SEQUENCE %0, %subreg.sub0_sub1, %1.sub2_sub3, %subreg.sub2_sub3     %2.sub3 comes from %1.sub3
 //! ```
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, InstId, Reg, RegOperand, VReg};
 use lanescope_target::{Opcode, OpcodeFlags, PhysReg, SubReg};
 

@@ -3,7 +3,7 @@
 //! Each value on the way remembers where the walk ended, so a chain is walked once however many copies read it.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_hooks::{Bug, Machine};
+use lanescope_machine::{Bug, Machine};
 use lanescope_mir::{Function, InstId, VReg};
 use lanescope_target::{Class, SubReg};
 use rustc_hash::FxHashMap;

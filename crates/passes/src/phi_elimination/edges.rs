@@ -5,10 +5,11 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Liveness, Loops};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Operand, VReg};
-use lanescope_step::{Context, Progress, Reason};
+use lanescope_pass::{Context, Progress};
 
+use super::reason::PhiElimination;
 use super::{Input, inputs};
 
 pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, context: &mut Context) -> Progress {
@@ -38,8 +39,13 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
                 let Some(between) = split(function, context.machine, input.from, to) else { continue };
                 edges.loops.add_edge_block(between, input.from, to);
                 edges.leads_to[between] = Some(to);
-                context
-                    .decide(phi, Reason::EdgeSplit { from: input.from, to, between, vreg: input.vreg, leaves_loop })?;
+                context.decide(phi, || PhiElimination::EdgeSplit {
+                    from: input.from,
+                    to,
+                    between,
+                    vreg: input.vreg,
+                    leaves_loop,
+                })?;
             }
         }
     }

@@ -9,19 +9,26 @@
 //! ```
 
 mod edges;
+mod reason;
 
 use cranelift_entity::EntitySet;
 use lanescope_analysis::Liveness;
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::{Opcode, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use reason::PhiElimination;
+
 pub static PASS: Pass = Pass {
     name: "phi-node-elimination",
+    other_names: &["PHIEliminationPass", "Eliminate PHI nodes for register allocation"],
     summary: "Replaces each PHI by copies in its predecessors, splitting an edge where that keeps a copy off other paths.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Selected,
+    preserves: Preserves::NOTHING,
     run,
 };
 
@@ -42,7 +49,6 @@ fn inputs(phi: &Inst) -> impl DoubleEndedIterator<Item = Input> + '_ {
 }
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
     if snapshot.knows_kills {
@@ -71,7 +77,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             disturbed.extend(function[phi].regs().filter_map(|operand| operand.reg.virt()));
             let (copy, reason) = lowering.lower(function, phi, &mut position);
             lowered_any = true;
-            context.decide(copy, reason)?;
+            context.decide(copy, || reason)?;
         }
     }
     for vreg in lowering.undefined_sources {
@@ -101,7 +107,7 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// Returns the instruction that now defines the PHI's result. It keeps the PHI's identity.
-    fn lower(&mut self, function: &mut Function, phi: InstId, position: &mut Position) -> (InstId, Reason) {
+    fn lower(&mut self, function: &mut Function, phi: InstId, position: &mut Position) -> (InstId, PhiElimination) {
         let target = &self.machine.target;
         let (original, block) = (function[phi].clone(), position.block);
         let output = *original.reg(0);
@@ -138,7 +144,7 @@ impl Lowering<'_> {
                 self.copy_input(function, input, is_undefined(function, input), carrier, block);
             }
         }
-        (phi, Reason::PhiLowered { result, carrier, shared })
+        (phi, PhiElimination::PhiLowered { result, carrier, shared })
     }
 
     fn copy_input(&mut self, function: &mut Function, input: Input, is_undefined: bool, carrier: VReg, block: BlockId) {

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_analysis::{Dominators, Frequencies, Loops};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, InstId, MemoryOperand, Operand, Reg, StackRef};
+use lanescope_pass::ControlFlow;
 
 pub struct Slot {
     pub object: StackRef,
@@ -37,7 +37,7 @@ pub struct Accesses {
 }
 
 impl Accesses {
-    pub fn new(function: &Function, machine: &Machine) -> Self {
+    pub fn new(function: &Function, machine: &Machine, control_flow: &ControlFlow) -> Self {
         let candidates = function.frame.iter().filter(|&(at, object)| !at.fixed && object.is_unplaced_spill_slot());
         let mut slots: Vec<_> = candidates
             .map(|(object, _)| Slot { object, weight: 0.0, first_access: None, obstacle: None, extent: 0 })
@@ -47,8 +47,7 @@ impl Accesses {
             return Self { slots, by_inst };
         }
         let positions: BTreeMap<_, _> = slots.iter().enumerate().map(|(at, slot)| (slot.object, at)).collect();
-        let dominators = Dominators::new(function);
-        let frequencies = Frequencies::new(function, &dominators, &Loops::new(function, &dominators));
+        let frequencies = control_flow.frequencies(function);
 
         let mut stores = Vec::new();
         for id in function.all_insts().filter(|&id| !function[id].is_debug()) {

@@ -5,19 +5,25 @@
 
 mod accesses;
 mod conflicts;
+mod reason;
 
 use std::collections::BTreeMap;
 
 use lanescope_mir::{Function, InstId, Operand, StackRef};
-use lanescope_step::{Context, Form, Pass, Progress, Reason, Snapshot, Tidying};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 
 use accesses::Accesses;
 use conflicts::Conflicts;
+use reason::Coloring;
 
 pub static PASS: Pass = Pass {
     name: "stack-slot-coloring",
+    other_names: &["StackSlotColoringPass", "Stack Slot Coloring"],
     summary: "Shrinks the frame by letting spill slots that are never live together share their memory.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::Any,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 
@@ -30,7 +36,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     if function.header.fields.is_true("exposesReturnsTwice") {
         return Ok(());
     }
-    let accesses = Accesses::new(function, context.machine);
+    let accesses = Accesses::new(function, context.machine, &snapshot.control_flow);
     let slots = &accesses.slots;
     let mut order: Vec<_> =
         (0..slots.len()).filter(|&at| slots[at].first_access.or(slots[at].obstacle).is_some()).collect();
@@ -45,7 +51,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     for at in order {
         let slot = slots[at].object;
         if let Some(obstacle) = slots[at].obstacle {
-            context.decide(obstacle, Reason::Tidying(Tidying::SlotNotFollowed { slot }))?;
+            context.decide(obstacle, || Coloring::SlotNotFollowed { slot })?;
             continue;
         }
         let groups = stacks.entry(function.frame[slot].stack_id().to_owned()).or_default();
@@ -55,15 +61,15 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
                 group.push(at);
                 mentions[&slot].iter().for_each(|&id| function.edit(id, |inst| inst.replace_stack_object(slot, with)));
                 function.frame.merge(slot, with);
-                Tidying::SlotShared { slot, with, size: function.frame[with].size() }
+                Coloring::SlotShared { slot, with, size: function.frame[with].size() }
             }
             None => {
                 let in_the_way = groups.first().map(|group| slots[group[0]].object);
                 groups.push(vec![at]);
-                Tidying::SlotKept { slot, in_the_way }
+                Coloring::SlotKept { slot, in_the_way }
             }
         };
-        context.decide(slots[at].first_access, Reason::Tidying(decision))?;
+        context.decide(slots[at].first_access, || decision)?;
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! Chooses which source of a commutable instruction its result overwrites.
 
 use lanescope_mir::{Function, InstId, Reg};
-use lanescope_step::{CommuteReason, Context, Halt, Reason};
+use lanescope_pass::{Context, Halt};
 
+use super::reason::{CommuteReason, TwoAddress};
 use super::ties::Tie;
 use super::trail::{Trail, dies_at, kills};
 
@@ -32,7 +33,7 @@ pub(super) fn choose_source(
         function.edit(id, |inst| *inst = swapped);
         trail.origin(other).inspect(|&origin| trail.inherit(result, origin.into()));
         (commuted, tied_dies) = (true, other_dies);
-        context.decide(id, Reason::Commuted { tied, other, because })?;
+        context.decide(id, || TwoAddress::Commuted { tied, other, because })?;
     }
     Ok(commuted)
 }

@@ -10,27 +10,32 @@
 
 mod chains;
 mod commute;
+mod reason;
 mod reorder;
 mod ties;
 mod trail;
 mod tuples;
 
 use lanescope_mir::{Function, InstId, Reg};
-use lanescope_step::{Context, Form, Halt, Pass, Progress, Reason, Snapshot};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::{Opcode, OpcodeFlags};
 
+use reason::TwoAddress;
 use ties::Tie;
 use trail::Trail;
 
 pub static PASS: Pass = Pass {
     name: "twoaddressinstruction",
+    other_names: &["two-address-instruction", "TwoAddressInstructionPass", "Two-Address instruction pass"],
     summary: "Copies each tied source into its result's register, unless commuting or another opcode avoids that, and turns REG_SEQUENCE and INSERT_SUBREG into copies.",
+    role: Role::Transform,
+    in_llc: true,
     needs: Form::NoPhis,
+    preserves: Preserves::CONTROL_FLOW,
     run,
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    snapshot.slots = None;
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
     for block in function.blocks().to_vec() {
@@ -67,7 +72,7 @@ impl Walk<'_, '_> {
         if self.function[id].opcode() == Opcode::REG_SEQUENCE {
             let reason;
             (id, reason) = tuples::expand_sequence(self.function, id);
-            self.context.decide(id, reason)?;
+            self.context.decide(id, || reason)?;
         }
         self.trail.enter(self.function, self.context.machine, id);
 
@@ -78,11 +83,11 @@ impl Walk<'_, '_> {
             return Ok(resume);
         }
         for reason in ties::copy_sources(self.function, &mut self.trail, id, self.knows_kills) {
-            self.context.decide(id, reason)?;
+            self.context.decide(id, || reason)?;
         }
         if self.function[id].opcode() == Opcode::INSERT_SUBREG {
             let reason = tuples::insertion_to_copy(self.function, id);
-            self.context.decide(id, reason)?;
+            self.context.decide(id, || reason)?;
         }
         self.trail.leave(self.function, id);
         Ok(next)
@@ -117,7 +122,7 @@ impl Walk<'_, '_> {
             }
             self.function.remove(id);
             self.trail.separate(source, result);
-            self.context.decide(id, Reason::MadeThreeAddress { source, replacement })?;
+            self.context.decide(id, || TwoAddress::MadeThreeAddress { source, replacement })?;
             return Ok(Attempt::ResumeAt(self.function.next(replacement)));
         }
         if may_reorder && let Some(last_reader) = reorder::hoist_last_read(self.function, &self.trail, id, source) {
@@ -128,7 +133,7 @@ impl Walk<'_, '_> {
 
     fn reordered(&mut self, id: InstId, source: Reg, last_reader: InstId, resume: InstId) -> Result<Attempt, Halt> {
         self.trail.unvisit(id);
-        self.context.decide(id, Reason::Rescheduled { source, last_reader })?;
+        self.context.decide(id, || TwoAddress::Rescheduled { source, last_reader })?;
         Ok(Attempt::ResumeAt(Some(resume)))
     }
 }

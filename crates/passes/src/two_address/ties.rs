@@ -1,9 +1,9 @@
 //! Meets ties with copies.
 
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
-use lanescope_step::Reason;
 use lanescope_target::SubReg;
 
+use super::reason::TwoAddress;
 use super::trail::Trail;
 
 /// Operand positions.
@@ -43,7 +43,12 @@ fn narrow_result(function: &mut Function, source: RegOperand, result: RegOperand
     }
 }
 
-pub(super) fn copy_sources(function: &mut Function, trail: &mut Trail, id: InstId, knows_kills: bool) -> Vec<Reason> {
+pub(super) fn copy_sources(
+    function: &mut Function,
+    trail: &mut Trail,
+    id: InstId,
+    knows_kills: bool,
+) -> Vec<TwoAddress> {
     let ties = unmet(function, id);
     let mut reasons = Vec::new();
     for (position, &tie) in ties.iter().enumerate() {
@@ -89,7 +94,7 @@ pub(super) fn copy_sources(function: &mut Function, trail: &mut Trail, id: InstI
             function.edit(copy, |copy| copy.reg_mut(1).flags.set(RegFlags::KILL, knows_kills));
             trail.inherit(result.reg, source.reg);
         }
-        reasons.push(Reason::TiedSourceCopied { source: source.reg, result: result.reg });
+        reasons.push(TwoAddress::TiedSourceCopied { source: source.reg, result: result.reg });
     }
     reasons
 }

@@ -1,7 +1,7 @@
 //! What the walk through a block has learnt: how far along each instruction is, and which physical register each value
 //! came from or is bound for. The choices that this informs are guesses at what the allocator will do.
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegOperand};
 use lanescope_target::{Opcode, PhysReg};
 use rustc_hash::{FxHashMap, FxHashSet};

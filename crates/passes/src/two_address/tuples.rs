@@ -1,11 +1,12 @@
 //! `REG_SEQUENCE` and `INSERT_SUBREG` as copies to parts of their result.
 
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
-use lanescope_step::Reason;
 use lanescope_target::Opcode;
 
+use super::reason::TwoAddress;
+
 /// Returns the first instruction of the expansion. The last keeps the identity of the `REG_SEQUENCE`.
-pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, Reason) {
+pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, TwoAddress) {
     let (target, sequence) = (function.target.clone(), function[id].clone());
     let result = sequence.reg(0).reg;
     let sources: Vec<_> =
@@ -30,11 +31,11 @@ pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, R
     });
     let earlier: Vec<_> = copies.into_iter().map(|copy| function.insert_before(id, copy)).collect();
     function.edit(id, |inst| *inst = last);
-    (earlier.first().copied().unwrap_or(id), Reason::BuiltByCopies { result, copies: sources.len() })
+    (earlier.first().copied().unwrap_or(id), TwoAddress::BuiltByCopies { result, copies: sources.len() })
 }
 
 /// `%1 = INSERT_SUBREG %1, %2, part` becomes `%1.part = COPY %2`.
-pub(super) fn insertion_to_copy(function: &mut Function, id: InstId) -> Reason {
+pub(super) fn insertion_to_copy(function: &mut Function, id: InstId) -> TwoAddress {
     let target = function.target.clone();
     function.edit(id, |inst| {
         let part = inst.sub_reg_index(3);
@@ -47,6 +48,6 @@ pub(super) fn insertion_to_copy(function: &mut Function, id: InstId) -> Reason {
             None if result.reg.is_virt() => *result = result.part(part).with_if(rest_is_undefined, RegFlags::UNDEF),
             None => {}
         }
-        Reason::BuiltByCopies { result: result.reg, copies: 1 }
+        TwoAddress::BuiltByCopies { result: result.reg, copies: 1 }
     })
 }

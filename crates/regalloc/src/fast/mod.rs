@@ -5,6 +5,7 @@
 //! across blocks goes through the stack. The physical registers are written at once, and no rewriter follows.
 
 mod choice;
+mod reason;
 mod register_file;
 mod site;
 mod stack;
@@ -12,12 +13,13 @@ mod survey;
 
 use std::collections::BTreeSet;
 
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{Allocation, Context, FastChoice, Form, Halt, Pass, Progress, Reason, ReloadCause, Snapshot};
+use lanescope_pass::{Allocation, Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::{Opcode, OpcodeFlags, Pack, PhysReg};
 
 use choice::Choice;
+use reason::{FastChoice, ReloadCause};
 use register_file::RegisterFile;
 use site::Site;
 use stack::LateStore;
@@ -25,8 +27,12 @@ use survey::Survey;
 
 pub static PASS: Pass = Pass {
     name: "regallocfast",
+    other_names: &["RegAllocFastPass", "Fast Register Allocator"],
     summary: "Allocates each block by itself, from the bottom up. Whatever lives across blocks goes through the stack.",
+    role: Role::DirectAllocator,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::NOTHING,
     run,
 };
 
@@ -134,10 +140,8 @@ impl Fast<'_, '_> {
             .for_each(|choice| self.file.enter(choice.demand.vreg, choice.reg));
 
         let dropped = if choices.is_empty() { None } else { drop_if_identity(self.function, site.first()) };
-        let reasons = decisions.into_iter().map(|(id, choice)| (id, Reason::Fast(choice)));
-        reasons
-            .chain(dropped.map(|reason| (site.first(), reason)))
-            .try_for_each(|(id, reason)| self.context.decide(id, reason))
+        decisions.into_iter().try_for_each(|(id, choice)| self.context.decide(id, || choice))?;
+        dropped.map_or(Ok(()), |reason| self.context.decide(site.first(), || reason))
     }
 
     /// The values that the code below expects in registers which they cannot keep through this site.
@@ -245,7 +249,7 @@ fn substitute(pack: &Pack, inst: &mut Inst, vreg: VReg, reg: PhysReg) {
     inst.operands.extend(whole.map(Into::into));
 }
 
-fn drop_if_identity(function: &mut Function, id: InstId) -> Option<Reason> {
+fn drop_if_identity(function: &mut Function, id: InstId) -> Option<Removal> {
     let copy = Some(&function[id]).filter(|inst| inst.is_copy() && inst.reg(0).reg == inst.reg(1).reg)?;
     let (reg, kept_as_kill) = (copy.reg(0).reg, copy.reg(1).is_undef() || copy.operands.len() > 2);
     if kept_as_kill {
@@ -254,5 +258,5 @@ fn drop_if_identity(function: &mut Function, id: InstId) -> Option<Reason> {
     } else {
         function.remove(id);
     }
-    Some(Reason::IdentityCopy { reg, kept_as_kill })
+    Some(Removal::IdentityCopy { reg, kept_as_kill })
 }

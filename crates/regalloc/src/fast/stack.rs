@@ -1,9 +1,10 @@
 //! The loads and stores by which values get from block to block, and out of each other's way.
 
 use lanescope_mir::{BlockId, Function, InstId, Position, RegFlags, StackRef, VReg};
-use lanescope_step::{FastChoice, Halt, Progress, Reason, ReloadCause};
+use lanescope_pass::{Halt, Progress};
 use lanescope_target::{LaneMask, PhysReg};
 
+use super::reason::{FastChoice, ReloadCause};
 use super::{Fast, substitute};
 
 /// A value that a branch writes. It can only be stored once the branch has been taken.
@@ -68,7 +69,7 @@ impl Fast<'_, '_> {
     pub(super) fn reload_at_start(&mut self, block: BlockId) -> Progress {
         for (vreg, reg) in self.file.residents().collect::<Vec<_>>() {
             let (load, choice) = self.reload(self.start_for(block, vreg, reg), vreg, reg, ReloadCause::BlockStarts)?;
-            self.context.decide(load, Reason::Fast(choice))?;
+            self.context.decide(load, || choice)?;
         }
         Ok(())
     }
@@ -111,7 +112,7 @@ impl Fast<'_, '_> {
             })?;
             self.function[landing].live_ins.push((reg, LaneMask::ALL));
             let (store, choice) = self.store(self.function.after_phis_and_labels(landing), vreg, reg, false)?;
-            self.context.decide(store, Reason::Fast(choice))?;
+            self.context.decide(store, || choice)?;
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Taking a register that is free, unless a little effort gives a better one.
 
 use lanescope_mir::VReg;
-use lanescope_step::{Choice, Halt};
+use lanescope_pass::Halt;
 use lanescope_target::PhysReg;
 
 use super::{Greedy, Stage};
+use crate::Choice;
 use crate::allocator::Candidates;
 
 /// A target states the cost of a first save and restore in these parts of one run of the entry block.

@@ -1,12 +1,13 @@
 //! Taking a register from the ranges that hold it.
 
 use lanescope_mir::VReg;
-use lanescope_step::{Choice, Interference, Progress};
+use lanescope_pass::Progress;
 use lanescope_target::PhysReg;
 
 use super::assign::{ANY_COST, CostLimit};
 use super::{Greedy, Stage};
 use crate::allocator::Candidates;
+use crate::{Choice, Interference};
 
 /// With so many ranges in the way, one of them is nearly sure to be heavier.
 const TOO_MANY_VICTIMS: usize = 10;

@@ -16,16 +16,21 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::SecondaryMap;
 use lanescope_mir::{BlockId, VReg};
-use lanescope_step::{AllocationReason, Choice, Context, Form, Pass, Progress, Snapshot};
+use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::PhysReg;
 
 use crate::allocator::Allocator;
+use crate::{AllocationReason, Choice};
 use split::{BlockExit, Placement, block_exits};
 
 pub static PASS: Pass = Pass {
     name: "greedy",
+    other_names: &["RAGreedyPass", "Greedy Register Allocator"],
     summary: "Gives registers to the largest ranges first, evicts lighter ones, and splits a range around what is in its way before spilling the rest.",
+    role: Role::Allocator,
+    in_llc: true,
     needs: Form::TwoAddress,
+    preserves: Preserves::EVERYTHING,
     run,
 };
 

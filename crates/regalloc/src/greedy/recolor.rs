@@ -1,11 +1,12 @@
 //! Moving ranges that already have a register to another one.
 
 use lanescope_mir::{Reg, VReg};
-use lanescope_step::{AllocationReason, Choice, Progress};
+use lanescope_pass::Progress;
 use lanescope_target::PhysReg;
 
 use super::Greedy;
 use crate::allocator::Candidates;
+use crate::{AllocationReason, Choice};
 
 /// The search for a last chance is exponential, so it is cut off by depth, by width, and by effort in all.
 const MAX_DEPTH: usize = 5;

@@ -128,7 +128,7 @@ impl Session {
         let is_only_ours = |step: usize| {
             let Stage { source: Source::Pass(own), record, .. } = &self.stages.list[step] else { return false };
             let edits = |record: &Record| record.decisions.iter().any(|decision| decision.at.is_some());
-            !own.pass.is_in_llc() && (step == last || record.as_ref().is_some_and(edits))
+            !own.pass.in_llc && (step == last || record.as_ref().is_some_and(edits))
         };
         self.flags.iter().any(|flag| OWN_FLAGS.iter().any(|own| flag.starts_with(own)))
             || steps.into_iter().any(is_only_ours)
@@ -151,15 +151,20 @@ pub fn machine_flags(input: &Input, words: &[String]) -> Vec<String> {
         ("mcpu", options.cpu.clone()),
         ("mattr", options.features.strip_prefix(',').map(str::to_owned)),
         ("enable-subreg-liveness", options.sub_reg_liveness.map(|on| on.to_string())),
-        ("aarch64-enable-subreg-liveness-tracking", options.aarch64_sub_reg_liveness.map(|on| on.to_string())),
     ];
+    let switches = options.switches.iter().map(|(name, on)| format!("-{name}={on}"));
     let others = split_flags(words.iter().cloned()).into_iter().filter_map(|flag| match flag {
         Flag::Named { name, value } if BEHAVIOUR.contains(&name.as_str()) => {
             Some(format!("-{name}{}", value.map(|value| format!("={value}")).unwrap_or_default()))
         }
         _ => None,
     });
-    target.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?))).chain(others).collect()
+    target
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("-{name}={}", value?)))
+        .chain(switches)
+        .chain(others)
+        .collect()
 }
 
 /// Quotes only the value, and only if it needs it. A control character would end a `RUN` line, so it goes.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use lanescope_mir::{InstId, Reg};
-use lanescope_step::Decision;
+use lanescope_pass::Decision;
 
 use super::stages::{Record, Version};
 use super::{Session, SessionError};

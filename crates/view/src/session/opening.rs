@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lanescope_hooks::Machine;
 use lanescope_mir::{Diagnostic, IrSection, Place};
 use lanescope_target::Pack;
 
@@ -73,7 +72,8 @@ impl Opening<'_> {
     fn list_input(&mut self, reading: Reading) -> Option<Rc<Version>> {
         let mut version = Version::of(reading, Lineage(0));
         let runs_passes = self.request.after.is_none() && version.violations.is_empty();
-        let plan = runs_passes.then(|| Plan::new(version.snapshot.function.clone(), &version.machine, &self.options));
+        let plan = runs_passes
+            .then(|| Plan::new(version.snapshot.function.clone(), &version.machine, &self.options.pipeline()));
         let plan = plan.transpose().map_err(|message| self.overview.problems.push(Problem::error(message))).ok()?;
         Rc::make_mut(&mut version.snapshot).knows_loops = plan.as_ref().is_some_and(|plan| plan.start.knows_loops);
         let caveat = match &plan {
@@ -86,17 +86,15 @@ impl Opening<'_> {
         let step =
             PlannedStep { caveat: caveat.map(str::to_owned), ..PlannedStep::new("input", summary, Origin::Input) };
         self.push(step, Source::Text(version.clone()));
-        plan.into_iter().for_each(|plan| self.list_passes(plan, &version.machine));
+        plan.into_iter().for_each(|plan| self.list_passes(plan));
         self.request.after.iter().for_each(|after| self.list_second_text(after));
         Some(version)
     }
 
-    fn list_passes(&mut self, plan: Plan, machine: &Machine) {
+    fn list_passes(&mut self, plan: Plan) {
         for (position, step) in plan.steps.iter().enumerate() {
             // A plan may start at a later round, whose allocator keeps its name.
-            let round =
-                machine.hooks.rounds().iter().position(|round| Some(round.name) == step.round.map(|own| own.name));
-            let name = self.name_for(step.pass.name, round.unwrap_or(0));
+            let name = self.name_for(step.pass.name, step.instance);
             let (origin, source) = if self.request.skip.contains(&name) {
                 (Origin::Off, Source::Off)
             } else {
@@ -196,8 +194,8 @@ impl Opening<'_> {
             after: true,
         });
         let options = Options { start: None, stop: None, run_passes: Vec::new(), ..self.options.clone() };
-        let plan = |options: &Options| Plan::new(function.clone(), &version.machine, options);
-        self.list_passes(plan(&Options { start, ..options.clone() }).or_else(|_| plan(&options))?, &version.machine);
+        let plan = |options: &Options| Plan::new(function.clone(), &version.machine, &options.pipeline());
+        self.list_passes(plan(&Options { start, ..options.clone() }).or_else(|_| plan(&options))?);
         Ok(())
     }
 

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lanescope_check::{Pairing, pair_instructions};
-use lanescope_hooks::Machine;
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Violation};
-use lanescope_step::{Decision, Failure, Legacy, Snapshot};
+use lanescope_pass::{Decision, Failure, Legacy, Listen, Snapshot};
 use lanescope_target::Pack;
 
 use super::SessionError;
@@ -121,7 +121,8 @@ impl Stages {
     pub fn run(&mut self, step: usize) -> Result<(), SessionError> {
         let mut legacy = std::mem::take(&mut self.legacy);
         if let Source::Pass(pass) = self.list[step].source {
-            let (before, Outcome { snapshot, decisions, failure }) = self.run_pass(step, pass, &mut legacy, None)?;
+            let (before, Outcome { snapshot, decisions, failure, .. }) =
+                self.run_pass(step, pass, &mut legacy, None)?;
             self.legacy = legacy;
             self.list[step].record =
                 Some(Record { version: before.followed_by(snapshot), decisions, failure, is_idle: false });
@@ -139,7 +140,7 @@ impl Stages {
         let before = self.version(step - 1)?;
         let mut input = before.input();
         input.knows_loops |= self.dumps.is_some();
-        let outcome = pass.run_after(legacy, input, &before.machine, budget);
+        let outcome = pass.run_after(legacy, input, &before.machine, budget.map_or(Listen::All, Listen::UpTo));
         Ok((before, outcome))
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lanescope_hooks::semantics::Unfolded;
+use lanescope_machine::semantics::Unfolded;
 use lanescope_mir::{InstId, Operand, Reg, RegOperand};
 use lanescope_target::SubReg;
 

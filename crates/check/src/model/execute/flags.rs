@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use lanescope_hooks::semantics::Meaning;
+use lanescope_machine::semantics::Meaning;
 use lanescope_mir::{Inst, InstId, RegOperand};
 use lanescope_target::Opcode;
 use smallvec::SmallVec;

@@ -1,6 +1,6 @@
 //! The instructions that only move bits about, or make constants.
 
-use lanescope_hooks::semantics::Meaning;
+use lanescope_machine::semantics::Meaning;
 use lanescope_mir::{Inst, InstId, Reg, RegFlags, RegOperand, StackRef};
 use lanescope_target::Opcode;
 

@@ -7,13 +7,14 @@
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, Inst, InstFlags, InstId, Position, Reg, RegFlags, RegOperand, VReg};
-use lanescope_step::{AllocationReason, Halt, SplitKind};
+use lanescope_pass::Halt;
 use lanescope_target::{LaneMask, SubReg};
 
 use super::usage::{Usage, UseBlock};
 use crate::greedy::{Greedy, Stage};
 use crate::origins::redundant_saves;
 use crate::remove_dead_code;
+use crate::{AllocationReason, SplitKind};
 
 pub(super) type Piece = usize;
 /// The piece that holds the value wherever the plan says nothing. It is usually spilled.
@@ -110,7 +111,7 @@ impl Greedy<'_, '_> {
             self.submit(part);
         }
         let pieces = pieces.into_iter().map(|(part, _)| part).collect();
-        self.context.decide(first, AllocationReason::Split { vreg: parent, kind, pieces })?;
+        self.context.decide(first, || AllocationReason::Split { vreg: parent, kind, pieces })?;
         self.absorb(cleanup)?;
         Ok(true)
     }

@@ -1,11 +1,12 @@
 //! Splits a range within one block around a run of uses that would be heavy enough to take a register.
 
 use lanescope_analysis::Slot;
-use lanescope_step::{Halt, SplitKind};
+use lanescope_pass::Halt;
 use lanescope_target::PhysReg;
 
 use super::editor::{REST, SplitPlan};
 use super::usage::Usage;
+use crate::SplitKind;
 use crate::allocator::Candidates;
 use crate::greedy::{Greedy, Stage};
 use crate::weights::{LENGTH_BIAS, UNSPILLABLE};

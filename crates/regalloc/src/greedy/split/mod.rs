@@ -12,9 +12,10 @@ mod usage;
 
 use lanescope_analysis::Slot;
 use lanescope_mir::VReg;
-use lanescope_step::{Halt, SplitKind};
+use lanescope_pass::Halt;
 
 use super::{Greedy, Stage};
+use crate::SplitKind;
 use crate::allocator::Candidates;
 use editor::{REST, SplitPlan};
 pub(super) use placement::Placement;

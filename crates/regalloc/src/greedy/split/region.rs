@@ -9,12 +9,13 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, InstId, RegMask, VReg};
-use lanescope_step::{Halt, SplitKind};
+use lanescope_pass::Halt;
 use lanescope_target::PhysReg;
 
 use super::editor::{Piece, REST, SplitPlan};
 use super::placement::{Placement, Wish};
 use super::usage::{Usage, UseBlock};
+use crate::SplitKind;
 use crate::allocator::Candidates;
 use crate::greedy::{Greedy, Stage};
 use crate::interference::{Holders, Taken};

@@ -1,0 +1,27 @@
+//! The questions that a target answers in code, one trait for each concern. Every method has a cautious default.
+
+mod allocation;
+mod branches;
+mod copies;
+mod folding;
+mod modes;
+mod reserved;
+mod spilling;
+mod two_address;
+
+pub use allocation::{Allocation, JoinProposal, JoinSide};
+pub use branches::Branches;
+pub use copies::Copies;
+pub use folding::MemoryFolding;
+pub use modes::{ModeChange, Modes};
+pub use reserved::ReservedRegisters;
+pub use spilling::Spilling;
+pub use two_address::TwoAddress;
+
+use crate::Semantics;
+
+/// All the concerns together.
+pub trait Hooks:
+    Allocation + Branches + Copies + MemoryFolding + Modes + ReservedRegisters + Semantics + Spilling + TwoAddress + Sync
+{
+}

@@ -1,0 +1,14 @@
+//! Spill code, beyond the recipes in the pack.
+
+use lanescope_mir::{Function, Inst, VReg};
+use lanescope_target::Target;
+
+pub trait Spilling {
+    /// Whether a spill or reload touches more of its slot than the liveness of slots can account for.
+    fn needs_own_slot(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// Fits spill code from the pack to this function.
+    fn adjust_spill_code(&self, _function: &mut Function, _vreg: VReg, _code: &mut [Inst]) {}
+}

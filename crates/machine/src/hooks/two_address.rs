@@ -1,0 +1,21 @@
+//! Ways round a tie: commuting, and forms with a result of their own.
+
+use lanescope_mir::{Function, Inst, InstId};
+use lanescope_target::{Swap, Target};
+
+pub trait TwoAddress {
+    /// Whether a swap that the pack lists as depending on immediates is right for this instruction.
+    fn allows_swap(&self, _target: &Target, _inst: &Inst, _swap: Swap) -> bool {
+        false
+    }
+
+    /// `inst` with its other operands changed so that its sources `a` and `b` can trade places.
+    fn adjusted_for_swap(&self, _target: &Target, _inst: &Inst, _a: usize, _b: usize) -> Option<Inst> {
+        None
+    }
+
+    /// Code without a tie that computes what `id` does. May add virtual registers, and narrow classes.
+    fn three_address_form(&self, _function: &mut Function, _id: InstId) -> Option<Vec<Inst>> {
+        None
+    }
+}

@@ -1,0 +1,41 @@
+//! Instructions that copy one physical register to another.
+
+use lanescope_mir::Inst;
+use lanescope_target::PhysReg;
+
+use crate::Machine;
+
+/// One of a target's own instructions that copies a register to its first operand.
+#[derive(Clone, Copy, Debug)]
+pub struct MoveForm {
+    /// The position of the register that is copied.
+    pub source: usize,
+    /// Whether it also clears the bits above its destination, as a 32-bit move does on a 64-bit machine.
+    pub zero_extends: bool,
+}
+
+impl MoveForm {
+    pub fn plain(source: usize) -> Self {
+        Self { source, zero_extends: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub to: PhysReg,
+    pub from: PhysReg,
+    pub form: MoveForm,
+}
+
+impl Machine {
+    /// What a `COPY` copies or, under `-mcp-use-is-copy-instr`, one of the target's moves.
+    pub fn as_move(&self, inst: &Inst) -> Option<Move> {
+        let form = match inst.is_copy() {
+            // Such a copy may be all that is left to carry out a coalesced SUBREG_TO_REG.
+            true => MoveForm { source: 1, zero_extends: self.coalesces_subreg_to_reg && inst.defs().count() > 1 },
+            false if self.moves_are_copies => self.hooks.move_form(&self.target, inst)?,
+            false => return None,
+        };
+        Some(Move { to: inst.reg_at(0)?.reg.phys()?, from: inst.reg_at(form.source)?.reg.phys()?, form })
+    }
+}

@@ -1,0 +1,74 @@
+//! One run of a pass in a pipeline.
+
+use lanescope_machine::Machine;
+use lanescope_mir::{Function, VReg};
+
+use crate::{Context, ControlFlow, Decision, Failure, Halt, Legacy, Listen, Pass, Snapshot};
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub pass: &'static Pass,
+    /// How often the pass has run earlier in the target's whole pipeline, as in `greedy,1`.
+    pub instance: usize,
+    /// On a target that allocates in several rounds, the round of an allocator or a rewriter.
+    pub round: Option<Round>,
+    /// What a reader should know before trusting this step.
+    pub caveat: Option<&'static str>,
+}
+
+/// One round of allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    /// What it allocates, such as "vector registers".
+    pub name: &'static str,
+    /// The flag of `llc` that chooses its allocator, if that is not `-regalloc`.
+    pub flag: Option<&'static str>,
+    pub includes: fn(&Function, VReg) -> bool,
+}
+
+impl Round {
+    pub const EVERYTHING: Self = Self { name: "all registers", flag: None, includes: |_, _| true };
+}
+
+pub struct Outcome {
+    /// If the step failed, the state that it had reached.
+    pub snapshot: Snapshot,
+    /// None unless someone listened.
+    pub decisions: Vec<Decision>,
+    /// What the pass had to leave undone.
+    pub warnings: Vec<String>,
+    pub failure: Option<Failure>,
+}
+
+impl Step {
+    pub fn new(pass: &'static Pass) -> Self {
+        Self { pass, instance: 0, round: None, caveat: None }
+    }
+
+    pub fn run(&self, snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
+        self.run_after(&mut Legacy::default(), snapshot, machine, listen)
+    }
+
+    /// The same, but quicker in a series. `legacy` is that of the step which made `snapshot`, and becomes this one's.
+    pub fn run_after(&self, legacy: &mut Legacy, mut snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
+        let pass = self.pass;
+        let round = self.round.unwrap_or(Round::EVERYTHING);
+        let mut context = Context::new(machine, round, listen).inheriting(std::mem::take(legacy));
+        let progress = match pass.needs.shortfall(&snapshot.function) {
+            Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", pass.name))),
+            None if listen == Listen::UpTo(0) => Ok(()),
+            None => {
+                if !pass.preserves.intervals {
+                    snapshot.slots = None;
+                }
+                (pass.run)(&mut snapshot, &mut context)
+            }
+        };
+        if !pass.preserves.control_flow {
+            snapshot.control_flow = ControlFlow::default();
+        }
+        *legacy = context.take_legacy();
+        let failure = if let Err(Halt::Failed(failure)) = progress { Some(failure) } else { None };
+        Outcome { snapshot, decisions: context.decisions, warnings: context.warnings, failure }
+    }
+}

@@ -1,0 +1,297 @@
+//! The decisions of the allocators that work on intervals, and their sentences.
+
+use lanescope_analysis::SlotNumber;
+use lanescope_mir::{BlockId, Function, Reg, StackRef, VReg};
+use lanescope_pass::Reason;
+use lanescope_pass::words::counted;
+use lanescope_target::{LaneMask, PhysReg};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AllocationReason {
+    Assigned {
+        vreg: VReg,
+        reg: PhysReg,
+        choice: Choice,
+        weight: f32,
+    },
+    Evicted {
+        vreg: VReg,
+        weight: f32,
+        reg: PhysReg,
+        victim: Interference,
+    },
+    /// It goes to the back of the queue. `obstacles` has an entry for each candidate, in order.
+    Postponed {
+        vreg: VReg,
+        weight: f32,
+        obstacles: Vec<(PhysReg, Obstacle)>,
+    },
+    /// It is about to be spilled.
+    Refused {
+        vreg: VReg,
+        weight: f32,
+        obstacles: Vec<(PhysReg, Obstacle)>,
+    },
+    Split {
+        vreg: VReg,
+        kind: SplitKind,
+        pieces: Vec<VReg>,
+    },
+    /// Without `making_room_for`, it moves to be with the ranges that it is copied to or from.
+    Recolored {
+        vreg: VReg,
+        from: PhysReg,
+        to: PhysReg,
+        making_room_for: Option<VReg>,
+    },
+    Rematerialized {
+        vreg: VReg,
+        replacement: VReg,
+    },
+    /// It would have been recomputed, but for a change of streaming mode.
+    HeldByMode {
+        vreg: VReg,
+    },
+    Spilled {
+        vreg: VReg,
+        slot: StackRef,
+        stores: usize,
+        reloads: usize,
+    },
+    StoreRedundant {
+        vreg: VReg,
+        slot: StackRef,
+    },
+    StoresHoisted {
+        vreg: VReg,
+        slot: StackRef,
+        stores: usize,
+        block: BlockId,
+    },
+}
+
+/// Why a range got the register that it did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Hinted,
+    FirstFree,
+    /// Another was free, but costs more each time it is named.
+    Cheaper,
+    /// None was free.
+    Cleared,
+}
+
+/// What keeps a range out of one register.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    ClobberedByCall,
+    NamedByCode,
+    /// The first range found there.
+    Occupied(Interference),
+    /// It is free, but nothing has used it yet, and saving it would cost more than spilling.
+    NotWorthSaving,
+}
+
+/// A virtual register that is in the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interference {
+    pub vreg: VReg,
+    pub weight: f32,
+    /// The lanes of the register being allocated that it collides with.
+    pub lanes: LaneMask,
+    /// For the victim of an eviction, the first stretch in which the two collide.
+    pub during: Option<[SlotNumber; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SplitKind {
+    /// Around where `reg` is free, or without one, around the uses. `cost` is the copies run per call of the function.
+    Region {
+        reg: Option<PhysReg>,
+        cost: f32,
+    },
+    ByBlock,
+    Local {
+        reg: PhysReg,
+        uses: usize,
+    },
+    ByInstruction,
+}
+
+/// Three significant digits; a range that cannot be spilled weighs infinitely much.
+fn figure(value: f32) -> String {
+    match value {
+        f32::INFINITY => "∞".to_owned(),
+        0.0 => "0".to_owned(),
+        _ => format!("{value:.digits$}", digits = (2.0 - value.log10().floor()).clamp(0.0, 9.0) as usize),
+    }
+}
+
+impl Reason for AllocationReason {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Assigned { .. } | Self::Recolored { .. } => "assign",
+            Self::Evicted { .. } => "evict",
+            Self::Postponed { .. } | Self::Refused { .. } | Self::HeldByMode { .. } => "refuse",
+            Self::Split { .. } => "split",
+            Self::Rematerialized { .. } => "rematerialize",
+            Self::Spilled { .. } => "spill",
+            Self::StoreRedundant { .. } => "erase",
+            Self::StoresHoisted { .. } => "move",
+        }
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        use AllocationReason::*;
+        match *self {
+            Assigned { vreg, reg, .. } | Recolored { vreg, to: reg, .. } => vec![vreg.into(), reg.into()],
+            Evicted { vreg, victim: Interference { vreg: other, .. }, .. }
+            | Rematerialized { replacement: vreg, vreg: other } => vec![vreg.into(), other.into()],
+            Split { vreg, ref pieces, .. } => [&vreg].into_iter().chain(pieces).map(|&piece| piece.into()).collect(),
+            Postponed { vreg, .. }
+            | Refused { vreg, .. }
+            | HeldByMode { vreg }
+            | Spilled { vreg, .. }
+            | StoreRedundant { vreg, .. }
+            | StoresHoisted { vreg, .. } => vec![vreg.into()],
+        }
+    }
+
+    fn lineage(&self) -> Option<(VReg, &[VReg])> {
+        match self {
+            Self::Rematerialized { vreg, replacement } => Some((*vreg, std::slice::from_ref(replacement))),
+            Self::Split { vreg, pieces, .. } => Some((*vreg, pieces)),
+            _ => None,
+        }
+    }
+
+    fn sentence(&self, function: &Function, opcode: &str) -> String {
+        let virt = |vreg: VReg| function.reg_text(vreg);
+        let phys = |reg: PhysReg| function.reg_text(reg);
+        match *self {
+            Self::Assigned { vreg, reg, choice, weight } => format!(
+                "{} (weight {}) gets {}, {}.",
+                virt(vreg),
+                figure(weight),
+                phys(reg),
+                match choice {
+                    Choice::Hinted => "which is a hint",
+                    Choice::FirstFree => "the first register that is free",
+                    Choice::Cheaper => "which is cheaper to name than the first free register",
+                    Choice::Cleared => "now that it has been cleared",
+                }
+            ),
+            Self::Evicted { vreg, weight, reg, victim } => format!(
+                "{} evicts {} to get {}: they collide on {}{}, and its weight is {} against {}.",
+                virt(vreg),
+                virt(victim.vreg),
+                phys(reg),
+                lanes(function, vreg, victim),
+                victim.during.map(|[start, end]| format!(" over [{start},{end})")).unwrap_or_default(),
+                figure(weight),
+                figure(victim.weight)
+            ),
+            Self::Postponed { vreg, weight, ref obstacles } => {
+                format!(
+                    "{} (weight {}) waits for the smaller ranges, to be split around them. {}",
+                    virt(vreg),
+                    figure(weight),
+                    summary(function, vreg, obstacles)
+                )
+            }
+            Self::Refused { vreg, weight, ref obstacles } => {
+                format!(
+                    "{} (weight {}) gets no register. {}",
+                    virt(vreg),
+                    figure(weight),
+                    summary(function, vreg, obstacles)
+                )
+            }
+            Self::Split { vreg, kind, ref pieces } => {
+                let how = match kind {
+                    SplitKind::Region { reg: Some(reg), cost } => {
+                        format!("around the region where {} is free, for {} copies a call", phys(reg), figure(cost))
+                    }
+                    SplitKind::Region { reg: None, .. } => "around the region where it is used".to_owned(),
+                    SplitKind::ByBlock => "around the blocks that use it".to_owned(),
+                    SplitKind::Local { reg, uses } => {
+                        format!("around {uses} close uses that outweigh what is in {}", phys(reg))
+                    }
+                    SplitKind::ByInstruction => "around the instructions that limit its choice of register".to_owned(),
+                };
+                format!(
+                    "{} is split {how}, into {}.",
+                    virt(vreg),
+                    pieces.iter().map(|&piece| virt(piece)).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Self::Recolored { vreg, from, to, making_room_for } => format!(
+                "{} moves from {} to {}, {}.",
+                virt(vreg),
+                phys(from),
+                phys(to),
+                making_room_for.map_or("to be with what it is copied to or from".to_owned(), |other| format!(
+                    "as the last chance for {}",
+                    virt(other)
+                ))
+            ),
+            Self::Rematerialized { vreg, replacement } => {
+                format!("{} is recomputed by {opcode} into {}, in place of a reload.", virt(vreg), virt(replacement))
+            }
+            Self::HeldByMode { vreg } => format!(
+                "{} is not recomputed: {opcode} depends on the vector length, and the function changes streaming mode.",
+                virt(vreg)
+            ),
+            Self::Spilled { vreg, slot, stores, reloads } => {
+                format!(
+                    "{} lives in {slot}, with {} and {}.",
+                    virt(vreg),
+                    counted(stores, "store", "stores"),
+                    counted(reloads, "reload", "reloads")
+                )
+            }
+            Self::StoreRedundant { vreg, slot } => {
+                format!("{slot} already holds this value of {}, so the store goes.", virt(vreg))
+            }
+            Self::StoresHoisted { vreg, slot, stores, block } => format!(
+                "One store of {} to {slot} in bb.{} replaces {} further down.",
+                virt(vreg),
+                function[block].number,
+                counted(stores, "store", "stores")
+            ),
+        }
+    }
+}
+
+fn lanes(function: &Function, vreg: VReg, rival: Interference) -> String {
+    function.target.describe_lanes(function.class(vreg), rival.lanes)
+}
+
+/// "Of its 3 candidates, 1 is clobbered by a call; 2 are occupied, most lightly $x1 by %4 (weight 2.1) on all lanes."
+fn summary(function: &Function, vreg: VReg, obstacles: &[(PhysReg, Obstacle)]) -> String {
+    let clause = |count: usize, what: &str| (count > 0).then(|| format!("{} {what}", counted(count, "is", "are")));
+    let count = |kind: Obstacle| obstacles.iter().filter(|&&(_, obstacle)| obstacle == kind).count();
+    let occupied =
+        obstacles.iter().filter_map(
+            |&(reg, obstacle)| if let Obstacle::Occupied(rival) = obstacle { Some((reg, rival)) } else { None },
+        );
+    let lightest = occupied.clone().min_by(|a, b| a.1.weight.total_cmp(&b.1.weight)).map(|(reg, rival)| {
+        let (reg, name) = (function.reg_text(reg), function.reg_text(rival.vreg));
+        format!(
+            "occupied, such as {reg} by {name} (weight {}) on {}",
+            figure(rival.weight),
+            lanes(function, vreg, rival)
+        )
+    });
+    let clauses = [
+        clause(count(Obstacle::ClobberedByCall), "clobbered by a call"),
+        clause(count(Obstacle::NamedByCode), "named by the code"),
+        clause(count(Obstacle::NotWorthSaving), "not worth saving for it"),
+        lightest.and_then(|lightest| clause(occupied.count(), &lightest)),
+    ];
+    format!(
+        "Of its {}, {}.",
+        counted(obstacles.len(), "candidate", "candidates"),
+        clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    )
+}

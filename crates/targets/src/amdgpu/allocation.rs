@@ -1,0 +1,32 @@
+//! What AMDGPU tells the coalescer and the allocators.
+
+use lanescope_machine::Named;
+use lanescope_machine::hooks::Allocation;
+use lanescope_mir::{Function, Inst, RegOperand};
+use lanescope_target::{OpcodeFlags, Target};
+
+use super::{Amdgpu, is_exec};
+
+/// The bits of an opcode's target flags for the scalar and the vector ALU.
+const SALU: u64 = 1 << 0;
+
+const VALU: u64 = 1 << 1;
+
+impl Allocation for Amdgpu {
+    /// Every ALU instruction reads `$exec` or `$mode`, which the general rules would not allow.
+    fn can_recompute(&self, function: &Function, inst: &Inst) -> bool {
+        let info = function.target.opcode(inst.opcode());
+        let implicit = inst.regs().filter(|operand| operand.is_implicit());
+        info.target_flags & (SALU | VALU) != 0
+            && inst.defs().count() == 1
+            && implicit.count() == info.implicit_uses.len()
+            && !inst.may_raise_fp_exception()
+    }
+
+    fn is_ignorable_use(&self, target: &Target, inst: &Inst, operand: &RegOperand) -> bool {
+        let works_lane_by_lane = target.opcode(inst.opcode()).target_flags & VALU != 0
+            && !inst.has(OpcodeFlags::COMPARE)
+            && target.name_of(inst) != "V_READFIRSTLANE_B32";
+        works_lane_by_lane && operand.is_implicit() && is_exec(target, operand)
+    }
+}

@@ -1,0 +1,40 @@
+//! ARM, Thumb-1 and Thumb-2.
+
+mod allocation;
+mod branches;
+mod copies;
+mod folding;
+mod moves;
+mod predicates;
+mod reserved;
+mod semantics;
+mod two_address;
+
+use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+use lanescope_mir::{Inst, Operand};
+use std::sync::Arc;
+
+use crate::Backend;
+
+pub struct Arm;
+
+impl Hooks for Arm {}
+impl Backend for Arm {}
+impl Modes for Arm {}
+impl Spilling for Arm {}
+
+const CONDITIONS: [&str; 15] =
+    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
+
+const ALWAYS: usize = 14;
+
+fn condition(code: usize) -> Operand {
+    Operand::Imm(code as i64, Some(Arc::new(format!("CC::{}", CONDITIONS[code]))))
+}
+
+fn with_opposite_condition(inst: &Inst, index: usize) -> Option<Inst> {
+    let code = usize::try_from(inst.imm_at(index)?).ok().filter(|&code| code < ALWAYS)?;
+    let mut changed = inst.clone();
+    changed.operands[index] = condition(code ^ 1);
+    Some(changed)
+}

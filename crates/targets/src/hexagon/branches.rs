@@ -1,0 +1,38 @@
+//! Hexagon's branches.
+
+use lanescope_machine::Named;
+use lanescope_machine::hooks::Branches;
+use lanescope_mir::{BlockId, Inst, Operand, RegFlags};
+use lanescope_target::Target;
+
+use super::Hexagon;
+
+const OPPOSITE_BRANCHES: [(&str, &str); 4] = [
+    ("J2_jumpt", "J2_jumpf"),
+    ("J2_jumptpt", "J2_jumpfpt"),
+    ("J2_jumptnew", "J2_jumpfnew"),
+    ("J2_jumptnewpt", "J2_jumpfnewpt"),
+];
+
+impl Branches for Hexagon {
+    fn jump(&self, target: &Target, to: BlockId) -> Option<Inst> {
+        Some(target.build("J2_jump", [Operand::Block(to)]))
+    }
+
+    fn reversed(&self, target: &Target, branch: &Inst) -> Option<Inst> {
+        target.counterpart(branch, &OPPOSITE_BRANCHES)
+    }
+
+    fn is_plain_branch(&self, target: &Target, branch: &Inst) -> bool {
+        // The end of a hardware loop is left alone: its start names the same block, and would have to follow.
+        target.name_of(branch) == "J2_jump" || self.reversed(target, branch).is_some()
+    }
+
+    fn ends_hardware_loop(&self, target: &Target, branch: &Inst) -> bool {
+        matches!(target.name_of(branch), "ENDLOOP0" | "ENDLOOP1")
+    }
+
+    fn flags_lost_by_branches(&self) -> RegFlags {
+        RegFlags::KILL | RegFlags::RENAMABLE
+    }
+}

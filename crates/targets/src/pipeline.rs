@@ -1,0 +1,131 @@
+//! The stretches of `llc`'s pipeline that all targets share, from which each builds its own.
+
+use lanescope_machine::Machine;
+use lanescope_mir::Function;
+use lanescope_pass::{Form, Pass, Role, Round, Step};
+use lanescope_passes::{
+    analyses, branch_folder, coalescer, copy_propagation, dead_instructions, detect_dead_lanes, generic_combiner,
+    init_undef, live_variables, peephole, phi_elimination, post_ra_pseudos, process_implicit_defs,
+    rename_independent_subregs, renumber_slots, stack_slot_coloring, two_address, unreachable_blocks,
+};
+use lanescope_regalloc::{basic, fast, greedy, rewriter};
+
+use crate::PipelineOptions;
+
+static ON_SSA: &[&Pass] = &[
+    &generic_combiner::PASS,
+    &peephole::PASS,
+    &dead_instructions::PASS,
+    &detect_dead_lanes::PASS,
+    &init_undef::PASS,
+    &process_implicit_defs::PASS,
+    &unreachable_blocks::PASS,
+    &live_variables::PASS,
+    &phi_elimination::PASS,
+    &two_address::PASS,
+];
+
+static ON_INTERVALS: &[&Pass] = &[
+    &analyses::SLOT_INDEXES,
+    &analyses::LIVE_INTERVALS,
+    &coalescer::PASS,
+    &rename_independent_subregs::PASS,
+    &renumber_slots::PASS,
+];
+
+/// By their names for `-regalloc`. The first is the default.
+pub static ALLOCATORS: [(&str, &Pass); 3] = [("greedy", &greedy::PASS), ("basic", &basic::PASS), ("fast", &fast::PASS)];
+
+static AFTER_ALLOCATION: &[&Pass] =
+    &[&stack_slot_coloring::PASS, &copy_propagation::PASS, &branch_folder::PASS, &post_ra_pseudos::PASS];
+
+pub fn shared_passes() -> impl Iterator<Item = &'static Pass> + Clone {
+    let allocation = ALLOCATORS.map(|(_, pass)| pass).into_iter().chain([&rewriter::PASS]);
+    let before = ON_SSA.iter().chain(ON_INTERVALS).copied();
+    before.chain(allocation).chain(AFTER_ALLOCATION.iter().copied()).chain([&analyses::LOOPS])
+}
+
+/// The allocator for a value of `-regalloc`.
+pub fn allocator_named(name: &str) -> Result<&'static Pass, String> {
+    let wanted = if name == "default" { ALLOCATORS[0].0 } else { name };
+    let found = ALLOCATORS.iter().find(|(name, _)| *name == wanted).map(|&(_, pass)| pass);
+    found.ok_or_else(|| {
+        format!("Lanescope has no allocator '{name}'; it has {}", ALLOCATORS.map(|(name, _)| name).join(", "))
+    })
+}
+
+pub struct Entry {
+    pub step: Step,
+    /// A pass that does not run for this function can still be named as a place to start or stop.
+    pub runs: bool,
+}
+
+/// The whole pipeline for one function, as a target builds it.
+pub struct Pipeline<'a> {
+    pub function: &'a Function,
+    pub machine: &'a Machine,
+    options: &'a PipelineOptions,
+    pub(crate) entries: Vec<Entry>,
+}
+
+impl<'a> Pipeline<'a> {
+    pub(crate) fn new(function: &'a Function, machine: &'a Machine, options: &'a PipelineOptions) -> Self {
+        Self { function, machine, options, entries: Vec::new() }
+    }
+
+    /// Adds the passes before allocation.
+    pub fn prepare(&mut self) {
+        ON_SSA.iter().for_each(|pass| self.add(pass));
+        if self.allocator(Round::EVERYTHING).role == Role::Allocator {
+            ON_INTERVALS.iter().for_each(|pass| self.add(pass));
+        }
+        self.run_only_if(&generic_combiner::PASS, !Form::Selected.holds(self.function));
+    }
+
+    /// Adds an allocator. Its assignments stay out of the code until a rewriter follows.
+    pub fn allocate(&mut self, round: Round) {
+        self.push(self.allocator(round), Some(round));
+    }
+
+    pub fn allocate_and_rewrite(&mut self, round: Round) {
+        self.allocate(round);
+        if self.allocator(round).role == Role::Allocator {
+            self.push(&rewriter::PASS, Some(round));
+        }
+    }
+
+    /// Adds the passes after allocation.
+    pub fn clean_up(&mut self) {
+        AFTER_ALLOCATION.iter().for_each(|pass| self.add(pass));
+    }
+
+    pub fn add(&mut self, pass: &'static Pass) {
+        self.push(pass, None);
+    }
+
+    pub fn run_only_if(&mut self, pass: &Pass, condition: bool) {
+        self.entries_of(pass).for_each(|entry| entry.runs = condition);
+    }
+
+    /// Gives the last instance of `pass` a caveat.
+    pub fn warn_of(&mut self, pass: &Pass, caveat: &'static str) {
+        if let Some(entry) = self.entries_of(pass).last() {
+            entry.step.caveat = Some(caveat);
+        }
+    }
+
+    pub fn allocator(&self, round: Round) -> &'static Pass {
+        let own = self.options.round_allocators.iter().rfind(|(flag, _)| Some(flag.as_str()) == round.flag);
+        let name = own.map(|(_, name)| name).or(self.options.allocator.as_ref());
+        allocator_named(name.map_or("default", String::as_str)).expect("the plan has checked the allocators' names")
+    }
+
+    fn push(&mut self, pass: &'static Pass, round: Option<Round>) {
+        let round = round.filter(|round| round.name != Round::EVERYTHING.name);
+        self.entries.push(Entry { step: Step { round, ..Step::new(pass) }, runs: true });
+    }
+
+    fn entries_of(&mut self, pass: &Pass) -> impl Iterator<Item = &mut Entry> {
+        self.entries.iter_mut().filter(move |entry| entry.step.pass == pass)
+    }
+}

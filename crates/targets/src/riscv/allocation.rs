@@ -1,0 +1,31 @@
+//! What RISC-V tells the coalescer and the allocators.
+
+use lanescope_machine::Named;
+use lanescope_machine::hooks::Allocation;
+use lanescope_mir::{Function, Inst, Reg, VReg};
+use lanescope_target::{OpcodeFlags, PhysReg, Target};
+
+use super::{RiscV, compression};
+
+impl Allocation for RiscV {
+    fn further_hints(
+        &self,
+        function: &Function,
+        vreg: VReg,
+        register_of: &dyn Fn(Reg) -> Option<PhysReg>,
+    ) -> Vec<PhysReg> {
+        compression::hints(function, vreg, register_of)
+    }
+
+    fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {
+        match target.name_of(inst) {
+            "ADDI" | "ORI" | "XORI" => {
+                inst.reg_at(1).is_some_and(|source| source.is(target.reg_named("x0"))) || inst.imm_at(2) == Some(0)
+            }
+            name if name.starts_with("FSGNJ_") => {
+                inst.reg_at(1).zip(inst.reg_at(2)).is_some_and(|(a, b)| a.reg == b.reg)
+            }
+            _ => inst.has(OpcodeFlags::CHEAP_AS_A_MOVE),
+        }
+    }
+}

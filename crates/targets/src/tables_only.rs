@@ -1,0 +1,65 @@
+//! A target for which only the pack speaks.
+
+use lanescope_machine::hooks::{
+    Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, ReservedRegisters, Spilling, TwoAddress,
+};
+use lanescope_machine::{Semantics, frame};
+use lanescope_mir::Function;
+use lanescope_pass::Round;
+use lanescope_passes::{branch_folder, copy_propagation, phi_elimination, post_ra_pseudos, two_address};
+
+use crate::{Backend, Pipeline};
+
+pub struct TablesOnly;
+
+impl Hooks for TablesOnly {}
+impl Allocation for TablesOnly {}
+impl Branches for TablesOnly {}
+impl Copies for TablesOnly {}
+impl MemoryFolding for TablesOnly {}
+impl Modes for TablesOnly {}
+impl Semantics for TablesOnly {}
+impl Spilling for TablesOnly {}
+impl TwoAddress for TablesOnly {}
+
+impl ReservedRegisters for TablesOnly {
+    /// Each target has its own reasons for a frame pointer, and a register too few is safe.
+    fn reserves_frame_pointer(&self, function: &Function) -> bool {
+        frame::needs_frame_pointer(function) || frame::promises_frame_pointer_register(function)
+    }
+}
+
+impl Backend for TablesOnly {
+    fn build_pipeline(&self, pipeline: &mut Pipeline) {
+        pipeline.prepare();
+        pipeline.allocate_and_rewrite(Round::EVERYTHING);
+        pipeline.clean_up();
+
+        if !pipeline.function.properties.no_phis {
+            let caveat = "Lanescope does not know this target's branches, so it splits no edge.";
+            pipeline.warn_of(&phi_elimination::PASS, caveat);
+        }
+        pipeline.warn_of(
+            &two_address::PASS,
+            "Lanescope does not know this target's three-address forms, nor the swaps that change an immediate.",
+        );
+        for (_, allocator) in crate::pipeline::ALLOCATORS {
+            pipeline.warn_of(
+                allocator,
+                "The reserved registers come from this target's tables and the frame alone, and its own hints are unknown.",
+            );
+        }
+        pipeline.warn_of(
+            &copy_propagation::PASS,
+            "Lanescope does not know this target's own moves, so it propagates COPY alone.",
+        );
+        pipeline.warn_of(
+            &branch_folder::PASS,
+            "Lanescope does not know this target's branches, so it only joins blocks and removes idle ones.",
+        );
+        pipeline.warn_of(
+            &post_ra_pseudos::PASS,
+            "Lanescope does not know this target's move instructions, so its copies stay.",
+        );
+    }
+}

@@ -1,0 +1,22 @@
+//! X86.
+
+mod allocation;
+mod branches;
+mod copies;
+mod folding;
+mod lea;
+mod moves;
+mod reserved;
+mod semantics;
+mod two_address;
+
+use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+
+use crate::Backend;
+
+pub struct X86;
+
+impl Hooks for X86 {}
+impl Backend for X86 {}
+impl Modes for X86 {}
+impl Spilling for X86 {}
