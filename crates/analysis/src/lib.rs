@@ -14,7 +14,7 @@ mod union_find;
 pub use costs::Costs;
 pub use dead_lanes::{LaneFlow, LaneUse};
 pub use dominators::Dominators;
-pub use frequencies::Frequencies;
+pub use frequencies::{Fraction, Frequencies};
 pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
 pub use loops::{Loop, LoopId, Loops};
 pub use mode_regions::mode_changed_insts;

@@ -32,7 +32,7 @@ pub struct Function {
     pub(crate) layout: Layout,
     insts: PrimaryMap<InstId, Arc<Inst>>,
     vregs: PrimaryMap<VReg, VRegInfo>,
-    mentions: Mentions,
+    pub(crate) mentions: Mentions,
     pub(crate) next_vreg_number: u32,
     next_block_number: u32,
     /// Whether the printed list of registers leaves out those that nothing mentions.
