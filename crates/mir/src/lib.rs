@@ -6,10 +6,12 @@
 mod block;
 mod block_order;
 mod constraints;
+mod debug_values;
 mod diagnostic;
 mod frame;
 mod function;
 mod generic;
+mod implicit;
 mod inline_asm;
 mod inst;
 mod ir;

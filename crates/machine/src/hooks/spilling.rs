@@ -11,4 +11,7 @@ pub trait Spilling {
 
     /// Fits spill code from the pack to this function.
     fn adjust_spill_code(&self, _function: &mut Function, _vreg: VReg, _code: &mut [Inst]) {}
+
+    /// Makes the further changes that `llc` makes when the register is physical from the start.
+    fn adjust_physical_spill_code(&self, _target: &Target, _inst: &mut Inst) {}
 }

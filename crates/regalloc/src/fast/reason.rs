@@ -12,6 +12,12 @@ pub enum FastChoice {
         reg: PhysReg,
         hinted: bool,
     },
+    /// The instruction cannot write `to`, where the code below expects the value.
+    Moved {
+        vreg: VReg,
+        reg: PhysReg,
+        to: PhysReg,
+    },
     Reloaded {
         vreg: VReg,
         reg: PhysReg,
@@ -33,33 +39,40 @@ pub enum ReloadCause {
     CallClobbers,
     /// The instruction needs the register, or a part of it, for this one.
     NeededFor(Reg),
-    /// The instruction needs the value in another register.
-    Elsewhere,
 }
 
 impl Reason for FastChoice {
     fn kind(&self) -> &'static str {
         match self {
             Self::Placed { .. } => "assign",
+            Self::Moved { .. } => "copy",
             Self::Reloaded { because: ReloadCause::BlockStarts, .. } | Self::Stored { .. } => "spill",
             Self::Reloaded { .. } => "evict",
         }
     }
 
     fn regs(&self) -> Vec<Reg> {
-        let (Self::Placed { vreg, reg, .. } | Self::Reloaded { vreg, reg, .. } | Self::Stored { vreg, reg, .. }) =
-            *self;
+        let (Self::Placed { vreg, reg, .. }
+        | Self::Moved { vreg, reg, .. }
+        | Self::Reloaded { vreg, reg, .. }
+        | Self::Stored { vreg, reg, .. }) = *self;
         vec![vreg.into(), reg.into()]
     }
 
     fn sentence(&self, function: &Function, opcode: &str) -> String {
-        let (Self::Placed { vreg, reg, .. } | Self::Reloaded { vreg, reg, .. } | Self::Stored { vreg, reg, .. }) =
-            *self;
+        let (Self::Placed { vreg, reg, .. }
+        | Self::Moved { vreg, reg, .. }
+        | Self::Reloaded { vreg, reg, .. }
+        | Self::Stored { vreg, reg, .. }) = *self;
         let (vreg, reg) = (function.reg_text(vreg), function.reg_text(reg));
         match *self {
             Self::Placed { hinted, .. } => format!(
                 "From {opcode} upwards, {vreg} is in {reg}, {}.",
                 if hinted { "which a copy hints at" } else { "the first register that costs least to take" }
+            ),
+            Self::Moved { to, .. } => format!(
+                "{vreg} is written to {reg} and then copied, since the instruction needs {} for something else.",
+                function.reg_text(to)
             ),
             Self::Reloaded { slot, because, .. } => format!(
                 "{vreg} is loaded from {slot} into {reg}: {}.",
@@ -68,7 +81,6 @@ impl Reason for FastChoice {
                     ReloadCause::CallClobbers => "the call above does not preserve that register".to_owned(),
                     ReloadCause::NeededFor(other) =>
                         format!("the instruction above needs the room for {}", function.reg_text(other)),
-                    ReloadCause::Elsewhere => "the instruction above needs it in another register".to_owned(),
                 }
             ),
             Self::Stored { slot, crosses_blocks, .. } => format!(

@@ -1,11 +1,13 @@
 //! The loads and stores by which values get from block to block, and out of each other's way.
 
-use lanescope_mir::{BlockId, Function, InstId, Position, RegFlags, StackRef, VReg};
+use lanescope_mir::{BlockId, Function, InstId, Position, Reg, RegFlags, StackRef, VReg};
 use lanescope_pass::{Halt, Progress};
-use lanescope_target::{LaneMask, PhysReg};
+use lanescope_target::{LaneMask, Opcode, PhysReg};
 
+use super::Fast;
+use super::instruction::{Site, substitute};
 use super::reason::{FastChoice, ReloadCause};
-use super::{Fast, substitute};
+use super::register_file::Value;
 
 /// A value that a branch writes. It can only be stored once the branch has been taken.
 pub(super) struct LateStore {
@@ -15,31 +17,34 @@ pub(super) struct LateStore {
 }
 
 impl Fast<'_, '_> {
-    /// Returns the decision, with the load that it is about.
-    pub(super) fn reload(
-        &mut self,
-        position: Position,
-        vreg: VReg,
-        reg: PhysReg,
-        because: ReloadCause,
-    ) -> Result<(InstId, FastChoice), Halt> {
-        self.awaits_store.insert(vreg);
+    pub(super) fn reload(&mut self, position: Position, vreg: VReg, reg: PhysReg, because: ReloadCause) -> Progress {
         let (load, slot) = self.access_slot(position, vreg, reg, None)?;
-        Ok((load, FastChoice::Reloaded { vreg, reg, slot, because }))
+        self.note(load, FastChoice::Reloaded { vreg, reg, slot, because });
+        Ok(())
     }
 
-    pub(super) fn store(
-        &mut self,
-        position: Position,
-        vreg: VReg,
-        reg: PhysReg,
-        kills: bool,
-    ) -> Result<(InstId, FastChoice), Halt> {
-        let (store, slot) = self.access_slot(position, vreg, reg, Some(kills))?;
-        Ok((store, FastChoice::Stored { vreg, reg, slot, crosses_blocks: self.survey.crosses_blocks.contains(vreg) }))
+    pub(super) fn store_result(&mut self, site: &Site, vreg: VReg, reg: PhysReg, value: Value) -> Progress {
+        let ends_block = self.function.bundle(site.id).any(|id| self.function[id].is_terminator());
+        if ends_block || site.inst.opcode() == Opcode::INLINEASM_BR {
+            self.late_stores.push(LateStore { branch: site.last, vreg, reg });
+        }
+        if ends_block {
+            return Ok(());
+        }
+        let (store, slot) = self.access_slot(self.function.after(site.last), vreg, reg, Some(!value.is_read))?;
+        self.describe_stored(site, store, vreg, slot, value.is_live_out);
+        self.note(store, FastChoice::Stored { vreg, reg, slot, crosses_blocks: value.is_live_out });
+        Ok(())
     }
 
-    /// Inserts a load, or a store that does or does not kill `reg`.
+    /// Control may leave the block here, so what a def below has stored must be stored by a def above too.
+    pub(super) fn store_again_above(&mut self) {
+        for vreg in self.survey.stored_for_later_blocks.drain(..) {
+            self.file.value_mut(vreg).is_live_out = true;
+        }
+    }
+
+    /// Inserts a load, or a store that does or does not kill `reg`. Returns its last instruction.
     fn access_slot(
         &mut self,
         position: Position,
@@ -54,40 +59,45 @@ impl Fast<'_, '_> {
             Halt::failed(self.function.users(vreg).min().or(position.next), message)
         })?;
         let slot = *self.allocation.spill_slots[vreg].get_or_insert_with(|| self.function.frame.add_spill_slot(recipe));
-        let mut code = self.machine.spill_code(self.function, vreg, slot, store_kills.is_some());
-        if let Some(last) = code.last_mut().filter(|_| store_kills == Some(true)) {
-            last.set_flags(RegFlags::KILL, true, |operand| operand.is(vreg) && operand.is_use());
+        let class = self.function.class(vreg);
+        let code = self.machine.spill_code(self.function, vreg, slot, store_kills.is_some());
+        self.function.set_class(vreg, class);
+        let mut last = None;
+        for mut inst in code {
+            inst.set_flags(RegFlags::KILL, store_kills == Some(true), |operand| operand.is(vreg) && operand.is_use());
+            substitute(&self.machine.target, &mut inst, vreg, reg, RegFlags::empty());
+            self.machine.hooks.adjust_physical_spill_code(&self.machine.target, &mut inst);
+            last = Some(self.function.insert(position, inst));
         }
-        let inserted = code.into_iter().map(|mut inst| {
-            substitute(&self.machine.target, &mut inst, vreg, reg);
-            self.function.insert(position, inst)
-        });
-        Ok((inserted.collect::<Vec<_>>()[0], slot))
+        Ok((last.expect("a recipe has an instruction"), slot))
     }
 
     /// Loads what is still in registers when the walk reaches the top of the block.
     pub(super) fn reload_at_start(&mut self, block: BlockId) -> Progress {
-        for (vreg, reg) in self.file.residents().collect::<Vec<_>>() {
-            let (load, choice) = self.reload(self.start_for(block, vreg, reg), vreg, reg, ReloadCause::BlockStarts)?;
-            self.context.decide(load, || choice)?;
+        self.survey.stored_for_later_blocks.clear();
+        let places = self.file.residents().into_iter().map(|(vreg, reg)| (self.start_for(block, reg), vreg, reg));
+        for (position, vreg, reg) in places.collect::<Vec<_>>() {
+            self.reload(position, vreg, reg, ReloadCause::BlockStarts)?;
+            self.report()?;
         }
         Ok(())
     }
 
     /// After the block's prologue, unless that already needs the register.
-    fn start_for(&self, block: BlockId, vreg: VReg, reg: PhysReg) -> Position {
-        let (function, start) = (&*self.function, self.machine.block_start(self.function, block, vreg.into()));
-        let names_it = |&id: &InstId| {
+    fn start_for(&self, block: BlockId, reg: PhysReg) -> Position {
+        let function = &*self.function;
+        let leads = |id: InstId| {
+            function[id].is_label() || self.machine.hooks.is_block_prologue(function, &function[id], Reg::None)
+        };
+        let start = Position { block, next: function.insts(block).find(|&id| !leads(id)) };
+        let names_it = |id: InstId| {
             function[id]
                 .regs()
                 .filter_map(|operand| operand.reg.phys())
                 .any(|other| function.target.overlap(other, reg))
         };
-        function
-            .insts(block)
-            .take_while(|&id| Some(id) != start.next)
-            .find(names_it)
-            .map_or(start, |id| function.before(id))
+        let is_needed_early = function.insts(block).take_while(|&id| Some(id) != start.next).any(names_it);
+        if is_needed_early { Position { block, next: function.first_inst(block) } } else { start }
     }
 
     /// To be called when every block is done, so that the store comes before whatever else the successor starts with.
@@ -111,8 +121,9 @@ impl Fast<'_, '_> {
                 )
             })?;
             self.function[landing].live_ins.push((reg, LaneMask::ALL));
-            let (store, choice) = self.store(self.function.after_phis_and_labels(landing), vreg, reg, false)?;
-            self.context.decide(store, || choice)?;
+            let (store, slot) =
+                self.access_slot(self.function.after_phis_and_labels(landing), vreg, reg, Some(false))?;
+            self.context.decide(store, || FastChoice::Stored { vreg, reg, slot, crosses_blocks: true })?;
         }
         Ok(())
     }

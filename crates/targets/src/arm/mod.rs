@@ -8,9 +8,10 @@ mod moves;
 mod predicates;
 mod reserved;
 mod semantics;
+mod spilling;
 mod two_address;
 
-use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+use lanescope_machine::hooks::{Hooks, Modes};
 use lanescope_mir::{Inst, Operand};
 use std::sync::Arc;
 
@@ -21,7 +22,6 @@ pub struct Arm;
 impl Hooks for Arm {}
 impl Backend for Arm {}
 impl Modes for Arm {}
-impl Spilling for Arm {}
 
 const CONDITIONS: [&str; 15] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
