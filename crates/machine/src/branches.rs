@@ -73,7 +73,7 @@ impl Machine {
     /// Rewrites the branches of `block` to suit the block that now follows it. `fell_into` is where control went,
     /// or is now to go, when no branch is taken.
     pub fn fit_branches_to_layout(&self, function: &mut Function, block: BlockId, fell_into: Option<BlockId>) {
-        let Some(exit) = self.block_exit(function, block) else { return };
+        let Some(exit) = self.block_exit_with_loop_ends(function, block) else { return };
         let falls = |to: &BlockId| function[block].has_successor(*to) && !function[*to].is_landing_pad();
         let Some(mut otherwise) = exit.jump.map(|(_, to)| to).or(fell_into.filter(falls)) else { return };
         let next = function.block_after(block);
@@ -85,6 +85,14 @@ impl Machine {
         {
             function.edit(test, |inst| *inst = aimed_at(reversed, otherwise));
             otherwise = taken;
+        }
+        // llc builds anew the branches that it changes, and so forgets which of their results are dead.
+        if exit.taken == next || exit.jump.is_some() == (Some(otherwise) == next) {
+            for &test in &exit.tests {
+                if function.contains(test) {
+                    function.edit(test, |inst| inst.set_flags(RegFlags::DEAD, false, |_| true));
+                }
+            }
         }
         match exit.jump {
             Some((jump, _)) if Some(otherwise) == next => function.remove(jump),

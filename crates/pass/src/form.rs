@@ -1,6 +1,6 @@
 //! What a pass assumes of its input.
 
-use lanescope_mir::{Function, Inst, InstId};
+use lanescope_mir::{Function, Inst, InstId, Reg};
 use lanescope_target::Opcode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,5 +48,7 @@ impl Form {
 
 fn needs_copies(inst: &Inst) -> bool {
     matches!(inst.opcode(), Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
-        || inst.uses().any(|source| inst.tied_to(source).is_some_and(|result| result.reg != source.reg))
+        || inst.uses().any(|source| {
+            source.reg != Reg::None && inst.tied_to(source).is_some_and(|result| result.reg != source.reg)
+        })
 }

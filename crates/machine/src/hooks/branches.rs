@@ -54,6 +54,16 @@ pub trait Branches {
         false
     }
 
+    /// Whether the copy that replaces a block's last PHI goes just before its first reader, and not at the top.
+    fn sinks_last_phi_copy(&self) -> bool {
+        false
+    }
+
+    /// The jump table through which `branch` jumps, if the target can tell.
+    fn jump_table_of(&self, _function: &Function, _branch: &Inst) -> Option<u32> {
+        None
+    }
+
     /// The copy of a PHI's source that the terminator `definition` writes, which must be a terminator too.
     fn copy_among_terminators(&self, _function: &Function, _to: RegOperand, _from: RegOperand) -> Option<Inst> {
         None

@@ -14,6 +14,11 @@ pub trait TwoAddress {
         None
     }
 
+    /// How many instructions later the result of `inst` is ready, by the target's itineraries.
+    fn latency(&self, _target: &Target, inst: &Inst) -> usize {
+        if inst.may_load() { 2 } else { 1 }
+    }
+
     /// Code without a tie that computes what `id` does. May add virtual registers, and narrow classes.
     fn three_address_form(&self, _function: &mut Function, _id: InstId) -> Option<Vec<Inst>> {
         None

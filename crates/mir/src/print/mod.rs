@@ -76,7 +76,12 @@ impl Function {
             lists.iter().for_each(|list| out.extend(["    ", list, "\n"]));
             out.push_str(if lists.is_empty() || self.first_inst(block).is_none() { "" } else { "\n" });
 
-            for id in self.insts(block) {
+            // llc keeps the positions of lowered PHIs beside the code until their registers are known, and prints none.
+            let is_phi_position = |id: InstId| {
+                self[id].opcode() == lanescope_target::Opcode::DBG_PHI
+                    && self[id].regs().any(|operand| operand.reg.is_virt())
+            };
+            for id in self.insts(block).filter(|&id| !is_phi_position(id)) {
                 out.push_str("    ");
                 self.write_line(id, "    ", out);
             }

@@ -91,10 +91,30 @@ impl Edges {
     }
 }
 
-fn split(function: &mut Function, machine: &Machine, from: BlockId, to: BlockId) -> Option<BlockId> {
-    let exit = machine.block_exit(function, from)?;
+/// The jump table that `block` alone jumps through.
+fn own_jump_table(function: &Function, machine: &Machine, block: BlockId) -> Option<u32> {
+    let table_of = |block| machine.hooks.jump_table_of(function, &function[function.terminators(block).next()?]);
+    let table = table_of(block)?;
+    let entry = *function.jump_tables.iter().find(|listed| listed.id == table)?.blocks.first()?;
+    let jumps_otherwise =
+        |other| machine.block_exit(function, other).is_some() || table_of(other).is_some_and(|own| own != table);
+    function[entry].predecessors().iter().all(|&other| other == block || jumps_otherwise(other)).then_some(table)
+}
+
+/// Whether the branches of `from` can be made to reach `to` through a new block.
+fn can_be_redirected(function: &Function, machine: &Machine, from: BlockId, to: BlockId) -> bool {
+    let Some(exit) = machine.block_exit_with_loop_ends(function, from) else { return false };
     let goes_there_either_way = exit.taken.is_some() && exit.taken == exit.jump.map(|(_, block)| block);
-    if function[to].is_landing_pad() || function[to].is_asm_goto_target() || goes_there_either_way {
+    // The start of a hardware loop names the same block as its end, and would have to follow.
+    let closes_hardware_loop = exit.taken == Some(to) && machine.block_exit(function, from).is_none();
+    !goes_there_either_way && !closes_hardware_loop
+}
+
+/// Matches `MachineBasicBlock::SplitCriticalEdge`.
+fn split(function: &mut Function, machine: &Machine, from: BlockId, to: BlockId) -> Option<BlockId> {
+    let table = own_jump_table(function, machine, from);
+    let is_entered_otherwise = function[to].is_landing_pad() || function[to].is_asm_goto_target();
+    if is_entered_otherwise || (table.is_none() && !can_be_redirected(function, machine, from, to)) {
         return None;
     }
     let fell_into = function.block_after(from);
@@ -104,6 +124,9 @@ fn split(function: &mut Function, machine: &Machine, from: BlockId, to: BlockId)
         function[to].attributes.iter().filter(|word| word.starts_with("call-frame-size")).cloned().collect();
 
     function.redirect_edge(from, to, between);
+    for listed in function.jump_tables.iter_mut().filter(|listed| Some(listed.id) == table) {
+        listed.blocks.iter_mut().filter(|entry| **entry == to).for_each(|entry| *entry = between);
+    }
     machine.fit_branches_to_layout(function, from, if fell_into == Some(to) { Some(between) } else { fell_into });
     function.add_edge(between, to, None);
     if fell_into != Some(to) {

@@ -14,7 +14,7 @@ mod reason;
 use cranelift_entity::EntitySet;
 use lanescope_analysis::Liveness;
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, Inst, InstId, Position, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::{Opcode, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -69,10 +69,10 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let mut lowered_any = false;
     for block in function.blocks().to_vec() {
         // Each copy goes first, so they end up in the reverse order of the PHIs, as in llc.
-        let mut position = context.machine.block_start(function, block, Reg::None);
-        position.next = position
-            .next
-            .map(|next| function.preceding(next).take_while(|&id| function[id].is_debug()).last().unwrap_or(next));
+        let leads = |inst: &Inst| {
+            inst.is_phi() || inst.is_position() || context.machine.hooks.is_block_prologue(function, inst, Reg::None)
+        };
+        let mut position = Position { block, next: function.insts(block).find(|&id| !leads(&function[id])) };
         for phi in function.phis(block).collect::<Vec<_>>() {
             disturbed.extend(function[phi].regs().filter_map(|operand| operand.reg.virt()));
             let (copy, reason) = lowering.lower(function, phi, &mut position);
@@ -131,12 +131,18 @@ impl Lowering<'_> {
             None => Inst::new(target, Opcode::IMPLICIT_DEF, [output.into()]),
         };
         replacement = replacement.located_at(&original);
-        // A block's prologue stays ahead of the copies, but for those that it reads.
-        let mut prologue = function.insts(block).take_while(|&id| Some(id) != position.next);
-        let early_reader = prologue.find(|&id| !function[id].is_phi() && function[id].access(result).reads);
+        let early_reader = self.reader_to_precede(function, phi, result, carrier, *position);
         function.edit(phi, |inst| *inst = replacement);
         function.move_to(phi, early_reader.map_or(*position, |reader| function.before(reader)));
         position.next = if early_reader.is_some() { position.next } else { Some(phi) };
+
+        // Like llc's table of PHI positions, this is not printed while its register is virtual.
+        let number = original.annotations.iter().find(|annotation| annotation.keyword == "debug-instr-number");
+        if let Some((carrier, number)) = carrier.zip(number.and_then(|number| number.value.parse().ok())) {
+            let operands = [RegOperand::read(carrier).into(), Operand::number(number)];
+            function.insert_before(phi, Inst::new(target, Opcode::DBG_PHI, operands));
+            position.next = if early_reader.is_some() { position.next } else { function.previous(phi) };
+        }
 
         let mut served = FxHashSet::default();
         for (input, carrier) in inputs(&original).rev().zip(carrier.filter(|_| !shared).into_iter().cycle()) {
@@ -145,6 +151,26 @@ impl Lowering<'_> {
             }
         }
         (phi, PhiElimination::PhiLowered { result, carrier, shared })
+    }
+
+    /// The reader of `result` just before which its copy goes, if not at `position`. A block's prologue stays ahead
+    /// of the copies, but for those that it reads.
+    fn reader_to_precede(
+        &self,
+        function: &Function,
+        phi: InstId,
+        result: VReg,
+        carrier: Option<VReg>,
+        position: Position,
+    ) -> Option<InstId> {
+        let others = || function.insts(position.block).filter(move |&id| id != phi);
+        let reads = |&id: &InstId| !function[id].is_phi() && function[id].uses().any(|operand| operand.is(result));
+        if others().next() != position.next || !self.machine.hooks.sinks_last_phi_copy() {
+            return others().take_while(|&id| Some(id) != position.next).find(reads);
+        }
+        let carrier = carrier?;
+        let ends_search = |id: InstId| function[id].is_terminator() || function[id].access(carrier).writes;
+        others().find(|id| reads(id) || ends_search(*id)).filter(reads).map(|id| function.bundle_head(id))
     }
 
     fn copy_input(&mut self, function: &mut Function, input: Input, is_undefined: bool, carrier: VReg, block: BlockId) {

@@ -21,7 +21,7 @@ use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snaps
 use lanescope_target::{Opcode, OpcodeFlags};
 
 use reason::TwoAddress;
-use ties::Tie;
+use ties::{SourceOrder, Tie};
 use trail::Trail;
 
 pub static PASS: Pass = Pass {
@@ -38,9 +38,11 @@ pub static PASS: Pass = Pass {
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
+    let mut order = SourceOrder::default();
     for block in function.blocks().to_vec() {
         let mut cursor = function.first_inst(block);
-        let mut walk = Walk { function, context, trail: Trail::new(block), knows_kills: snapshot.knows_kills };
+        let mut walk =
+            Walk { function, context, trail: Trail::new(block), order: &mut order, knows_kills: snapshot.knows_kills };
         while let Some(id) = cursor {
             cursor = walk.visit(id)?;
         }
@@ -52,6 +54,7 @@ struct Walk<'a, 'b> {
     function: &'a mut Function,
     context: &'a mut Context<'b>,
     trail: Trail,
+    order: &'a mut SourceOrder,
     knows_kills: bool,
 }
 
@@ -82,7 +85,7 @@ impl Walk<'_, '_> {
         {
             return Ok(resume);
         }
-        for reason in ties::copy_sources(self.function, &mut self.trail, id, self.knows_kills) {
+        for reason in ties::copy_sources(self.function, &mut self.trail, self.order, id, self.knows_kills) {
             self.context.decide(id, || reason)?;
         }
         if self.function[id].opcode() == Opcode::INSERT_SUBREG {
@@ -101,9 +104,12 @@ impl Walk<'_, '_> {
         self.trail.look_ahead(self.function, self.context.machine, result);
         let commuted = commute::choose_source(self.function, self.context, &mut self.trail, id, tie)?;
         let source = self.function[id].reg(tie.source).reg;
+        let machine = self.context.machine;
         let may_reorder = self.knows_kills && !commuted;
 
-        if may_reorder && let Some((last_reader, resume)) = reorder::sink_below_last_read(self.function, id, source) {
+        if may_reorder
+            && let Some((last_reader, resume)) = reorder::sink_below_last_read(self.function, machine, id, source)
+        {
             return self.reordered(id, source, last_reader, resume);
         }
         let wants_own_register = || {
@@ -112,7 +118,7 @@ impl Walk<'_, '_> {
         };
         if self.function[id].has(OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS)
             && wants_own_register()
-            && let Some(code) = self.context.machine.hooks.three_address_form(self.function, id)
+            && let Some(code) = machine.hooks.three_address_form(self.function, id)
         {
             let mut replacement = id;
             for inst in code {
@@ -125,7 +131,9 @@ impl Walk<'_, '_> {
             self.context.decide(id, || TwoAddress::MadeThreeAddress { source, replacement })?;
             return Ok(Attempt::ResumeAt(self.function.next(replacement)));
         }
-        if may_reorder && let Some(last_reader) = reorder::hoist_last_read(self.function, &self.trail, id, source) {
+        if may_reorder
+            && let Some(last_reader) = reorder::hoist_last_read(self.function, machine, &self.trail, id, source)
+        {
             return self.reordered(id, source, last_reader, last_reader);
         }
         Ok(Attempt::StillTied)
@@ -133,6 +141,7 @@ impl Walk<'_, '_> {
 
     fn reordered(&mut self, id: InstId, source: Reg, last_reader: InstId, resume: InstId) -> Result<Attempt, Halt> {
         self.trail.unvisit(id);
+        self.trail.leave(self.function, id);
         self.context.decide(id, || TwoAddress::Rescheduled { source, last_reader })?;
         Ok(Attempt::ResumeAt(Some(resume)))
     }

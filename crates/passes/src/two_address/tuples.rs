@@ -9,19 +9,26 @@ use super::reason::TwoAddress;
 pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, TwoAddress) {
     let (target, sequence) = (function.target.clone(), function[id].clone());
     let result = sequence.reg(0).reg;
-    let sources: Vec<_> =
-        (1..sequence.explicit_operand_count()).step_by(2).filter(|&index| !sequence.reg(index).is_undef()).collect();
-    let mut copies: Vec<_> = (sources.iter().enumerate())
-        .map(|(position, &index)| {
-            let mut source = *sequence.reg(index);
-            let is_last_read = !sources[position + 1..].iter().any(|&later| sequence.reg(later).reg == source.reg);
-            source.flags.set(
-                RegFlags::KILL,
-                is_last_read && sequence.uses().any(|other| other.reg == source.reg && other.is_kill()),
-            );
-            let part = RegOperand::write(result)
-                .part(sequence.sub_reg_index(index + 1))
-                .with_if(position == 0, RegFlags::UNDEF);
+    let mut inputs: Vec<_> = (1..sequence.explicit_operand_count())
+        .step_by(2)
+        .map(|index| (*sequence.reg(index), sequence.sub_reg_index(index + 1)))
+        .collect();
+    // A kill moves on to the next read of the same register. As in llc, it is lost if that one is `undef`.
+    for at in 0..inputs.len() {
+        let source = inputs[at].0;
+        let next = (at + 1..inputs.len()).find(|&later| inputs[later].0.reg == source.reg);
+        if let Some(next) = next
+            && source.is_kill()
+            && !source.is_undef()
+        {
+            inputs[at].0.flags -= RegFlags::KILL;
+            inputs[next].0.flags |= RegFlags::KILL;
+        }
+    }
+    inputs.retain(|(source, _)| !source.is_undef());
+    let mut copies: Vec<_> = (inputs.iter().enumerate())
+        .map(|(position, &(source, index))| {
+            let part = RegOperand::write(result).part(index).with_if(position == 0, RegFlags::UNDEF);
             Inst::copy(&target, part, source).located_at(&sequence)
         })
         .collect();
@@ -31,7 +38,7 @@ pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, T
     });
     let earlier: Vec<_> = copies.into_iter().map(|copy| function.insert_before(id, copy)).collect();
     function.edit(id, |inst| *inst = last);
-    (earlier.first().copied().unwrap_or(id), TwoAddress::BuiltByCopies { result, copies: sources.len() })
+    (earlier.first().copied().unwrap_or(id), TwoAddress::BuiltByCopies { result, copies: inputs.len() })
 }
 
 /// `%1 = INSERT_SUBREG %1, %2, part` becomes `%1.part = COPY %2`.

@@ -45,6 +45,10 @@ impl Branches for Amdgpu {
         !reg.virt().is_some_and(|vreg| is_scalar(function, vreg)) && (prepares() || sets_exec())
     }
 
+    fn sinks_last_phi_copy(&self) -> bool {
+        true
+    }
+
     fn copy_among_terminators(&self, function: &Function, to: RegOperand, from: RegOperand) -> Option<Inst> {
         let target = &function.target;
         let bits = target.bits(function.class(to.reg.virt()?));

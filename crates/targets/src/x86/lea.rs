@@ -72,7 +72,7 @@ pub fn convert(function: &mut Function, id: InstId) -> Option<Vec<Inst>> {
     let (base, index) = match (sum.base, sum.index) {
         (Some(base), Some(index)) if (base.reg, base.sub) == (index.reg, index.sub) => {
             let both = widened(index.with(base.flags), false)?;
-            (both, both)
+            (both, if bits < 32 { RegOperand::read(both.reg) } else { both })
         }
         (Some(base), Some(index)) if bits < 32 => (widened(base, true)?, widened(index, false)?),
         (base, index) => {

@@ -1,11 +1,10 @@
 //! `livevars`: marks each last read `killed` and each unread def `dead`.
 
-use fixedbitset::FixedBitSet;
+mod physical;
+
 use lanescope_analysis::{Liveness, Slot, SlotIndexes};
-use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{Function, InstId, Reg, RegFlags, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
-use lanescope_target::PhysReg;
 use smallvec::SmallVec;
 
 pub static PASS: Pass = Pass {
@@ -24,7 +23,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     crate::unreachable_blocks::run(snapshot, context)?;
     let function = &mut snapshot.function;
     for block in function.blocks().to_vec() {
-        mark_physical(function, context.machine, block);
+        physical::mark(function, context.machine, block);
     }
     let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
     for vreg in function.vregs() {
@@ -56,34 +55,6 @@ pub(crate) fn mark_virtual(function: &mut Function, liveness: &Liveness, vreg: V
     }
     changes.into_iter().for_each(|(id, index, flags)| function.set_operand_flags(id, index, flags));
     Some((first?.1, kills))
-}
-
-/// Before allocation a physical register lives within a block, or is listed as a live-in.
-fn mark_physical(function: &mut Function, machine: &Machine, block: BlockId) {
-    let target = &machine.target;
-    let tracked = |operand: &RegOperand| operand.reg.phys().filter(|&reg| !machine.is_reserved(reg));
-    let units = |reg: PhysReg| target.units(reg).map(usize::from);
-    let live_out = function[block].successors().flat_map(|to| &function[to].live_ins);
-    let mut live = FixedBitSet::with_capacity(target.unit_count());
-    live.extend(live_out.flat_map(|&(reg, _)| units(reg)));
-
-    for id in function.insts(block).rev().collect::<Vec<_>>() {
-        if function[id].is_debug() || !function[id].regs().any(|operand| tracked(operand).is_some()) {
-            continue;
-        }
-        function.edit(id, |inst| {
-            let is_unread = |live: &FixedBitSet, reg| !units(reg).any(|unit| live.contains(unit));
-            for operand in inst.regs_mut().filter(|operand| operand.is_def()) {
-                tracked(operand).inspect(|&reg| operand.flags.set(RegFlags::DEAD, is_unread(&live, reg)));
-            }
-            inst.defs().filter_map(tracked).flat_map(units).for_each(|unit| live.remove(unit));
-            for operand in inst.regs_mut().filter(|operand| operand.is_use()) {
-                let Some(reg) = tracked(operand) else { continue };
-                operand.flags.set(RegFlags::KILL, operand.reads() && operand.tied.is_none() && is_unread(&live, reg));
-                live.extend(units(reg).filter(|_| operand.reads()));
-            }
-        });
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
