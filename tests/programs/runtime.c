@@ -18,6 +18,12 @@ enum { WRITE = 64, EXIT = 93 };
 #elif defined(__hexagon__)
 enum { WRITE = 64, EXIT = 93 };
 #define TRAP "trap0(#1)", "r6", "r0", "r1", "r2"
+#elif defined(__powerpc64__)
+enum { WRITE = 4, EXIT = 1 };
+#define TRAP "sc", "r0", "r3", "r4", "r5"
+#elif defined(__s390x__)
+enum { WRITE = 4, EXIT = 1 };
+#define TRAP "svc 0", "r1", "r2", "r3", "r4"
 #endif
 
 #define EMIT(instruction, number_in, a_in, b_in, c_in)                                   \
@@ -54,6 +60,13 @@ void disturb(uint32_t *word) {
 #elif defined(__riscv)
   __asm__ volatile(".irp r,t0,t1,t2,t3,t4,t5,t6,a0,a1,a2,a3,a4,a5,a6,a7\nli \\r,7\n.endr\n"
                    "vsetvli t0,zero,e8,m8,ta,ma\n.irp r,0,8,16,24\nvmv.v.i v\\r,7\n.endr");
+#elif defined(__powerpc64__)
+  __asm__ volatile(".irp r,0,3,4,5,6,7,8,9,10,11,12\nli \\r,7\n.endr\n"
+                   ".irp r,0,1,2,3,4,5,6,7,8,9,10,11,12,13\nxxspltib \\r,7\n.endr\n"
+                   ".irp r,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19\nvspltisb \\r,7\n.endr");
+#elif defined(__s390x__)
+  __asm__ volatile(".irp r,0,1,2,3,4,5\nlghi %r\\r,7\n.endr\n"
+                   ".irp r,0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\nvrepib %v\\r,7\n.endr");
 #endif
 }
 

@@ -9,6 +9,7 @@ mod pipeline;
 mod plan;
 mod powerpc;
 mod riscv;
+mod systemz;
 mod tables_only;
 mod x86;
 
@@ -28,6 +29,7 @@ static BACKENDS: &[(&str, &dyn Backend)] = &[
     ("hexagon", &hexagon::Hexagon),
     ("powerpc", &powerpc::PowerPc),
     ("riscv", &riscv::RiscV),
+    ("systemz", &systemz::SystemZ),
     ("x86", &x86::X86),
 ];
 

@@ -11,7 +11,11 @@ const FUNCTION: &str = "tangled";
 
 static MODULES: LazyLock<Vec<(&Machine, String)>> = LazyLock::new(|| {
     let extract = |machine: &Machine| run("llvm-extract-22", ["-S", "-func", FUNCTION], machine.ir("scalars.c"));
-    MACHINES.iter().map(|machine| (machine, extract(machine).success().stdout)).collect()
+    MACHINES
+        .iter()
+        .filter(|machine| machine.name != "powerpc")
+        .map(|machine| (machine, extract(machine).success().stdout))
+        .collect()
 });
 
 fn each_machine(check: impl Fn(&Machine, &str) + Sync) {

@@ -13,7 +13,7 @@ pub struct Machine {
     qemu: &'static str,
 }
 
-pub static MACHINES: [Machine; 7] = [
+pub static MACHINES: [Machine; 9] = [
     Machine { name: "aarch64", triple: "aarch64-linux-gnu", clang: "", llc: "", qemu: "qemu-aarch64" },
     Machine {
         name: "aarch64 with lanes",
@@ -44,6 +44,15 @@ pub static MACHINES: [Machine; 7] = [
         llc: "-mattr=+neon",
         qemu: "qemu-arm",
     },
+    // Before Power10, calls read the pointer to the table of contents, and llc cannot read back MIR that does.
+    Machine {
+        name: "powerpc",
+        triple: "powerpc64le-linux-gnu",
+        clang: "-mcpu=pwr10",
+        llc: "-mcpu=pwr10",
+        qemu: "qemu-ppc64le -cpu power10",
+    },
+    Machine { name: "systemz", triple: "s390x-linux-gnu", clang: "-march=z13", llc: "-mcpu=z13", qemu: "qemu-s390x" },
     Machine {
         name: "amdgpu",
         triple: "amdgcn-amd-amdhsa",

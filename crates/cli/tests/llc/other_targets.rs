@@ -5,7 +5,7 @@ use lanescope_target::catalog;
 use crate::support::{for_each, lanescope};
 use crate::{assert_same_lines, llc, mir_at, reread, text};
 
-const MAIN_TARGETS: [&str; 6] = ["aarch64", "amdgpu", "arm", "hexagon", "riscv", "x86"];
+const MAIN_TARGETS: [&str; 8] = ["aarch64", "amdgpu", "arm", "hexagon", "powerpc", "riscv", "systemz", "x86"];
 
 const LOOP: &str = "
 define i32 @mix(ptr %data, i32 %count, i32 %seed) {

@@ -1,4 +1,4 @@
-//! The C programs in `tests/programs`, on the six main targets.
+//! The C programs in `tests/programs`, on the targets that have hooks.
 
 use std::sync::LazyLock;
 

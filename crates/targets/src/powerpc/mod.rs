@@ -1,18 +1,20 @@
-//! PowerPC: its tables, and the one fact without which ordinary functions would not verify.
+//! PowerPC.
 
 mod allocation;
+mod branches;
+mod copies;
 mod folding;
-mod pipeline;
 mod reserved;
 mod semantics;
+mod two_address;
 
-use lanescope_machine::hooks::{Branches, Copies, Hooks, Modes, Spilling, TwoAddress};
+use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+
+use crate::Backend;
 
 pub struct PowerPc;
 
 impl Hooks for PowerPc {}
-impl Branches for PowerPc {}
-impl Copies for PowerPc {}
+impl Backend for PowerPc {}
 impl Modes for PowerPc {}
 impl Spilling for PowerPc {}
-impl TwoAddress for PowerPc {}

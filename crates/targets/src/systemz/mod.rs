@@ -1,0 +1,29 @@
+//! SystemZ.
+
+mod allocation;
+mod branches;
+mod copies;
+mod folding;
+mod reserved;
+mod semantics;
+mod two_address;
+
+use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+use lanescope_mir::{Inst, Operand};
+
+use crate::Backend;
+
+pub struct SystemZ;
+
+impl Hooks for SystemZ {}
+impl Backend for SystemZ {}
+impl Modes for SystemZ {}
+impl Spilling for SystemZ {}
+
+/// `inst` with the opposite condition. The operand at `index` has the condition codes that can occur, and the next
+/// has those that pass.
+fn with_opposite_mask(inst: &Inst, index: usize) -> Option<Inst> {
+    let mut changed = inst.clone();
+    changed.operands[index + 1] = Operand::number(inst.imm_at(index)? ^ inst.imm_at(index + 1)?);
+    Some(changed)
+}

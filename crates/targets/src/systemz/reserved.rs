@@ -1,0 +1,7 @@
+//! The registers that SystemZ reserves.
+
+use lanescope_machine::hooks::ReservedRegisters;
+
+use super::SystemZ;
+
+impl ReservedRegisters for SystemZ {}
