@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for entry in fs::read_dir("packs")? {
         let entry = entry?;
         let bytes = fs::read(entry.path())?;
-        if let Some(compressed) = bytes.strip_prefix(b"lanescope pack 1\n") {
+        if let Some(compressed) = bytes.strip_prefix(b"lanescope pack 2\n") {
             let inflated = miniz_oxide::inflate::decompress_to_vec_zlib(compressed)
                 .map_err(|error| format!("{}: {error}", entry.path().display()))?;
             fs::write(Path::new(&env::var("OUT_DIR")?).join(entry.file_name()), inflated)?;

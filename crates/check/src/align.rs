@@ -88,7 +88,7 @@ fn key(function: &Function, line: Line, likeness: Likeness) -> u64 {
             Reg::Virt(vreg) => hash.hash_one((key, &function[vreg].name, operand.sub)),
             other => hash.hash_one((key, other)),
         },
-        Operand::Imm(number, _) => hash.hash_one((key, number)),
+        Operand::Imm(number) => hash.hash_one((key, number)),
         Operand::Symbol(symbol) => hash.hash_one((key, &symbol.text)),
         _ => key,
     })

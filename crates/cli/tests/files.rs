@@ -8,6 +8,9 @@ mod support;
 
 use support::{file_tests, for_each, lanescope};
 
+const NO_SAVED_REGISTER: &str = ", callee-saved-register: '', callee-saved-restored: true";
+const NO_VARIABLE: &str = ", debug-info-variable: '', debug-info-expression: '', debug-info-location: ''";
+
 /// The names, stack objects and bodies.
 fn essentials(mir: &str) -> String {
     let mut keeping = false;
@@ -17,7 +20,8 @@ fn essentials(mir: &str) -> String {
         }
         keeping
     });
-    kept.flat_map(|line| [line, "\n"]).collect()
+    let lines: String = kept.flat_map(|line| [line.trim_end(), "\n"]).collect();
+    lines.replace(",\n      ", ", ").replace(NO_SAVED_REGISTER, "").replace(NO_VARIABLE, "")
 }
 
 #[test]

@@ -2,8 +2,11 @@
 // crates/target/src/pack.rs. The only argument is that target's entry of targets.json.
 // The parts are headers because LLVM's own take most of the compile time, and so are read once.
 
+#include "comments.h"
+#include "folds.h"
 #include "opcodes.h"
 #include "registers.h"
+#include "slot_accesses.h"
 #include "variants.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -32,6 +35,24 @@ static void describeProcessors(const MCSubtargetInfo &subtarget, json::Object &p
   pack["implied_features"] = std::move(features);
   pack["processor_names"] = nameTable(processorNames);
   pack["processor_features"] = std::move(processors);
+}
+
+/// `signatures` has the number of each opcode's signature.
+static json::Value describeSupplement(const json::Object &target, Bench &bench, const json::Array &signatures) {
+  json::Array spellings, copyCosts, tunings;
+  for (const TargetRegisterClass *regClass : bench.registers->regclasses()) {
+    spellings.push_back(bench.registers->getRegClassName(regClass));
+    copyCosts.push_back(regClass->getCopyCost());
+  }
+  for (const SubtargetSubTypeKV &processor : bench.subtarget->getAllProcessorDescriptions())
+    tunings.push_back(featureNumbers(*bench.subtarget, processor.TuneImplies.getAsBitset()));
+  json::Object supplement{{"class_spellings", std::move(spellings)},
+                          {"copy_costs", std::move(copyCosts)},
+                          {"tunings", std::move(tunings)},
+                          {"slot_accesses", describeSlotAccesses(bench)},
+                          {"folds", describeFolds(target)}};
+  describeComments(bench, signatures, supplement);
+  return supplement;
 }
 
 /// One variant for each platform, CPU and feature level, with the most particular first.
@@ -84,6 +105,8 @@ int main(int count, char **arguments) {
   describeCallMasks(*bench.registers, pools, pack);
   describeOpcodes(bench, pools, pack);
   describeProcessors(*bench.subtarget, pack);
+  pack["supplement"] = describeSupplement(target, bench, *pack.getArray("opcodes"));
+  if (getenv("ONLY_SUPPLEMENT")) { outs() << pack["supplement"]; return 0; } // TEMP
   pack["variants"] = describeVariants(target, *bench.subtarget, pools);
   pack["register_lists"] = std::move(pools.registerLists.values);
   pack["signatures"] = std::move(pools.signatures.values);

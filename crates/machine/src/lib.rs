@@ -23,4 +23,4 @@ pub use machine::{Machine, MachineOptions};
 pub use moves::{Move, MoveForm};
 pub use saved::SavedRegister;
 pub use semantics::Semantics;
-pub use shared::{Named, register_in, reserve_with_aliases, with_opposite_condition};
+pub use shared::{Named, reserve_with_aliases, with_opposite_condition};

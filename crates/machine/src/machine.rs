@@ -60,8 +60,8 @@ impl Machine {
         reserved.extend(target.base_pointer_registers().iter().filter(|_| has_base_pointer).map(|reg| reg.index()));
         hooks.adjust_reserved(function, &mut reserved);
 
-        let callee_saved = match function.header.fields.get("calleeSavedRegisters") {
-            Some(listed) => listed.items().iter().filter_map(|reg| crate::register_in(&target, reg)).collect(),
+        let callee_saved = match &function.callee_saved {
+            Some(listed) => listed.clone(),
             None => {
                 let implied = hooks.implied_convention(function);
                 target.callee_saved(|name| function.header.ir.has_keyword(name) || implied == Some(name)).to_vec()
@@ -81,7 +81,7 @@ impl Machine {
             // Realigning takes registers, and it is too late to reserve more.
             can_realign_stack: has_frame_pointer
                 && frame::may_realign_stack(function)
-                && (has_base_pointer || !frame::has_variable_sized_objects(function)),
+                && (has_base_pointer || !function.frame.has_variable_sized_objects()),
             orders: target.all_classes().map(|_| OnceCell::new()).collect(),
             spill_templates: target.all_classes().map(|_| OnceCell::new()).collect(),
             allocatable_units: OnceCell::new(),
@@ -136,7 +136,7 @@ impl Machine {
     pub fn always_live(&self, function: &Function) -> FixedBitSet {
         let mut live = self.reserved.clone();
         // Once the saves are placed, a callee-saved register that the function leaves alone holds the caller's value.
-        if function.setting_is_true("frameInfo", "isCalleeSavedInfoValid") || has_saved_registers(function) {
+        if function.frame.info.is_callee_saved_info_valid || self.saved_registers(function).next().is_some() {
             let parts = |&reg: &PhysReg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);
             live.extend(self.callee_saved.iter().flat_map(parts).map(PhysReg::index));
         }
@@ -216,11 +216,4 @@ impl Machine {
         self.hooks.adjust_spill_code(function, vreg, &mut code);
         code
     }
-}
-
-fn has_saved_registers(function: &Function) -> bool {
-    let saves = |fields: &lanescope_mir::Yaml| {
-        fields.get("callee-saved-register").and_then(|reg| reg.text()).is_some_and(|reg| !reg.is_empty())
-    };
-    function.frame.iter().any(|(_, object)| saves(&object.fields))
 }

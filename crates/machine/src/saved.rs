@@ -3,7 +3,7 @@
 use lanescope_mir::Function;
 use lanescope_target::PhysReg;
 
-use crate::{Machine, register_in};
+use crate::Machine;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SavedRegister {
@@ -16,9 +16,7 @@ impl Machine {
     /// None before prologue insertion.
     pub fn saved_registers<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = SavedRegister> + 'a {
         function.frame.iter().filter_map(|(_, object)| {
-            let reg = register_in(&self.target, object.fields.get("callee-saved-register")?)?;
-            let restored = object.fields.get("callee-saved-restored").and_then(|field| field.text());
-            Some(SavedRegister { reg, is_restored: restored != Some("false") })
+            Some(SavedRegister { reg: object.callee_saved_register?, is_restored: !object.is_not_restored })
         })
     }
 }

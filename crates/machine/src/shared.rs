@@ -1,7 +1,7 @@
 //! What the hooks of several targets are written with.
 
 use fixedbitset::FixedBitSet;
-use lanescope_mir::{Inst, Operand, Yaml};
+use lanescope_mir::{Inst, Operand};
 use lanescope_target::{Class, Opcode, PhysReg, SubReg, Target};
 
 /// Lookups by name, for things that the target's pack is known to have.
@@ -66,9 +66,4 @@ pub fn reserve_with_aliases(target: &Target, regs: impl IntoIterator<Item = Phys
             && target.units(reg).take_while(|unit| unit.index() <= highest).any(|unit| units.contains(unit.index()))
     };
     reserved.extend(target.all_registers().filter(overlaps).map(PhysReg::index));
-}
-
-/// The register that a field of `machineFunctionInfo` names, as in `'$sgpr32'`.
-pub fn register_in(target: &Target, field: &Yaml) -> Option<PhysReg> {
-    target.register_names.find(field.text()?.strip_prefix('$')?).filter(|reg| reg.index() != 0)
 }

@@ -2,7 +2,7 @@
 
 use lanescope_target::{LaneMask, PhysReg};
 
-use crate::{Function, Operand};
+use crate::{Function, Operand, Probability};
 
 /// A block's identity. Blocks that were read have ids in the order of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,9 +27,6 @@ pub struct Successor {
     pub block: BlockId,
     pub probability: Option<Probability>,
 }
-
-/// A fraction of 2³¹.
-pub type Probability = u32;
 
 impl Block {
     pub fn has_attribute(&self, keyword: &str) -> bool {
@@ -124,12 +121,8 @@ impl Function {
         let last = self.insts(block).rev().find(|&id| !self[id].is_debug());
         let stops =
             last.is_some_and(|id| self.bundle(id).any(|id| self[id].has(lanescope_target::OpcodeFlags::BARRIER)));
-        let mut successors = Vec::new();
-        for successor in named.chain(next.filter(|_| !stops)) {
-            if !successors.contains(&successor) {
-                successors.push(successor);
-            }
-        }
-        successors
+        let fallen_into = if stops { None } else { next };
+        let mut seen = rustc_hash::FxHashSet::default();
+        named.chain(fallen_into).filter(|&successor| seen.insert(successor)).collect()
     }
 }

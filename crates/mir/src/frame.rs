@@ -1,13 +1,13 @@
-//! Stack objects. Each keeps its YAML fields; only those that allocation cares about have accessors.
+//! The stack frame: its objects, and what `frameInfo` says about it.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use lanescope_target::SpillRecipe;
+use lanescope_target::{PhysReg, SpillRecipe};
 
-use crate::Yaml;
+use crate::{BlockId, Yaml};
 
 /// `%stack.N` or `%fixed-stack.N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,55 +16,131 @@ pub struct StackRef {
     pub id: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct StackObject {
-    pub fields: Arc<Yaml>,
-    /// Its place in the text. `llc` lays the frame out in this order, whatever the ids.
-    pub(crate) rank: usize,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
+    pub info: FrameInfo,
     objects: BTreeMap<StackRef, StackObject>,
     added: usize,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StackObject {
+    /// The name of its `alloca` in the IR.
+    pub name: Option<Arc<str>>,
+    pub kind: StackKind,
+    pub offset: i64,
+    pub size: u64,
+    pub alignment: u64,
+    pub stack_id: StackId,
+    /// Whether it is an incoming argument that nothing overwrites.
+    pub is_immutable: bool,
+    pub is_aliased: bool,
+    pub callee_saved_register: Option<PhysReg>,
+    /// True where the saved value comes back in another register, like ARM's `$lr` in `$pc`.
+    pub is_not_restored: bool,
+    /// Its place in the block of local objects, if that has been laid out.
+    pub local_offset: Option<i64>,
+    /// The metadata of the variable that lives here: the variable, its expression and its location.
+    pub debug_info: Option<Arc<[String; 3]>>,
+    /// The fields that LLVM 22 does not have.
+    pub(crate) unknown: Vec<(String, Yaml)>,
+    /// Its place in the text. `llc` lays the frame out in this order, whatever the ids.
+    pub(crate) rank: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StackKind {
+    #[default]
+    Ordinary,
+    SpillSlot,
+    VariableSized,
+}
+
+/// Which stack an object lives on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StackId {
+    #[default]
+    Default,
+    SgprSpill,
+    ScalableVector,
+    ScalablePredicateVector,
+    WasmLocal,
+    NoAlloc,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FrameInfo {
+    pub is_frame_address_taken: bool,
+    pub is_return_address_taken: bool,
+    pub has_stack_map: bool,
+    pub has_patch_point: bool,
+    pub stack_size: u64,
+    pub offset_adjustment: i32,
+    /// As stated. [`Frame::max_alignment`] also counts the objects.
+    pub max_alignment: u64,
+    pub adjusts_stack: bool,
+    pub has_calls: bool,
+    pub stack_protector: Option<StackRef>,
+    pub function_context: Option<StackRef>,
+    /// The most stack that any call's arguments take, if that has been worked out.
+    pub max_call_frame_size: Option<u32>,
+    pub cv_bytes_of_callee_saved_registers: u32,
+    pub has_opaque_sp_adjustment: bool,
+    pub has_va_start: bool,
+    pub has_must_tail_in_var_arg_func: bool,
+    pub has_tail_call: bool,
+    pub is_callee_saved_info_valid: bool,
+    pub local_frame_size: u32,
+    pub save_points: Vec<SavePoint>,
+    pub restore_points: Vec<SavePoint>,
+    /// The fields that LLVM 22 does not have.
+    pub(crate) unknown: Vec<(String, Yaml)>,
+}
+
+/// Where shrink-wrapping has put the prologue or the epilogue.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SavePoint {
+    pub block: BlockId,
+    pub registers: Vec<PhysReg>,
+}
+
+impl StackKind {
+    pub(crate) const WORDS: [(&str, Self); 3] =
+        [("default", Self::Ordinary), ("spill-slot", Self::SpillSlot), ("variable-sized", Self::VariableSized)];
+}
+
+impl StackId {
+    pub(crate) const WORDS: [(&str, Self); 6] = [
+        ("default", Self::Default),
+        ("sgpr-spill", Self::SgprSpill),
+        ("scalable-vector", Self::ScalableVector),
+        ("scalable-predicate-vector", Self::ScalablePredicateVector),
+        ("wasm-local", Self::WasmLocal),
+        ("noalloc", Self::NoAlloc),
+    ];
+
+    /// The stack to which this spill code moves its slot.
+    pub fn of_recipe(recipe: &SpillRecipe) -> Self {
+        crate::words::meaning(&Self::WORDS, &recipe.stack_id).unwrap_or_default()
+    }
+}
+
 impl StackObject {
-    fn text(&self, key: &str) -> Option<&str> {
-        self.fields.get(key)?.text()
-    }
-
-    pub fn name(&self) -> &str {
-        self.text("name").unwrap_or_default()
-    }
-
     pub fn is_spill_slot(&self) -> bool {
-        self.text("type") == Some("spill-slot")
+        self.kind == StackKind::SpillSlot
     }
 
     /// A spill slot that has no address yet, and no job but to hold what the code stores there.
     pub fn is_unplaced_spill_slot(&self) -> bool {
-        let is_unset = |key| matches!(self.text(key), None | Some(""));
         self.is_spill_slot()
-            && matches!(self.text("offset"), None | Some("0"))
-            && ["local-offset", "callee-saved-register", "debug-info-variable"].into_iter().all(is_unset)
+            && self.offset == 0
+            && self.local_offset.is_none()
+            && self.callee_saved_register.is_none()
+            && self.debug_info.is_none()
     }
 
     pub fn is_variable_sized(&self) -> bool {
-        self.text("type") == Some("variable-sized")
-    }
-
-    pub fn size(&self) -> u64 {
-        self.fields.number_at("size").unwrap_or(0)
-    }
-
-    pub fn alignment(&self) -> u64 {
-        self.fields.number_at("alignment").unwrap_or(1)
-    }
-
-    /// Which stack it lives on: `default`, `scalable-vector`, `sgpr-spill` and so on.
-    pub fn stack_id(&self) -> &str {
-        self.text("stack-id").unwrap_or("default")
+        self.kind == StackKind::VariableSized
     }
 }
 
@@ -73,38 +149,58 @@ impl Frame {
         self.objects.get(&object)
     }
 
+    /// By id, the fixed objects last.
     pub fn iter(&self) -> impl Iterator<Item = (StackRef, &StackObject)> {
         self.objects.iter().map(|(&reference, object)| (reference, object))
     }
 
-    /// Whether the object is an incoming argument that nothing overwrites.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (StackRef, &mut StackObject)> {
+        self.objects.iter_mut().map(|(&reference, object)| (reference, object))
+    }
+
+    /// The fixed objects or the others, in the order in which they were listed or added.
+    pub fn in_order(&self, fixed: bool) -> Vec<StackRef> {
+        let mut objects: Vec<_> = self.iter().filter(|(at, _)| at.fixed == fixed).collect();
+        objects.sort_by_key(|(_, object)| object.rank);
+        objects.into_iter().map(|(at, _)| at).collect()
+    }
+
+    /// Whether the object is an incoming argument that nothing overwrites. A tail call may overwrite any.
     pub fn is_immutable(&self, object: StackRef) -> bool {
-        self.get(object).is_some_and(|object| object.fields.is_true("isImmutable"))
+        !self.info.has_tail_call && self.get(object).is_some_and(|object| object.is_immutable)
     }
 
-    pub(crate) fn insert(&mut self, reference: StackRef, fields: Yaml) {
-        self.objects.insert(reference, StackObject { fields: Arc::new(fields), rank: self.added });
+    pub fn has_variable_sized_objects(&self) -> bool {
+        self.objects.values().any(StackObject::is_variable_sized)
+    }
+
+    /// `MachineFrameInfo::getMaxAlign`. Spilled scalars live in lanes, and take no part in it.
+    pub fn max_alignment(&self) -> u64 {
+        let counted = self.iter().filter(|(at, object)| !at.fixed && object.stack_id != StackId::SgprSpill);
+        counted.map(|(_, object)| object.alignment).fold(self.info.max_alignment.max(1), u64::max)
+    }
+
+    pub(crate) fn insert(&mut self, reference: StackRef, object: StackObject) {
+        self.objects.insert(reference, StackObject { rank: self.added, ..object });
         self.added += 1;
-    }
-
-    pub fn fields_mut(&mut self, object: StackRef) -> &mut Yaml {
-        Arc::make_mut(&mut self.objects.get_mut(&object).expect("only objects of this frame are changed").fields)
     }
 
     pub fn add_spill_slot(&mut self, recipe: &SpillRecipe) -> StackRef {
         let last = self.objects.range(..StackRef { fixed: true, id: 0 }).next_back();
         let slot = StackRef { fixed: false, id: last.map_or(0, |(last, _)| last.id + 1) };
-        let fields = [
-            ("id", Yaml::plain(slot.id)),
-            ("name", Yaml::quoted("")),
-            ("type", Yaml::plain("spill-slot")),
-            ("offset", Yaml::plain(0)),
-            ("size", Yaml::plain(recipe.size)),
-            ("alignment", Yaml::plain(recipe.alignment)),
-            ("stack-id", Yaml::plain(&recipe.stack_id)),
-        ];
-        self.insert(slot, Yaml::inline_map(fields));
+        let object = StackObject {
+            kind: StackKind::SpillSlot,
+            size: recipe.size,
+            alignment: recipe.alignment,
+            stack_id: StackId::of_recipe(recipe),
+            ..StackObject::default()
+        };
+        self.insert(slot, object);
         slot
+    }
+
+    pub fn remove(&mut self, object: StackRef) -> StackObject {
+        self.objects.remove(&object).expect("only objects of this frame are removed")
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(StackRef, &StackObject) -> bool) {
@@ -113,12 +209,10 @@ impl Frame {
 
     /// Removes `gone`, and makes `kept` large and aligned enough to serve for both.
     pub fn merge(&mut self, gone: StackRef, kept: StackRef) {
-        let gone = self.objects.remove(&gone).expect("only objects of this frame are merged");
-        let kept = self.objects.get_mut(&kept).expect("only objects of this frame are merged");
-        let (size, alignment) = (kept.size().max(gone.size()), kept.alignment().max(gone.alignment()));
-        let fields = Arc::make_mut(&mut kept.fields);
-        fields.set("size", Yaml::plain(size));
-        fields.set("alignment", Yaml::plain(alignment));
+        let gone = self.remove(gone);
+        let kept = &mut self[kept];
+        kept.size = kept.size.max(gone.size);
+        kept.alignment = kept.alignment.max(gone.alignment);
     }
 }
 
@@ -126,6 +220,12 @@ impl Index<StackRef> for Frame {
     type Output = StackObject;
     fn index(&self, object: StackRef) -> &StackObject {
         &self.objects[&object]
+    }
+}
+
+impl IndexMut<StackRef> for Frame {
+    fn index_mut(&mut self, object: StackRef) -> &mut StackObject {
+        self.objects.get_mut(&object).expect("only objects of this frame are changed")
     }
 }
 

@@ -13,8 +13,8 @@ use lanescope_target::{Class, LaneMask, PhysReg, SubReg, Target};
 use crate::layout::Layout;
 use crate::mentions::{Mentioned, Mentions};
 use crate::{
-    Block, BlockId, Frame, Inst, InstId, IrFunction, Operand, Position, Reg, RegFlags, RegOperand, VReg, VRegInfo,
-    VRegKind, VRegName, Yaml,
+    Block, BlockId, Constant, Frame, FunctionFlags, Header, Inst, InstId, JumpTable, Operand, Position, Properties,
+    Reg, RegFlags, RegOperand, Substitution, TargetInfo, VReg, VRegInfo, VRegKind, VRegName, Yaml,
 };
 
 #[derive(Clone, Debug)]
@@ -22,12 +22,21 @@ pub struct Function {
     pub target: Arc<Target>,
     pub header: Arc<Header>,
     pub properties: Properties,
+    pub flags: FunctionFlags,
+    /// Of the function's code, in bytes.
+    pub alignment: u64,
     pub frame: Frame,
+    pub target_info: TargetInfo,
+    /// The registers to be saved, where the function lists them in place of its calling convention's.
+    pub callee_saved: Option<Vec<PhysReg>>,
+    pub constants: Vec<Constant>,
+    pub substitutions: Vec<Substitution>,
     /// The registers in which arguments arrive, and the virtual registers that they are copied to.
     pub live_ins: Vec<(PhysReg, Option<VReg>)>,
     pub jump_tables: Vec<JumpTable>,
+    pub(crate) jump_table_kind: Option<Arc<str>>,
     /// Entries of `callSites` and `calledGlobals`, which name their instruction by its position.
-    pub(crate) call_notes: Vec<(&'static str, InstId, Yaml)>,
+    pub(crate) call_notes: Vec<CallNote>,
     pub(crate) blocks: PrimaryMap<BlockId, Block>,
     pub(crate) layout: Layout,
     insts: PrimaryMap<InstId, Arc<Inst>>,
@@ -39,29 +48,8 @@ pub struct Function {
     pub(crate) hides_unused: bool,
 }
 
-/// What is said about a function outside its body.
-#[derive(Clone, Debug)]
-pub struct Header {
-    pub name: String,
-    /// The YAML fields in their order. Those that [`Function`] models are placeholders, filled in when printing.
-    pub fields: Yaml,
-    pub ir: IrFunction,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Properties {
-    pub is_ssa: bool,
-    pub no_phis: bool,
-    pub no_vregs: bool,
-    /// Whether live-ins and kill flags can be relied on.
-    pub tracks_liveness: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct JumpTable {
-    pub id: u32,
-    pub blocks: Vec<BlockId>,
-}
+/// The list that it is in, its call, and its other fields.
+type CallNote = (&'static str, InstId, Vec<(String, Yaml)>);
 
 impl Function {
     pub(crate) fn new(target: Arc<Target>, header: Header) -> Self {
@@ -69,7 +57,14 @@ impl Function {
             target,
             header: Arc::new(header),
             properties: Properties::default(),
+            flags: FunctionFlags::empty(),
+            alignment: 1,
             frame: Frame::default(),
+            target_info: TargetInfo::default(),
+            callee_saved: None,
+            constants: Vec::new(),
+            substitutions: Vec::new(),
+            jump_table_kind: None,
             live_ins: Vec::new(),
             jump_tables: Vec::new(),
             call_notes: Vec::new(),
@@ -88,21 +83,14 @@ impl Function {
         &self.header.name
     }
 
-    /// A field of one of the YAML maps, such as `frameInfo` or `machineFunctionInfo`.
-    pub fn setting(&self, map: &str, key: &str) -> Option<&Yaml> {
-        self.header.fields.get(map)?.get(key)
+    /// Whether the function has any of these flags.
+    pub fn has(&self, flags: FunctionFlags) -> bool {
+        self.flags.intersects(flags)
     }
 
-    pub fn setting_is_true(&self, map: &str, key: &str) -> bool {
-        self.header.fields.get(map).is_some_and(|map| map.is_true(key))
-    }
-
-    /// Changes a field of one of the YAML maps, if the function has that map.
-    pub fn set_setting(&mut self, map: &str, key: &str, value: Yaml) {
-        if let Some(mut fields) = self.header.fields.get(map).cloned() {
-            fields.set(key, value);
-            Arc::make_mut(&mut self.header).fields.set(map, fields);
-        }
+    /// Makes what `callSites` and `calledGlobals` say of the call `old` apply to `new`, which takes its place.
+    pub fn move_call_notes(&mut self, old: InstId, new: InstId) {
+        self.call_notes.iter_mut().filter(|(_, call, _)| *call == old).for_each(|(_, call, _)| *call = new);
     }
 
     /// One more than the highest block id, for sizing side tables.
@@ -238,6 +226,14 @@ impl Function {
             }
         }
         self.next_vreg_number = self.vregs.len() as u32;
+    }
+
+    /// Numbers the blocks 0, 1, 2, … in the order of the code, as `MachineFunction::RenumberBlocks` does.
+    pub fn renumber_blocks(&mut self) {
+        for (&block, number) in self.layout.order.blocks().iter().zip(0..) {
+            self.blocks[block].number = number;
+        }
+        self.next_block_number = self.blocks().len() as u32;
     }
 
     /// Declares that no virtual register is left. Their names are kept, for explanations that speak of them.

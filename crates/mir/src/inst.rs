@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use lanescope_target::{Opcode, OpcodeFlags, Pack, SubReg};
+use smallvec::SmallVec;
 
 use crate::{Frame, MemoryOperand, Operand, Reg, RegFlags, RegMask, RegOperand};
 
@@ -18,10 +19,13 @@ pub struct Inst {
     properties: OpcodeFlags,
     pub flags: InstFlags,
     /// Explicit defs, other explicit operands, then implicit registers.
-    pub operands: Vec<Operand>,
+    pub operands: Operands,
     pub annotations: Vec<Annotation>,
     pub memory: Vec<MemoryOperand>,
 }
+
+/// Most instructions have few enough operands to hold them in place.
+pub type Operands = SmallVec<[Operand; 6]>;
 
 /// Something said after the operands, such as `debug-location !7`.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,12 +89,16 @@ pub struct Access {
 impl Inst {
     /// An instruction with exactly these operands, tied and marked early-clobber as its descriptor says.
     pub fn new(pack: &Pack, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
+        Self::with_operands(pack, opcode, operands.into_iter().collect())
+    }
+
+    pub(crate) fn with_operands(pack: &Pack, opcode: Opcode, operands: Operands) -> Self {
         let info = pack.opcode(opcode);
         let mut inst = Self {
             opcode,
             properties: info.flags,
             flags: InstFlags::empty(),
-            operands: operands.into_iter().collect(),
+            operands,
             annotations: Vec::new(),
             memory: Vec::new(),
         };

@@ -9,8 +9,7 @@ use crate::{BlockId, StackRef, VReg};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operand {
     Reg(RegOperand),
-    /// A number, and the comment that explained it in the text, as in `14 /* CC::al */`.
-    Imm(i64, Option<Arc<String>>),
+    Imm(i64),
     Block(BlockId),
     Stack(StackRef),
     JumpTable(u32),
@@ -91,6 +90,9 @@ pub enum SymbolKind {
     /// A typed integer or floating-point constant.
     Constant,
     Metadata,
+    /// A flag word of inline asm that a [`Leniency`](crate::Leniency) has yet to settle. This is the number, or 0 where
+    /// the text has none, and the symbol's text is the words that explain it.
+    AsmFlag(u32),
     /// A CFI directive, intrinsic, predicate, shuffle mask and so on.
     Other,
 }
@@ -205,10 +207,10 @@ impl RegMask {
 
 impl Operand {
     pub fn number(value: i64) -> Self {
-        Self::Imm(value, None)
+        Self::Imm(value)
     }
 
-    pub(crate) fn symbol(kind: SymbolKind, text: &str) -> Self {
+    pub fn symbol(kind: SymbolKind, text: &str) -> Self {
         Self::Symbol(Arc::new(Symbol { kind, text: text.to_owned() }))
     }
 
@@ -226,19 +228,32 @@ impl Operand {
     }
 
     pub fn imm(&self) -> Option<i64> {
-        if let Self::Imm(value, _) = self.plain() { Some(*value) } else { None }
+        if let Self::Imm(value) = self.plain() { Some(*value) } else { None }
     }
 
     pub fn block(&self) -> Option<BlockId> {
         if let Self::Block(block) = self.plain() { Some(*block) } else { None }
     }
 
+    /// Replaces the operand, keeping its target flags.
+    pub fn set_plain(&mut self, plain: Self) {
+        *self = match &*self {
+            Self::Flagged(flagged) => Self::Flagged(Arc::new((flagged.0.clone(), plain))),
+            _ => plain,
+        };
+    }
+
     /// Points a block operand at another block, keeping its target flags.
     pub fn set_block(&mut self, block: BlockId) {
-        *self = match &*self {
-            Self::Flagged(flagged) => Self::Flagged(Arc::new((flagged.0.clone(), Self::Block(block)))),
-            _ => Self::Block(block),
-        };
+        self.set_plain(Self::Block(block));
+    }
+
+    /// The N of `%const.N`, and the text of any offset after it.
+    pub(crate) fn constant_pool_entry(&self) -> Option<(u32, &str)> {
+        let Self::Symbol(symbol) = self.plain() else { return None };
+        let rest = symbol.text.strip_prefix("%const.")?;
+        let (id, offset) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        Some((id.parse().ok()?, offset))
     }
 
     pub fn stack(&self) -> Option<StackRef> {

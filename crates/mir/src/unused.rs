@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Function, MemoryOperand, Operand, Reg, StackRef, VReg, Yaml};
+use crate::{Function, MemoryOperand, Operand, Reg, VReg};
 
 impl Function {
     /// Drops the stack objects and jump tables that nothing names. Virtual registers keep their ids, and those that
@@ -18,18 +18,10 @@ impl Function {
             }));
         }
         // Fields such as `stackProtector` name objects too, and a saved register is part of the frame's layout.
-        let fields = self.header.fields.entries().iter().flat_map(|(_, map)| map.entries());
-        let named: Vec<_> = fields.filter_map(|(_, value)| value.text()).collect();
-        let is_named = |object: StackRef| {
-            named
-                .iter()
-                .filter_map(|text| text.strip_prefix(&object.to_string()))
-                .any(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        self.frame.retain(|at, object| {
-            let saved = object.fields.get("callee-saved-register").and_then(Yaml::text);
-            objects.contains(&at) || is_named(at) || saved.is_some_and(|reg| !reg.is_empty())
-        });
+        let info = &self.frame.info;
+        objects.extend(info.stack_protector.into_iter().chain(info.function_context));
+        objects.extend(self.target_info.stack_objects());
+        self.frame.retain(|at, object| objects.contains(&at) || object.callee_saved_register.is_some());
         self.jump_tables.retain(|table| tables.contains(&table.id));
 
         let unused: FxHashSet<VReg> = self.vregs().filter(|&vreg| self.mentions(vreg).is_empty()).collect();

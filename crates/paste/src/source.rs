@@ -127,6 +127,9 @@ impl<'a> Source<'a> {
         // The key was reshaped for LLVM 22, and `llc` always prints it.
         let mut is_older =
             source.header.fields.get("frameInfo").and_then(|frame| frame.get("savePoint")?.text()).is_some();
+        let mut fields = source.header.fields.clone();
+        drift::fields::repair_keys(&mut fields, notes);
+        let states_frame = fields.get("frameInfo").is_some();
         let mut rename = |kind, name: &str, span| {
             is_older |= kind == NameKind::CallMask;
             let current = drift::names::current(&pack, kind, name)?;
@@ -134,9 +137,11 @@ impl<'a> Source<'a> {
             Some(current)
         };
         let leniency = Leniency { rename: &mut rename, allows_classless: matches!(self.form, Form::Fragment(_)) };
-        let (mut function, map) = source.parse_with(self.text(), target, Some(leniency))?;
+        let (mut function, map) = source.parse_with(self.text(), target, fields, Some(leniency))?;
 
-        drift::fields::note_register_keys(&source.header.fields, notes);
+        if states_frame {
+            drift::fields::repair_adjusts_stack(&mut function, notes);
+        }
         if is_older {
             drift::masks::restore_older(&mut function, notes);
         }

@@ -5,6 +5,7 @@
 
 pub mod catalog;
 mod classes;
+mod folds;
 mod ids;
 mod lanes;
 mod names;
@@ -13,12 +14,14 @@ mod opcodes;
 mod pack;
 mod registers;
 mod sub_registers;
+mod supplement;
 mod target;
 mod unit_groups;
 mod validate;
 pub mod vocabulary;
 
 pub use classes::ClassInfo;
+pub use folds::{FoldForm, FoldedOperand};
 pub use ids::{CallMask, Class, Opcode, PhysReg, RegUnit, SubReg};
 pub use lanes::LaneMask;
 pub use names::{Names, nearest};
@@ -26,5 +29,6 @@ pub use opaque::OpaqueRole;
 pub use opcodes::{OpcodeFlags, OpcodeInfo, OperandInfo, Swap};
 pub use pack::{Pack, PackError, SpillRecipe, Variant};
 pub use registers::RegisterSet;
+pub use supplement::SlotAccess;
 pub use target::{Target, TargetSpec};
 pub use unit_groups::{GroupShare, GroupUnits};

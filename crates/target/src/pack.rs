@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
 use crate::registers::{Recoding, RegisterInfo, RegisterSet};
 use crate::sub_registers::SubRegInfo;
+use crate::supplement::Supplement;
 use crate::{CallMask, Class, GroupUnits, Names, Opcode, OpcodeInfo, PhysReg, RegUnit, SubReg};
 
-const MAGIC: &[u8] = b"lanescope pack 1\n";
+const MAGIC: &[u8] = b"lanescope pack 2\n";
+/// Format 1 is format 2 without the supplement at its end.
+const MAGIC_OF_FORMAT_1: &[u8] = b"lanescope pack 1\n";
 const MAX_INFLATED_BYTES: usize = 64 << 20;
 
 /// A position in [`Pack::register_lists`].
@@ -54,6 +57,8 @@ pub struct Pack {
     pub(crate) projection_tables: Vec<Vec<Vec<Projection>>>,
     pub(crate) cost_tables: Vec<Vec<u8>>,
     pub(crate) spill_recipes: Vec<SpillRecipe>,
+
+    pub(crate) supplement: Supplement,
 
     #[serde(skip)]
     pub(crate) projection_answers: ProjectionAnswers,
@@ -123,7 +128,7 @@ pub struct SpillRecipe {
 
 #[derive(Debug, thiserror::Error)]
 pub enum PackError {
-    #[error("this is not a Lanescope target pack of format 1")]
+    #[error("this is not a Lanescope target pack of format 1 or 2")]
     NotAPack,
     #[error("the target pack is damaged: {0}")]
     Damaged(String),
@@ -131,9 +136,13 @@ pub enum PackError {
 
 impl Pack {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, PackError> {
-        let compressed = bytes.strip_prefix(MAGIC).ok_or(PackError::NotAPack)?;
-        let inflated = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, MAX_INFLATED_BYTES)
+        let compressed =
+            bytes.strip_prefix(MAGIC).or(bytes.strip_prefix(MAGIC_OF_FORMAT_1)).ok_or(PackError::NotAPack)?;
+        let mut inflated = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, MAX_INFLATED_BYTES)
             .map_err(|error| PackError::Damaged(error.to_string()))?;
+        if bytes.starts_with(MAGIC_OF_FORMAT_1) {
+            inflated.extend(encoded(&Supplement::default()));
+        }
         let pack = Self::from_inflated(&inflated)?;
         pack.validate().map_err(|table| PackError::Damaged(format!("its {table} do not add up")))?;
         Ok(pack)
@@ -151,7 +160,10 @@ impl Pack {
 
     pub fn into_bytes(mut self) -> Vec<u8> {
         self.recode_registers(Recoding::ToDifferences);
-        let plain = postcard::to_stdvec(&self).expect("a pack holds only lists of known length");
-        [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&plain, 9)].concat()
+        [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&encoded(&self), 9)].concat()
     }
+}
+
+fn encoded(tables: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(tables).expect("a pack holds only lists of known length")
 }

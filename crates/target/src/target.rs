@@ -90,7 +90,7 @@ impl Target {
 }
 
 /// The features that a string like `+a,-b` names, and whether each is on.
-fn switches(features: &str) -> impl Iterator<Item = (&str, bool)> {
+pub(crate) fn switches(features: &str) -> impl Iterator<Item = (&str, bool)> {
     let words = features.split(',').map(str::trim).filter(|word| !word.is_empty());
     words.map(|word| (word.trim_start_matches(['+', '-']), !word.starts_with('-')))
 }

@@ -1,6 +1,7 @@
 //! Holds a pack's tables to each other, so that no later question about it can reach outside them.
 
 use crate::classes::{ClassVariant, Projection};
+use crate::folds::{FoldRule, Folds};
 use crate::opcodes::OperandClass;
 use crate::pack::{Feature, ListId};
 use crate::{Class, Opcode, OpcodeInfo, Pack, PhysReg, SubReg, Variant};
@@ -14,6 +15,7 @@ impl Pack {
             ("subregister indices", Self::has_sound_indices),
             ("register classes", Self::has_sound_classes),
             ("opcodes", Self::has_sound_opcodes),
+            ("memory forms", Self::has_sound_folds),
             ("features", Self::has_sound_features),
             ("subtargets", Self::has_sound_variants),
         ];
@@ -109,6 +111,15 @@ impl Pack {
         self.opcodes.iter().all(|&signature| (signature as usize) < self.signatures.len())
             && self.signatures.iter().all(is_signature)
             && Opcode::COMMON.iter().all(|&(opcode, name)| self.opcode_names.find(name) == Some(opcode))
+    }
+
+    /// The other tables of the supplement are only ever searched.
+    fn has_sound_folds(&self) -> bool {
+        let Folds { rules, forms, immediates } = &self.supplement.folds;
+        let is_rule = |rule: &FoldRule| rule.folded.index() < self.opcodes.len() && (rule.form as usize) < forms.len();
+        rules.iter().all(is_rule)
+            && forms.iter().filter_map(|form| form.immediates).all(|table| table < immediates.len())
+            && forms.iter().filter_map(|form| form.stalls_with).all(|feature| self.is_feature(feature))
     }
 
     fn has_sound_features(&self) -> bool {

@@ -182,8 +182,7 @@ impl<'a> Decoder<'a> {
     /// Bit 0 of a slot is the least significant bit of a register that fills it.
     pub fn slot_span(&self, function: &Function, slot: StackRef, offset: i64, width: u32) -> Option<Span> {
         let from_start = u32::try_from(offset).ok()?.checked_mul(8).filter(|&bits| bits < 1 << 24)?;
-        let size =
-            || u32::try_from(function.frame.get(slot)?.size().checked_mul(8)?).ok().filter(|&bits| bits < 1 << 24);
+        let size = || u32::try_from(function.frame.get(slot)?.size.checked_mul(8)?).ok().filter(|&bits| bits < 1 << 24);
         let start = if self.is_big_endian { size()?.checked_sub(from_start + width)? } else { from_start };
         Some(Span { location: Location::Slot(slot), start, width })
     }

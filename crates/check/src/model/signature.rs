@@ -25,7 +25,7 @@ enum Token {
     /// By its place among the objects that are no spill slots, since ids shift when a slot before it goes.
     Local(usize),
     /// By offset and size, since `llc` numbers these afresh whenever it prints.
-    Incoming(Option<Box<str>>, u64),
+    Incoming(i64, u64),
     JumpTable(u32),
     Mask(RegMask),
     Text(Box<str>),
@@ -43,10 +43,9 @@ impl ObjectNames {
     pub fn new(function: &Function, is_slot: impl Fn(StackRef) -> bool) -> Self {
         let mut locals = 0..;
         let names = function.frame.iter().map(|(reference, object)| {
-            let offset = || object.fields.get("offset").and_then(|offset| offset.text()).filter(|&text| text != "0");
             let name = match reference.fixed {
                 _ if is_slot(reference) => Token::Slot,
-                true => Token::Incoming(offset().map(Box::from), object.size()),
+                true => Token::Incoming(object.offset, object.size),
                 false => Token::Local(locals.next().unwrap_or_default()),
             };
             (reference, name)
@@ -81,7 +80,7 @@ impl Signatures {
                 Operand::Reg(operand) if operand.reg == Reg::None && operand.tied.is_none() => Token::NoRegister,
                 Operand::Reg(operand) if operand.is_def() => Token::Def,
                 Operand::Reg(_) => Token::Use,
-                Operand::Imm(number, _) => Token::Number(*number),
+                Operand::Imm(number) => Token::Number(*number),
                 Operand::Block(_) => Token::Block,
                 Operand::Stack(object) => objects.0.get(object).cloned().unwrap_or(Token::Slot),
                 Operand::JumpTable(table) => Token::JumpTable(*table),

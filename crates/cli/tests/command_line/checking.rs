@@ -122,7 +122,7 @@ fn a_reduced_function_has_the_same_finding() {
                      |
           bb.0:
             liveins: $x0, $x1
-
+  
             renamable $w9 = ORRWrs $wzr, renamable $w0, 0
             renamable $w0 = ORRWrs $wzr, renamable $w9, 0
             STRXui $x0, $x1, 0

@@ -104,7 +104,7 @@ fn damaged_pastes_and_logs_are_read_or_refused() {
 }
 
 const MSP430: &[u8] = include_bytes!("../../../target/packs/msp430.pack");
-const MAGIC: &[u8] = b"lanescope pack 1\n";
+const MAGIC: &[u8] = b"lanescope pack 2\n";
 const CROWDED: &str = "name: f
 tracksRegLiveness: true
 body: |

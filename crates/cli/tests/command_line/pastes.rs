@@ -240,7 +240,7 @@ fn a_dump_is_printed_without_its_ir_names_and_with_its_globals_declared() {
 bb.0.g(int) [clone .exit]:
   %0:gpr = LUI target-flags(riscv-hi) @ns::table + 4; a.cpp:1:2
   DBG_VALUE %0:gpr, $noreg, !\"x\", !DIExpression(), debug-location !9; a.cpp:0 line no:1
-  %1:gpr = LD %0:gpr, 0, debug-location !9 :: (load (s64) from %ir.p + 8, align 16, !tbaa !3); a.cpp:1:2
+  %1:gpr = LD %0:gpr, 0, debug-location !9 :: (load (s64) from %ir.p + 16, align 16, !tbaa !3); a.cpp:1:2
   PseudoTAIL target-flags(riscv-call) @operator<<(A<int, int>&, int), implicit $x2
 
 # End machine code for function ns::f(int, char*).

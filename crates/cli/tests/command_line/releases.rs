@@ -55,7 +55,7 @@ fn operands_that_came_or_went() {
     check(
         "-mtriple=riscv64 -mattr=+v",
         &[
-            ("%0:vr = PseudoVADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5, 3"),
+            ("%0:vr = PseudoVADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5 /* e32 */, 3 /* ta, ma */"),
             (
                 "$x0 = PseudoVSETVLIX0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
                 "$x0 = PseudoVSETVLIX0X0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
@@ -69,7 +69,7 @@ fn operands_that_came_or_went() {
                 "%0:vr = PseudoVFADD_VF32_M1 $v1, $f0_f, $x1, 5",
                 "%0:vr = PseudoVFADD_VFPR32_M1_E32 $noreg, $v1, $f0_f, 7, $x1, 5, 3",
             ),
-            ("%0:vr = PseudoVAADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVAADD_VV_M1 $noreg, $v1, $v2, 0, 4, 5, 3"),
+            ("%0:vr = PseudoVAADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVAADD_VV_M1 $noreg, $v1, $v2, 0, 4, 5 /* e32 */, 3 /* ta, ma */"),
             ("$v0 = PseudoVREDSUM_VS_M1 $v0, $v1, $v2, 4, 6", "$v0 = PseudoVREDSUM_VS_M1_E64 $v0, $v1, $v2, 4, 6, 2"),
             ("%0:vr = PseudoVMAND_MM_MF2 $v1, $v2, 4, 0", "%0:vr = PseudoVMAND_MM_B16 $v1, $v2, 4, 0"),
         ],
@@ -134,8 +134,9 @@ body: |
     let printed = lanescope("-run-pass=none", text).success().stdout;
     let lines = [
         "hasEHContTarget: true",
-        "adjustsStack:    true\n  savePoint:\n    - point:           '%bb.0'\n  restorePoint:    []",
-        "stack-id: default, debug-info-variable: '', callee-saved-register: '$rbx'",
+        "adjustsStack:    true",
+        "savePoint:\n    - point:           '%bb.0'\n",
+        "stack-id: default, callee-saved-register: '$rbx'",
         "bb.0 (machine-block-address-taken):",
         "ADJCALLSTACKDOWN64 0, 0, 0, implicit-def $rsp, implicit-def $eflags, implicit-def $ssp, \
          implicit $rsp, implicit $ssp",

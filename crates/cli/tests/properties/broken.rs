@@ -24,8 +24,7 @@ fn slip(function: &mut Function, rng: &mut Rng) -> Option<()> {
         }
         2 => {
             let [old, new] = [&inst, &other].map(|inst| inst.operands.iter().find_map(Operand::stack));
-            let (old, new) =
-                old.zip(new).filter(|&(old, new)| function.frame[old].size() == function.frame[new].size())?;
+            let (old, new) = old.zip(new).filter(|&(old, new)| function.frame[old].size == function.frame[new].size)?;
             function.edit(id, |inst| inst.replace_stack_object(old, new));
         }
         3 => {

@@ -11,7 +11,7 @@ pub trait ReservedRegisters {
     }
 
     fn reserves_base_pointer(&self, function: &Function) -> bool {
-        frame::realigns_stack(function) && frame::has_variable_sized_objects(function)
+        frame::realigns_stack(function) && function.frame.has_variable_sized_objects()
     }
 
     /// Corrects the reserved registers for what is particular to this function.

@@ -80,6 +80,7 @@ impl Parser<'_> {
                 }
                 self.function.add_edge(id, edge.block, edge.probability);
             }
+            self.function[id].normalize_probabilities();
         }
     }
 
@@ -105,7 +106,11 @@ impl Parser<'_> {
             let start = self.cursor.position;
             if self.cursor.eat("}") {
                 let unopened = || Diagnostic::new(start..start + 1, "this '}' closes no bundle");
-                return block.bundle.take().map(drop).ok_or_else(unopened);
+                block.bundle.take().ok_or_else(unopened)?;
+                if self.cursor.at_line_end() {
+                    return Ok(());
+                }
+                continue;
             }
             let read = self.instruction();
             // An error in a bundle's first line must not make its closing brace a second one.
@@ -139,13 +144,12 @@ impl Parser<'_> {
 
     fn successor(&mut self) -> Parsed<Successor> {
         let block = self.block_reference()?;
-        let mut probability = None;
+        let mut probability = 0;
         if self.cursor.eat("(") {
-            let too_large = self.cursor;
-            probability = Some(self.cursor.unsigned()?.try_into().map_err(|_| too_large.expected("a 32-bit number"))?);
+            probability = self.cursor.small_unsigned()?;
             self.cursor.expect(")")?;
         }
-        Ok(Successor { block, probability })
+        Ok(Successor { block, probability: Some(probability) })
     }
 
     pub(super) fn end_of_line(&self) -> Parsed<()> {

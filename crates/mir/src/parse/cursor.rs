@@ -128,6 +128,31 @@ impl<'a> Cursor<'a> {
         self.is_at(word) && self.peek_word() == word && self.eat(word)
     }
 
+    /// Steps over the next word if the table has it.
+    pub fn eat_one_of<T: Clone>(&mut self, table: &[(&str, T)]) -> Option<T> {
+        let word = self.peek_keyword()?;
+        crate::words::meaning(table, word).inspect(|_| self.pass(word))
+    }
+
+    /// The string that is next, with its quotes.
+    pub fn quoted(&mut self) -> Parsed<&'a str> {
+        let start = self.position;
+        self.skip_to_closing_quote(start)?;
+        self.eat("\"");
+        Ok(&self.text[self.since(start)])
+    }
+
+    /// `start` is where the complaint about a missing quote is to start.
+    fn skip_to_closing_quote(&mut self, start: usize) -> Parsed<()> {
+        self.position += 1;
+        self.take_while(|byte| !matches!(byte, b'"' | b'\n'));
+        if self.peek() == Some(b'"') {
+            Ok(())
+        } else {
+            Err(Diagnostic::new(self.since(start), "the line ends inside a string"))
+        }
+    }
+
     /// A register's name. It stops at a dot, where a subregister index starts.
     pub fn register_name(&mut self) -> &'a str {
         self.take_while(|byte| is_word_byte(byte) && byte != b'.')
@@ -153,19 +178,29 @@ impl<'a> Cursor<'a> {
         Ok(number)
     }
 
+    pub fn small_unsigned(&mut self) -> Parsed<u32> {
+        let before = *self;
+        self.unsigned()?.try_into().map_err(|_| before.expected("a 32-bit number"))
+    }
+
+    /// `+ 8` or `- 8`, or 0 if neither is next.
+    pub fn offset(&mut self) -> Parsed<i64> {
+        if self.eat("+") {
+            Ok(self.unsigned()?.cast_signed())
+        } else if self.eat("-") {
+            Ok(self.unsigned()?.cast_signed().wrapping_neg())
+        } else {
+            Ok(0)
+        }
+    }
+
     /// Text up to a comma, a closing bracket or the end of the operands, with nested brackets and strings whole.
     pub fn balanced(&mut self) -> Parsed<&'a str> {
         let start = self.position;
         let mut depth = 0usize;
         while let Some(byte) = self.peek().filter(|&byte| byte != b'\n') {
             match byte {
-                b'"' => {
-                    self.position += 1;
-                    self.take_while(|byte| !matches!(byte, b'"' | b'\n'));
-                    if self.peek() != Some(b'"') {
-                        return Err(Diagnostic::new(self.since(start), "the line ends inside a string"));
-                    }
-                }
+                b'"' => self.skip_to_closing_quote(start)?,
                 b'(' | b'<' | b'[' => depth += 1,
                 b')' | b'>' | b']' if depth > 0 => depth -= 1,
                 b',' | b')' | b';' | b'{' | b'}' if depth == 0 => break,

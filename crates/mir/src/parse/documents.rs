@@ -79,7 +79,7 @@ impl MirFile {
                 file.ir = Some(ir_section(&document[first + 1..]));
                 continue;
             }
-            match function_source(&document[first..]) {
+            match function_source(text, &document[first..]) {
                 Ok(source) => file.functions.push(source),
                 Err(diagnostic) => file.diagnostics.push(diagnostic),
             }
@@ -135,7 +135,7 @@ fn ir_section(lines: &[Line]) -> IrSection {
     IrSection { text: unindented.flat_map(|line| [line, "\n"]).collect() }
 }
 
-fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
+fn function_source(text: &str, lines: &[Line]) -> Parsed<FunctionSource> {
     let first_line = lines[0].start..lines[0].start + lines[0].text.trim_end().len();
     let top = lines[0].indentation();
     let at_top = |line: &Line| line.indentation() <= top && line.has_content();
@@ -162,7 +162,7 @@ fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
         return Err(Diagnostic::new(span, "this line must be indented, like the rest of the body"));
     }
 
-    let (list, registers) = plain_registers(&lines[..body_key]).unwrap_or_default();
+    let (list, registers) = plain_registers(text, &lines[..body_key]).unwrap_or_default();
     let other_lines = lines[..list.start].iter().chain(&lines[list.end..body_key]).chain(after_body);
     let mut fields = yaml::read(other_lines.map(|line| (line.start, line.text)))?;
     if !registers.is_empty() {
@@ -177,11 +177,14 @@ fn function_source(lines: &[Line]) -> Parsed<FunctionSource> {
 }
 
 /// The lines of the `registers:` list, and what they say, provided that all are plain.
-fn plain_registers(lines: &[Line]) -> Option<(Range<usize>, Vec<PlainRegister>)> {
+fn plain_registers(text: &str, lines: &[Line]) -> Option<(Range<usize>, Vec<PlainRegister>)> {
     let first = lines.iter().position(|line| line.text.trim_ascii_end() == "registers:")? + 1;
-    let registers: Vec<_> =
-        lines[first..].iter().map_while(|line| PlainRegister::read(line.start, line.text)).collect();
-    let end = first + registers.len();
+    let (mut registers, mut position) = (Vec::new(), lines[first - 1].end());
+    while let Some((register, next)) = PlainRegister::read(text, position) {
+        registers.push(register);
+        position = next;
+    }
+    let end = lines.partition_point(|line| line.start < position);
     let is_whole = lines.get(end).is_none_or(|next| next.indentation() == 0 && starts_field(next.text));
     is_whole.then_some((first..end, registers))
 }

@@ -4,7 +4,7 @@ use lanescope_target::Opcode;
 
 use super::operand::Tie;
 use super::{Parsed, Parser};
-use crate::{Annotation, Diagnostic, Inst, InstFlags, MemoryOperand, Operand, RegFlags, RegOperand, SymbolKind};
+use crate::{Annotation, Diagnostic, Inst, InstFlags, Operand, Operands, RegFlags, RegOperand, SymbolKind};
 
 const ANNOTATIONS: [&str; 9] = [
     "pre-instr-symbol",
@@ -20,7 +20,7 @@ const ANNOTATIONS: [&str; 9] = [
 
 impl Parser<'_> {
     pub(super) fn instruction(&mut self) -> Parsed<Inst> {
-        let mut operands = Vec::with_capacity(4);
+        let mut operands = Operands::new();
         let mut ties = Vec::new();
         if self.at_register() {
             while operands.is_empty() || self.cursor.eat(",") {
@@ -45,23 +45,23 @@ impl Parser<'_> {
                 annotations.push(Annotation { keyword, value: self.opaque("a value")?.into() });
             } else if opcode == Opcode::CFI_INSTRUCTION {
                 operands.push(self.cfi_directive()?);
-            } else if self.at_asm_flag(opcode) {
-                operands.push(Operand::Imm(0, Some(self.opaque("a flag")?.to_owned().into())));
+            } else if let Some(flag) = self.explained_asm_flag(opcode)? {
+                operands.push(flag);
             } else {
                 operands.push(self.operand(operands.len(), &mut ties)?);
             }
             // Old files put no comma before an annotation.
             more = (self.cursor.eat(",") && !self.cursor.is_at("::")) || self.annotation_keyword().is_some();
-            if operands.len() > usize::from(u16::MAX) {
-                return Err(self.cursor.expected("at most 65535 operands"));
-            }
         }
 
-        let mut inst = Inst::new(&self.target, opcode, operands);
+        let mut inst = Inst::with_operands(&self.target, opcode, operands);
         inst.flags = flags;
         inst.annotations = annotations;
         if self.cursor.eat("::") {
-            inst.memory = self.cursor.comma_separated(|cursor| Ok(MemoryOperand(cursor.parenthesized()?.into())))?;
+            inst.memory = vec![self.memory_operand()?];
+            while self.cursor.eat(",") {
+                inst.memory.push(self.memory_operand()?);
+            }
         }
         ties.into_iter().try_for_each(|tie| apply_tie(&mut inst, tie))?;
         if inst.is_debug() {
@@ -107,6 +107,9 @@ impl Parser<'_> {
 }
 
 fn apply_tie(inst: &mut Inst, Tie { source, def, span }: Tie) -> Parsed<()> {
+    if source.max(def) > usize::from(u16::MAX) {
+        return Err(Diagnostic::new(span, "only the first 65,536 operands of an instruction can be tied"));
+    }
     let free = |operand: &RegOperand| operand.is_def() && operand.tied.is_none_or(|other| usize::from(other) == source);
     if !inst.reg_at(def).is_some_and(free) || inst.reg(source).is_def() {
         return Err(Diagnostic::new(span, format!("a tie needs a use here, and an untied def as operand {def}")));

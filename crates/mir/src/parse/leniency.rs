@@ -6,13 +6,13 @@ use std::ops::Range;
 use lanescope_target::{Names, OpaqueRole, Opcode, Pack};
 
 use super::{Parsed, Parser};
-use crate::Diagnostic;
+use crate::{Diagnostic, Operand, SymbolKind};
 
 /// Gives the pack's name for one that it lacks, and is told where that stands.
 type Rename<'a> = dyn FnMut(NameKind, &str, Range<usize>) -> Option<String> + 'a;
 
-/// With this, an unknown opcode is read as an opaque one, and an `INLINEASM` flag that is spelt out as 0 with the
-/// words for its comment. The caller must make sense of both.
+/// With this, an unknown opcode is read as an opaque one, and an `INLINEASM` flag that is spelt out or has a
+/// comment as a [`SymbolKind::AsmFlag`]. The caller must make sense of both.
 pub struct Leniency<'a> {
     pub rename: &'a mut Rename<'a>,
     /// Leaves a register that is never given a class generic and without a type.
@@ -25,6 +25,8 @@ pub enum NameKind {
     Class,
     SubRegIndex,
     CallMask,
+    /// The scalar type of a memory operand.
+    Type,
 }
 
 impl fmt::Display for NameKind {
@@ -34,6 +36,7 @@ impl fmt::Display for NameKind {
             Self::Class => "register class",
             Self::SubRegIndex => "subregister index",
             Self::CallMask => "call mask",
+            Self::Type => "type",
         })
     }
 }
@@ -65,11 +68,20 @@ impl Parser<'_> {
         (self.leniency.is_some() && is_plausible).then(|| Opcode::opaque(word, OpaqueRole::Plain))
     }
 
-    pub(super) fn at_asm_flag(&self, opcode: Opcode) -> bool {
+    /// A flag word with the words that explain it, if that is next.
+    pub(super) fn explained_asm_flag(&mut self, opcode: Opcode) -> Parsed<Option<Operand>> {
         const WORDS: &str = "sideeffect mayload maystore isconvergent alignstack unwind attdialect inteldialect \
                              reguse regdef regdef-ec clobber imm mem func";
-        matches!(opcode, Opcode::INLINEASM | Opcode::INLINEASM_BR)
-            && self.leniency.is_some()
-            && WORDS.split(' ').any(|word| word == self.cursor.peek_word())
+        if !matches!(opcode, Opcode::INLINEASM | Opcode::INLINEASM_BR) || self.leniency.is_none() {
+            return Ok(None);
+        }
+        let (mut after, word) = (self.cursor, self.cursor.peek_word());
+        if WORDS.split(' ').any(|known| known == word) {
+            return Ok(Some(Operand::symbol(SymbolKind::AsmFlag(0), self.opaque("a flag")?)));
+        }
+        after.position += word.len();
+        let Some((number, comment)) = word.parse::<i64>().ok().zip(after.skip_spaces()) else { return Ok(None) };
+        self.cursor = after;
+        Ok(Some(Operand::symbol(SymbolKind::AsmFlag(number as u32), comment)))
     }
 }

@@ -6,9 +6,12 @@
 mod body;
 mod cursor;
 mod documents;
+mod entry;
 mod fields;
+mod frame;
 mod instruction;
 mod leniency;
+mod memory;
 mod operand;
 mod register_list;
 mod template;
@@ -24,11 +27,13 @@ use rustc_hash::FxHashMap;
 pub(crate) use cursor::is_word_byte;
 pub use documents::{FunctionSource, MirFile};
 pub(crate) use fields::CALL_NOTES;
+pub(crate) use frame::DEBUG_INFO_KEYS;
 pub use leniency::{Leniency, NameKind};
 pub use template::Template;
 
-use crate::{BlockId, Diagnostic, Function, Header, InstId, Place, VReg, VRegKind, VRegName};
+use crate::{BlockId, Diagnostic, Function, Header, InstId, Place, VReg, VRegKind, VRegName, Yaml};
 use cursor::Cursor;
+use entry::Entry;
 use register_list::PlainRegister;
 
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
@@ -65,20 +70,23 @@ impl SourceMap {
 impl FunctionSource {
     /// `text` is the whole text that this source was found in.
     pub fn parse(&self, text: &str, target: Arc<Target>) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
-        self.parse_with(text, target, None)
+        self.parse_with(text, target, self.header.fields.clone(), None)
     }
 
-    /// With a `leniency`, takes names and operands that LLVM 22 does not have.
+    /// Reads `fields` in place of the source's own. With a `leniency`, takes names and operands that LLVM 22 does not have.
     pub fn parse_with<'a>(
         &self,
         text: &'a str,
         target: Arc<Target>,
+        fields: Yaml,
         leniency: Option<Leniency<'a>>,
     ) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
-        let mut parser = Parser::new(text, self.body.clone(), target, self.header.clone());
+        let header =
+            Header { name: self.header.name.clone(), fields: Yaml::inline_map([]), ir: self.header.ir.clone() };
+        let mut parser = Parser::new(text, self.body.clone(), target, header);
         parser.leniency = leniency;
         parser.map.name = self.name_span.clone();
-        parser.function(&self.registers).map_err(|stopper| vec![stopper])?;
+        parser.function(fields, &self.registers).map_err(|stopper| vec![stopper])?;
         if parser.diagnostics.is_empty() {
             return Ok((parser.function, parser.map));
         }
@@ -116,19 +124,26 @@ impl<'a> Parser<'a> {
     }
 
     /// Fails only on a mistake after which reading on would report nonsense.
-    fn function(&mut self, registers: &[PlainRegister]) -> Parsed<()> {
+    fn function(&mut self, fields: Yaml, registers: &[PlainRegister]) -> Parsed<()> {
+        let mut fields = Entry::new(self.cursor.text, fields, self.map.name.clone());
+        fields.take("name");
         self.declare_blocks()?;
-        self.fields_before_body(registers);
+        self.fields_before_body(&mut fields, registers);
         self.body();
         if self.diagnostics.is_empty() {
             self.report_undeclared();
-            self.fields_after_body();
+            self.fields_after_body(&mut fields);
         }
+        Arc::make_mut(&mut self.function.header).fields = Yaml::Map { entries: fields.fields, inline: false };
         Ok(())
     }
 
     fn report(&mut self, result: Parsed<()>) {
-        self.diagnostics.extend(result.err().filter(|_| self.diagnostics.len() < MAX_DIAGNOSTICS));
+        if let Err(diagnostic) = result
+            && self.diagnostics.len() < MAX_DIAGNOSTICS
+        {
+            self.diagnostics.push(diagnostic);
+        }
     }
 
     fn report_undeclared(&mut self) {

@@ -91,8 +91,8 @@ impl<'a> Parser<'a> {
         let word = self.cursor.peek_word();
         let value = word.parse::<i64>().or_else(|_| word.parse::<u64>().map(|value| value as i64));
         let value = value.map_err(|_| self.cursor.expected("a decimal number of at most 64 bits"))?;
-        self.cursor.position += word.len();
-        Ok(Operand::Imm(value, self.cursor.skip_spaces().map(|comment| Arc::new(comment.to_owned()))))
+        self.cursor.pass(word);
+        Ok(Operand::Imm(value))
     }
 
     fn reference(&mut self) -> Parsed<Operand> {
@@ -109,16 +109,26 @@ impl<'a> Parser<'a> {
             let missing = || Diagnostic::new(self.cursor.since(start), format!("'jumpTable' has no entry {id}"));
             return listed.then_some(Operand::JumpTable(id)).ok_or_else(missing);
         }
+        self.stack_object().map(Operand::Stack)
+    }
+
+    /// `%stack.0.name`, whether or not the frame has it.
+    pub(super) fn stack_name(&mut self) -> Parsed<StackRef> {
         let fixed = self.cursor.eat("%fixed-stack.");
         if !fixed && !self.cursor.eat("%stack.") {
             return Err(self.cursor.expected("an operand"));
         }
-        let object = StackRef { fixed, id: self.cursor.numbered_name()?.0 };
+        Ok(StackRef { fixed, id: self.cursor.numbered_name()?.0 })
+    }
+
+    pub(super) fn stack_object(&mut self) -> Parsed<StackRef> {
+        let start = self.cursor.position;
+        let object = self.stack_name()?;
         if self.function.frame.get(object).is_none() {
-            let list = if fixed { "fixedStack" } else { "stack" };
+            let list = if object.fixed { "fixedStack" } else { "stack" };
             return Err(Diagnostic::new(self.cursor.since(start), format!("{object} is not listed under '{list}'")));
         }
-        Ok(Operand::Stack(object))
+        Ok(object)
     }
 
     pub(super) fn block_reference(&mut self) -> Parsed<BlockId> {

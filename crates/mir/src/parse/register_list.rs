@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-/// Where the values of one line are in the text.
+/// Where the values of one entry are in the text.
 #[derive(Clone, Debug)]
 pub(super) struct PlainRegister {
     pub id: Range<usize>,
@@ -19,20 +19,27 @@ pub(super) struct PlainRegister {
 }
 
 impl PlainRegister {
-    /// `line` starts at `start` in the text.
-    pub fn read(start: usize, line: &str) -> Option<Self> {
-        let mut rest = line.as_bytes();
+    /// The entry at `start` in the text, and where the next line starts. `llc` breaks a long entry after a comma.
+    pub fn read(text: &str, start: usize) -> Option<(Self, usize)> {
+        let mut rest = &text.as_bytes()[start..];
         let mut value_after = |lead: &str, is_allowed: fn(&u8) -> bool| {
+            if let Some(after_comma) = rest.strip_prefix(b",") {
+                rest = after_comma.trim_ascii_start();
+            }
             rest = rest.strip_prefix(lead.as_bytes())?;
-            let (from, length) = (start + line.len() - rest.len(), rest.iter().take_while(|&b| is_allowed(b)).count());
+            let (from, length) = (text.len() - rest.len(), rest.iter().take_while(|&b| is_allowed(b)).count());
             rest = &rest[length..];
             Some(from..from + length)
         };
-        let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        let id = value_after("  - { id: ", u8::is_ascii_digit).filter(|id| !id.is_empty())?;
-        let class = value_after(", class: ", is_name).filter(|class| !class.is_empty())?;
-        let is_register = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$%".contains(byte);
-        let hint = value_after(", preferred-register: '", is_register)?;
-        matches!(rest.trim_ascii_end(), b"' }" | b"', flags: [  ] }").then_some(Self { id, class, hint })
+        let id = value_after("  - { id: ", u8::is_ascii_digit)?;
+        let class = value_after("class: ", |byte| byte.is_ascii_alphanumeric() || *byte == b'_')?;
+        let hint = value_after("preferred-register: '", |byte| byte.is_ascii_alphanumeric() || b"_$%".contains(byte))?;
+        value_after("'", |_| false)?;
+        // Releases before LLVM 20 have no flags.
+        value_after("flags: [  ]", |_| false);
+        value_after(" }", |byte| matches!(byte, b' ' | b'\r'))?;
+        let next = value_after("\n", |_| false)?.end;
+        let is_decimal = id.len() == 1 || (id.len() > 1 && text.as_bytes()[id.start] != b'0');
+        (is_decimal && !class.is_empty()).then_some((Self { id, class, hint }, next))
     }
 }

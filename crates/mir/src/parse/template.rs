@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_target::Target;
 
 use super::Parser;
-use crate::{Diagnostic, Header, Inst, MemoryOperand, Operand, StackRef, VReg, Yaml};
+use crate::{Diagnostic, Header, Inst, StackObject, StackRef, VReg, Yaml};
 
 const SLOT: StackRef = StackRef { fixed: false, id: 0 };
 
@@ -19,7 +19,7 @@ impl Template {
     pub fn parse(text: &str, target: Arc<Target>) -> Result<Self, Diagnostic> {
         let header = Header { name: String::new(), fields: Yaml::inline_map([]), ir: Default::default() };
         let mut parser = Parser::new(text, 0..text.len(), target, header);
-        parser.function.frame.insert(SLOT, Yaml::inline_map([]));
+        parser.function.frame.insert(SLOT, StackObject::default());
         let mut insts = Vec::new();
         while parser.cursor.peek().is_some() {
             insts.push(parser.instruction()?);
@@ -33,11 +33,7 @@ impl Template {
         let mut insts = self.insts.clone();
         for inst in &mut insts {
             inst.regs_mut().filter(|operand| operand.reg.is_virt()).for_each(|operand| operand.reg = vreg.into());
-            let slots = inst.operands.iter_mut().filter(|operand| operand.stack().is_some());
-            slots.for_each(|operand| *operand = Operand::Stack(slot));
-            for access in &mut inst.memory {
-                *access = MemoryOperand(access.0.replace(&SLOT.to_string(), &slot.to_string()).into());
-            }
+            inst.replace_stack_object(SLOT, slot);
         }
         insts
     }

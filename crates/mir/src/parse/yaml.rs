@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 32;
 pub(super) fn read<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Parsed<Yaml> {
     let lines: Vec<_> = lines.collect();
     let text: String = lines.iter().map(|&(_, line)| line).collect();
-    let mut reader = Reader { events: Parser::new_from_str(&text), lines: &lines };
+    let mut reader = Reader { events: Parser::new_from_str(&text), lines: &lines, is_ascii: text.is_ascii() };
     loop {
         let (event, span) = reader.event()?;
         if !matches!(event, Event::StreamStart | Event::DocumentStart(_)) {
@@ -25,13 +25,19 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Parsed<
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
     lines: &'a [(usize, &'a str)],
+    is_ascii: bool,
 }
 
 impl<'a> Reader<'a> {
     /// The offset of `marker` in the whole text, and the rest of its line.
     fn locate(&self, marker: &Marker) -> (usize, &'a str) {
         let (start, line) = self.lines[marker.line().clamp(1, self.lines.len()) - 1];
-        let column = line.char_indices().nth(marker.col()).map_or(line.len(), |(offset, _)| offset);
+        // A jump table may be one line of a megabyte, in which counting characters for each entry would be quadratic.
+        let column = if self.is_ascii {
+            marker.col().min(line.len())
+        } else {
+            line.char_indices().nth(marker.col()).map_or(line.len(), |(offset, _)| offset)
+        };
         (start + column, &line[column..])
     }
 
@@ -61,7 +67,7 @@ impl<'a> Reader<'a> {
             }
             Event::SequenceStart(..) => {
                 // The event of a block list points at its first item, which may itself be inline.
-                let inline = within_inline || (rest.starts_with('[') && !span.is_empty());
+                let inline = within_inline || (rest.starts_with('[') && !rest.starts_with("[]") && !span.is_empty());
                 let mut items = Vec::new();
                 loop {
                     match self.event()? {
@@ -71,15 +77,19 @@ impl<'a> Reader<'a> {
                 }
             }
             Event::MappingStart(..) => {
-                let mut entries = Vec::new();
+                let (mut entries, mut keys) = (Vec::new(), rustc_hash::FxHashSet::default());
                 loop {
                     let key = match self.event()? {
                         (Event::MappingEnd, _) => return Ok(Yaml::Map { entries, inline }),
-                        (Event::Scalar(key, ..), _) => key.into_owned(),
+                        (Event::Scalar(key, ..), span) if keys.contains(&*key) => {
+                            return Err(self.error(&span.start, &format!("the key '{key}' is given twice")));
+                        }
+                        (Event::Scalar(key, ..), _) => key,
                         (_, span) => return Err(self.error(&span.start, "a key must be a word")),
                     };
                     let (event, span) = self.event()?;
-                    entries.push((key, self.value(event, span, depth + 1, inline)?));
+                    entries.push((key.to_string(), self.value(event, span, depth + 1, inline)?));
+                    keys.insert(key);
                 }
             }
             _ => Err(self.error(&span.start, "expected a word, a list or a map")),

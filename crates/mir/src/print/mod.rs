@@ -2,12 +2,15 @@
 
 mod fields;
 mod instruction;
+mod memory;
 mod stand_in;
 
 use std::borrow::Cow;
 
+use instruction::InstPrinter;
 pub use instruction::PrintedInst;
-use lanescope_target::LaneMask;
+use lanescope_target::{LaneMask, Opcode};
+use rustc_hash::FxHashSet;
 
 use crate::{BlockId, Function, InstId, IrSection, Properties};
 
@@ -26,19 +29,21 @@ pub struct PrintOptions {
     pub simplify: bool,
 }
 
-/// Without `ir`, what the functions say of their IR is left out or given a stand-in, since `llc` would refuse it.
+/// Functions of `ir` that are not among these become declarations. Without `ir`, what the functions say of their IR is left out or given a stand-in, since `llc` would refuse it.
 pub fn print_file<'a>(
     ir: Option<&IrSection>,
     functions: impl IntoIterator<Item = &'a Function>,
     options: PrintOptions,
 ) -> String {
-    let as_printed = |function| if ir.is_some() { Cow::Borrowed(function) } else { stand_in::detached(function) };
+    let as_printed = |function| if ir.is_some() { Cow::Borrowed(function) } else { Function::without_ir(function) };
     let functions: Vec<_> = functions.into_iter().map(as_printed).collect();
     let stand_in = ir.is_none().then(|| stand_in::module(&functions)).flatten();
     let mut out = String::new();
     if let Some(ir) = ir.or(stand_in.as_ref()) {
         out.push_str("--- |\n");
-        out.extend(ir.text.lines().flat_map(|line| ["  ", line, "\n"]));
+        let names: FxHashSet<_> = functions.iter().map(|function| function.name()).collect();
+        let text = ir.defining_only(|name| names.is_empty() || names.contains(name));
+        out.extend(text.lines().flat_map(|line| ["  ", line, "\n"]));
         out.push_str("...\n");
     }
     functions.iter().for_each(|function| function.write_document(options, &mut out));
@@ -62,28 +67,35 @@ impl Function {
         out
     }
 
+    /// The body is a YAML literal, so even its empty lines are indented.
     fn write_body(&self, options: PrintOptions, out: &mut String) {
+        let printer = InstPrinter::for_all(self);
         for (position, &block) in self.blocks().iter().enumerate() {
-            out.push_str(if position == 0 { "" } else { "\n" });
-            append!(out, "  {}\n", self.label_text(block));
-            let implied = self.implied_successors(block, self.blocks().get(position + 1).copied());
-            let edges = self[block].edges();
-            let goes_without_saying = self[block].successors().eq(implied)
-                && (edges.is_empty() || options.simplify)
-                && edges.windows(2).all(|pair| pair[0].probability == pair[1].probability);
-            let successors = (!goes_without_saying).then(|| self.successors_text(block));
-            let lists: Vec<_> = successors.into_iter().chain(self.live_ins_text(block)).collect();
-            lists.iter().for_each(|list| out.extend(["    ", list, "\n"]));
-            out.push_str(if lists.is_empty() || self.first_inst(block).is_none() { "" } else { "\n" });
-
+            out.push_str(if position == 0 { "  " } else { "  \n  " });
+            out.push_str(&self.label_text(block));
+            out.push('\n');
+            let start = out.len();
+            let spells_out = !self[block].edges().is_empty() && !options.simplify;
+            let states_probabilities = spells_out || !self[block].has_even_probabilities();
+            let next = self.blocks().get(position + 1).copied();
+            if states_probabilities || !self[block].successors().eq(self.implied_successors(block, next)) {
+                out.push_str("    ");
+                self.write_successors(block, states_probabilities, out);
+                out.push('\n');
+            }
+            if let Some(live_ins) = self.live_ins_text(block) {
+                out.extend(["    ", &live_ins, "\n"]);
+            }
+            if out.len() > start && self.first_inst(block).is_some() {
+                out.push_str("  \n");
+            }
             // llc keeps the positions of lowered PHIs beside the code until their registers are known, and prints none.
             let is_phi_position = |id: InstId| {
-                self[id].opcode() == lanescope_target::Opcode::DBG_PHI
-                    && self[id].regs().any(|operand| operand.reg.is_virt())
+                self[id].opcode() == Opcode::DBG_PHI && self[id].regs().any(|operand| operand.reg.is_virt())
             };
             for id in self.insts(block).filter(|&id| !is_phi_position(id)) {
                 out.push_str("    ");
-                self.write_line(id, "    ", out);
+                printer.write_line(id, "    ", out);
             }
         }
     }
@@ -99,30 +111,19 @@ impl Function {
             [(is_ssa, "IsSSA"), (no_phis, "NoPHIs"), (tracks_liveness, "TracksLiveness"), (no_vregs, "NoVRegs")];
         let holding: Vec<_> = properties.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
         let mut out = format!("# Machine code for function {}: {}\n", self.name(), holding.join(", "));
+        let printer = InstPrinter::for_all(self);
         for &block in self.blocks() {
             append!(out, "\n{}\t{}\n", block_margin(block), self.label_text(block));
             let successors = (!self[block].edges().is_empty()).then(|| self.successors_text(block));
             successors.into_iter().chain(self.live_ins_text(block)).for_each(|list| append!(out, "\t  {list}\n"));
             for id in self.insts(block) {
-                let margin = inst_margin(id).filter(|_| !self[id].is_bundled_with_previous()).unwrap_or_default();
-                append!(out, "{margin}\t  ");
-                self.write_line(id, "\t  ", &mut out);
+                let margin = if self[id].is_bundled_with_previous() { None } else { inst_margin(id) };
+                append!(out, "{}\t  ", margin.unwrap_or_default());
+                printer.write_line(id, "\t  ", &mut out);
             }
         }
         append!(out, "\n# End machine code for function {}.\n\n", self.name());
         out
-    }
-
-    /// An instruction and the braces of its bundle, on a line that is already indented by `indentation`.
-    fn write_line(&self, id: InstId, indentation: &str, out: &mut String) {
-        let inside = self[id].is_bundled_with_previous();
-        out.push_str(if inside { "  " } else { "" });
-        self.write_inst(&self[id], out, &mut |_| {});
-        match (inside, self.next(id).is_some_and(|next| self[next].is_bundled_with_previous())) {
-            (false, true) => out.push_str(" {\n"),
-            (true, false) => append!(out, "\n{indentation}}}\n"),
-            _ => out.push('\n'),
-        }
     }
 
     /// `bb.1.loop (align 16):`
@@ -136,14 +137,21 @@ impl Function {
 
     /// `successors: %bb.1(0x40000000), %bb.2(0x40000000)`
     pub fn successors_text(&self, block: BlockId) -> String {
-        let mut out = "successors:".to_owned();
-        for (position, edge) in self[block].edges().iter().enumerate() {
-            append!(out, "{} %bb.{}", if position == 0 { "" } else { "," }, self[edge.block].number);
-            if let Some(probability) = edge.probability {
+        let mut out = String::new();
+        self.write_successors(block, true, &mut out);
+        out
+    }
+
+    fn write_successors(&self, block: BlockId, with_probabilities: bool, out: &mut String) {
+        out.push_str("successors:");
+        let edges = self[block].successors().zip(self[block].edge_probabilities());
+        for (position, (successor, probability)) in edges.enumerate() {
+            let number = self[successor].number;
+            out.extend([if position == 0 { " %bb." } else { ", %bb." }, itoa::Buffer::new().format(number)]);
+            if with_probabilities {
                 append!(out, "({probability:#010x})");
             }
         }
-        out
     }
 
     /// `liveins: $x0, $q0_q1:0x000000000000007F`, unless there are none.
@@ -155,6 +163,6 @@ impl Function {
                 append!(out, ":0x{lanes}");
             }
         }
-        Some(out).filter(|out| !out.is_empty())
+        (!out.is_empty()).then_some(out)
     }
 }

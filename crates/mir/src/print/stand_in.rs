@@ -8,13 +8,19 @@ use std::collections::BTreeMap;
 
 use super::append;
 use crate::parse::is_word_byte;
-use crate::{Annotation, Block, Function, Inst, IrSection, MemoryOperand, Operand, SymbolKind, Yaml};
+use crate::{Annotation, Block, Function, Inst, IrSection, MemoryOperand, Operand, Pointer, SymbolKind};
 
 /// The attributes that say which machine a function is for.
 const ATTRIBUTES: [&str; 3] = ["target-cpu", "target-features", "frame-pointer"];
 
-/// The function without the names of its IR values, blocks and metadata.
-pub(super) fn detached(original: &Function) -> Cow<'_, Function> {
+impl Function {
+    /// The function without the names of its IR values, blocks and metadata, as it is printed where there is no IR.
+    pub fn without_ir(&self) -> Cow<'_, Self> {
+        detached(self)
+    }
+}
+
+fn detached(original: &Function) -> Cow<'_, Function> {
     let mut function = Cow::Borrowed(original);
     for &id in original.blocks() {
         let Block { name, attributes, .. } = &original[id];
@@ -26,8 +32,11 @@ pub(super) fn detached(original: &Function) -> Cow<'_, Function> {
             taken.for_each(|attribute| "machine-block-address-taken".clone_into(attribute));
         }
     }
-    for (object, _) in original.frame.iter().filter(|(_, object)| !object.name().is_empty()) {
-        function.to_mut().frame.fields_mut(object).set("name", Yaml::quoted(""));
+    for (reference, _) in
+        original.frame.iter().filter(|(_, object)| object.name.is_some() || object.debug_info.is_some())
+    {
+        let object = &mut function.to_mut().frame[reference];
+        (object.name, object.debug_info) = (None, None);
     }
     for id in original.all_insts().filter(|&id| mentions_ir(&original[id])) {
         if original[id].is_debug() {
@@ -39,7 +48,7 @@ pub(super) fn detached(original: &Function) -> Cow<'_, Function> {
                 inst.remove_operand(index);
             }
             inst.annotations.retain(|note| !is_about_metadata(note));
-            inst.memory.iter_mut().filter(|access| names_ir(access)).for_each(|access| *access = unnamed(access));
+            inst.memory.iter_mut().filter(|access| names_ir(access)).for_each(forget_ir);
         });
     }
     function
@@ -54,7 +63,7 @@ fn is_about_metadata(note: &Annotation) -> bool {
 }
 
 fn names_ir(access: &MemoryOperand) -> bool {
-    access.0.contains(['!', '`', '@']) || access.0.contains("%ir") || access.0.matches('.').nth(1).is_some()
+    access.metadata.is_some() || matches!(access.pointer, Pointer::Value(_) | Pointer::Other(_))
 }
 
 fn mentions_ir(inst: &Inst) -> bool {
@@ -64,17 +73,11 @@ fn mentions_ir(inst: &Inst) -> bool {
 }
 
 /// `load (s32) from %ir.p + 4, align 8, !tbaa !3` becomes `load (s32), align 8`.
-fn unnamed(access: &MemoryOperand) -> MemoryOperand {
-    let text = &*access.0;
-    let address = [" from ", " into ", " on "].iter().filter_map(|word| Some((text.find(word)?, word))).min();
-    let mut kept = text[..address.map(|(start, _)| start).or(text.find(',')).unwrap_or(text.len())].to_owned();
-    if let (Some(object), Some((_, word))) = (access.stack_object(), address) {
-        append!(kept, "{word}{object}");
-        kept.extend(text.split(',').next().and_then(|head| Some(&head[head.find(" + ")?..])));
+fn forget_ir(access: &mut MemoryOperand) {
+    access.metadata = None;
+    if matches!(access.pointer, Pointer::Value(_) | Pointer::Other(_)) {
+        (access.pointer, access.offset, access.stated_base_alignment) = (Pointer::Unknown, 0, None);
     }
-    let properties = text.split(", ").filter(|part| part.starts_with("align ") || part.starts_with("addrspace "));
-    kept.extend(properties.flat_map(|property| [", ", property]));
-    MemoryOperand(kept.into())
 }
 
 /// Nothing if `llc` can make up the IR by itself.

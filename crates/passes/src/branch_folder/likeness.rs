@@ -27,7 +27,7 @@ fn is_same_operand(a: &Operand, b: &Operand) -> bool {
         (Operand::Reg(a), Operand::Reg(b)) => {
             (a.reg, a.sub, a.is_def()) == (b.reg, b.sub, b.is_def()) && (!a.reg.is_virt() || a.flags == b.flags)
         }
-        (Operand::Imm(a, _), Operand::Imm(b, _)) => a == b,
+        (Operand::Imm(a), Operand::Imm(b)) => a == b,
         _ => a == b,
     }
 }

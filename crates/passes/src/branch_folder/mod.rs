@@ -15,7 +15,7 @@ mod tails;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Dominators, Frequencies, Loops};
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, InstId, Operand};
+use lanescope_mir::{BlockId, Function, FunctionFlags, InstId, Operand};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snapshot};
 
 use reason::{BranchFolding, FixedBlocks};
@@ -61,10 +61,8 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 }
 
 fn fixed_blocks(function: &Function) -> Option<FixedBlocks> {
-    let has_funclets = ["hasEHScopes", "hasEHFunclets"].iter().any(|key| function.header.fields.is_true(key));
-    let has_save_points = function
-        .setting("frameInfo", "savePoint")
-        .is_some_and(|points| !points.items().is_empty() || points.text().is_some_and(|point| !point.is_empty()));
+    let has_funclets = function.has(FunctionFlags::HAS_EH_SCOPES | FunctionFlags::HAS_EH_FUNCLETS);
+    let has_save_points = !function.frame.info.save_points.is_empty();
     has_funclets.then_some(FixedBlocks::Funclets).or(has_save_points.then_some(FixedBlocks::SavePoints))
 }
 

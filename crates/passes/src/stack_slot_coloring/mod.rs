@@ -9,7 +9,7 @@ mod reason;
 
 use std::collections::BTreeMap;
 
-use lanescope_mir::{Function, InstId, Operand, StackRef};
+use lanescope_mir::{Function, FunctionFlags, InstId, Operand, StackRef};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 
 use accesses::Accesses;
@@ -33,7 +33,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         snapshot.slots = None;
     }
     // After a second return from `setjmp`, the code reads slots that the CFG shows as dead.
-    if function.header.fields.is_true("exposesReturnsTwice") {
+    if function.has(FunctionFlags::EXPOSES_RETURNS_TWICE) {
         return Ok(());
     }
     let accesses = Accesses::new(function, context.machine, &snapshot.control_flow);
@@ -47,21 +47,21 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let (conflicts, mentions) = (Conflicts::new(function, &accesses), mentions(function));
 
     // By stack id. The first slot of a group is the one that stays.
-    let mut stacks: BTreeMap<String, Vec<Vec<usize>>> = BTreeMap::new();
+    let mut stacks: BTreeMap<lanescope_mir::StackId, Vec<Vec<usize>>> = BTreeMap::new();
     for at in order {
         let slot = slots[at].object;
         if let Some(obstacle) = slots[at].obstacle {
             context.decide(obstacle, || Coloring::SlotNotFollowed { slot })?;
             continue;
         }
-        let groups = stacks.entry(function.frame[slot].stack_id().to_owned()).or_default();
+        let groups = stacks.entry(function.frame[slot].stack_id).or_default();
         let decision = match groups.iter_mut().find(|group| !group.iter().any(|&other| conflicts.between(at, other))) {
             Some(group) => {
                 let with = slots[group[0]].object;
                 group.push(at);
                 mentions[&slot].iter().for_each(|&id| function.edit(id, |inst| inst.replace_stack_object(slot, with)));
                 function.frame.merge(slot, with);
-                Coloring::SlotShared { slot, with, size: function.frame[with].size() }
+                Coloring::SlotShared { slot, with, size: function.frame[with].size }
             }
             None => {
                 let in_the_way = groups.first().map(|group| slots[group[0]].object);

@@ -1,7 +1,5 @@
 //! YAML keys that LLVM 22 has renamed, reshaped or never had. `llc` refuses a key that it does not know.
 
-use std::sync::Arc;
-
 use lanescope_mir::{Function, Yaml};
 
 use crate::note::Notes;
@@ -18,6 +16,7 @@ const FRAME_KEYS: &str = "isFrameAddressTaken isReturnAddressTaken hasStackMap h
     isCalleeSavedInfoValid localFrameSize savePoint restorePoint";
 const OBJECT_KEYS: &str = "id name type offset size alignment stack-id isImmutable isAliased callee-saved-register \
     callee-saved-restored local-offset debug-info-variable debug-info-expression debug-info-location";
+const REGISTER_KEYS: &str = "id class preferred-register flags";
 const RENAMED: [(&str, &str); 4] = [
     ("hasEHCatchret", "hasEHContTarget"),
     ("di-variable", "debug-info-variable"),
@@ -34,48 +33,37 @@ pub(crate) fn is_function_key(key: &str) -> bool {
     is_among(FUNCTION_KEYS, key) || is_among(FORMER_FUNCTION_KEYS, key)
 }
 
-pub(super) fn repair(function: &mut Function, notes: &mut Notes) {
-    let fields = &mut Arc::make_mut(&mut function.header).fields;
+/// Comes before the function is parsed.
+pub(crate) fn repair_keys(fields: &mut Yaml, notes: &mut Notes) {
     keep_known(fields, FUNCTION_KEYS, notes);
     if let Some(frame) = fields.get_mut("frameInfo") {
         keep_known(frame, FRAME_KEYS, notes);
         for key in ["savePoint", "restorePoint"] {
-            let Some(block) = frame.get(key).and_then(Yaml::text) else { continue };
-            let point = (!block.is_empty()).then(|| Yaml::map([("point", Yaml::quoted(block))], false));
+            let Some(block) = frame.get(key).filter(|value| value.text().is_some()) else { continue };
+            let point = (block.text() != Some("")).then(|| Yaml::map([("point", block.clone())], false));
             frame.set(key, Yaml::list(point, false));
             notes.repaired("'savePoint' and 'restorePoint' are lists in LLVM 22");
         }
     }
-
-    // LLVM 14 sets this only when it lays out the frame. LLVM 22's verifier wants it from the start.
-    let lacks_it = function.header.fields.get("frameInfo").is_some_and(|frame| !frame.is_true("adjustsStack"));
-    if lacks_it && function.all_insts().any(|id| function.opcode_name(id).contains("CALLSTACK")) {
-        function.set_setting("frameInfo", "adjustsStack", Yaml::plain(true));
-        notes.repaired("'adjustsStack' is set, as LLVM 22 requires of a function with call frames");
-    }
-
-    let is_current = |object: &Yaml| {
-        object.entries().iter().all(|(key, _)| is_among(OBJECT_KEYS, key))
-            && object.number_at::<u8>("stack-id").is_none()
-    };
-    let outdated: Vec<_> =
-        function.frame.iter().map(|(at, _)| at).filter(|&at| !is_current(&function.frame[at].fields)).collect();
-    for object in outdated {
-        let fields = function.frame.fields_mut(object);
-        keep_known(fields, OBJECT_KEYS, notes);
-        if let Some(number) = fields.number_at::<u8>("stack-id") {
-            fields.set("stack-id", Yaml::plain(if number == 1 { "sgpr-spill" } else { "default" }));
-            notes.repaired("a 'stack-id' is a name in LLVM 22");
+    for (list, keys) in [("registers", REGISTER_KEYS), ("fixedStack", OBJECT_KEYS), ("stack", OBJECT_KEYS)] {
+        let Some(Yaml::List { items, .. }) = fields.get_mut(list) else { continue };
+        for item in items {
+            keep_known(item, keys, notes);
+            if let Some(number) = item.get("stack-id").and_then(Yaml::text).and_then(|id| id.parse::<u8>().ok()) {
+                item.set("stack-id", Yaml::plain(if number == 1 { "sgpr-spill" } else { "default" }));
+                notes.repaired("a 'stack-id' is a name in LLVM 22");
+            }
         }
     }
 }
 
-/// The parser reads only the keys of a register that it models, so the others are gone by the time of [`repair`].
-pub(crate) fn note_register_keys(fields: &Yaml, notes: &mut Notes) {
-    for (key, _) in fields.items_at("registers").iter().flat_map(Yaml::entries) {
-        if !matches!(&**key, "id" | "class" | "preferred-register" | "flags") {
-            notes.repaired(format!("LLVM 22 has no key '{key}', so it is dropped"));
-        }
+/// LLVM 14 sets `adjustsStack` only when it lays out the frame. LLVM 22's verifier wants it from the start.
+pub(crate) fn repair_adjusts_stack(function: &mut Function, notes: &mut Notes) {
+    if !function.frame.info.adjusts_stack
+        && function.all_insts().any(|id| function.opcode_name(id).contains("CALLSTACK"))
+    {
+        function.frame.info.adjusts_stack = true;
+        notes.repaired("'adjustsStack' is set, as LLVM 22 requires of a function with call frames");
     }
 }
 

@@ -4,44 +4,35 @@
 //! explain them do not: a comment up to LLVM 22, and the whole operand in a dump or in later releases. So the words
 //! win.
 
-use lanescope_mir::{Diagnostic, Operand, SymbolKind};
+use lanescope_mir::{AsmFlag, AsmKind, Diagnostic, Operand, SymbolKind};
 use lanescope_target::Pack;
 
 use super::{Site, names};
 use crate::note::NoteKind;
 
-/// By bit.
-const PROPERTIES: [&str; 7] =
-    ["sideeffect", "alignstack", "inteldialect", "mayload", "maystore", "isconvergent", "unwind"];
-/// Numbered from 1.
-const KINDS: [&str; 7] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
-/// Numbered from 1.
-const CONSTRAINTS: &str = "es i k m o v A Q R S T Um Un Uq Us Ut Uv Uy X Z ZB ZC Zy p ZQ ZR ZS ZT";
-
-const COUNT_SHIFT: u32 = 3;
-const DATA_SHIFT: u32 = 16;
-const FOLDABLE: u32 = 1 << 30;
-const TIED: u32 = 1 << 31;
-
 /// The number, which is 0 where there are only words, and the words.
 fn flag(operand: Option<&Operand>) -> Option<(u32, &str)> {
-    let Operand::Imm(number, words) = operand? else { return None };
-    Some((*number as u32, words.as_ref().map_or("", |words| words.as_str())))
+    match operand? {
+        Operand::Imm(number) => Some((*number as u32, "")),
+        Operand::Symbol(symbol) if let SymbolKind::AsmFlag(number) = symbol.kind => Some((number, &symbol.text)),
+        _ => None,
+    }
 }
 
 pub(super) fn repair(site: &mut Site) -> Result<(), Diagnostic> {
     let pack = site.function.target.pack.clone();
     let mut operands = site.inst().operands.clone();
     if let Some((0, words)) = flag(operands.get(1)) {
-        let bits =
-            PROPERTIES.iter().enumerate().filter(|(_, property)| words.split(' ').any(|word| word == **property));
+        let bits = AsmFlag::PROPERTIES
+            .iter()
+            .enumerate()
+            .filter(|(_, property)| words.split(' ').any(|word| word == **property));
         let word = bits.map(|(bit, _)| 1 << bit).sum();
         set(&mut operands[1], word);
     }
     let mut index = 2;
     while let Some((number, words)) = flag(operands.get(index)) {
-        let count =
-            if number == 0 { group_length(&operands[index + 1..]) } else { (number as u16 >> COUNT_SHIFT).into() };
+        let count = if number == 0 { group_length(&operands[index + 1..]) } else { AsmFlag(number).operand_count() };
         match (encode(&pack, words, count), number) {
             (Some(word), 0) => set(&mut operands[index], word),
             (None, 0) => {
@@ -60,14 +51,17 @@ pub(super) fn repair(site: &mut Site) -> Result<(), Diagnostic> {
         }
         index += count + 1;
     }
+    for operand in &mut operands {
+        if let Some(SymbolKind::AsmFlag(number)) = operand.symbol_kind() {
+            set(operand, number);
+        }
+    }
     site.edit(|inst| inst.operands = operands);
     Ok(())
 }
 
 fn set(operand: &mut Operand, word: u32) {
-    if let Operand::Imm(number, _) = operand {
-        *number = word.into();
-    }
+    *operand = Operand::Imm(word.into());
 }
 
 /// A group runs to the next flag. After the last come implicit registers and metadata, which belong to none.
@@ -87,20 +81,22 @@ fn encode(pack: &Pack, words: &str, count: usize) -> Option<u32> {
     let (kind, detail) = first.split_once(':').unwrap_or((first, ""));
     let mut data = match (kind, detail) {
         (_, "" | "?") => 0,
-        ("mem" | "func", _) => CONSTRAINTS.split(' ').position(|constraint| constraint == detail)? as u32 + 1,
+        ("mem" | "func", _) => AsmFlag::CONSTRAINTS.split(' ').position(|constraint| constraint == detail)? as u16 + 1,
         _ => {
             let class = detail.to_lowercase();
             let renamed = || pack.class_names.find(&names::current(pack, lanescope_mir::NameKind::Class, &class)?);
-            u32::from(pack.class_names.find(&class).or_else(renamed)?.0) + 1
+            pack.class_names.find(&class).or_else(renamed)?.0 + 1
         }
-    } << DATA_SHIFT;
+    };
+    let mut marks = 0;
     for word in words {
         match word.strip_prefix("tiedto:$") {
-            Some(group) => data = TIED | u32::from(group.parse::<u16>().ok()?) << DATA_SHIFT,
-            None if word == "foldable" => data |= FOLDABLE,
+            Some(group) => (data, marks) = (group.parse().ok()?, AsmFlag::TIED),
+            None if word == "foldable" => marks |= AsmFlag::FOLDABLE,
             None => return None,
         }
     }
-    let count = u16::try_from(count << COUNT_SHIFT).ok()?;
-    Some(data | u32::from(count) | (KINDS.iter().position(|&known| known == kind)? as u32 + 1))
+    let (_, kind) = AsmKind::WORDS.into_iter().find(|&(known, _)| known == kind)?;
+    let flag = AsmFlag::new(kind, count.try_into().ok()?, data);
+    (flag.operand_count() == count).then_some(flag.0 | marks)
 }

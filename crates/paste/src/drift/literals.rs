@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use lanescope_mir::{Function, MemoryOperand, Operand, Symbol, SymbolKind, Yaml};
+use lanescope_mir::{Function, Operand, Symbol, SymbolKind};
 use regex_lite::Captures;
 
 use super::Site;
@@ -20,28 +20,15 @@ pub(super) fn repair_function(function: &mut Function, notes: &mut Notes) {
             notes.repaired(TYPES);
         }
     }
-    if let Some(Yaml::List { items, .. }) = Arc::make_mut(&mut function.header).fields.get_mut("constants") {
-        for constant in items {
-            if let Some(value) = constant.get("value").and_then(Yaml::text).and_then(floats) {
-                constant.set("value", Yaml::quoted(value));
-                notes.repaired(FLOATS);
-            }
+    for constant in &mut function.constants {
+        if let Some(value) = floats(&constant.value) {
+            constant.value = value.into();
+            notes.repaired(FLOATS);
         }
     }
 }
 
 pub(super) fn repair_inst(site: &mut Site) {
-    for index in 0..site.inst().memory.len() {
-        let text = &site.inst().memory[index].0;
-        // The type is in the first parentheses, after any `syncscope("…")`.
-        let start = text.match_indices(" (").next().map_or(text.len(), |(at, _)| at);
-        let end = text[start..].find(')').map_or(start, |length| start + length);
-        if let Cow::Owned(ty) = scalars(&text[start..end]) {
-            let repaired = MemoryOperand([&text[..start], &ty, &text[end..]].concat().into());
-            site.edit(|inst| inst.memory[index] = repaired);
-            site.note(NoteKind::Repaired, TYPES);
-        }
-    }
     for index in 0..site.inst().operands.len() {
         if let Operand::Symbol(symbol) = &site.inst().operands[index]
             && symbol.kind == SymbolKind::Constant
@@ -63,7 +50,7 @@ pub(crate) fn repair_ir(text: &mut String, notes: &mut Notes) {
     }
 }
 
-fn scalars(ty: &str) -> Cow<'_, str> {
+pub(super) fn scalars(ty: &str) -> Cow<'_, str> {
     if ty.contains(['i', 'f']) { regex!(r"\b(?:i|f|bf|ppcf|x86_fp)(\d+)\b").replace_all(ty, "s$1") } else { ty.into() }
 }
 

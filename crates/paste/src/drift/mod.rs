@@ -91,7 +91,6 @@ pub(crate) fn repair(
     is_whole_dump: bool,
     notes: &mut Notes,
 ) -> Result<(), Diagnostic> {
-    fields::repair(function, notes);
     literals::repair_function(function, notes);
     repair_blocks(function, map, notes);
     let mut unknown = FxHashSet::default();

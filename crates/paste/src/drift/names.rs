@@ -115,6 +115,7 @@ pub(crate) fn current(pack: &Pack, kind: NameKind, name: &str) -> Option<String>
             MASK_RULES.proposals(pack, name).into_iter().find(|new| pack.mask_names.find(new).is_some())
         }
         NameKind::SubRegIndex => derived_index(pack, name).map(|index| pack.sub_reg_names[index].to_owned()),
+        NameKind::Type => Some(super::literals::scalars(name).into_owned()),
         NameKind::Register => None,
     }
 }

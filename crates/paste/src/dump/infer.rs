@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use lanescope_mir::{Function, InstFlags, Operand, RegFlags, StackRef, Yaml};
+use lanescope_machine::Named;
+use lanescope_mir::{Function, InstFlags, Operand, RegFlags, Setting, StackId, StackKind, StackRef};
 use rustc_hash::FxHashSet;
 
 use crate::source::DumpFacts;
@@ -17,7 +18,7 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
         name_special_registers(function);
     }
     for slot in spill_slots(function, facts.and_then(|facts| facts.first_spill_slot)) {
-        function.frame.fields_mut(slot).set("type", Yaml::plain("spill-slot"));
+        function.frame[slot].kind = StackKind::SpillSlot;
     }
 
     let insts = || function.all_insts().map(|id| &function[id]);
@@ -33,11 +34,11 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
         .flat_map(|inst| inst.defs().filter_map(|def| def.reg.phys()))
         .any(|reg| frame_pointer.contains(&reg));
 
-    let mut set = |key, value: Yaml| function.set_setting("frameInfo", key, value);
-    set("hasCalls", Yaml::plain(has_calls));
-    set("adjustsStack", Yaml::plain(has_calls || largest_call_frame.is_some()));
-    set("maxCallFrameSize", Yaml::plain(largest_call_frame.unwrap_or(0)));
-    set("isCalleeSavedInfoValid", Yaml::plain(has_prologue));
+    let info = &mut function.frame.info;
+    info.has_calls = has_calls;
+    info.adjusts_stack = has_calls || largest_call_frame.is_some();
+    info.max_call_frame_size = Some(largest_call_frame.unwrap_or(0) as u32);
+    info.is_callee_saved_info_valid = has_prologue;
     if sets_frame_pointer {
         Arc::make_mut(&mut function.header).ir.set_attribute("frame-pointer", "all");
     }
@@ -50,10 +51,9 @@ fn rebase_offsets(function: &mut Function) {
         "x86" => 4,
         _ => return,
     };
-    let objects =
-        function.frame.iter().filter_map(|(at, object)| Some((at, object.fields.number_at::<i64>("offset")?)));
-    for (object, offset) in objects.collect::<Vec<_>>() {
-        function.frame.fields_mut(object).set("offset", Yaml::plain(offset.saturating_sub(return_address)));
+    // An object that has no place yet has no offset in a dump.
+    for (_, object) in function.frame.iter_mut().filter(|(at, object)| at.fixed || object.offset != 0) {
+        object.offset = object.offset.saturating_sub(return_address);
     }
 }
 
@@ -67,19 +67,26 @@ fn name_special_registers(function: &mut Function) {
         let operands = insts
             .flat_map(|id| function[id].regs())
             .filter(|operand| !operand.flags.intersects(RegFlags::RENAMABLE | RegFlags::IMPLICIT));
-        let names = operands.filter_map(|operand| Some(&target.register_names[operand.reg.phys()?]));
-        names.filter(|name| name.starts_with(file)).map(|name| format!("${name}")).collect::<BTreeSet<_>>()
+        let regs = operands.filter_map(|operand| operand.reg.phys());
+        regs.filter(|&reg| target.register_names[reg].starts_with(file)).collect::<BTreeSet<_>>()
     };
     let lanes = fixed_in(&["SI_SPILL_S32_TO_VGPR", "SI_RESTORE_S32_FROM_VGPR", "V_WRITELANE", "V_READLANE"], "vgpr");
-    let scratch = fixed_in(&["BUFFER_"], "sgpr").into_iter().find(|name| name.matches('_').count() == 3);
+    let scratch =
+        fixed_in(&["BUFFER_"], "sgpr").into_iter().find(|&reg| target.register_names[reg].matches('_').count() == 3);
     let is_entry = function.all_insts().any(|id| function.opcode_name(id).starts_with("S_ENDPGM"));
-    let mut fields = vec![("isEntryFunction", Yaml::plain(is_entry)), ("stackPtrOffsetReg", Yaml::quoted("$sgpr32"))];
-    let scratch = scratch.or((!is_entry).then(|| "$sgpr0_sgpr1_sgpr2_sgpr3".to_owned()));
-    fields.extend(scratch.map(|name| ("scratchRSrcReg", Yaml::quoted(name))));
-    let has_frame = !is_entry || function.frame.iter().any(|(_, object)| object.is_variable_sized());
-    fields.extend(has_frame.then(|| ("frameOffsetReg", Yaml::quoted("$sgpr33"))));
-    fields.extend((!lanes.is_empty()).then(|| ("wwmReservedRegs", Yaml::list(lanes.iter().map(Yaml::quoted), true))));
-    Arc::make_mut(&mut function.header).fields.set("machineFunctionInfo", Yaml::map(fields, false));
+    let has_frame = !is_entry || function.frame.has_variable_sized_objects();
+    let info = &mut function.target_info;
+    info.set("isEntryFunction", Setting::Flag(is_entry));
+    info.set("stackPtrOffsetReg", Setting::Register(target.reg_named("sgpr32")));
+    if let Some(scratch) = scratch.or((!is_entry).then(|| target.reg_named("sgpr0_sgpr1_sgpr2_sgpr3"))) {
+        info.set("scratchRSrcReg", Setting::Register(scratch));
+    }
+    if has_frame {
+        info.set("frameOffsetReg", Setting::Register(target.reg_named("sgpr33")));
+    }
+    if !lanes.is_empty() {
+        info.set("wwmReservedRegs", Setting::Registers(lanes.into_iter().collect()));
+    }
 }
 
 /// Without a log to say which came with allocation, those that are only ever loaded and stored under their own name.
@@ -95,13 +102,13 @@ fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
         let named = || {
             inst.memory
                 .iter()
-                .filter(|access| access.0.matches('.').count() == 1)
                 .filter_map(|access| access.stack_object())
+                .filter(|&object| function.frame.get(object).is_some_and(|object| object.name.is_none()))
         };
         accessed.extend(named());
         // AMDGPU's spills of scalars to lanes touch no memory.
         let is_spill =
-            |object| named().any(|named| named == object) || function.frame[object].stack_id() == "sgpr-spill";
+            |object| named().any(|named| named == object) || function.frame[object].stack_id == StackId::SgprSpill;
         escaped.extend(inst.operands.iter().filter_map(Operand::stack).filter(|&object| !is_spill(object)));
     }
     locals.filter(|object| accessed.contains(object) && !escaped.contains(object)).collect()

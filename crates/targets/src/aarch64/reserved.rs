@@ -3,27 +3,26 @@
 use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
 use lanescope_machine::{Named, frame, reserve_with_aliases};
-use lanescope_mir::Function;
+use lanescope_mir::{Function, FunctionFlags};
 
 use super::AArch64;
 
 /// Beyond this offset a load cannot reach the emergency spill slot from the stack pointer.
-const SAFE_STACK_OFFSET: u64 = 255;
+const SAFE_STACK_OFFSET: u32 = 255;
 
 impl ReservedRegisters for AArch64 {
     fn reserves_frame_pointer(&self, function: &Function) -> bool {
         frame::needs_frame_pointer(function)
             || frame::promises_frame_pointer_register(function)
-            || function.header.fields.is_true("hasEHFunclets")
-            || frame::max_call_frame_size(function).is_none_or(|size| size > SAFE_STACK_OFFSET)
-            || function.setting_is_true("machineFunctionInfo", "hasStreamingModeChanges")
+            || function.has(FunctionFlags::HAS_EH_FUNCLETS)
+            || function.frame.info.max_call_frame_size.is_none_or(|size| size > SAFE_STACK_OFFSET)
+            || function.target_info.flag("hasStreamingModeChanges")
     }
 
     fn reserves_base_pointer(&self, function: &Function) -> bool {
         let target = &function.target;
-        let stack_moves =
-            frame::has_variable_sized_objects(function) || function.header.fields.is_true("hasEHFunclets");
-        let out_of_reach = frame::number(function, "localFrameSize") > Some(SAFE_STACK_OFFSET);
+        let stack_moves = function.frame.has_variable_sized_objects() || function.has(FunctionFlags::HAS_EH_FUNCLETS);
+        let out_of_reach = function.frame.info.local_frame_size > SAFE_STACK_OFFSET;
         stack_moves
             && (frame::realigns_stack(function)
                 || out_of_reach

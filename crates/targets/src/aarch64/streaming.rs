@@ -13,7 +13,7 @@ impl Modes for AArch64 {
     }
 
     fn changes_mode(&self, function: &Function) -> bool {
-        function.setting_is_true("machineFunctionInfo", "hasStreamingModeChanges")
+        function.target_info.flag("hasStreamingModeChanges")
             || function.all_insts().any(|id| mode_change(&function.target, &function[id]).is_some())
     }
 

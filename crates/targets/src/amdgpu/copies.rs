@@ -1,7 +1,7 @@
 //! The instructions that copy AMDGPU's registers. Nothing copies a vector register to a scalar one.
 
 use lanescope_machine::hooks::Copies;
-use lanescope_machine::{Named, PhysicalCopy, in_safe_order, register_in};
+use lanescope_machine::{Named, PhysicalCopy, in_safe_order};
 use lanescope_mir::{Function, Inst, Operand};
 use lanescope_target::Target;
 
@@ -69,7 +69,7 @@ fn single(function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
     }
     let accumulator_move = copy.look_up(target, &ACCUMULATOR_MOVES);
     if accumulator_move.is_some() && !target.has_feature("gfx90a-insts") {
-        let spare = register_in(target, function.setting("machineFunctionInfo", "vgprForAGPRCopy")?)?;
+        let spare = function.target_info.register("vgprForAGPRCopy")?;
         let legs = [PhysicalCopy { to: spare, ..copy }, PhysicalCopy { from: spare, kills: true, ..copy }];
         return legs.iter().map(|leg| Some(plain(target, leg.look_up(target, &MOVES)?, *leg))).collect();
     }

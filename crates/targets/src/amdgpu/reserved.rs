@@ -5,8 +5,8 @@
 
 use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
-use lanescope_machine::{Named, frame, register_in, reserve_with_aliases};
-use lanescope_mir::{Function, Yaml};
+use lanescope_machine::{Named, frame, reserve_with_aliases};
+use lanescope_mir::Function;
 use lanescope_target::{PhysReg, RegUnit, Target};
 
 use super::Amdgpu;
@@ -64,21 +64,22 @@ fn budget(function: &Function, reserved: &FixedBitSet) -> [usize; 3] {
 
 /// Nothing if the function has only LLVM's placeholder. Spill code then takes `$sgpr32`.
 pub fn named_stack_pointer(function: &Function) -> Option<PhysReg> {
-    let named = register_in(&function.target, function.setting("machineFunctionInfo", "stackPtrOffsetReg")?);
+    let named = function.target_info.register("stackPtrOffsetReg");
     named.filter(|&reg| reg != function.target.reg_named("sp_reg"))
 }
 
 /// The registers that `machineFunctionInfo` gives a job, or that the calling convention does if there is none.
 fn employed(function: &Function) -> Vec<PhysReg> {
     let target = &function.target;
-    let Some(info) = function.header.fields.get("machineFunctionInfo").filter(|info| !info.entries().is_empty()) else {
+    let info = &function.target_info;
+    if info.is_empty() {
         let is_kernel = function.header.ir.has_keyword("amdgpu_kernel");
         return ["sgpr0_sgpr1_sgpr2_sgpr3", "sgpr32", "sgpr33"]
             .iter()
             .filter(|_| !is_kernel)
             .map(|name| target.reg_named(name))
             .collect();
-    };
+    }
     let single = [
         "scratchRSrcReg",
         "frameOffsetReg",
@@ -87,12 +88,10 @@ fn employed(function: &Function) -> Vec<PhysReg> {
         "vgprForAGPRCopy",
         "longBranchReservedReg",
     ];
-    let fields = single.iter().filter_map(|key| info.get(key)).chain(info.items_at("wwmReservedRegs"));
+    let fields =
+        single.iter().filter_map(|key| info.register(key)).chain(info.registers("wwmReservedRegs").iter().copied());
     let has_base_pointer = frame::realigns_stack(function) && function.frame.iter().any(|(object, _)| object.fixed);
-    fields
-        .filter_map(|field: &Yaml| register_in(target, field))
-        .chain(has_base_pointer.then(|| target.reg_named("sgpr34")))
-        .collect()
+    fields.chain(has_base_pointer.then(|| target.reg_named("sgpr34"))).collect()
 }
 
 pub fn adjust(function: &Function, reserved: &mut FixedBitSet) {

@@ -14,7 +14,7 @@ impl Semantics for super::Amdgpu {
         );
         match inst.operands.get(1).filter(|_| is_move)? {
             Operand::Reg(_) => Some(Meaning::Move(1)),
-            &Operand::Imm(value, _) => Some(Meaning::Constant(value)),
+            &Operand::Imm(value) => Some(Meaning::Constant(value)),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Spilling;
-use lanescope_mir::{Function, Inst, VReg, Yaml};
+use lanescope_mir::{Function, Inst, Setting, VReg};
 use lanescope_target::Target;
 
 use super::{Amdgpu, is_scalar, is_whole_wave, reserved};
@@ -18,7 +18,7 @@ impl Spilling for Amdgpu {
         let usual = target.reg_named("sgpr32");
         let own = reserved::named_stack_pointer(function);
         if own.is_none() {
-            function.set_setting("machineFunctionInfo", "stackPtrOffsetReg", Yaml::quoted("$sgpr32"));
+            function.target_info.set("stackPtrOffsetReg", Setting::Register(usual));
         }
         for inst in code {
             inst.regs_mut()
@@ -30,8 +30,6 @@ impl Spilling for Amdgpu {
             }
         }
         let key = if is_scalar(function, vreg) { "hasSpilledSGPRs" } else { "hasSpilledVGPRs" };
-        if !function.setting_is_true("machineFunctionInfo", key) {
-            function.set_setting("machineFunctionInfo", key, Yaml::plain(true));
-        }
+        function.target_info.set(key, Setting::Flag(true));
     }
 }

@@ -13,7 +13,6 @@ mod two_address;
 
 use lanescope_machine::hooks::{Hooks, Modes};
 use lanescope_mir::{Inst, Operand};
-use std::sync::Arc;
 
 use crate::Backend;
 
@@ -23,13 +22,10 @@ impl Hooks for Arm {}
 impl Backend for Arm {}
 impl Modes for Arm {}
 
-const CONDITIONS: [&str; 15] =
-    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "al"];
-
 const ALWAYS: usize = 14;
 
 fn condition(code: usize) -> Operand {
-    Operand::Imm(code as i64, Some(Arc::new(format!("CC::{}", CONDITIONS[code]))))
+    Operand::Imm(code as i64)
 }
 
 fn with_opposite_condition(inst: &Inst, index: usize) -> Option<Inst> {

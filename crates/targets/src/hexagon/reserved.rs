@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
-use lanescope_machine::{register_in, reserve_with_aliases};
+use lanescope_machine::reserve_with_aliases;
 use lanescope_mir::Function;
 
 use super::Hexagon;
@@ -14,8 +14,7 @@ impl ReservedRegisters for Hexagon {
 
     fn adjust_reserved(&self, function: &Function, reserved: &mut FixedBitSet) {
         let target = &function.target;
-        let named =
-            function.setting("machineFunctionInfo", "stackAlignBaseReg").and_then(|field| register_in(target, field));
+        let named = function.target_info.register("stackAlignBaseReg");
         let entry = function.blocks().first().into_iter().flat_map(|&entry| function.insts(entry));
         let set_up = entry
             .filter(|&id| function.opcode_name(id) == "PS_aligna")

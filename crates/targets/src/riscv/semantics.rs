@@ -50,7 +50,7 @@ impl Semantics for super::RiscV {
         let untied = name.strip_suffix("_TIED").and_then(|name| target.opcode_names.find(name));
         let untied = untied.filter(|_| inst.has(OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS)).and_then(|opcode| {
             let passthru = RegOperand::read(inst.reg_at(0)?.reg).with(lanescope_mir::RegFlags::UNDEF);
-            let mut operands: Vec<Operand> = inst.operands.clone();
+            let mut operands: Vec<Operand> = inst.operands.to_vec();
             operands.insert(1, passthru.into());
             let tail_is_agnostic = inst.imm_at(inst.explicit_operand_count() - 1)? & 1 != 0;
             tail_is_agnostic.then(|| Inst::new(target, opcode, operands))

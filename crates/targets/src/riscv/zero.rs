@@ -29,7 +29,8 @@ pub fn simplified(target: &Target, inst: &Inst) -> Option<Inst> {
     let name = target.name_of(inst);
     let rewritten = |name: &str, explicit: [Operand; 3]| {
         let mut simpler = inst.clone();
-        simpler.operands.splice(..inst.explicit_operand_count(), explicit);
+        simpler.operands.drain(..inst.explicit_operand_count());
+        simpler.operands.insert_many(0, explicit);
         simpler.set_opcode(target, target.opcode_named(name));
         Some(simpler)
     };

@@ -2,12 +2,12 @@
 
 use lanescope_machine::frame;
 use lanescope_machine::hooks::ReservedRegisters;
-use lanescope_mir::Function;
+use lanescope_mir::{Function, FunctionFlags};
 
 use super::X86;
 
 fn stack_pointer_is_unreliable(function: &Function) -> bool {
-    frame::has_variable_sized_objects(function) || function.setting_is_true("frameInfo", "hasOpaqueSPAdjustment")
+    function.frame.has_variable_sized_objects() || function.frame.info.has_opaque_sp_adjustment
 }
 
 impl ReservedRegisters for X86 {
@@ -15,9 +15,8 @@ impl ReservedRegisters for X86 {
         frame::needs_frame_pointer(function)
             || frame::promises_frame_pointer_register(function)
             || stack_pointer_is_unreliable(function)
-            || ["callsUnwindInit", "hasEHFunclets", "callsEHReturn"]
-                .iter()
-                .any(|key| function.header.fields.is_true(key))
+            || function
+                .has(FunctionFlags::CALLS_UNWIND_INIT | FunctionFlags::HAS_EH_FUNCLETS | FunctionFlags::CALLS_EH_RETURN)
     }
 
     fn reserves_base_pointer(&self, function: &Function) -> bool {

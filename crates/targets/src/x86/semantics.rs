@@ -105,7 +105,7 @@ impl Semantics for super::X86 {
         let (written, read) = (RegOperand::write(Unfolded::memory()), RegOperand::read(Unfolded::memory()));
         let stores = inst.may_store() && target.opcode(opcode).defs == 1 && at == 0;
         let memory = [stores.then_some(written), inst.may_load().then_some(read)];
-        let mut operands = inst.operands.clone();
+        let mut operands = inst.operands.to_vec();
         operands.splice(address.clone(), memory.into_iter().flatten().map(Operand::from));
         operands.iter_mut().filter_map(Operand::reg_mut).for_each(|operand| operand.tied = None);
         let unfolded = Inst::new(target, opcode, operands);

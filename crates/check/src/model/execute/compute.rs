@@ -26,7 +26,7 @@ impl Execution<'_, '_> {
             })
         };
         let whole_slot = |slot: StackRef| {
-            let width = self.version.function.frame[slot].size().clamp(1, 1 << 20) as u32 * 8;
+            let width = self.version.function.frame[slot].size.clamp(1, 1 << 20) as u32 * 8;
             Span { location: Location::Slot(slot), start: 0, width }
         };
         let slots: SmallVec<[_; 1]> =

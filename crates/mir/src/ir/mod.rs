@@ -1,0 +1,151 @@
+//! The LLVM IR at the top of a MIR file. It is kept as text, and read only for the triple and function attributes.
+
+mod extract;
+mod outline;
+mod tokens;
+
+use std::sync::Arc;
+
+use outline::{FunctionText, Outline};
+use rustc_hash::FxHashMap;
+use tokens::{Kind, Token, Tokens};
+
+#[derive(Clone, Debug, Default)]
+pub struct IrSection {
+    /// Without the indentation that YAML adds.
+    pub text: String,
+}
+
+/// What the `define` of a function says. All empty for a function that has no IR.
+#[derive(Clone, Debug, Default)]
+pub struct IrFunction {
+    /// The words before the name: linkage, calling convention and result.
+    leading_words: Vec<String>,
+    parameter_words: Vec<String>,
+    /// Its own attributes, then those of each of its groups.
+    attributes: Vec<Arc<Attributes>>,
+    passes_scalable_vectors: bool,
+}
+
+#[derive(Debug, Default)]
+struct Attributes {
+    /// Such as `minsize`, or `alignstack` with its `16`.
+    keywords: Vec<(String, Option<u64>)>,
+    strings: Vec<(String, String)>,
+}
+
+impl IrSection {
+    pub fn triple(&self) -> Option<&str> {
+        memchr::memmem::find_iter(self.text.as_bytes(), "triple").find_map(|at| {
+            let line = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+            let mut tokens = Tokens::new(&self.text[line..]);
+            let is_stated = tokens.next()?.is_word("target") && tokens.next()?.is_word("triple") && tokens.eat(b'=');
+            if is_stated { Some(tokens.next()?.text) } else { None }
+        })
+    }
+
+    /// The functions that are defined or declared, by name.
+    pub fn functions(&self) -> FxHashMap<String, IrFunction> {
+        let outline = Outline::of(&self.text);
+        let groups =
+            outline.groups.iter().map(|(number, tokens)| (*number, Arc::new(Attributes::read(tokens)))).collect();
+        outline.functions.iter().map(|text| (text.name.unescaped(), IrFunction::read(text, &groups))).collect()
+    }
+}
+
+impl Attributes {
+    fn read(tokens: &[Token]) -> Self {
+        let mut attributes = Self::default();
+        let (mut rest, mut depth) = (tokens, 0);
+        while let [token, after @ ..] = rest {
+            rest = after;
+            match (token.kind, after) {
+                (Kind::Mark(b'('), _) => depth += 1,
+                (Kind::Mark(b')'), _) => depth -= 1,
+                _ if depth > 0 => {}
+                (Kind::Word, [Token { kind: Kind::String, .. }, after @ ..])
+                    if matches!(token.text, "section" | "partition" | "gc") =>
+                {
+                    rest = after;
+                }
+                (Kind::Word, [Token { kind: Kind::Mark(b'(' | b'='), .. }, argument, ..]) => {
+                    attributes.keywords.push((token.text.to_owned(), argument.text.parse().ok()));
+                }
+                (Kind::Word, _) => attributes.keywords.push((token.text.to_owned(), None)),
+                (Kind::String, [Token { kind: Kind::Mark(b'='), .. }, value, after @ ..]) => {
+                    attributes.strings.push((token.unescaped(), value.unescaped()));
+                    rest = after;
+                }
+                (Kind::String, _) => attributes.strings.push((token.unescaped(), String::new())),
+                _ => {}
+            }
+        }
+        attributes
+    }
+}
+
+impl IrFunction {
+    fn read(text: &FunctionText, groups: &FxHashMap<&str, Arc<Attributes>>) -> Self {
+        let words = |tokens: &[Token]| -> Vec<_> {
+            tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text.to_owned()).collect()
+        };
+        let named = text.attributes.iter().filter(|token| token.kind == Kind::Name(b'#'));
+        let own = Arc::new(Attributes::read(&text.attributes));
+        let is_scalable = |token: &Token| token.is_word("vscale") || token.text == "aarch64.svcount";
+        Self {
+            leading_words: words(&text.before_name),
+            parameter_words: words(&text.parameters),
+            attributes: [own].into_iter().chain(named.filter_map(|token| groups.get(token.text).cloned())).collect(),
+            passes_scalable_vectors: text.before_name.iter().chain(&text.parameters).any(is_scalable),
+        }
+    }
+
+    /// The value of a string attribute such as `"frame-pointer"="all"`; empty if it has none. The last one wins.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.string_attributes().rfind(|&(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn string_attributes(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+        self.attributes.iter().flat_map(|set| &set.strings).map(|(key, value)| (&**key, &**value))
+    }
+
+    /// Gives the function a string attribute, in place of any that it has of that name.
+    pub fn set_attribute(&mut self, name: &str, value: &str) {
+        let strings = vec![(name.to_owned(), value.to_owned())];
+        self.attributes.push(Arc::new(Attributes { keywords: Vec::new(), strings }));
+    }
+
+    /// Such as `amdgpu_kernel`, unless it is the usual one.
+    pub fn calling_convention(&self) -> Option<&str> {
+        let is_one = |word: &&str| word.starts_with("amdgpu_") || word.ends_with("cc") || word.ends_with("_pcs");
+        self.leading_words.iter().map(String::as_str).find(is_one)
+    }
+
+    fn keywords(&self) -> impl Iterator<Item = &(String, Option<u64>)> {
+        self.attributes.iter().flat_map(|set| &set.keywords)
+    }
+
+    /// Whether a calling convention or a function attribute such as `minsize` is present.
+    pub fn has_keyword(&self, keyword: &str) -> bool {
+        self.leading_words.iter().chain(self.keywords().map(|(word, _)| word)).any(|word| word == keyword)
+    }
+
+    /// The number in an attribute such as `alignstack(16)`.
+    pub fn keyword_argument(&self, keyword: &str) -> Option<u64> {
+        self.keywords().find(|(word, _)| word == keyword)?.1
+    }
+
+    /// Whether some parameter has an attribute such as `swifterror`.
+    pub fn has_parameter_with(&self, keyword: &str) -> bool {
+        self.parameter_words.iter().any(|word| word == keyword)
+    }
+
+    pub fn optimizes_for_size(&self) -> bool {
+        self.has_keyword("optsize") || self.has_keyword("minsize")
+    }
+
+    /// Whether a parameter or the result is a scalable vector, which changes the calling convention.
+    pub fn passes_scalable_vectors(&self) -> bool {
+        self.passes_scalable_vectors
+    }
+}

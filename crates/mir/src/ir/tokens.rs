@@ -1,0 +1,142 @@
+//! The tokens of LLVM IR, as far as telling its top-level entities and their attributes apart needs them.
+
+use std::ops::Range;
+
+use crate::parse::is_word_byte;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A keyword, a type or a number.
+    Word,
+    String,
+    /// A name after `@`, `%`, `#`, `!` or `$`, which is the byte here.
+    Name(u8),
+    Mark(u8),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token<'a> {
+    pub kind: Kind,
+    /// Without its sigil and its quotes.
+    pub text: &'a str,
+    pub span: Range<usize>,
+}
+
+impl Token<'_> {
+    pub fn is_word(&self, word: &str) -> bool {
+        self.kind == Kind::Word && self.text == word
+    }
+
+    /// The text with its `\XX` escapes decoded.
+    pub fn unescaped(&self) -> String {
+        let (mut rest, mut bytes) = (self.text, Vec::with_capacity(self.text.len()));
+        while let Some((before, after)) = rest.split_once('\\') {
+            bytes.extend(before.bytes());
+            let code =
+                after.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+            let (byte, next) = code.unwrap_or((b'\\', after.strip_prefix('\\').unwrap_or(after)));
+            bytes.push(byte);
+            rest = next;
+        }
+        bytes.extend(rest.bytes());
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    text: &'a str,
+    pub position: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, position: 0 }
+    }
+
+    pub fn peek(&self) -> Option<Token<'a>> {
+        self.clone().next()
+    }
+
+    /// Steps over the mark if it is next.
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let found = self.peek().is_some_and(|token| token.kind == Kind::Mark(mark));
+        if found {
+            self.next();
+        }
+        found
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+
+    fn skip_past(&mut self, byte: u8) {
+        self.position += memchr::memchr(byte, self.rest()).map_or(self.rest().len(), |at| at + 1);
+    }
+
+    pub fn skip_line(&mut self) {
+        self.skip_past(b'\n');
+    }
+
+    /// Steps past the `}` that closes a brace just read. Bodies are most of a module, so this makes no tokens.
+    pub fn skip_braces(&mut self) {
+        let mut depth = 1;
+        while depth > 0 && !self.rest().is_empty() {
+            let brace = memchr::memchr2(b'{', b'}', self.rest()).unwrap_or(self.rest().len() - 1);
+            let found = memchr::memchr2(b'"', b';', &self.rest()[..brace]).unwrap_or(brace);
+            let byte = self.rest()[found];
+            self.position += found + 1;
+            match byte {
+                b'{' => depth += 1,
+                b'}' => depth -= 1,
+                b'"' => self.skip_past(b'"'),
+                b';' => self.skip_line(),
+                _ => {}
+            }
+        }
+    }
+
+    /// A word, or what stands between the quotes that are next.
+    fn word_or_string(&mut self) -> &'a str {
+        let start = self.position;
+        if self.rest().first() == Some(&b'"') {
+            self.position += 1;
+            self.skip_past(b'"');
+            return self.text[start + 1..self.position].trim_end_matches('"');
+        }
+        self.position += self.rest().iter().take_while(|&&byte| is_word_byte(byte)).count();
+        &self.text[start..self.position]
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            let start = self.position;
+            let (kind, text) = match *self.rest().first()? {
+                b';' => {
+                    self.skip_line();
+                    continue;
+                }
+                byte if byte.is_ascii_whitespace() || !byte.is_ascii() => {
+                    self.position += 1;
+                    continue;
+                }
+                sigil @ (b'@' | b'%' | b'#' | b'!' | b'$') => {
+                    self.position += 1;
+                    (Kind::Name(sigil), self.word_or_string())
+                }
+                b'"' => (Kind::String, self.word_or_string()),
+                byte if is_word_byte(byte) => (Kind::Word, self.word_or_string()),
+                mark => {
+                    self.position += 1;
+                    (Kind::Mark(mark), "")
+                }
+            };
+            return Some(Token { kind, text, span: start..self.position });
+        }
+    }
+}
