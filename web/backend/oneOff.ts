@@ -23,3 +23,8 @@ export function writeLink(link: Link): Promise<string> {
 export function checkPack(bytes: Uint8Array): Promise<void> {
   return once((backend) => backend.checkPack(bytes));
 }
+
+/** The flags in a line of a shell, one word for each: `-name` or `-name=value`. Rejects if a quotation is left open. */
+export function splitFlags(line: string): Promise<string[]> {
+  return once((backend) => backend.splitFlags(line));
+}

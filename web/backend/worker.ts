@@ -7,6 +7,7 @@ import init, {
   Paste,
   type Request,
   readLink,
+  splitFlags,
   switches,
   targets,
   writeLink,
@@ -23,6 +24,7 @@ const backend = {
 
   readLink,
   writeLink,
+  splitFlags,
   choices: () => ({ targets: targets(), switches: switches() }),
 
   /** Frees what was read and opened before. */

@@ -1,24 +1,27 @@
 //! `lanescope link`: a permalink to a text, its flags, and a place in its run.
 
-use lanescope_view::Link;
+use lanescope_reports::Link;
 
-use crate::arguments::{Arguments, LinkArguments};
-use crate::report::{Error, Source};
-use crate::{check, load};
+use crate::arguments::Arguments;
+use crate::error::Error;
+use crate::files::write_output;
+use crate::texts::Texts;
 
-/// Without a base, just the fragment, to be added to the address of any copy of the page.
-pub fn address(source: &Source, arguments: &Arguments) -> Result<String, Error> {
-    let LinkArguments { base, function, pass, note } = &arguments.link;
-    let pack = load::pack(&check::read(source, &arguments.options)?, arguments.target_pack.as_deref())?;
+/// Without a base, it prints just the fragment, to be added to the address of any copy of the page.
+pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
+    let texts = Texts::read(arguments)?;
+    let value = |name| arguments.options.value(name).map(str::to_owned);
     let mut link = Link {
-        source: source.text.to_owned(),
-        flags: arguments.option_words.clone(),
-        function: function.clone(),
-        pass: pass.clone(),
-        note: note.clone(),
+        source: texts.document.text().to_string(),
+        flags: arguments.words(),
+        function: value("function"),
+        pass: value("pass"),
+        note: value("note"),
         ..Link::default()
     };
-    link.seal(&pack)?;
-    let page = base.as_deref().and_then(|base| base.split('#').next()).unwrap_or_default();
-    Ok(format!("{page}#{}\n", link.to_fragment().map_err(|error| error.to_string())?))
+    link.seal(&texts.pack)?;
+    let base = value("base").unwrap_or_default();
+    let page = base.split('#').next().unwrap_or_default();
+    let fragment = link.to_fragment().map_err(|error| error.to_string())?;
+    write_output(arguments.output(), &format!("{page}#{fragment}\n")).map(|()| 0)
 }

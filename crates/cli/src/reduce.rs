@@ -1,70 +1,50 @@
 //! `lanescope reduce`: finds the first function with a finding, and prints it as small as it will go.
 
-use lanescope_driver::Options;
-use lanescope_mir::IrSection;
-use lanescope_reduce::{NOTHING_TO_REDUCE, Reducer, Subject};
+use lanescope_driver::flags::{self, Flag};
+use lanescope_driver::{Keep, Needs};
+use lanescope_reduce::{NOTHING_TO_REDUCE, Reducer};
+use lanescope_reports::Link;
 
 use crate::arguments::Arguments;
-use crate::check::{self, Pair};
-use crate::report::{Error, Source};
-use crate::{load, note, write_output};
+use crate::error::{Error, Errors};
+use crate::files::{note, write_output};
+use crate::texts::Texts;
 
-/// One text for a function that our pipeline breaks, and two for a step of another compiler.
-pub fn one_file(source: &Source, arguments: &Arguments) -> Result<Vec<String>, Error> {
-    let input = check::read(source, &arguments.options)?;
-    let pack = load::pack(&input, arguments.target_pack.as_deref())?;
-    if let Some(log) = input.log.as_ref().filter(|log| check::has_steps(log)) {
-        let first_in = |function| {
-            let mut found = None;
-            check::for_each_step(source, log, function, &pack, |_, pair| {
-                let find = || Reducer::find_in_dumps(subject_of(pair.ok()?, &input.options)).transpose();
-                found = found.take().or_else(find);
-            });
-            found
-        };
-        return finish(log.functions.iter().find_map(first_in).transpose()?, None);
+pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
+    let texts = Texts::read(arguments)?;
+    texts.require_one_step()?;
+    let mut errors = Errors::default();
+    for function in texts.functions(arguments)? {
+        let opened = texts.open(function, Needs { keep: Keep::Everything, ..Needs::VERDICTS });
+        let Some(mut run) = errors.take(opened) else { continue };
+        let faulty = std::iter::from_fn(|| run.next_verdict()).find(|checked| !checked.judgement.findings().is_empty());
+        let Some(step) = faulty.map(|checked| *checked.steps.end()) else { continue };
+        let mut reducer = Reducer::of_step(&run, step)?;
+        while reducer.advance() {}
+        let progress = reducer.progress();
+        note(&format!(
+            "reduced from {} instructions to {} in {} attempts\n",
+            progress.started_with, progress.instructions, progress.attempts
+        ));
+        return write(&reducer.case(&run, step), arguments.output()).map(|()| 0);
     }
-    let mut reducer = None;
-    for function in &input.file.functions {
-        let function = input.load(function, &pack).map_err(|errors| source.refuse(&errors))?.function;
-        reducer = Reducer::find(Subject::Run { function, options: input.options.clone() })?;
-        if reducer.is_some() {
-            break;
-        }
-    }
-    finish(reducer, input.file.ir.as_ref())
+    if errors.status > 0 { Ok(errors.status) } else { Err(NOTHING_TO_REDUCE.to_owned().into()) }
 }
 
-pub fn two_files(before: &Source, after: &Source, arguments: &Arguments) -> Result<Vec<String>, Error> {
-    let (pairs, options) = check::pairs(before, after, arguments)?;
-    let reducer = pairs.iter().find_map(|pair| Reducer::find(subject_of(pair, &options)).transpose());
-    finish(reducer.transpose()?, None)
-}
-
-/// A pair goes to `NAME.before.mir` and `NAME.after.mir`, or one after the other to standard output.
-pub fn write(texts: &[String], output: Option<&str>) -> Result<(), Error> {
-    match (texts, output) {
-        ([before, after], Some(path)) => {
+/// A `RUN` line keeps the machine and the pass. A pair goes to `NAME.before.mir` and `NAME.after.mir`, or one after the
+/// other to standard output.
+fn write(case: &Link, output: Option<&str>) -> Result<(), Error> {
+    let flags = flags::split(&case.flags).0;
+    let tool = if case.after.is_some() || flags.iter().all(Flag::is_in_llc) { "llc" } else { "lanescope" };
+    let words: Vec<_> = flags.iter().map(|flag| flag.quoted().replace('%', "%%")).collect();
+    let before = format!("# RUN: {tool} {} %s -o -\n{}", words.join(" "), case.source);
+    match (&case.after, output) {
+        (Some(after), Some(path)) => {
             let stem = path.strip_suffix(".mir").unwrap_or(path);
-            write_output(Some(&format!("{stem}.before.mir")), before)?;
+            write_output(Some(&format!("{stem}.before.mir")), &before)?;
             write_output(Some(&format!("{stem}.after.mir")), after)
         }
-        ([before, after], None) => write_output(None, &format!("# Before the step\n{before}# After the step\n{after}")),
-        _ => write_output(output, &texts.concat()),
+        (Some(after), None) => write_output(None, &format!("# Before the step\n{before}# After the step\n{after}")),
+        (None, _) => write_output(output, &before),
     }
-}
-
-fn subject_of(Pair { before, after }: &Pair, options: &Options) -> Subject {
-    Subject::Pair { before: before.function.clone(), after: after.function.clone(), options: options.clone() }
-}
-
-fn finish(reducer: Option<Reducer>, ir: Option<&IrSection>) -> Result<Vec<String>, Error> {
-    let mut reducer = reducer.ok_or(NOTHING_TO_REDUCE.to_owned())?;
-    while reducer.advance() {}
-    let progress = reducer.progress();
-    note(&format!(
-        "reduced from {} instructions to {} in {} attempts\n",
-        progress.started_with, progress.instructions, progress.attempts
-    ));
-    Ok(reducer.subject().texts(ir))
 }

@@ -1,111 +1,121 @@
-//! Takes one function through its steps, with what the flags ask for between them.
+//! What the flags ask to have printed and verified between the steps of one function.
 
 use lanescope_analysis::UnitLiveness;
-use lanescope_driver::verdicts::{Verdict, first_of_group, group_name, judge};
-use lanescope_driver::{Plan, Step};
-use lanescope_machine::Machine;
-use lanescope_mir::{Function, Place, verify};
-use lanescope_pass::{Decision, Failure, Legacy, Listen, Snapshot};
+use lanescope_driver::{Options, Remark, Run, Version};
+use lanescope_mir::{Place, Violation, verify};
+use lanescope_pass::Pass;
 
-use crate::arguments::Arguments;
-use crate::report::Error;
+use crate::error::Error;
+use crate::texts::Texts;
 use crate::timing::Timing;
-use crate::verdicts::{Report, Side};
+use crate::verdicts::Report;
 
-pub struct Run<'a> {
-    arguments: &'a Arguments,
+pub struct Steps<'a> {
+    texts: &'a Texts,
+    /// Those of the command line, which alone can ask for dumps.
+    given: &'a Options,
     pub timing: Timing,
     /// What `-verify-lanes` has found.
     pub report: Report,
     /// For standard error.
     pub messages: String,
+    pub caveats: Vec<Remark>,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(arguments: &'a Arguments) -> Self {
-        Self { arguments, timing: Timing::start(), report: Report::default(), messages: String::new() }
+impl<'a> Steps<'a> {
+    pub fn new(texts: &'a Texts, given: &'a Options) -> Self {
+        let (report, messages, caveats) = Default::default();
+        Self { texts, given, timing: Timing::start(), report, messages, caveats }
     }
 
-    pub fn steps(
-        &mut self,
-        plan: Plan,
-        machine: &Machine,
-        refuse: impl Fn(Failure) -> Error,
-    ) -> Result<Function, Error> {
-        let (mut snapshot, mut legacy) = (plan.start, Legacy::default());
-        // The function as the checker last saw it. After a finding there is none, since passes trust their input.
-        let mut checked = self.arguments.verify_lanes.then(|| snapshot.function.clone());
-        let listen = if self.arguments.print_decisions { Listen::All } else { Listen::No };
-        for (done, step) in plan.steps.iter().enumerate() {
-            if self.arguments.print_intervals_after.contains(&done) {
-                self.messages += &intervals(&mut snapshot, machine);
-                legacy = Legacy::default();
+    pub fn take(&mut self, run: &mut Run) -> Result<(), Error> {
+        self.caveats = caveats(run);
+        let source_map = run.version(0).ok().and_then(|input| input.source_map.clone());
+        while let Ok(step) = run.advance() {
+            self.tell_decisions(run, step);
+            if let Some(failure) = run.failure(step) {
+                return Err(self.texts.failure(failure, source_map.as_deref()));
             }
-            let outcome = step.run_after(&mut legacy, snapshot, machine, listen);
-            snapshot = outcome.snapshot;
-            let (function, pass) = (&snapshot.function, step.pass.name);
-            self.tell(step, outcome.decisions, outcome.warnings, function);
-            if let Some(failure) = outcome.failure {
-                return Err(refuse(failure));
+            let (stage, version) = (&run.stages[step], run.version(step).expect("the step has just been taken"));
+            if let Some(pass) = stage.our_pass {
+                self.timing.lap(pass.name);
+                self.dump_if_asked("after", pass, &version);
             }
-            self.timing.lap(pass);
-            if self.arguments.print_after_all {
-                self.messages += &dump(&snapshot, pass);
-                self.timing.lap("print");
+            if run.options.print_intervals_after.contains(&step) {
+                self.messages += &intervals(&version);
             }
-            if let Some(before) = &checked
-                && let Some(first) = first_of_group(&plan.steps, done)
+            // After a finding nothing more is checked, since passes trust their input.
+            if run.options.is_on("verify-lanes")
+                && !self.report.has_finding()
+                && let Ok(Some(checked)) = run.check(step)
             {
-                let judgement = judge(before, function, machine);
-                let name = group_name(&plan.steps[first..=done]);
-                self.report.add(&name, Side::made(before), Side::made(function), &judgement);
-                checked = (!matches!(judgement.verdict, Verdict::Findings(_))).then(|| function.clone());
+                self.report.add(self.texts, version.function().name(), &checked);
                 self.timing.lap("verify-lanes");
             }
-            if self.arguments.verify_each {
-                verify_output(function, machine, pass)?;
+            if stage.is_ours() && run.options.is_on("verify-machineinstrs") {
+                verify_output(&version, &stage.pass)?;
                 self.timing.lap("verify-machineinstrs");
             }
+            if let Some(next) = run.stages.get(step + 1).and_then(|stage| stage.our_pass) {
+                self.dump_if_asked("before", next, &version);
+            }
         }
-        if self.arguments.print_intervals_after.contains(&plan.steps.len()) {
-            self.messages += &intervals(&mut snapshot, machine);
-        }
-        Ok(snapshot.function)
+        Ok(())
     }
 
-    fn tell(&mut self, step: &Step, decisions: Vec<Decision>, warnings: Vec<String>, function: &Function) {
-        for decision in decisions {
-            self.messages += &format!("{}: {}: {}\n", function.name(), step.pass.name, decision.sentence(function));
+    fn tell_decisions(&mut self, run: &Run, step: usize) {
+        let stage = &run.stages[step];
+        let Some(record) = &stage.record else { return };
+        let function = record.version.function();
+        for decision in &record.decisions {
+            self.messages += &format!("{}: {}: {}\n", function.name(), stage.pass, decision.sentence(function));
         }
         // A step with a caveat has been warned of as a whole.
-        if step.caveat.is_none() {
-            for warning in warnings {
+        if stage.caveat.is_none() {
+            for warning in &record.warnings {
                 self.messages += &format!("warning: in {}: {warning}\n", function.name());
             }
         }
     }
+
+    /// `when` is `before` or `after`.
+    fn dump_if_asked(&mut self, when: &str, pass: &Pass, version: &Version) {
+        let (function, flag) = (version.function(), format!("print-{when}"));
+        let is_asked =
+            self.given.is_on(&format!("{flag}-all")) || self.given.values(&flag).any(|name| pass.is_called(name));
+        let wanted: Vec<_> = self.given.values("filter-print-funcs").collect();
+        if is_asked && (wanted.is_empty() || wanted.contains(&function.name())) {
+            let dump = match &version.snapshot.slots {
+                Some(slots) => slots.dump(function),
+                None => function.dump(|_| String::new(), |_| None),
+            };
+            let (when, pass) = (if when == "before" { "Before" } else { "After" }, pass.name);
+            self.messages += &format!("# *** IR Dump {when} {pass} ({pass}) ***:\n{dump}");
+            self.timing.lap("print");
+        }
+    }
 }
 
-fn dump(Snapshot { function, slots, .. }: &Snapshot, pass: &str) -> String {
-    let dump = slots.as_ref().map_or_else(|| function.dump(|_| String::new(), |_| None), |slots| slots.dump(function));
-    format!("# *** IR Dump After {pass} ({pass}) ***:\n{dump}")
+/// What a reader should know before trusting the run's steps.
+pub fn caveats(run: &Run) -> Vec<Remark> {
+    run.stages[1..].iter().filter_map(|stage| stage.caveat).map(|caveat| Remark::warning(caveat.to_owned())).collect()
 }
 
-fn intervals(snapshot: &mut Snapshot, machine: &Machine) -> String {
-    snapshot.with_liveness(machine, |function, liveness, _| {
-        liveness.dump(function, &UnitLiveness::new(function, machine, liveness))
-    })
+fn intervals(version: &Version) -> String {
+    let (function, machine) = (version.function(), &version.machine);
+    let liveness = version.snapshot.liveness(machine);
+    liveness.dump(function, &UnitLiveness::new(function, machine, &liveness))
 }
 
-fn verify_output(function: &Function, machine: &Machine, pass: &str) -> Result<(), Error> {
-    let describe = |violation: lanescope_mir::Violation| {
-        let excerpt = if let Place::Inst(id) = violation.place {
-            format!("\n    {}", function.inst_text(id))
-        } else {
-            String::new()
+fn verify_output(version: &Version, pass: &str) -> Result<(), Error> {
+    let function = version.function();
+    let describe = |violation: Violation| {
+        let excerpt = match violation.place {
+            Place::Inst(id) => format!("\n    {}", function.inst_text(id)),
+            _ => String::new(),
         };
         format!("error: after {pass}, in {}: {}{excerpt}", function.name(), violation.message)
     };
-    let faults: Vec<_> = verify(function, &machine.always_live(function)).into_iter().map(describe).collect();
+    let faults: Vec<_> = verify(function, &version.machine.always_live(function)).into_iter().map(describe).collect();
     if faults.is_empty() { Ok(()) } else { Err(Error::Finding(faults.join("\n"))) }
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use lanescope_driver::log::Reading;
-use lanescope_driver::verdicts::{Doubt, Finding, Judgement, Verdict};
-use lanescope_mir::{Diagnostic, Function, InstId, Place, SourceMap};
+use lanescope_driver::verdicts::{Finding, Verdict};
+use lanescope_driver::{Checked, Version};
+use lanescope_mir::{Diagnostic, InstId, Place};
 
-use crate::report::Source;
+use crate::texts::Texts;
 
 /// A longer path is shown by its ends.
 const PATH_ENDS: usize = 8;
@@ -21,30 +21,22 @@ pub struct Report {
     undecided: usize,
 }
 
-/// The function on one side of a step, and its text if it was read from one.
+/// The function on one side of a step, and the file that it would have been read from.
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
-    function: &'a Function,
-    text: Option<(&'a SourceMap, &'a Source<'a>)>,
+struct Side<'a> {
+    version: &'a Version,
+    name: &'a str,
+    text: &'a str,
 }
 
-impl<'a> Side<'a> {
-    pub fn read(reading: &'a Reading, source: &'a Source) -> Self {
-        Self { function: &reading.function, text: Some((&reading.source_map, source)) }
-    }
-
-    pub fn made(function: &'a Function) -> Self {
-        Self { function, text: None }
-    }
-
+impl Side<'_> {
     fn quote(self, label: &str, id: InstId) -> String {
+        let function = self.version.function();
         let span =
-            self.text.map(|(map, source)| (map.span(Place::Inst(id)), source)).filter(|(span, _)| !span.is_empty());
-        let line = span.map(|(span, source)| {
-            format!("  ({}:{})", source.name, Diagnostic::new(span, "").location(source.text).line)
-        });
-        let block = format!("bb.{}", self.function[self.function.block_of(id)].number);
-        format!("    {label:<9} {block:<6} {}{}\n", self.function.inst_text(id), line.unwrap_or_default())
+            self.version.source_map.as_ref().map(|map| map.span(Place::Inst(id))).filter(|span| !span.is_empty());
+        let line = span.map(|span| format!("  ({}:{})", self.name, Diagnostic::new(span, "").location(self.text).line));
+        let block = format!("bb.{}", function[function.block_of(id)].number);
+        format!("    {label:<9} {block:<6} {}{}\n", function.inst_text(id), line.unwrap_or_default())
     }
 }
 
@@ -58,35 +50,39 @@ impl Report {
         self.undecided += later.undecided;
     }
 
-    pub fn add(&mut self, pass: &str, before: Side, after: Side, judgement: &Judgement) {
-        let function = after.function.name();
+    pub fn add(&mut self, texts: &Texts, function: &str, Checked { passes, versions, judgement, .. }: &Checked) {
+        let place = format!("{}, in {function}", passes.as_deref().unwrap_or("this step"));
         match &judgement.verdict {
             Verdict::Proved => {
                 self.proved += 1;
-                judgement
-                    .method
-                    .iter()
-                    .for_each(|method| _ = writeln!(self.remarks, "checked: {pass}, in {function}: {method}"));
+                judgement.method.iter().for_each(|method| _ = writeln!(self.remarks, "checked: {place}: {method}"));
             }
-            Verdict::Undecided(doubt) => self.add_doubt(pass, function, doubt),
+            Verdict::Undecided(doubt) => {
+                self.undecided += 1;
+                _ = writeln!(self.remarks, "undecided: {place}: {}", doubt.reason);
+            }
             Verdict::Findings(findings) => {
                 self.faulted += 1;
-                self.first_fault.get_or_insert_with(|| format!("{pass}, in {function}"));
+                if passes.is_some() {
+                    self.first_fault.get_or_insert(place.clone());
+                }
+                let [before, after] = versions.as_ref().expect("a finding is in code that was read");
+                let document = &texts.document;
+                let before = Side { version: before, name: &texts.names[0], text: document.text() };
+                let after = match &document.request.after {
+                    Some(text) => Side { version: after, name: &texts.names[1], text },
+                    None => Side { version: after, ..before },
+                };
                 for finding in findings {
                     _ = writeln!(
                         self.findings,
-                        "finding: {pass}, in {function}: {}\n{}",
+                        "finding: {place}: {}\n{}",
                         finding.message,
                         details(finding, before, after)
                     );
                 }
             }
         }
-    }
-
-    pub fn add_doubt(&mut self, pass: &str, function: &str, doubt: &Doubt) {
-        self.undecided += 1;
-        _ = writeln!(self.remarks, "undecided: {pass}, in {function}: {}", doubt.reason);
     }
 
     pub fn has_finding(&self) -> bool {
@@ -108,17 +104,10 @@ impl Report {
 
     pub fn summary(&self) -> String {
         let Self { proved, faulted, undecided, .. } = self;
-        let blame = self
-            .first_fault
-            .as_ref()
-            .filter(|fault| !fault.starts_with(A_STEP))
-            .map(|fault| format!(" The first bad pass is {fault}."));
+        let blame = self.first_fault.as_ref().map(|fault| format!(" The first bad pass is {fault}."));
         format!("{proved} proved, {faulted} with findings, {undecided} undecided.{}\n", blame.unwrap_or_default())
     }
 }
-
-/// What stands for the pass's name where only two files are known.
-pub const A_STEP: &str = "this step";
 
 fn details(finding: &Finding, before: Side, after: Side) -> String {
     let lanes = finding.lanes.as_ref();
@@ -129,7 +118,8 @@ fn details(finding: &Finding, before: Side, after: Side) -> String {
         ("moved by", after, lanes.and_then(|lanes| lanes.placed_by)),
     ];
     let mut text: String = quotes.into_iter().filter_map(|(label, side, id)| Some(side.quote(label, id?))).collect();
-    let mut path: Vec<_> = finding.path.iter().map(|&block| format!("bb.{}", after.function[block].number)).collect();
+    let mut path: Vec<_> =
+        finding.path.iter().map(|&block| format!("bb.{}", after.version.function()[block].number)).collect();
     if path.len() > 2 * PATH_ENDS {
         path.splice(PATH_ENDS..path.len() - PATH_ENDS, ["...".to_owned()]);
     }

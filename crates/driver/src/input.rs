@@ -1,21 +1,22 @@
 //! A text, its target, and its functions.
 
-mod machine;
 mod pack;
 mod reading;
+mod target;
 mod truncation;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lanescope_machine::Machine;
-use lanescope_mir::{Diagnostic, Function, FunctionSource, IrSection, MirFile, SourceMap};
-use lanescope_paste::{Note, Paste, Source};
+use lanescope_mir::{Diagnostic, Function, FunctionSource, MirFile, SourceMap};
+use lanescope_paste::{LogIndex, Note, Paste, Source};
 use lanescope_target::{Pack, TargetSpec, catalog};
 
 pub use reading::Reading;
 
 use crate::Options;
-use crate::log::Log;
+use crate::flags::Flag;
+use crate::log::reported;
 
 /// A text that has been split into functions. Each is parsed when asked for, by which time its pack must be at hand.
 pub struct Input<'text> {
@@ -30,7 +31,11 @@ pub struct Input<'text> {
     /// The targets to choose from, where the text names none and its names fit several.
     pub candidates: Vec<&'static catalog::Entry>,
     /// Set if the text holds dumps, even just one.
-    pub log: Option<Log>,
+    pub log: Option<LogIndex>,
+    /// The user's own `-mtriple` or `-march`.
+    target_flag: Option<Flag>,
+    /// The target that the text is for when no flag is given. Only an error message asks for it.
+    own_target: OnceLock<Option<&'static catalog::Entry>>,
 }
 
 /// A function that has been parsed and verified.
@@ -48,40 +53,38 @@ impl<'text> Input<'text> {
 
     /// While a log is indexed, `progress` is told how many bytes are done.
     pub fn read_with_progress(text: &'text str, options: &Options, progress: &mut dyn FnMut(usize)) -> Self {
-        let mut paste = Paste::read(text, progress);
-        truncation::explain_file(text, &mut paste.file);
-        let (options, candidates) = machine::complete(options, &mut paste, text);
-        let Paste { file, source, log, notes, .. } = paste;
-        let mut input = Self { text, source, file, options, notes, candidates, log: None };
-        input.log =
-            log.map(|index| Log::new(index, Options { triple: input.triple(), arch: None, ..input.options.clone() }));
-        input
+        Self::new(text, Paste::read(text, progress), options)
     }
 
-    /// From the flags, or else a command line in the text, its IR, or the names that it uses.
-    pub fn triple(&self) -> Option<String> {
-        let stated = self
-            .options
-            .triple
-            .as_deref()
-            .or_else(|| self.file.ir.as_ref().and_then(IrSection::triple))
-            .filter(|triple| !triple.is_empty());
-        let Some(arch) = self.options.arch.as_deref() else { return stated.map(str::to_owned) };
-        let arch = match arch {
-            "x86-64" => "x86_64",
-            "x86" => "i386",
-            other => other,
-        };
-        Some(match stated {
-            // The triple may know the architecture more exactly: `thumbv7m` for `thumb`.
-            Some(triple) if triple.starts_with(arch) => triple.to_owned(),
-            _ => [arch, stated.and_then(|triple| triple.find('-').map(|dash| &triple[dash..])).unwrap_or_default()]
-                .concat(),
-        })
+    /// Another text for the same machine. A compiler's output has lost the `RUN` line that named it.
+    pub fn read_alike<'other>(&self, text: &'other str) -> Input<'other> {
+        let mut paste = Paste::read(text, &mut |_| {});
+        paste.command = None;
+        Input::new(text, paste, &self.options)
+    }
+
+    fn new(text: &'text str, mut paste: Paste<'text>, given: &Options) -> Self {
+        truncation::explain_file(text, &mut paste.file);
+        let (options, candidates) = target::complete(given, &mut paste, text);
+        let Paste { file, source, log, notes, .. } = paste;
+        let target_flag = given.flag("march").or(given.flag("mtriple")).cloned();
+        Self { text, source, file, options, notes, candidates, log, target_flag, own_target: OnceLock::new() }
+    }
+
+    pub fn function_names(&self) -> Vec<&str> {
+        match &self.log {
+            Some(log) => log.functions.iter().map(|function| &*function.name).collect(),
+            None => self.file.functions.iter().map(|function| &*function.header.name).collect(),
+        }
+    }
+
+    /// Whether the text is a log with more than one dump of some function.
+    pub fn has_steps(&self) -> bool {
+        self.log.as_ref().is_some_and(|log| log.functions.iter().any(|function| function.steps.len() > 1))
     }
 
     pub fn pack_needed(&self) -> Result<&'static catalog::Entry, String> {
-        let triple = self.triple().ok_or_else(|| match &*self.candidates {
+        let triple = self.options.triple.as_deref().ok_or_else(|| match &*self.candidates {
             [] => "the text names no target: choose one, as with -mtriple=aarch64, or add a 'target triple' to its IR"
                 .to_owned(),
             several => {
@@ -90,7 +93,7 @@ impl<'text> Input<'text> {
                 format!("the text names no target, and its names fit several: choose {}", choices.join(", or "))
             }
         })?;
-        catalog::for_triple(&triple).ok_or_else(|| {
+        catalog::for_triple(triple).ok_or_else(|| {
             let known: Vec<_> = catalog::ENTRIES.iter().map(|entry| entry.title).collect();
             format!("no target fits the triple '{triple}'; there are {}", known.join(", "))
         })
@@ -116,15 +119,46 @@ impl<'text> Input<'text> {
 
     /// Like [`Input::load`], but a function that fails verification is returned with its violations.
     pub fn open(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
-        let options = Options { triple: self.triple(), ..self.options.clone() };
-        let mut reading = Reading::new(&self.source, source, pack, &options).map_err(|mut errors| {
+        let mut reading = Reading::new(&self.source, source, pack, &self.options).map_err(|mut errors| {
             truncation::explain_errors(self.text, &mut errors);
-            errors
+            self.blame_target_flag(errors)
         })?;
         truncation::explain_violations(self.text, &mut reading);
         if let Some(log) = &self.log {
-            log.add_reported(self.text, 0, &mut reading);
+            reported::add(&log.surroundings(self.text, 0), &mut reading);
         }
         Ok(reading)
+    }
+
+    /// Opens one of [`Input::function_names`]: of a log, its first dump.
+    pub fn open_function(&self, function: usize, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
+        match &self.log {
+            Some(log) if function > 0 => self.open_dump(log.functions[function].steps[0].dump, pack, &self.options),
+            _ => self.open(self.file.functions.get(function).ok_or_else(|| self.file.diagnostics.clone())?, pack),
+        }
+    }
+
+    /// `dump` is that of a step of the log. Fails on syntax errors only.
+    pub fn open_dump(&self, dump: usize, pack: &Arc<Pack>, options: &Options) -> Result<Reading, Vec<Diagnostic>> {
+        let log = self.log.as_ref().expect("only a log has dumps");
+        let source = log.source(self.text, dump);
+        let file = source.documents();
+        let Some(function) = file.functions.first() else { return Err(file.diagnostics) };
+        let mut reading =
+            Reading::new(&source, function, pack, options).map_err(|errors| self.blame_target_flag(errors))?;
+        reported::add(&log.surroundings(self.text, dump), &mut reading);
+        Ok(reading)
+    }
+
+    /// Names that a target lacks are the flag's fault if the text is for another.
+    fn blame_target_flag(&self, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if let (Some(flag), Some(first), Ok(chosen)) = (&self.target_flag, errors.first_mut(), self.pack_needed())
+            && let Some(own) =
+                self.own_target.get_or_init(|| Input::read(self.text, &Options::default()).pack_needed().ok())
+            && own.name != chosen.name
+        {
+            first.message += &format!("; the flag {flag} asks for {}, but the text is for {}", chosen.title, own.title);
+        }
+        errors
     }
 }

@@ -21,7 +21,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn of(session: &mut Session, shot: &Shot) -> Self {
-        let passes = session.stages.list.iter().map(|stage| stage.pass.clone()).collect();
+        let passes = session.run.stages.iter().map(|stage| stage.pass.clone()).collect();
         let mut screen = Self { passes, ..Self::default() };
         screen.add(session, shot);
         screen
@@ -30,8 +30,8 @@ impl Screen {
     pub fn add(&mut self, session: &mut Session, &Shot { step, decisions, base, .. }: &Shot) {
         let moments = [Moment { step, decisions }, base.unwrap_or(step.saturating_sub(1)).into()];
         self.scenes.extend(moments.into_iter().filter_map(|moment| session.scene(moment).ok()));
-        if let Some(rival) = &mut session.rival {
-            let namesake = rival.stages.list.iter().position(|stage| stage.name == session.stages.list[step].name);
+        if let Some(rival) = &mut session.other {
+            let namesake = rival.run.stages.iter().position(|stage| stage.name == session.run.stages[step].name);
             self.rivals.extend(namesake.and_then(|step| rival.scene(step.into()).ok()));
         }
     }

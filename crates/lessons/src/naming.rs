@@ -71,12 +71,12 @@ impl Phrase {
 }
 
 pub fn step_named(session: &Session, pass: &Phrase) -> Result<usize, Mistake> {
-    let names = || session.stages.list.iter().map(|stage| stage.name.as_str());
+    let names = || session.run.stages.iter().map(|stage| stage.name.as_str());
     let step = names().position(|name| name == pass.text).ok_or_else(|| {
         let hint = nearest(&pass.text, names()).map(|name| format!(". Did you mean `{name}`?"));
         pass.mistake(format!("this run has no pass `{}`{}", pass.text, hint.unwrap_or_default()))
     })?;
-    let has_result = session.version_at(step.into()).is_ok();
+    let has_result = session.run.version_at(step.into()).is_ok();
     has_result.then_some(step).ok_or_else(|| pass.mistake(format!("the run fails before `{}` is done", pass.text)))
 }
 
@@ -87,7 +87,7 @@ pub fn decision_named(session: &Session, step: usize, phrase: &Phrase) -> Result
     names.iter().position(|name| phrase.matches(name)).ok_or_else(|| {
         let hint = nearest(&phrase.text, names.iter().map(String::as_str));
         let hint = hint.map(|name| format!(". Did you mean `{name}`?")).unwrap_or_default();
-        phrase.mistake(format!("`{}` makes no decision `{}`{hint}", session.stages.list[step].name, phrase.text))
+        phrase.mistake(format!("`{}` makes no decision `{}`{hint}", session.run.stages[step].name, phrase.text))
     })
 }
 

@@ -19,13 +19,17 @@ pub struct MachineOptions {
     pub moves_are_copies: bool,
     pub replayed_bugs: Bugs,
     pub coalesces_subreg_to_reg: bool,
-    /// The targets' own flags, by name.
-    pub switches: Vec<(String, bool)>,
+    /// The other flags of `llc` that hooks and passes obey, by name. A switch has the value `true` or `false`.
+    pub flags: Vec<(String, String)>,
 }
 
 impl MachineOptions {
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.flags.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
     pub fn switch(&self, name: &str) -> Option<bool> {
-        self.switches.iter().rfind(|(own, _)| own == name).map(|&(_, on)| on)
+        self.flag(name).map(|value| value == "true")
     }
 }
 

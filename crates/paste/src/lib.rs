@@ -23,7 +23,7 @@ use memchr::memmem;
 
 pub use dump::Margins;
 pub use log::{LogFunction, LogIndex, LogStep, Role, Surroundings};
-pub use machine::{Command, Vocabulary, current_triple};
+pub use machine::{Command, Tool, Vocabulary, current_triple};
 pub use note::{Note, NoteKind};
 pub use source::{Parsed, Source};
 

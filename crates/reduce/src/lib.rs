@@ -6,6 +6,10 @@
 mod cuts;
 mod subject;
 
+use lanescope_driver::flags::{Flag, selects_passes};
+use lanescope_driver::{Options, Run};
+use lanescope_reports::{Link, export};
+
 use cuts::Cut;
 pub use subject::Subject;
 use subject::Symptom;
@@ -31,25 +35,33 @@ pub struct Progress {
 }
 
 impl Reducer {
+    /// A step of ours is run again on each smaller function, and any other is reduced as a pair. The run must have kept
+    /// its versions. Fails, saying why, if the step has no finding.
+    pub fn of_step(run: &Run, step: usize) -> Result<Self, String> {
+        let function = |step: usize| {
+            run.version(step).map(|version| version.function().clone()).map_err(|error| error.to_string())
+        };
+        let first = *run.group_of(step).start().max(&1);
+        let run_from = |first: usize| {
+            let subject = Subject::Run { function: function(first - 1)?, options: options_for(run, first, step)? };
+            Self::new(subject)
+        };
+        // The step's own input is the better start, but it lacks what earlier passes left beside the code.
+        if run.stages[step].is_ours()
+            && let Ok(reducer) = run_from(first).or_else(|_| run_from(1))
+        {
+            return Ok(reducer);
+        }
+        let (before, after, options) = (function(first - 1)?, function(step)?, run.options.clone());
+        Self::new(Subject::Pair { before, after, options, is_in_log: run.stages[step].is_dump() })
+    }
+
     /// Fails, saying why, if the subject has no finding.
     pub fn new(subject: Subject) -> Result<Self, String> {
-        Self::find(subject)?.ok_or_else(|| NOTHING_TO_REDUCE.to_owned())
-    }
-
-    /// Nothing if the subject has no finding. Fails if its options do not make a pipeline.
-    pub fn find(subject: Subject) -> Result<Option<Self>, String> {
-        Ok(subject.symptom(false)?.map(|symptom| Self::start(subject, symptom)))
-    }
-
-    /// Like [`Self::find`], but a pair is judged as two dumps of a log, of which less is known.
-    pub fn find_in_dumps(subject: Subject) -> Result<Option<Self>, String> {
-        Ok(subject.symptom(true)?.map(|symptom| Self::start(subject, symptom)))
-    }
-
-    fn start(subject: Subject, symptom: Symptom) -> Self {
+        let symptom = subject.symptom()?.ok_or(NOTHING_TO_REDUCE)?;
         let size = subject.size();
         let progress = Progress { attempts: 0, instructions: size, started_with: size };
-        Self { subject, symptom, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress }
+        Ok(Self { subject, symptom, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress })
     }
 
     /// The smallest so far.
@@ -61,9 +73,18 @@ impl Reducer {
         self.progress
     }
 
-    /// The pass to blame, for a run of the pipeline.
-    pub fn pass(&self) -> Option<&str> {
-        self.symptom.pass.as_deref()
+    /// The smallest so far as a new input, for the step of the run that it started from.
+    pub fn case(&self, run: &Run, step: usize) -> Link {
+        let mut texts = self.subject.texts(run.ir()).into_iter();
+        let source = texts.next().expect("a subject has a function");
+        match (&self.subject, texts.next()) {
+            (Subject::Run { options, .. }, _) => {
+                let selection = options.flags.iter().filter(|flag| selects_passes(flag)).cloned();
+                let flags = options.machine_flags().into_iter().chain(selection).map(|flag| flag.to_string()).collect();
+                Link { source, flags, pass: Some(run.stages[step].name.clone()), ..Link::default() }
+            }
+            (Subject::Pair { .. }, after) => export::pair(run, step, source, after.expect("a pair has two")),
+        }
     }
 
     /// Makes one attempt, and says whether there are more to make.
@@ -94,4 +115,20 @@ impl Reducer {
             return true;
         }
     }
+}
+
+/// The options under which our passes take the run's steps from `first` to `last`.
+fn options_for(run: &Run, first: usize, last: usize) -> Result<Options, String> {
+    let mut flags = run.options.machine_flags();
+    if run.options.pipeline.run_passes.is_empty() {
+        flags.extend([
+            Flag::new("start-before", &run.stages[first].name),
+            Flag::new("stop-after", &run.stages[last].name),
+        ]);
+    } else {
+        let names: Vec<_> = run.stages[first..=last].iter().map(|stage| &*stage.pass).collect();
+        flags.push(Flag::new("run-pass", &names.join(",")));
+    }
+    flags.extend(run.options.unfollowed.iter().map(|name| Flag::new("ignore", name)));
+    Options::new(flags)
 }

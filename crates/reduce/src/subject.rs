@@ -5,10 +5,8 @@ use lanescope_mir::{Function, InstId, IrSection, MirFile, PrintOptions, print_fi
 use lanescope_target::Opcode;
 
 use super::cuts::{Cut, Place, weight};
-use lanescope_driver::verdicts::{
-    Finding, FindingKind, Verdict, check_plan, check_step, group_name, judge, judge_dumps, run_in_groups,
-};
-use lanescope_driver::{Input, Options, Plan};
+use lanescope_driver::verdicts::{Finding, FindingKind, Judgement, judge, judge_dumps};
+use lanescope_driver::{Input, Keep, Needs, Options, Run};
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "there are only two at a time")]
@@ -16,7 +14,7 @@ pub enum Subject {
     /// A function that our pipeline breaks under these options.
     Run { function: Function, options: Options },
     /// A step of any compiler. Both sides are cut alike, and `after` is no longer what that compiler would make.
-    Pair { before: Function, after: Function, options: Options },
+    Pair { before: Function, after: Function, options: Options, is_in_log: bool },
 }
 
 /// What makes two findings the same.
@@ -26,11 +24,9 @@ pub struct Symptom {
     kind: FindingKind,
     opcode: Option<Opcode>,
     /// In a pair, whose ids survive the cuts: the instructions that read it, made what was expected, and what was found.
-    cast: [Option<InstId>; 3],
+    involved: [Option<InstId>; 3],
     /// In a pair, where all its findings are.
     others: Vec<Option<InstId>>,
-    /// Whether the pair is from a log.
-    is_in_dumps: bool,
 }
 
 /// A place in the one function, or in either or both of a pair.
@@ -39,85 +35,56 @@ pub type Places = [Option<Place>; 2];
 impl Symptom {
     fn of(finding: &Finding, after: &Function, pass: Option<String>) -> Self {
         let origins = finding.lanes.as_ref().map_or([None; 2], |lanes| [lanes.expected.inst, lanes.found.inst]);
-        let cast = if pass.is_some() { [None; 3] } else { [finding.inst, origins[0], origins[1]] };
+        let involved = if pass.is_some() { [None; 3] } else { [finding.inst, origins[0], origins[1]] };
         Self {
             pass,
             kind: finding.kind,
             opcode: finding.inst.map(|id| after[id].opcode()),
-            cast,
+            involved,
             others: Vec::new(),
-            is_in_dumps: false,
         }
     }
 
     fn is(&self, finding: &Finding, after: &Function) -> bool {
         let found = Self::of(finding, after, self.pass.clone());
-        (found.kind, found.opcode, found.cast) == (self.kind, self.opcode, self.cast)
+        (found.kind, found.opcode, found.involved) == (self.kind, self.opcode, self.involved)
     }
 }
 
 impl Subject {
-    pub(super) fn symptom(&self, is_in_dumps: bool) -> Result<Option<Symptom>, String> {
-        Ok(match self {
-            Self::Pair { before, after, options } => match check_pair(before, after, options, is_in_dumps) {
-                Verdict::Findings(findings) => Some(Symptom {
-                    is_in_dumps,
-                    others: findings.iter().map(|finding| finding.inst).collect(),
-                    ..Symptom::of(&findings[0], after, None)
-                }),
-                _ => None,
-            },
-            Self::Run { function, options } => {
-                let machine = options.machine(function);
-                let plan = Plan::new(function.clone(), &machine, &options.pipeline())?;
-                check_plan(&plan, &machine).map_while(Result::ok).find_map(|checked| {
-                    let Verdict::Findings(findings) = &checked.judgement.verdict else { return None };
-                    Some(Symptom::of(&findings[0], &checked.after, Some(group_name(&plan.steps[checked.steps]))))
-                })
+    /// Nothing if there is no finding. Fails if the options do not make a pipeline.
+    pub(super) fn symptom(&self) -> Result<Option<Symptom>, String> {
+        match self {
+            Self::Pair { before, after, options, is_in_log } => {
+                let judgement = judge_pair(before, after, options, *is_in_log);
+                let others = judgement.findings().iter().map(|finding| finding.inst).collect();
+                Ok(judgement.findings().first().map(|first| Symptom { others, ..Symptom::of(first, after, None) }))
             }
-        })
+            Self::Run { function, options } => {
+                let mut run = Run::of(function.clone(), options, Needs::VERDICTS)?;
+                Ok(std::iter::from_fn(|| run.next_verdict()).find_map(|checked| {
+                    let [_, after] = checked.versions?;
+                    Some(Symptom::of(checked.judgement.findings().first()?, after.function(), checked.passes))
+                }))
+            }
+        }
     }
 
     pub(super) fn shows(&self, symptom: &Symptom) -> bool {
         let is_valid = |function: &Function, options: &Options| {
             verify(function, &options.machine(function).always_live(function)).is_empty()
         };
-        let findings = |verdict| if let Verdict::Findings(findings) = verdict { findings } else { Vec::new() };
         match self {
-            Self::Pair { before, after, options } => {
-                let stays_valid =
-                    is_valid(before, options) && (symptom.kind == FindingKind::Invalid || is_valid(after, options));
-                // Any further finding might be the work of a cut, and would mislead whoever reads the result.
-                let found = if stays_valid {
-                    findings(check_pair(before, after, options, symptom.is_in_dumps))
-                } else {
-                    Vec::new()
-                };
-                found.iter().all(|finding| symptom.others.contains(&finding.inst))
-                    && found.iter().any(|finding| symptom.is(finding, after))
-            }
-            Self::Run { function, options } => {
-                let machine = options.machine(function);
-                let Some(plan) = is_valid(function, options)
-                    .then(|| Plan::new(function.clone(), &machine, &options.pipeline()).ok())
-                    .flatten()
-                else {
+            Self::Pair { before, after, options, is_in_log } => {
+                if !is_valid(before, options) || (symptom.kind != FindingKind::Invalid && !is_valid(after, options)) {
                     return false;
-                };
-                let mut earlier = Vec::new();
-                for (steps, before, after) in run_in_groups(&plan, &machine).map_while(Result::ok) {
-                    let pass = Some(group_name(&plan.steps[steps]));
-                    let is_same = |finding: &Finding| symptom.is(finding, &after);
-                    // Most attempts lose the finding, so the steps before it are checked only for those that do not.
-                    if pass == symptom.pass && findings(check_step(&before, &after, &machine)).iter().any(is_same) {
-                        return earlier
-                            .iter()
-                            .all(|(before, after)| findings(check_step(before, after, &machine)).is_empty());
-                    }
-                    earlier.push((before, after));
                 }
-                false
+                // Any further finding might be the work of a cut, and would mislead whoever reads the result.
+                let judgement = judge_pair(before, after, options, *is_in_log);
+                judgement.findings().iter().all(|finding| symptom.others.contains(&finding.inst))
+                    && judgement.findings().iter().any(|finding| symptom.is(finding, after))
             }
+            Self::Run { function, options } => is_valid(function, options) && run_shows(function, options, symptom),
         }
     }
 
@@ -132,7 +99,7 @@ impl Subject {
         let input = Input::read(&bare, options);
         let reread = input.file.functions.first().and_then(|source| input.load(source, &function.target.pack).ok());
         let symptom =
-            |function: &Function| Self::Run { function: function.clone(), options: options.clone() }.symptom(false);
+            |function: &Function| Self::Run { function: function.clone(), options: options.clone() }.symptom();
         let stands_alone = reread.is_some_and(|reread| symptom(&reread.function) == symptom(function));
         vec![if stands_alone { bare.clone() } else { print_file(ir, [function], PrintOptions::default()) }]
     }
@@ -158,11 +125,8 @@ impl Subject {
         let paired: std::collections::BTreeSet<_> = twins.values().collect();
         // On its own, an instruction may go only if it is dead: otherwise the cut could be what makes the finding.
         let may_stand_alone = cut == Cut::Unused;
-        let old = cut
-            .places(before)
-            .into_iter()
-            .rev()
-            .map(|place| [Some(place), twins.get(&place).copied().filter(|_| !may_stand_alone)]);
+        let twin = |place| if may_stand_alone { None } else { twins.get(&place).copied() };
+        let old = cut.places(before).into_iter().rev().map(|place| [Some(place), twin(place)]);
         let new = cut
             .places(after)
             .into_iter()
@@ -184,18 +148,43 @@ impl Subject {
                 let smaller = Some(apply(function, 0, options)).filter(|smaller| weight(smaller) < weight(function))?;
                 Some(Self::Run { function: as_printed(&smaller)?, options: options.clone() })
             }
-            Self::Pair { before, after, options } => {
+            Self::Pair { before, after, options, is_in_log } => {
                 let (old, new) = (apply(before, 0, options), apply(after, 1, options));
                 let is_smaller = weight(&old) + weight(&new) < weight(before) + weight(after);
-                is_smaller.then(|| Self::Pair { before: old, after: new, options: options.clone() })
+                is_smaller.then(|| Self::Pair {
+                    before: old,
+                    after: new,
+                    options: options.clone(),
+                    is_in_log: *is_in_log,
+                })
             }
         }
     }
 }
 
-fn check_pair(before: &Function, after: &Function, options: &Options, is_in_dumps: bool) -> Verdict {
-    let judge = if is_in_dumps { judge_dumps } else { judge };
-    judge(before, after, &options.machine(after)).verdict
+fn judge_pair(before: &Function, after: &Function, options: &Options, is_in_log: bool) -> Judgement {
+    let judge = if is_in_log { judge_dumps } else { judge };
+    judge(before, after, &options.machine(after))
+}
+
+/// Whether the first finding of our passes is still the symptom.
+fn run_shows(function: &Function, options: &Options, symptom: &Symptom) -> bool {
+    let needs = Needs { keep: Keep::Everything, ..Needs::VERDICTS };
+    let Ok(mut run) = Run::of(function.clone(), options, needs) else { return false };
+    let findings = |run: &Run, step| match run.check(step) {
+        Ok(Some(checked)) => checked.judgement.findings().to_vec(),
+        _ => Vec::new(),
+    };
+    while let Ok(step) = run.advance() {
+        // Most attempts lose the finding, so the steps before it are checked only for those that do not.
+        if run.group_name(step) == symptom.pass
+            && let Ok(after) = run.version(step)
+            && findings(&run, step).iter().any(|finding| symptom.is(finding, after.function()))
+        {
+            return (0..step).all(|earlier| findings(&run, earlier).is_empty());
+        }
+    }
+    false
 }
 
 fn tidied(function: &Function) -> Function {

@@ -69,7 +69,7 @@ pub fn machine(function: &Function, mut options: MachineOptions) -> Machine {
     Machine::new(function, backend, options)
 }
 
-/// The names of the targets' own flags, which go in [`MachineOptions::switches`].
+/// The names of the targets' own flags, which go in [`MachineOptions::flags`].
 pub fn switches() -> impl Iterator<Item = &'static str> {
     BACKENDS.iter().filter_map(|(_, backend)| backend.sub_reg_liveness_switch())
 }

@@ -14,8 +14,6 @@ mod history;
 mod holder;
 mod instants;
 mod interval;
-mod lineage;
-mod link;
 mod listing;
 mod manual;
 mod model;
@@ -44,8 +42,9 @@ pub(crate) use history::concerning;
 pub(crate) use holder::{Holder, vregs_named};
 pub use instants::Instant;
 pub use interval::{IntervalView, RangeView};
-pub(crate) use lineage::Lineage;
-pub use link::{Link, LinkError};
+pub(crate) use lanescope_driver::Lineage;
+pub use lanescope_driver::{Document, Moment, Request, RunError};
+pub use lanescope_reports::Layout;
 pub(crate) use listing::Listing;
 pub use model::*;
 pub use occupancy::{BankView, Occupancy, Seat, Stay};
@@ -55,7 +54,7 @@ pub use pressure::Pressure;
 pub use scene::Scene;
 pub use search::Matches;
 pub use session::{
-    ComparedStep, Comparison, CostsView, Document, Fact, FindingView, ReductionView, Reproduction, Session,
-    SessionError, VerdictKind, VerdictView,
+    ComparedStep, Comparison, CostsView, Fact, FindingView, OtherFinding, ReductionView, Session, VerdictKind,
+    VerdictView,
 };
 pub use why::{Explanation, LaneState, LaneStory};

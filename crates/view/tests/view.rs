@@ -9,9 +9,9 @@ mod sources;
 
 use lanescope_target::catalog;
 use lanescope_view::{
-    Change, CodeWindow, Document, Layout, Line, ListingKey, MarkKind, Overview, Pane, Request, Stripe,
+    Change, CodeWindow, Document, Layout, Line, ListingKey, MarkKind, Overview, PackChoice, Pane, Request, Stripe,
 };
-use lanescope_view::{Session, SessionError};
+use lanescope_view::{RunError, Session};
 
 fn open(triple: &str, body: &str) -> (Overview, Option<Session>) {
     let lines: String = body.lines().map(|line| format!("    {}\n", line.trim())).collect();
@@ -213,13 +213,13 @@ fn between_allocator_and_rewriter_a_def_shows_its_assignment() {
 #[test]
 fn a_step_cannot_be_shown_before_it_has_run() {
     let (mut session, step) = run("x86_64", DISSOLVES, "input");
-    assert_eq!(session.interval(step + 1, "%0"), Err(SessionError::NotRun(1)));
+    assert_eq!(session.interval(step + 1, "%0"), Err(RunError::NotRun(1)));
 }
 
 #[test]
 fn a_text_without_a_target_or_a_function_says_which_it_lacks() {
     let complaint = |source: &str| {
-        Document::read(source.to_owned(), Request::default(), &mut |_| {}).pack_choice().problems[0].message.clone()
+        PackChoice::of(&Document::read(source.to_owned(), Request::default(), &mut |_| {})).problems[0].message.clone()
     };
     assert!(complaint("name: f\nbody: |\n  bb.0:\n").contains("names no target"));
     assert!(complaint("").contains("no machine function"));

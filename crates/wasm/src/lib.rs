@@ -5,13 +5,15 @@ mod runtime;
 
 use std::sync::Arc;
 
-use lanescope_driver::Input;
+use lanescope_driver::{Input, flags};
+use lanescope_reports::Link;
+use lanescope_reports::export::{self, Reproduction};
 use lanescope_view::{
     self as view, BlockGraph, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant,
     IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, StepOutcome, Switch,
     TargetChoice,
 };
-use lanescope_view::{Comparison, Link, ReductionView, Reproduction, Session, VerdictView};
+use lanescope_view::{Comparison, ReductionView, Session, VerdictView};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -28,6 +30,12 @@ pub fn targets() -> Reply<Vec<Ts<TargetChoice>>> {
 #[wasm_bindgen]
 pub fn switches() -> Reply<Vec<Ts<Switch>>> {
     list(&view::switches())
+}
+
+/// The flags in a line of a shell, one word for each: `-name` or `-name=value`. Throws if a quotation is left open.
+#[wasm_bindgen(js_name = splitFlags)]
+pub fn split_flags(line: &str) -> Reply<Vec<String>> {
+    Ok(flags::canonical(flags::shell_words(line).map_err(|message| JsError::new(&message))?))
 }
 
 /// The part of a permalink after the `#`.
@@ -65,7 +73,7 @@ impl Document {
 
     #[wasm_bindgen(js_name = packChoice)]
     pub fn pack_choice(&self) -> Reply<Ts<PackChoice>> {
-        Ok(self.0.pack_choice().into_ts()?)
+        Ok(PackChoice::of(&self.0).into_ts()?)
     }
 
     /// The same text for another request, without a second scan. Nothing if the flags differ.
@@ -76,7 +84,7 @@ impl Document {
 
     /// Uses the paste up.
     pub fn open(self, pack: &Pack) -> Explorer {
-        let (overview, session) = self.0.open(&pack.0);
+        let (overview, session) = Session::open(self.0, &pack.0);
         Explorer { overview, session }
     }
 }
@@ -157,9 +165,9 @@ impl Explorer {
         optional(self.session()?.interval(step, register)?)
     }
 
-    /// The function after a step, as a file that `llc` reads.
-    pub fn mir(&mut self, step: usize) -> Reply<String> {
-        Ok(self.session()?.mir(step)?)
+    /// The function after a step, or so many decisions into it, as a file that `llc` reads.
+    pub fn mir(&mut self, step: usize, decisions: Option<usize>) -> Reply<String> {
+        Ok(export::mir(&self.session()?.run, Moment { step, decisions })?)
     }
 
     pub fn pressure(&mut self, listing: Ts<Frame>) -> Reply<Vec<Ts<Pressure>>> {
@@ -223,21 +231,24 @@ impl Explorer {
 
     /// What a link records of the result.
     pub fn digest(&mut self, at: Ts<Moment>) -> Reply<String> {
-        Ok(self.session()?.digest(at.to_rust()?)?)
+        let version = self.session()?.run.version_at(at.to_rust()?);
+        // A dump that cannot be read has no code to vouch for.
+        Ok(version.map(|version| lanescope_reports::digest(&version)).unwrap_or_default())
     }
 
     pub fn reproduction(&mut self, step: usize) -> Reply<Ts<Reproduction>> {
-        Ok(self.session()?.reproduction(step)?.into_ts()?)
+        Ok(export::reproduction(&self.session()?.run, step)?.into_ts()?)
     }
 
     /// The step's MIR as a new input, and the flags that take it through the passes after it.
     pub fn continuation(&mut self, step: usize) -> Reply<Ts<Link>> {
-        Ok(self.session()?.continuation(step)?.into_ts()?)
+        Ok(export::continuation(&self.session()?.run, step)?.into_ts()?)
     }
 
     /// A link to `step`, cut down to this function.
     pub fn excerpt(&mut self, link: Ts<Link>, step: usize) -> Reply<Ts<Link>> {
-        Ok(self.session()?.excerpt(link.to_rust()?, step)?.into_ts()?)
+        let Session { document, run, .. } = self.session()?;
+        Ok(export::excerpt(document, run, link.to_rust()?, step)?.into_ts()?)
     }
 
     /// The step's verdict. An allocator has none, and is checked with its rewriter.
@@ -248,7 +259,7 @@ impl Explorer {
     /// Frees the steps that no later one needs, to be run or checked.
     #[wasm_bindgen(js_name = forgetBefore)]
     pub fn forget_before(&mut self, step: usize) -> Reply<()> {
-        self.session()?.forget_before(step);
+        self.session()?.run.forget_before(step);
         Ok(())
     }
 
@@ -281,7 +292,7 @@ impl Explorer {
     /// Starts to shrink the input of a step that has a finding.
     #[wasm_bindgen(js_name = startReduction)]
     pub fn start_reduction(&mut self, step: usize) -> Reply<Ts<ReductionView>> {
-        Ok(self.session()?.start_reduction(step)?.into_ts()?)
+        Ok(self.session()?.start_reduction(step).into_ts()?)
     }
 
     /// Goes on with the reduction for about so long.

@@ -44,8 +44,8 @@ fn the_steps_lead_to_physical_registers() {
         assert_eq!(get::<Option<()>>(explorer.run_step().unwrap(), "outcome.failure"), None);
     }
     assert!(explorer.run_step().is_err());
-    assert!(explorer.mir(0).unwrap().contains("%5:qqq = LD3Threev16b %0"));
-    assert!(explorer.mir(steps - 1).unwrap().contains(" = LD3Threev16b renamable $x"));
+    assert!(explorer.mir(0, None).unwrap().contains("%5:qqq = LD3Threev16b %0"));
+    assert!(explorer.mir(steps - 1, None).unwrap().contains(" = LD3Threev16b renamable $x"));
 }
 
 #[wasm_bindgen_test]

@@ -20,7 +20,9 @@ fn both_ways(bug: &str, flags: &str, text: &str) -> [Finished; 2] {
 fn check_fault(bug: &str, example_name: &str, flags: &str, passes: &[&str]) {
     for text in [example(example_name), read(&format!("crates/cli/tests/bugs/{bug}.mir"))] {
         let [fixed, broken] = both_ways(bug, flags, &text);
-        fixed.success();
+        // Generic MIR with too many inputs to try is right on samples, which is no proof.
+        let is_sampled = |line: &str| !line.starts_with("undecided") || line.contains("samples");
+        assert!(matches!(fixed.status, Some(0 | 3)) && fixed.stderr.lines().all(is_sampled), "{}", fixed.stderr);
         assert_eq!(broken.status, Some(1), "{}", broken.stderr);
         for function in text.lines().filter_map(|line| line.strip_prefix("name: ")) {
             let is_blamed = |pass| broken.stderr.contains(&format!("finding: {pass}, in {function}: "));

@@ -1,7 +1,7 @@
 //! `check`, `reduce`, `link` and `-verify-lanes`, as a user runs them.
 
 use expect_test::expect;
-use lanescope_view::Link;
+use lanescope_reports::Link;
 
 use crate::support::{Finished, LANESCOPE, lanescope, run};
 
@@ -52,18 +52,18 @@ fn each_verdict_has_its_exit_status() {
     let wrong = check(&after(ZEROING, ""));
     assert_eq!(wrong.status, Some(1));
     expect![[r#"
-        finding: this step, in widen: STRXui reads the upper half of $x0. It should be zero, from the ORRWrs that this pass deleted, but it holds the upper half of the incoming argument $x0.
+        finding: machine-cp, in widen: STRXui reads the upper half of $x0. It should be zero, from the ORRWrs that this pass deleted, but it holds the upper half of the incoming argument $x0.
             at        bb.0   STRXui $x0, $x1, 0  (after.mir:11)
             expected  bb.0   renamable $w0 = ORRWrs $wzr, renamable $w9, 0  (before.mir:11)
             path      bb.0
 
-        0 proved, 1 with findings, 0 undecided.
+        0 proved, 1 with findings, 0 undecided. The first bad pass is machine-cp, in widen.
     "#]].assert_eq(&wrong.stdout);
 
     let undecided = check(&after("ADDXrr", "EORXrr"));
     assert_eq!(undecided.status, Some(3));
     expect![[r#"
-        undecided: this step, in widen: the step made the EORXrr in bb.0, and the checker does not know what it computes
+        undecided: machine-cp, in widen: the step made the EORXrr in bb.0, and the checker does not know what it computes
         0 proved, 0 with findings, 1 undecided.
     "#]]
     .assert_eq(&undecided.stdout);

@@ -22,7 +22,7 @@ fn steps(text: &str) -> String {
     for function in &log.functions {
         words.push(format!("{}:", function.name));
         for step in &function.steps {
-            let function = log.load(text, step.dump, &pack).unwrap().verified().unwrap().function;
+            let function = input.open_dump(step.dump, &pack, &input.options).unwrap().verified().unwrap().function;
             let value = function[function.all_insts().next().unwrap()].imm_at(1).unwrap();
             words.push(format!("{}={value}", step.pass));
         }
@@ -108,7 +108,7 @@ fn the_objects_that_come_with_allocation_are_spill_slots() {
     };
     let text = format!("{}# *** IR Dump After Greedy (greedy) ***:\n{}", with_objects(1), with_objects(2));
     let input = input(&text);
-    let after = input.log.as_ref().unwrap().load(&text, 1, &pack(input.pack_needed().unwrap())).unwrap();
+    let after = input.open_dump(1, &pack(input.pack_needed().unwrap()), &input.options).unwrap();
     assert_eq!(
         after.function.frame.iter().map(|(_, object)| object.is_spill_slot()).collect::<Vec<_>>(),
         [false, true]

@@ -1,6 +1,7 @@
 //! The command's flags, its exit statuses, and what it does with input that is not what it should be.
 
 mod checking;
+mod flags;
 mod logs;
 mod mutations;
 mod pastes;
@@ -49,20 +50,10 @@ fn flags_are_spelt_as_for_llc() {
 }
 
 #[test]
-fn what_is_not_modelled_gets_a_warning() {
-    let finished = lanescope("-mtriple=aarch64 -O2 -relocation-model pic -mattr=+nonsense", FUNCTION).success();
-    assert!(
-        ["-O2", "-relocation-model", "'nonsense'"].iter().all(|name| finished.stderr.contains(name)),
-        "{}",
-        finished.stderr
-    );
-}
-
-#[test]
 fn the_target_comes_from_the_run_line_the_ir_or_the_names() {
     let expected = output("-mtriple=aarch64", FUNCTION);
     assert_eq!(
-        output("", &format!("# RUN: llc -run-pass=greedy \\\n# RUN:  -mtriple=aarch64 %s | FileCheck %s\n{FUNCTION}")),
+        output("", &format!("# RUN: llc -o - \\\n# RUN:  -mtriple=aarch64 %s | FileCheck %s\n{FUNCTION}")),
         expected
     );
     assert!(output("", &format!("--- |\n  target triple = \"arm64-linux\"\n...\n{FUNCTION}")).ends_with(&expected));

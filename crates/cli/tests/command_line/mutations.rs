@@ -94,10 +94,11 @@ fn damaged_pastes_and_logs_are_read_or_refused() {
         let input = input(&text);
         input.file.diagnostics.iter().for_each(|error| _ = &text[error.span.clone()]);
         let pack = pack(input.pack_needed().unwrap_or(catalog::for_triple("arm").unwrap()));
-        for (log, function) in
-            input.log.iter().flat_map(|log| log.functions.iter().map(move |function| (log, function)))
-        {
-            function.steps.iter().for_each(|step| _ = look_at(&text, log.load(&text, step.dump, &pack)));
+        for function in input.log.iter().flat_map(|log| &log.functions) {
+            function
+                .steps
+                .iter()
+                .for_each(|step| _ = look_at(&text, input.open_dump(step.dump, &pack, &input.options)));
         }
         input.file.functions.iter().filter_map(|function| look_at(&text, input.open(function, &pack))).count() > 0
     });
@@ -128,10 +129,10 @@ fn repacked(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 }
 
 fn allocate(pack: &Arc<Pack>) {
-    let input = Input::read(CROWDED, &Options { stress: Some(2), ..Options::default() });
+    let input = Input::read(CROWDED, &Options::from_words(["-stress-regalloc=2"]).unwrap());
     let Some(reading) = look_at(CROWDED, input.open(&input.file.functions[0], pack)) else { return };
     let Ok(loaded) = reading.verified() else { return };
-    let plan = Plan::new(loaded.function, &loaded.machine, &input.options.pipeline()).unwrap();
+    let plan = Plan::new(loaded.function, &loaded.machine, &input.options.pipeline).unwrap();
     plan.steps.iter().try_fold(plan.start.clone(), |snapshot, step| {
         let outcome = step.run(snapshot, &loaded.machine, Listen::All);
         outcome.failure.is_none().then_some(outcome.snapshot)

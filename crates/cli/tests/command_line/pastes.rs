@@ -156,7 +156,7 @@ fn the_target_is_found_by_its_names() {
 
 #[test]
 fn the_target_is_found_on_a_command_line() {
-    let triple = |before: &str| input(&format!("{before}\n\n```\n%0:gpr = COPY $r1\n```\n")).triple();
+    let triple = |before: &str| input(&format!("{before}\n\n```\n%0:gpr = COPY $r1\n```\n")).options.triple;
     assert_eq!(triple("Run `llc -O2 -mtriple bpfel a.mir`.").unwrap(), "bpfel");
     assert_eq!(triple("$ clang -O2 \\\n    --target=armv7a-none-eabi a.c").unwrap(), "armv7a-none-eabi");
     assert_eq!(triple("-# RUN: llc -march=arm %s\n+# RUN: llc -march=thumb %s").unwrap(), "thumb");

@@ -23,10 +23,10 @@ fn threads_change_neither_the_output_nor_the_messages() {
 }
 
 #[test]
-fn of_two_bad_functions_the_first_is_reported() {
+fn bad_functions_are_reported_in_the_order_of_the_text() {
     let text = many_functions().replacen("gpr32", "first", 1) + &FUNCTION.replace("gpr32", "last");
     let finished = lanescope("-mtriple=aarch64 -threads=5", &text);
-    assert!(finished.stderr.contains("first") && !finished.stderr.contains("last"), "{}", finished.stderr);
+    assert!(finished.stderr.find("first").unwrap() < finished.stderr.find("last").unwrap(), "{}", finished.stderr);
 }
 
 #[test]

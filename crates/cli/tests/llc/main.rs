@@ -1,6 +1,8 @@
 //! Comparisons with llc-22, on functions and programs of our own.
 
+mod exports;
 mod files;
+mod flags;
 mod logs;
 mod machines;
 mod other_targets;

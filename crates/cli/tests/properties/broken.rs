@@ -1,14 +1,16 @@
 //! Outputs that have been broken on purpose. The interpreter says which of them misbehave, and the checker must agree.
 
+use std::rc::Rc;
+
 use fastrand::Rng;
 use lanescope_driver::Options;
-use lanescope_driver::verdicts::{CheckedSteps, Verdict, check_plan, check_step};
+use lanescope_driver::verdicts::{Verdict, check_step};
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, MirFile, Operand, PrintOptions, Reg, RegFlags, verify};
 use lanescope_reduce::{Reducer, Subject};
 
 use crate::interpret::{agrees, trace};
-use crate::{generate, plan, seeds};
+use crate::{generate, plan, run, seeds};
 
 /// One slip of a kind that passes make, if the instruction that it falls on lends itself to it.
 fn slip(function: &mut Function, rng: &mut Rng) -> Option<()> {
@@ -48,14 +50,16 @@ fn slip(function: &mut Function, rng: &mut Rng) -> Option<()> {
     Some(())
 }
 
-/// Steps whose output has a slip that the verifier misses and the interpreter sees.
-fn miscompiles(seed: u64) -> (Vec<CheckedSteps>, Machine) {
-    let (plan, machine) =
-        plan(&generate::function(seed), "-enable-subreg-liveness -stress-regalloc=8 -stop-after=machine-cp");
-    let (mut rng, expected, mut found) = (Rng::with_seed(seed), trace(&plan.start.function), Vec::new());
-    for mut checked in check_plan(&plan, &machine).map(Result::unwrap) {
+/// The two sides of each step whose output has a slip that the verifier misses and the interpreter sees.
+fn miscompiles(seed: u64) -> (Vec<(Function, Function)>, Rc<Machine>) {
+    let mut run = run(&generate::function(seed), "-enable-subreg-liveness -stress-regalloc=8 -stop-after=machine-cp");
+    let input = run.version(0).unwrap();
+    let (mut rng, expected, mut found) = (Rng::with_seed(seed), trace(input.function()), Vec::new());
+    let machine = input.machine.clone();
+    while let Some(checked) = run.next_verdict() {
+        let [before, after] = checked.versions.unwrap();
         let attempt = |_| {
-            let mut broken = checked.after.clone();
+            let mut broken = after.function().clone();
             slip(&mut broken, &mut rng)?;
             broken.all_insts().collect::<Vec<_>>().into_iter().for_each(|id| {
                 broken.edit(id, |inst| inst.set_flags(RegFlags::KILL | RegFlags::DEAD, false, |_| true))
@@ -64,8 +68,7 @@ fn miscompiles(seed: u64) -> (Vec<CheckedSteps>, Machine) {
             (is_plausible && !agrees(&trace(&broken), &expected)).then_some(broken)
         };
         if let Some(broken) = (0..12).find_map(attempt) {
-            checked.after = broken;
-            found.push(checked);
+            found.push((before.function().clone(), broken));
         }
     }
     (found, machine)
@@ -76,7 +79,7 @@ fn whatever_misbehaves_is_found() {
     let mut count = 0;
     for seed in seeds().step_by(3) {
         let (steps, machine) = miscompiles(seed);
-        for CheckedSteps { before, after, .. } in &steps {
+        for (before, after) in &steps {
             let text = |function: &Function| function.body_text(PrintOptions::default());
             let verdict = check_step(before, after, &machine);
             assert!(
@@ -93,8 +96,9 @@ fn whatever_misbehaves_is_found() {
 
 #[test]
 fn a_miscompile_is_reduced_to_a_few_instructions() {
-    let CheckedSteps { before, after, .. } = miscompiles(1).0.pop().unwrap();
-    let mut reducer = Reducer::new(Subject::Pair { before, after, options: Options::default() }).unwrap();
+    let (before, after) = miscompiles(1).0.pop().unwrap();
+    let mut reducer =
+        Reducer::new(Subject::Pair { before, after, options: Options::default(), is_in_log: false }).unwrap();
     while reducer.advance() {}
     let progress = reducer.progress();
     assert!(progress.instructions <= 20 && progress.started_with > 60, "{progress:?}");

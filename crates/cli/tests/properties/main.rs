@@ -11,11 +11,11 @@ mod zeroing;
 
 use std::sync::{Arc, LazyLock};
 
-use lanescope_driver::verdicts::{Verdict, check_step, first_of_group};
-use lanescope_driver::{Input, LoadedFunction, Options, Plan};
+use lanescope_driver::verdicts::Verdict;
+use lanescope_driver::{Input, LoadedFunction, Needs, Options, Plan, Run};
 use lanescope_machine::Machine;
 use lanescope_mir::{PrintOptions, verify};
-use lanescope_pass::{Legacy, Listen};
+use lanescope_pass::Listen;
 use lanescope_target::{Pack, catalog};
 
 use interpret::{agrees, trace};
@@ -27,45 +27,44 @@ fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("LANESCOPE_SEEDS").map_or(40, |count| count.parse().unwrap())
 }
 
-fn plan(text: &str, flags: &str) -> (Plan, Machine) {
-    let (options, _) =
-        Options::from_words(format!("-mtriple=aarch64 {flags}").split_whitespace().map(str::to_owned)).unwrap();
+fn load(text: &str, flags: &str) -> (LoadedFunction, Options) {
+    let options = Options::from_words(format!("-mtriple=aarch64 {flags}").split_whitespace()).unwrap();
     let input = Input::read(text, &options);
-    let LoadedFunction { function, machine, .. } =
-        input.load(&input.file.functions[0], &PACK).unwrap_or_else(|errors| panic!("{errors:?}\n{text}"));
-    (Plan::new(function, &machine, &options.pipeline()).unwrap(), machine)
+    (input.load(&input.file.functions[0], &PACK).unwrap_or_else(|errors| panic!("{errors:?}\n{text}")), options)
+}
+
+fn plan(text: &str, flags: &str) -> (Plan, Machine) {
+    let (LoadedFunction { function, machine, .. }, options) = load(text, flags);
+    (Plan::new(function, &machine, &options.pipeline).unwrap(), machine)
+}
+
+fn run(text: &str, flags: &str) -> Run {
+    let (loaded, options) = load(text, flags);
+    Run::of(loaded.function, &options, Needs::EVERYTHING).unwrap()
 }
 
 /// Returns the kinds of decision that were made.
 fn check(seed: u64, flags: &str) -> Vec<&'static str> {
     let text = generate::function(seed);
-    let (plan, machine) = plan(&text, flags);
-    let expected = trace(&plan.start.function);
-    let (mut snapshot, mut kinds, mut inputs) = (plan.start, Vec::new(), Vec::new());
-    // A debug build compares the intervals that a pass inherits with fresh ones.
-    let mut legacy = Legacy::default();
-    for (index, step) in plan.steps.iter().enumerate() {
-        inputs.push(snapshot.function.clone());
-        let outcome = step.run_after(&mut legacy, snapshot, &machine, Listen::All);
-        snapshot = outcome.snapshot;
-        let function = &snapshot.function;
+    let mut run = run(&text, flags);
+    let (expected, mut kinds) = (trace(run.version(0).unwrap().function()), Vec::new());
+    while let Ok(step) = run.advance() {
+        let Some(record) = &run.stages[step].record else { continue };
+        let function = record.version.function();
         let place = || {
-            format!(
-                "seed {seed} with {flags}, after {}:\n{}\nfrom:\n{text}",
-                step.pass.name,
-                function.body_text(PrintOptions::default())
-            )
+            let (pass, code) = (&run.stages[step].name, function.body_text(PrintOptions::default()));
+            format!("seed {seed} with {flags}, after {pass}:\n{code}\nfrom:\n{text}")
         };
-        assert_eq!(outcome.failure, None, "{}", place());
-        assert_eq!(verify(function, &machine.always_live(function)), [], "{}", place());
-        if let Some(first) = first_of_group(&plan.steps, index) {
-            assert_eq!(check_step(&inputs[first], function, &machine), Verdict::Proved, "{}", place());
+        assert_eq!(record.failure, None, "{}", place());
+        assert_eq!(verify(function, &record.version.machine.always_live(function)), [], "{}", place());
+        if let Some(checked) = run.check(step).unwrap() {
+            assert_eq!(checked.judgement.verdict, Verdict::Proved, "{}", place());
         }
         assert!(agrees(&trace(function), &expected), "the function does something else: {}", place());
-        assert!(outcome.decisions.iter().all(|decision| decision.sentence(function).ends_with('.')));
-        kinds.extend(outcome.decisions.iter().map(|decision| decision.reason.kind()));
+        assert!(record.decisions.iter().all(|decision| decision.sentence(function).ends_with('.')));
+        kinds.extend(record.decisions.iter().map(|decision| decision.reason.kind()));
     }
-    assert!(snapshot.function.properties.no_vregs);
+    assert!(run.version(run.stages.len() - 1).unwrap().function().properties.no_vregs);
     kinds
 }
 
@@ -121,7 +120,7 @@ fn a_budget_gives_the_first_decisions_of_the_full_run() {
 /// Each damaged text is either refused with a place inside it, or goes through the pipeline.
 #[test]
 fn damaged_text_never_causes_a_panic() {
-    let (options, _) = Options::from_words(["-mtriple=aarch64", "-enable-subreg-liveness"].map(str::to_owned)).unwrap();
+    let options = Options::from_words(["-mtriple=aarch64", "-enable-subreg-liveness"].map(str::to_owned)).unwrap();
     let (mut refused, mut accepted) = (0, 0);
     for seed in 0..seeds().end * 10 {
         let text = generate::damaged(seed);
@@ -141,7 +140,7 @@ fn damaged_text_never_causes_a_panic() {
                 refused += 1;
             }
             Ok(LoadedFunction { function, machine, .. }) => {
-                let plan = Plan::new(function, &machine, &options.pipeline()).unwrap();
+                let plan = Plan::new(function, &machine, &options.pipeline).unwrap();
                 let run = || {
                     plan.steps.iter().try_fold(plan.start.clone(), |snapshot, step| {
                         Some(step.run(snapshot, &machine, Listen::All))

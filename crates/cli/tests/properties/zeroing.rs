@@ -1,8 +1,8 @@
 //! A coalesced `SUBREG_TO_REG` leaves its zeroes in lanes that are not live. They must survive every allocator.
 
-use lanescope_driver::verdicts::{Verdict, check_plan, group_name};
+use lanescope_driver::verdicts::Verdict;
 
-use crate::{generate, plan, seeds};
+use crate::{generate, run, seeds};
 
 /// Wide instructions of the generated functions, each with the narrow one that is to stand in for it.
 const NARROWINGS: [(&str, &str); 5] = [
@@ -37,9 +37,10 @@ fn the_zeroes_survive_spills_splits_and_recomputation() {
             "-enable-subreg-liveness -coalesce-subreg-to-reg -mcp-use-is-copy-instr -stop-after=machine-cp \
              -regalloc={allocator} -stress-regalloc={registers}"
         );
-        let (plan, machine) = plan(&lines, &flags);
-        for checked in check_plan(&plan, &machine).map(Result::unwrap) {
-            let (verdict, step) = (checked.judgement.verdict, group_name(&plan.steps[checked.steps]));
+        let mut run = run(&lines, &flags);
+        while let Ok(step) = run.advance() {
+            let Some(checked) = run.check(step).unwrap() else { continue };
+            let (verdict, step) = (checked.judgement.verdict, &run.stages[step].name);
             assert!(matches!(verdict, Verdict::Proved), "seed {seed} with {flags}, in {step}: {verdict:?}\n{lines}");
         }
     }

@@ -20,7 +20,7 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
     let Some((destination, source)) = ends.filter(|_| function[id].is_copy_like()) else {
         return Err(copy.mistake(format!("{} is not a copy", before.describe(id))));
     };
-    let Some(record) = &session.stages.list[step].record else {
+    let Some(record) = &session.run.stages[step].record else {
         return Err(copy.mistake(format!("`{PASS}` does not run here")));
     };
 

@@ -11,7 +11,7 @@ use lanescope_view::Session;
 use lanescope_view::{Moment, Scene};
 
 pub fn pose(session: &mut Session, register: &Phrase) -> Result<Puzzle, Mistake> {
-    let first = session.stages.list.iter().enumerate().find_map(|(step, stage)| {
+    let first = session.run.stages.iter().enumerate().find_map(|(step, stage)| {
         let record = stage.record.as_ref()?;
         let function = &record.version.snapshot.function;
         let is_wanted = |decision| eviction(decision).is_some_and(|(vreg, _)| function.reg_text(vreg) == register.text);

@@ -8,16 +8,16 @@ use lanescope_view::{Session, VerdictKind, VerdictView};
 const NONE: &str = "None of them";
 
 pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
-    let steps: Vec<_> = (1..session.steps_run).filter(|&step| session.stages.version(step).is_ok()).collect();
+    let steps: Vec<_> = (1..session.run.steps_run()).filter(|&step| session.run.version(step).is_ok()).collect();
     let verdicts: Vec<_> = steps.iter().filter_map(|&step| Some((step, session.check(step).ok()??))).collect();
     let fault = verdicts.iter().find_map(|(step, verdict)| Some((*step, verdict.findings.first()?)));
     // An allocator's choices reach the code only through its rewriter, so the two share the blame.
-    let is_guilty = |step| fault.is_some_and(|(last, _)| session.stages.unit_of(last).contains(&step));
+    let is_guilty = |step| fault.is_some_and(|(last, _)| session.run.group_of(last).contains(&step));
 
     let decisions = |step| session.decisions(step).unwrap_or_default();
     let changes_code = |step: usize| {
         let lines = |step| {
-            let version = session.stages.version(step).ok()?;
+            let version = session.run.version(step).ok()?;
             let function = &version.snapshot.function;
             Some(function.all_insts().map(|id| function.inst_text(id)).collect::<Vec<_>>())
         };
@@ -27,8 +27,8 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
     let suspects =
         steps.iter().copied().filter(|&step| is_guilty(step) || changes_code(step) || !decisions(step).is_empty());
     let ruling = |step: usize| {
-        let name = &session.stages.list[step].name;
-        let verdict = verdicts.iter().find(|(judged, _)| judged == session.stages.unit_of(step).end());
+        let name = &session.run.stages[step].name;
+        let verdict = verdicts.iter().find(|(judged, _)| judged == session.run.group_of(step).end());
         let why = verdict.filter(|_| !is_guilty(step)).map(|(_, verdict)| acquittal(name, verdict));
         Ruling { choice: Choice::plain(name), is_right: is_guilty(step), why }
     };
@@ -38,7 +38,7 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
     let (outcome, reveal) = match fault {
         Some((step, finding)) => {
             let omissions = (1..=step).flat_map(decisions).filter(|decision| decision.kind == "bug");
-            let outcome = [format!("After `{}`: {}", session.stages.list[step].name, finding.sentence)];
+            let outcome = [format!("After `{}`: {}", session.run.stages[step].name, finding.sentence)];
             let shot = Shot {
                 register: finding.register.clone(),
                 instructions: finding.instruction.into_iter().collect(),

@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use crate::text::{line_at, regex};
 
-/// Lines that name a compiler, and have no flag about the machine, are few in any real text.
+/// Lines that name a compiler, and have no flag, are few in any real text.
 const MAX_LINES: usize = 200;
 /// A command stands before a long log or after it.
 const END_BYTES: usize = 256 << 10;
@@ -12,14 +12,21 @@ const COMMAND_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
-    /// The flags that describe the machine, in `llc`'s spellings.
-    pub flags: Vec<String>,
+    pub tool: Tool,
+    /// Its arguments, as a shell would split them.
+    pub words: Vec<String>,
     pub is_run_line: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Llc,
+    Clang,
+}
+
 impl Command {
-    /// The first `RUN` line, or else the first command that says something about the machine.
-    pub(crate) fn find(text: &str) -> Option<Self> {
+    /// The first `RUN` line, or else the first command that names a machine, or else the first with any flag.
+    pub fn find(text: &str) -> Option<Self> {
         let (head, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
         Self::find_in(head)
             .or_else(|| Self::find_in(&rest[rest.floor_char_boundary(rest.len().saturating_sub(END_BYTES))..]))
@@ -29,11 +36,15 @@ impl Command {
         let mentions = ["llc", "clang"].map(|tool| memmem::find_iter(text.as_bytes(), tool).take(MAX_LINES));
         let mut starts: Vec<_> = mentions.into_iter().flatten().collect();
         starts.sort_unstable();
-        let mut commands = starts.into_iter().filter_map(|start| Self::at(text, start));
-        commands
-            .clone()
-            .find(|command| command.is_run_line)
-            .or_else(|| commands.find(|command| !command.flags.is_empty()))
+        let commands: Vec<_> = starts.into_iter().filter_map(|start| Self::at(text, start)).collect();
+        let with_word = |pattern: &regex_lite::Regex| {
+            commands.iter().find(|command| command.words.iter().any(|word| pattern.is_match(word)))
+        };
+        let run_line = commands.iter().find(|command| command.is_run_line);
+        run_line
+            .or_else(|| with_word(regex!("^--?(m?triple|target|march|mcpu|mattr|offload-arch)")))
+            .or_else(|| with_word(regex!("^--?[a-zO]")))
+            .cloned()
     }
 
     fn at(text: &str, start: usize) -> Option<Self> {
@@ -55,34 +66,14 @@ impl Command {
                 break;
             }
         }
-        let words = command.split(['|', '`']).next()?.split_whitespace().map(|word| word.replace(['\'', '"'], ""));
-        let flags = machine_flags(words);
-        let is_run_line = before.contains("RUN:") && text[start..].starts_with("llc");
-        Some(Self { flags, is_run_line })
+        let command = command.split(['|', '`', ';']).next()?;
+        // Prose after a command may have an apostrophe, which no shell would take.
+        let mut words = shlex::split(command)
+            .unwrap_or_else(|| command.split_whitespace().map(|word| word.replace(['\'', '"'], "")).collect());
+        words.drain(..words.len().min(1));
+        let tool = if text[start..].starts_with("llc") { Tool::Llc } else { Tool::Clang };
+        Some(Self { tool, words, is_run_line: before.contains("RUN:") && tool == Tool::Llc })
     }
-}
-
-fn machine_flags(mut words: impl Iterator<Item = String>) -> Vec<String> {
-    let is_llc = words.next().is_some_and(|tool| tool.starts_with("llc"));
-    let mut flags = Vec::new();
-    while let Some(word) = words.next() {
-        let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else { continue };
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value.to_owned())));
-        let name = match name {
-            "mtriple" | "target" | "triple" => "mtriple",
-            "mcpu" | "target-cpu" | "offload-arch" => "mcpu",
-            "mattr" | "target-feature" => "mattr",
-            // For clang, this names an instruction set and not a backend.
-            "march" if is_llc => "march",
-            "enable-subreg-liveness" | "aarch64-enable-subreg-liveness-tracking" => {
-                flags.push(word.clone());
-                continue;
-            }
-            _ => continue,
-        };
-        flags.extend(value.or_else(|| words.next()).map(|value| format!("-{name}={value}")));
-    }
-    flags
 }
 
 /// After LLVM 22, an AMDGPU triple holds the processor: `amdgpu9.0a-amd-amdhsa`. Gives LLVM 22's triple and CPU.

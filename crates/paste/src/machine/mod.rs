@@ -4,5 +4,5 @@ mod command;
 mod subtarget;
 mod vocabulary;
 
-pub use command::{Command, current_triple};
+pub use command::{Command, Tool, current_triple};
 pub use vocabulary::Vocabulary;

@@ -1,6 +1,8 @@
 //! Which code to show, and how.
 
-use serde::{Deserialize, Serialize};
+use lanescope_driver::Moment;
+use lanescope_reports::Layout;
+use serde::Deserialize;
 
 /// One step's code, laid out in rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -8,21 +10,6 @@ use serde::{Deserialize, Serialize};
 pub struct ListingKey {
     pub step: usize,
     pub layout: Layout,
-}
-
-/// A point in time: the end of a step, or so many decisions into it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Moment {
-    pub step: usize,
-    #[serde(default)]
-    pub decisions: Option<usize>,
-}
-
-impl From<usize> for Moment {
-    fn from(step: usize) -> Self {
-        Self { step, decisions: None }
-    }
 }
 
 /// A [`ListingKey`], and the further choices of what to list.
@@ -61,19 +48,4 @@ impl From<ListingKey> for Frame {
     fn from(ListingKey { step, layout }: ListingKey) -> Self {
         Self { step, layout, ..Self::default() }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub enum Layout {
-    /// One pane, with an edited instruction's old line above its new one.
-    #[default]
-    Unified,
-    /// The code before the step beside the code after it.
-    SideBySide,
-    /// One pane, without the old lines.
-    Result,
-    /// The code after the step, compared with nothing.
-    Plain,
 }

@@ -8,11 +8,9 @@ mod frame;
 mod lanes;
 mod outcome;
 mod reading;
-mod request;
 
 pub use code::*;
 pub use frame::*;
 pub use lanes::*;
 pub use outcome::*;
 pub use reading::*;
-pub use request::*;

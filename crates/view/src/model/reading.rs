@@ -100,8 +100,20 @@ pub struct PlannedStep {
     /// The paragraphs of the pass's section in `docs/passes.md`, with code between backticks.
     pub manual: Vec<String>,
     pub origin: Origin,
+    /// Absent unless Lanescope has a pass of this name.
+    pub role: Option<StepRole>,
     /// False for a pass that only Lanescope has.
     pub is_in_llc: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum StepRole {
+    Allocator,
+    Rewriter,
+    Analysis,
+    Transform,
 }
 
 /// Where a step's code comes from.

@@ -1,14 +1,11 @@
 //! Each step's verdict, as the page shows it.
 
-use std::rc::Rc;
-
-use lanescope_check::{Finding, FindingKind, Verdict, poison};
-use lanescope_mir::{InstId, VReg};
+use lanescope_check::{Finding, Verdict, poison};
+use lanescope_driver::{Checked, RunError, Version};
+use lanescope_mir::InstId;
 use serde::Serialize;
 
-use super::stages::{Source, Stage, Version};
-use super::{Session, SessionError};
-use lanescope_driver::verdicts;
+use super::Session;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -49,70 +46,29 @@ pub struct Fact {
     pub instruction: Option<u32>,
 }
 
-/// What is kept of a check, to draw it from.
-#[derive(Default)]
-pub struct Evidence {
-    pub findings: Vec<Finding>,
-    /// Those of a counterexample.
-    pub values: Vec<(VReg, String)>,
-}
-
 impl Session {
     /// Nothing for the input, for a pass that is off, and for an allocator, which is checked with its rewriter.
-    pub fn check(&mut self, step: usize) -> Result<Option<VerdictView>, SessionError> {
-        if !self.can_show(step) {
-            return Err(SessionError::NotRun(step));
-        }
-        let unit = self.stages.unit_of(step);
-        let is_all_off = self.stages.list[unit.clone()].iter().all(|stage| matches!(stage.source, Source::Off));
-        if step == 0 || is_all_off || step < *unit.end() {
-            return Ok(None);
-        }
-        let undecided =
-            |reason: String| VerdictView { kind: VerdictKind::Undecided, detail: Some(reason), findings: Vec::new() };
-        let (Ok(before), Ok(after)) = (self.stages.version(unit.start() - 1), self.stages.version(step)) else {
-            return Ok(Some(undecided("the dump before it or after it cannot be read".to_owned())));
-        };
-        let (old, new) = (&before.snapshot.function, &after.snapshot.function);
-        let passed = |kind, detail| Ok(Some(VerdictView { kind, detail, findings: Vec::new() }));
-
-        let mut inputs = Vec::new();
-        let is_idle = |stage: &Stage| stage.record.as_ref().is_some_and(|record| record.is_idle);
-        let evidence = if Rc::ptr_eq(&before, &after) || self.stages.list[unit.clone()].iter().all(is_idle) {
-            return passed(VerdictKind::Proved, Some("the code is unchanged.".to_owned()));
-        } else if [old, new].into_iter().all(|function| poison::applies(function) && function.is_well_formed()) {
-            // The page shows more of this checker's answer than a verdict holds.
-            match poison::check(old, new) {
-                poison::Verdict::Refines(method @ poison::Method::Sampled { .. }) => {
-                    return passed(VerdictKind::Tested, Some(method.to_string()));
-                }
-                poison::Verdict::Refines(method) => return passed(VerdictKind::Proved, Some(method.to_string())),
-                poison::Verdict::Undecided(reason) => return Ok(Some(undecided(reason))),
-                poison::Verdict::Counterexample(example) => {
-                    let finding = Finding::new(FindingKind::Poison, example.to_string(), Some(example.observer));
-                    inputs = example.inputs;
-                    Evidence { findings: vec![finding], values: example.values }
-                }
-            }
-        } else {
-            let is_dump = matches!(self.stages.list[step].source, Source::Dump(..));
-            let judge = if is_dump { verdicts::judge_dumps } else { verdicts::judge };
-            match judge(old, new, &after.machine).verdict {
-                Verdict::Proved => return passed(VerdictKind::Proved, None),
-                Verdict::Undecided(doubt) => return Ok(Some(undecided(doubt.reason))),
-                Verdict::Findings(findings) => Evidence { findings, values: Vec::new() },
+    pub fn check(&mut self, step: usize) -> Result<Option<VerdictView>, RunError> {
+        let Some(Checked { steps, versions, judgement, .. }) = self.run.check(step)? else { return Ok(None) };
+        let (kind, detail) = match &judgement.verdict {
+            Verdict::Proved => (VerdictKind::Proved, judgement.method.clone()),
+            Verdict::Undecided(doubt) if judgement.is_sampled => (VerdictKind::Tested, Some(doubt.reason.clone())),
+            Verdict::Undecided(doubt) => (VerdictKind::Undecided, Some(doubt.reason.clone())),
+            Verdict::Findings(_) => {
+                let mut blamed = [*steps.start(), step].map(|step| self.run.stages[step].name.as_str()).to_vec();
+                blamed.dedup();
+                (VerdictKind::Findings, Some(blamed.join(" and ")))
             }
         };
-
-        let mut findings: Vec<_> =
-            evidence.findings.iter().map(|finding| finding_view(finding, &before, &after)).collect();
-        let input_fact =
-            |poison::Input { name, value }| Fact { label: format!("Input {name}"), text: value, instruction: None };
-        findings[0].facts.extend(inputs.into_iter().map(input_fact));
-        let culprits = [*unit.start(), step].map(|step| self.stages.list[step].name.as_str());
-        let detail = if *unit.start() == step { culprits[0].to_owned() } else { culprits.join(" and ") };
-        self.evidence.insert(step, evidence);
-        Ok(Some(VerdictView { kind: VerdictKind::Findings, detail: Some(detail), findings }))
+        let mut findings = Vec::new();
+        if let (VerdictKind::Findings, Some([before, after])) = (kind, versions) {
+            findings.extend(judgement.findings().iter().map(|finding| finding_view(finding, &before, &after)));
+            for poison::Input { name, value } in judgement.counterexample.iter().flat_map(|example| &example.inputs) {
+                findings[0].facts.push(Fact { label: format!("Input {name}"), text: value.clone(), instruction: None });
+            }
+            self.faults.insert(step, judgement);
+        }
+        Ok(Some(VerdictView { kind, detail, findings }))
     }
 }
 

@@ -1,12 +1,13 @@
 //! A second run of the same input under other flags, lined up with the first.
 
 use lanescope_analysis::Costs;
+use lanescope_driver::flags::{self, Effect, Flag};
+use lanescope_driver::{Document, Request, Stage, Version};
 use lanescope_mir::PrintOptions;
 use serde::Serialize;
 
 use super::Session;
-use super::stages::{Stage, Version};
-use crate::Request;
+use crate::overview::idle_flags;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -17,6 +18,17 @@ pub struct Comparison {
     pub first_difference: Option<usize>,
     /// Why the other run did not reach its end.
     pub failure: Option<String>,
+    /// The other run's flags that had no effect, and whatever else makes the comparison say less than it seems to.
+    pub problems: Vec<String>,
+    pub findings: Vec<OtherFinding>,
+}
+
+/// A finding in the other run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct OtherFinding {
+    pub pass: String,
+    pub sentence: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,50 +54,98 @@ pub struct CostsView {
 impl Session {
     /// Makes the request's second run, and compares it with the steps that have run.
     pub fn compare(&mut self) -> Comparison {
-        let flags = self.request.compare.clone().unwrap_or_default();
-        let request = Request { flags, compare: None, ..self.request.clone() };
-        let (overview, rival) = Self::start(&self.text, &request, &self.pack);
+        let flags = self.document.request.compare.clone().unwrap_or_default();
+        let request = Request { flags, compare: None, ..Request::clone(&self.document.request) };
+        let document = Document::read(self.document.text().clone(), request, &mut |_| {});
+        let mut problems = self.idle_differences(&document.request.flags);
+        if document.input().pack_needed().ok().map(|entry| entry.name)
+            != self.document.input().pack_needed().ok().map(|entry| entry.name)
+        {
+            return Comparison {
+                failure: Some("the other run is for another target".to_owned()),
+                ..Comparison::default()
+            };
+        }
+        let own_warnings = self.document.input().warnings(&self.run.pack);
+        problems.extend(
+            document.input().warnings(&self.run.pack).into_iter().filter(|warning| !own_warnings.contains(warning)),
+        );
+        let (overview, other) = Self::open(document, &self.run.pack);
         let mut failure = overview.problems.into_iter().find(|problem| problem.is_error).map(|problem| problem.message);
-        let Some(mut rival) = rival else { return Comparison { failure, ..Comparison::default() } };
-        while let Ok(outcome) = rival.run_step() {
-            failure = failure.or(outcome.failure.map(|failure| failure.message));
+        let Some(mut other) = other else { return Comparison { failure, problems, ..Comparison::default() } };
+        let mut findings = Vec::new();
+        while let Ok(step) = other.run.advance() {
+            failure = failure.or(other.run.failure(step).map(|failure| failure.message.clone()));
+            // A dump or a pair is the same in both runs, and so is its verdict.
+            if other.run.stages[step].is_ours()
+                && let Ok(Some(checked)) = other.run.check(step)
+            {
+                let pass = &other.run.stages[step].name;
+                let found = checked.judgement.findings().iter();
+                findings.extend(
+                    found.map(|finding| OtherFinding { pass: pass.clone(), sentence: finding.message.clone() }),
+                );
+            }
         }
 
         let mut steps: Vec<ComparedStep> = Vec::new();
-        let (own_kinds, rival_kinds) = (kinds(&self.stages.list), kinds(&rival.stages.list));
-        for (step, ours) in (0..self.steps_run).map_while(|step| Some((step, self.stages.version(step).ok()?))) {
+        let (own_kinds, other_kinds) = (kinds(&self.run.stages), kinds(&other.run.stages));
+        for (step, ours) in (0..self.run.steps_run()).map_while(|step| Some((step, self.run.version(step).ok()?))) {
             let last = steps.last();
-            let mut counterpart = rival_kinds.iter().position(|kind| *kind == own_kinds[step]);
+            let mut counterpart = other_kinds.iter().position(|kind| *kind == own_kinds[step]);
             // The fast allocator is its own rewriter.
-            if !self.stages.list[step].awaits_next {
-                counterpart = counterpart.map(|counterpart| *rival.stages.unit_of(counterpart).end());
+            if !self.run.stages[step].awaits_rewriter {
+                counterpart = counterpart.map(|counterpart| *other.run.group_of(counterpart).end());
             }
-            let reached =
-                counterpart.and_then(|counterpart| Some((counterpart, rival.stages.version(counterpart).ok()?)));
+            let reached = counterpart.and_then(|counterpart| Some((counterpart, other.run.version(counterpart).ok()?)));
             let earlier = last.map_or(0, |last| last.step);
-            let Some((counterpart, theirs)) = reached.or_else(|| Some((earlier, rival.stages.version(earlier).ok()?)))
+            let Some((counterpart, theirs)) = reached.or_else(|| Some((earlier, other.run.version(earlier).ok()?)))
             else {
                 break;
             };
-            let is_lowered = self.stages.list[step].pass == "postrapseudos";
+            let is_lowered = self.run.stages[step].pass == "postrapseudos";
             steps.push(ComparedStep {
                 step: counterpart,
-                name: rival.stages.list[counterpart].name.clone(),
+                name: other.run.stages[counterpart].name.clone(),
                 differs: differs(&ours, &theirs),
                 ours: costs(&ours, last.filter(|_| is_lowered).map(|last| last.ours)),
                 theirs: costs(&theirs, last.filter(|_| is_lowered).map(|last| last.theirs)),
             });
         }
-        self.rival = Some(rival.into());
-        Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure }
+        self.other = Some(other.into());
+        Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure, problems, findings }
+    }
+
+    /// A sentence for each flag that only one of the runs has, and that cannot make them differ.
+    fn idle_differences(&self, other: &[String]) -> Vec<String> {
+        let (own, other) = (flags::split(&self.document.request.flags).0, flags::split(other).0);
+        let only_in = |flags: &[Flag], others: &[Flag]| -> Vec<Flag> {
+            flags.iter().filter(|flag| !others.contains(flag)).cloned().collect()
+        };
+        let runs_passes = self.run.stages.iter().any(|stage| stage.is_ours() || stage.is_off());
+        let mut sentences = Vec::new();
+        for flag in [only_in(&other, &own), only_in(&own, &other)].concat() {
+            match flag.effect() {
+                Ok(Effect::None | Effect::Output) => {
+                    sentences.push(format!("the flag {flag} changes none of Lanescope's passes"))
+                }
+                Ok(Effect::Command | Effect::Diagnostic | Effect::Ignore) => {
+                    sentences.extend(idle_flags(&[flag.to_string()]))
+                }
+                Ok(_) if !runs_passes => {
+                    sentences.push(format!("the flag {flag} cannot change code that another compiler made"))
+                }
+                _ => {}
+            }
+        }
+        sentences
     }
 }
 
 /// The steps' names, except that all allocators are of one kind.
 fn kinds(stages: &[Stage]) -> Vec<String> {
-    let kind = |stage: &Stage| match stage.pass.as_str() {
-        pass @ ("greedy" | "regallocbasic" | "regallocfast") => stage.name.replacen(pass, "allocator", 1),
-        _ => stage.name.clone(),
+    let kind = |stage: &Stage| {
+        if stage.is_allocator() { stage.name.replacen(&stage.pass, "allocator", 1) } else { stage.name.clone() }
     };
     stages.iter().map(kind).collect()
 }

@@ -3,8 +3,8 @@
 use lanescope_mir::Place;
 use lanescope_target::LaneMask;
 
-use super::stages::Version;
 use crate::Complaint;
+use lanescope_driver::Version;
 use lanescope_driver::log::reported::Side;
 
 /// The lanes show them all.

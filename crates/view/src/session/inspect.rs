@@ -5,22 +5,23 @@ use std::ops::Range;
 use lanescope_mir::{InstId, Reg};
 use lanescope_pass::Decision;
 
-use super::stages::{Record, Version};
-use super::{Session, SessionError};
+use super::Session;
 use crate::{
     BlockGraph, BlockView, DecisionView, Episode, Explanation, FlowNode, Instant, IntervalView, Matches, Moment,
     Occupancy, Scene, concerning, vregs_named,
 };
+use lanescope_driver::RunError;
+use lanescope_driver::{Record, Version};
 
 /// A history is cut here. Only a physical register has one so long.
 const EPISODES_LISTED: usize = 500;
 
 impl Session {
-    pub fn interval(&mut self, at: impl Into<Moment>, register: &str) -> Result<Option<IntervalView>, SessionError> {
+    pub fn interval(&mut self, at: impl Into<Moment>, register: &str) -> Result<Option<IntervalView>, RunError> {
         let at = at.into();
         let scene = self.scene(at)?;
         let mut interval = scene.interval(register);
-        if let (Some(interval), Ok(version)) = (&mut interval, self.stages.version(at.step)) {
+        if let (Some(interval), Ok(version)) = (&mut interval, self.run.version(at.step)) {
             let own = version.reported.intervals.iter().find(|each| scene.function.reg_text(each.vreg) == register);
             interval.ranges.extend(own.into_iter().flat_map(|own| scene.reported_ranges(own)));
         }
@@ -33,23 +34,23 @@ impl Session {
         at: Moment,
         register: &str,
         instruction: Option<u32>,
-    ) -> Result<Option<Explanation>, SessionError> {
+    ) -> Result<Option<Explanation>, RunError> {
         let scene = self.scene(at)?;
         let id = self.find(&scene, instruction);
         Ok(scene.holder_named(register).and_then(|holder| scene.explain(holder, id)))
     }
 
-    pub fn instants(&mut self, at: Moment, instruction: u32) -> Result<Vec<Instant>, SessionError> {
+    pub fn instants(&mut self, at: Moment, instruction: u32) -> Result<Vec<Instant>, RunError> {
         let scene = self.scene(at)?;
         Ok(self.find(&scene, Some(instruction)).map(|id| scene.instants(id)).unwrap_or_default())
     }
 
-    pub fn occupancy(&mut self, at: Moment, cursor: Option<u32>) -> Result<Occupancy, SessionError> {
+    pub fn occupancy(&mut self, at: Moment, cursor: Option<u32>) -> Result<Occupancy, RunError> {
         let scene = self.scene(at)?;
         Ok(scene.occupancy(self.find(&scene, cursor)))
     }
 
-    pub fn blocks(&mut self, at: Moment, register: Option<&str>) -> Result<Vec<BlockView>, SessionError> {
+    pub fn blocks(&mut self, at: Moment, register: Option<&str>) -> Result<Vec<BlockView>, RunError> {
         self.blocks_in(at, register, 0..usize::MAX)
     }
 
@@ -58,41 +59,43 @@ impl Session {
         at: Moment,
         register: Option<&str>,
         positions: Range<usize>,
-    ) -> Result<Vec<BlockView>, SessionError> {
+    ) -> Result<Vec<BlockView>, RunError> {
         let scene = self.scene(at)?;
         Ok(scene.blocks(register.and_then(|name| scene.register_named(name)), positions))
     }
 
-    pub fn block_graph(&mut self, at: Moment) -> Result<BlockGraph, SessionError> {
+    pub fn block_graph(&mut self, at: Moment) -> Result<BlockGraph, RunError> {
         Ok(self.scene(at)?.block_graph())
     }
 
     /// The position of the instruction's block in the graph.
-    pub fn block_of(&mut self, at: Moment, instruction: u32) -> Result<Option<usize>, SessionError> {
+    pub fn block_of(&mut self, at: Moment, instruction: u32) -> Result<Option<usize>, RunError> {
         let scene = self.scene(at)?;
         let function = &scene.function;
         Ok(self.find(&scene, Some(instruction)).map(|id| function.block_position(function.block_of(id))))
     }
 
     /// With the values of the step's counterexample, if it has one.
-    pub fn data_flow(&mut self, at: Moment, cursor: Option<u32>) -> Result<Vec<FlowNode>, SessionError> {
+    pub fn data_flow(&mut self, at: Moment, cursor: Option<u32>) -> Result<Vec<FlowNode>, RunError> {
         let scene = self.scene(at)?;
-        let evidence = self.evidence.get(&at.step).filter(|_| at.decisions.is_none());
-        Ok(scene.data_flow(self.find(&scene, cursor), evidence.map_or(&[], |evidence| &evidence.values)))
+        let example = self.fault_at(at).and_then(|judgement| judgement.counterexample.as_ref());
+        Ok(scene.data_flow(self.find(&scene, cursor), example.map_or(&[], |example| &example.values)))
     }
 
-    pub fn search(&mut self, at: Moment, query: &str) -> Result<Matches, SessionError> {
+    pub fn search(&mut self, at: Moment, query: &str) -> Result<Matches, RunError> {
         Ok(self.scene(at)?.search(query))
     }
 
     /// A step that failed has those that it made up to then.
-    pub fn decisions(&self, step: usize) -> Result<Vec<DecisionView>, SessionError> {
+    pub fn decisions(&self, step: usize) -> Result<Vec<DecisionView>, RunError> {
         self.decisions_in(step, 0..usize::MAX)
     }
 
-    pub fn decisions_in(&self, step: usize, positions: Range<usize>) -> Result<Vec<DecisionView>, SessionError> {
-        let stage = self.stages.list.get(step).filter(|_| self.can_show(step)).ok_or(SessionError::NotRun(step))?;
-        let Some(Record { version, decisions, .. }) = &stage.record else { return Ok(Vec::new()) };
+    pub fn decisions_in(&self, step: usize, positions: Range<usize>) -> Result<Vec<DecisionView>, RunError> {
+        if !self.run.can_show(step) {
+            return Err(RunError::NotRun(step));
+        }
+        let Some(Record { version, decisions, .. }) = &self.run.stages[step].record else { return Ok(Vec::new()) };
         Ok(decisions
             .iter()
             .take(positions.end)
@@ -101,10 +104,10 @@ impl Session {
             .collect())
     }
 
-    /// The decisions about a register and its kin, in all the steps that have run.
+    /// The decisions about a register and those that it was made from or into, in all the steps that have run.
     pub fn history(&self, register: &str) -> Vec<Episode> {
         let records =
-            self.stages.list.iter().enumerate().filter_map(|(step, stage)| Some((step, stage.record.as_ref()?)));
+            self.run.stages.iter().enumerate().filter_map(|(step, stage)| Some((step, stage.record.as_ref()?)));
         // A function remembers the names of the registers that it no longer uses, so the last one knows them all.
         let Some((_, last)) = records.clone().next_back() else { return Vec::new() };
         let function = &last.version.snapshot.function;
@@ -133,7 +136,7 @@ impl Session {
 
     /// The instruction of `scene` that has this public id.
     fn find(&self, scene: &Scene, public_id: Option<u32>) -> Option<InstId> {
-        self.stages.follow(public_id?, scene.lineage).filter(|&id| scene.function.contains(id))
+        self.pairings.follow(public_id?, scene.lineage).filter(|&id| scene.function.contains(id))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Links that have been given out. Each `NAME.link` must open for good, to the fields in `NAME.json`.
 
+use lanescope_driver::flags::canonical;
+use lanescope_reports::Link;
 use lanescope_target::catalog;
-use lanescope_view::Link;
 
 use crate::sources::{example, start};
 
@@ -14,7 +15,10 @@ fn every_released_link_still_opens_on_its_step() {
     for path in paths {
         let read = |extension| std::fs::read_to_string(path.with_extension(extension)).unwrap();
         let link = Link::from_fragment(&read("link")).unwrap();
-        let fields: serde_json::Value = serde_json::from_str(&read("json")).unwrap();
+        let mut fields: serde_json::Value = serde_json::from_str(&read("json")).unwrap();
+        if let Some(flags) = fields.get_mut("flags") {
+            *flags = canonical(flags.as_array().unwrap().iter().map(|word| word.as_str().unwrap())).into();
+        }
         assert_eq!(serde_json::to_value(&link).unwrap(), fields, "{path:?}");
 
         let steps = start(&link.source, link.request()).0.plan.unwrap().steps;

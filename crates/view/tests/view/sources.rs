@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use lanescope_reports::export;
 use lanescope_target::{Pack, catalog};
 use lanescope_view::{Changes, Frame, Origin, OverlayKind, Overview, Request, StepOutcome};
-use lanescope_view::{Document, Session, VerdictKind};
+use lanescope_view::{Document, PackChoice, Session, VerdictKind};
 
 use crate::texts;
 
@@ -15,11 +16,11 @@ pub fn example(name: &str) -> String {
 pub fn start(source: &str, request: Request) -> (Overview, Option<Session>) {
     let document = Document::read(source.to_owned(), request, &mut |_| {});
     let pack = pack_for(&document);
-    document.open(&pack)
+    Session::open(document, &pack)
 }
 
 fn pack_for(document: &Document) -> Arc<Pack> {
-    catalog::ENTRIES.iter().find(|entry| Some(entry.name) == document.pack_choice().pack.as_deref()).unwrap().load()
+    catalog::ENTRIES.iter().find(|entry| Some(entry.name) == PackChoice::of(document).pack.as_deref()).unwrap().load()
 }
 
 fn words(words: &[&str]) -> Vec<String> {
@@ -130,7 +131,7 @@ fn our_passes_go_on_from_the_pass_after_a_dump() {
     let request = Request { resume: Some("detect-dead-lanes".to_owned()), ..Request::default() };
     let (names, session, _) = finished_with(&three_dumps(SUBTRACT), request);
     assert_eq!(names[2..4], ["detect-dead-lanes", "init-undef"]);
-    assert!(session.mir(names.len() - 1).unwrap().contains("$eax = SUB32rr"));
+    assert!(export::mir(&session.run, names.len() - 1).unwrap().contains("$eax = SUB32rr"));
 }
 
 #[test]
@@ -237,9 +238,9 @@ fn a_session_that_forgets_as_it_goes_gives_the_same_verdicts() {
     for step in 0..names.len() {
         forgetful.run_step().unwrap();
         assert_eq!(forgetful.check(step), whole.check(step));
-        forgetful.forget_before(step);
+        forgetful.run.forget_before(step);
     }
-    assert!(forgetful.mir(1).is_err());
+    assert!(export::mir(&forgetful.run, 1).is_err());
 }
 
 #[test]
@@ -254,6 +255,6 @@ fn a_text_is_opened_again_without_a_scan_unless_the_flags_change() {
     let text = [file(SUBTRACT), file(SUBTRACT).replace("name: f", "name: g")].join("---\n");
     let document = Document::read(text, Request::default(), &mut |_| {});
     let other = document.for_request(Request { function: Some("g".to_owned()), ..Request::default() }).unwrap();
-    assert_eq!(other.open(&pack_for(&document)).0.function_name.unwrap(), "g");
+    assert_eq!(Session::open(other, &pack_for(&document)).0.function_name.unwrap(), "g");
     assert!(document.for_request(Request { flags: words(&["-mcpu=k8"]), ..Request::default() }).is_none());
 }

@@ -55,12 +55,14 @@ pub struct Assignment {
     pub clashes_with: Vec<VReg>,
 }
 
-pub(super) fn add(around: &Surroundings, reading: &mut Reading) {
+pub(crate) fn add(around: &Surroundings, reading: &mut Reading) {
     let Reading { function, machine, notes, slots, reported, numbering, .. } = reading;
     reported.complaints = parse::complaints(around.after, function, numbering.as_ref());
     reported.assignments = parse::assignments(around.after, function);
     let mut note = |kind, message: String| notes.push(Note { kind, message, span: 0..0 });
-    if let Some(numbering) = numbering.as_mut().filter(|_| !around.intervals.is_empty()) {
+    if let Some(numbering) = numbering
+        && !around.intervals.is_empty()
+    {
         let (own, intervals) = parse::intervals(around.intervals, function, numbering);
         reported.intervals = intervals;
         if lanes::translate(&mut reported.intervals, function, &own) {

@@ -1,4 +1,4 @@
-//! How the page names an instruction.
+//! How an instruction is named outside the function that has it.
 //!
 //! Ids survive our passes, but each function that is read starts a lineage of its own: the second text of a pair,
 //! and every dump of a log. A public id holds both, so a selection made in one dump can be followed into the next.
@@ -14,7 +14,7 @@ const ID_BITS: u32 = 20;
 
 impl Lineage {
     /// That of the second run of a comparison.
-    pub const RIVAL: Self = Self((u32::MAX >> ID_BITS) as usize);
+    pub const OTHER_RUN: Self = Self((u32::MAX >> ID_BITS) as usize);
 
     pub fn publish(self, id: InstId) -> u32 {
         (self.0 as u32) << ID_BITS | id.as_u32()

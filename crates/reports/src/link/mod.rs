@@ -3,17 +3,19 @@
 //! Every link ever made must open, so a field is never removed or given another meaning. `docs/links.md` describes
 //! them, and `tests/links` holds links that must keep opening.
 
+mod upgrade;
+
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use lanescope_driver::{Document, Moment, Needs, Request, Version};
+use lanescope_mir::PrintOptions;
 use lanescope_target::Pack;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use serde::{Deserialize, Serialize};
-
-use crate::Session;
-use crate::{Layout, Moment, Request};
 
 const VERSION: &str = "v1";
 const LIMIT_MIB: usize = 64;
@@ -77,6 +79,32 @@ pub struct Link {
     pub tab: Option<String>,
 }
 
+/// How a step's code is laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum Layout {
+    /// One pane, with an edited instruction's old line above its new one.
+    #[default]
+    Unified,
+    /// The code before the step beside the code after it.
+    SideBySide,
+    /// One pane, without the old lines.
+    Result,
+    /// The code after the step, compared with nothing.
+    Plain,
+}
+
+/// The JSON object in an address.
+#[derive(Serialize, Deserialize)]
+struct Stored<Fields> {
+    #[serde(flatten)]
+    link: Fields,
+    /// Whether its flags, and those in its text, are to be taken as they would be on the command line.
+    #[serde(default)]
+    strict: bool,
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LinkError {
     #[error("this is not a Lanescope link: its address should end in '#{VERSION}.' and the data")]
@@ -92,7 +120,7 @@ pub enum LinkError {
 impl Link {
     /// What follows the `#`.
     pub fn to_fragment(&self) -> Result<String, LinkError> {
-        let json = serde_json::to_vec(self).expect("a link is plain data");
+        let json = serde_json::to_vec(&Stored { link: self, strict: true }).expect("a link is plain data");
         if json.len() > LIMIT_MIB << 20 {
             return Err(LinkError::TooLong);
         }
@@ -113,7 +141,11 @@ impl Link {
             TINFLStatus::HasMoreOutput => LinkError::TooLong,
             _ => damaged("its data does not inflate"),
         })?;
-        serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))
+        let Stored { mut link, strict } = serde_json::from_slice(&json).map_err(|error| damaged(&error.to_string()))?;
+        if !strict {
+            upgrade::upgrade(&mut link);
+        }
+        Ok(link)
     }
 
     pub fn request(&self) -> Request {
@@ -123,19 +155,33 @@ impl Link {
 
     /// Runs the steps up to `pass` and records the digest. Fails if the page would not show what the link names.
     pub fn seal(&mut self, pack: &Arc<Pack>) -> Result<(), String> {
-        let (overview, session) = Session::start(&self.source, &self.request(), pack);
-        if let Some(name) = self.function.as_ref().filter(|name| !overview.functions.contains(name)) {
+        let document = Document::read(self.source.clone(), self.request(), &mut |_| {});
+        if let Some(name) = self.function.as_deref().filter(|name| !document.input().function_names().contains(name)) {
             return Err(format!("the text has no function '{name}'"));
         }
         // A text with errors is worth sharing too, but it has no result.
-        let (Some(mut session), Some(plan)) = (session, overview.plan) else { return Ok(()) };
-        let wanted = self.pass.as_ref().unwrap_or(&plan.steps[0].name);
-        let step = plan.steps.iter().position(|step| step.name == *wanted);
-        let step = step.ok_or_else(|| format!("the function has no step '{wanted}'"))?;
-        while !session.can_show(step) && session.run_step().is_ok() {}
-        self.digest = session.digest(Moment { step, decisions: self.decision }).ok();
+        let Some(mut run) = document.open(document.requested_function(), pack, Needs::EVERYTHING).1 else {
+            return Ok(());
+        };
+        let step = match &self.pass {
+            Some(name) => run.step_named(name).ok_or_else(|| format!("the function has no step '{name}'"))?,
+            None => 0,
+        };
+        let version = run.advance_to(step).and_then(|()| run.version_at(Moment { step, decisions: self.decision }));
+        self.digest = version.ok().map(|version| digest(&version));
         Ok(())
     }
+}
+
+/// FNV-1a of the function's body and then its assignments. Links hold these, so the recipe is fixed.
+pub fn digest(version: &Version) -> String {
+    let function = version.function();
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(function.body_text(PrintOptions::default()).as_bytes());
+    for reg in function.vregs().filter_map(|vreg| version.snapshot.allocation.assigned[vreg]) {
+        hasher.write(function.reg_text(reg).as_bytes());
+    }
+    format!("{:016x}", hasher.finish())
 }
 
 #[cfg(test)]
@@ -147,7 +193,7 @@ mod tests {
     }
 
     fn sample() -> Link {
-        let source = include_str!("../../../web/examples/x86.mir").to_owned();
+        let source = include_str!("../../../../web/examples/x86.mir").to_owned();
         Link { source, note: Some("é😀\"</script>".to_owned()), decision: Some(3), ..Link::default() }
     }
 

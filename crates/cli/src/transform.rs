@@ -1,0 +1,89 @@
+//! `lanescope FILE`: takes the functions through their steps, several at a time, and prints them. The output is as if
+//! they had taken turns.
+
+use std::rc::Rc;
+
+use lanescope_driver::{Keep, Needs, Run};
+use lanescope_mir::{Function, PrintOptions, print_file};
+
+use crate::arguments::Arguments;
+use crate::error::{Error, Errors, worst};
+use crate::files::{note, write_output};
+use crate::steps::Steps;
+use crate::texts::Texts;
+use crate::timing::Timing;
+use crate::verdicts::Report;
+
+/// A finding, or an error in every function, leaves an existing output file alone.
+pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
+    let mut timing = Timing::start();
+    let texts = Texts::read(arguments)?;
+    let input = texts.document.input();
+    if input.log.as_ref().is_some_and(|log| log.functions.len() > 1 || input.has_steps()) {
+        note("note: the first dump is read; 'lanescope check' goes through all of them\n");
+    }
+    timing.lap("read");
+
+    let keep = if input.options.is_on("verify-lanes") { Keep::ForChecks } else { Keep::Latest };
+    let needs = Needs { decisions: arguments.options.is_on("print-decisions"), keep, first_dump_only: true };
+    let print_options = PrintOptions { simplify: input.options.is_on("simplify-mir") };
+    let all: Vec<_> = (0..input.file.functions.len()).collect();
+    let outcomes = texts.each(&all, needs, |mut run| {
+        let mut steps = Steps::new(&texts, &arguments.options);
+        let result = steps.take(&mut run).map(|()| last_function(run));
+        let printed = result.map(|function| {
+            // Without IR, the printer needs all the functions at once, to make up a stand-in for it.
+            let mut document = String::new();
+            if input.file.ir.is_some() {
+                function.write_document(print_options, &mut document);
+            }
+            (function, document)
+        });
+        steps.timing.lap("print");
+        Ok((steps, printed))
+    });
+
+    let (mut errors, mut report) = (Errors::default(), Report::default());
+    let (mut functions, mut documents) = (Vec::new(), Vec::new());
+    for outcome in outcomes {
+        let Some((steps, printed)) = errors.take(outcome) else { continue };
+        note(&steps.messages);
+        texts.tell(&steps.caveats);
+        // What a broken pass leaves behind may well stop a later one, and the finding is the better explanation.
+        if !steps.report.has_finding()
+            && let Some((function, document)) = errors.take(printed)
+        {
+            functions.push(function);
+            documents.push(document);
+        }
+        report.append(steps.report);
+        timing.append(steps.timing);
+    }
+    note(&report.details());
+    let status = worst([errors.status, report.exit_status()]);
+    let lost = all.len() - functions.len();
+    if status != 1 && (lost == 0 || !functions.is_empty()) && arguments.options.value("filetype") != Some("null") {
+        let text = match &input.file.ir {
+            Some(ir) if lost == 0 => [print_file(Some(ir), [], print_options), documents.concat()].concat(),
+            ir => print_file(ir.as_ref(), &functions, print_options),
+        };
+        write_output(arguments.output(), &text)?;
+        if lost > 0 {
+            note(&format!("note: the output has {} of the {} functions\n", functions.len(), all.len()));
+        }
+    }
+    timing.lap("print");
+    if arguments.options.is_on("time-passes") {
+        note(&timing.table());
+    }
+    // The process is about to end, and freeing these piece by piece takes half as long as making them.
+    std::mem::forget(functions);
+    std::mem::forget(texts);
+    Ok(status)
+}
+
+fn last_function(run: Run) -> Function {
+    let snapshot = run.version(run.stages.len() - 1).expect("every step has been taken").snapshot.clone();
+    drop(run);
+    Rc::unwrap_or_clone(snapshot).function
+}

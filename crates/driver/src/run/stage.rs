@@ -1,0 +1,90 @@
+//! One step of a run: where its code comes from, and what happened in it.
+
+use std::rc::Rc;
+
+use lanescope_machine::Machine;
+use lanescope_pass::{Decision, Failure, Outcome, Pass, Role, Step};
+
+use super::{Lineage, Version};
+
+pub struct Stage {
+    /// As for `-stop-after`: a pass's second run is `virtregrewriter,1`.
+    pub name: String,
+    /// As `-run-pass` spells it. For a pair, the passes between its two texts with commas between them, if they are known.
+    pub pass: String,
+    /// Our pass of that name, whether or not it made this step.
+    pub our_pass: Option<&'static Pass>,
+    /// What the step does, in a sentence or a title.
+    pub summary: String,
+    /// What a reader should know before trusting this step.
+    pub caveat: Option<&'static str>,
+    pub source: Source,
+    /// Whether an allocator has made choices that are not yet in the code.
+    pub awaits_rewriter: bool,
+    /// Present once one of our passes has run.
+    pub record: Option<Record>,
+}
+
+pub enum Source {
+    /// The input, or the second function of a pair. Nothing once a pass has taken it over.
+    Text(Option<Rc<Version>>),
+    /// A dump of the log, and the first step that has it.
+    Dump(usize, Lineage),
+    Pass(Step),
+    /// A pass that the user has switched off.
+    Off,
+}
+
+pub struct Record {
+    /// If the pass failed, the state that it had reached.
+    pub version: Rc<Version>,
+    pub decisions: Vec<Decision>,
+    /// What the pass had to leave undone.
+    pub warnings: Vec<String>,
+    pub failure: Option<Failure>,
+}
+
+impl Record {
+    pub fn new(
+        Outcome { snapshot, decisions, warnings, failure }: Outcome,
+        machine: Rc<Machine>,
+        lineage: Lineage,
+    ) -> Self {
+        Self { version: Version::made(snapshot, machine, lineage).into(), decisions, warnings, failure }
+    }
+}
+
+impl Stage {
+    pub fn is_dump(&self) -> bool {
+        matches!(self.source, Source::Dump(..))
+    }
+
+    pub fn is_off(&self) -> bool {
+        matches!(self.source, Source::Off)
+    }
+
+    /// Whether one of our passes makes its code.
+    pub fn is_ours(&self) -> bool {
+        matches!(self.source, Source::Pass(_))
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.our_pass.map(|pass| pass.role)
+    }
+
+    pub fn is_allocator(&self) -> bool {
+        matches!(self.role(), Some(Role::Allocator | Role::DirectAllocator))
+    }
+
+    /// Whether it puts physical registers into the code.
+    pub fn writes_registers(&self) -> bool {
+        matches!(self.role(), Some(Role::Rewriter | Role::DirectAllocator))
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.record = None;
+        if let Source::Text(version) = &mut self.source {
+            *version = None;
+        }
+    }
+}

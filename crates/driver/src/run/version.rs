@@ -1,0 +1,48 @@
+//! The function as one step leaves it.
+
+use std::rc::Rc;
+
+use lanescope_machine::Machine;
+use lanescope_mir::{Function, SourceMap, Violation};
+use lanescope_pass::Snapshot;
+
+use super::Lineage;
+use crate::Reading;
+use crate::log::reported::Reported;
+
+pub struct Version {
+    pub snapshot: Rc<Snapshot>,
+    pub machine: Rc<Machine>,
+    pub lineage: Lineage,
+    /// For a function that was read, where its parts are in the text.
+    pub source_map: Option<Rc<SourceMap>>,
+    /// What our verifier says of a function that was read.
+    pub violations: Vec<Violation>,
+    pub reported: Reported,
+}
+
+impl Version {
+    pub fn read(reading: Reading, lineage: Lineage) -> Self {
+        let Reading { function, machine, source_map, violations, slots, reported, .. } = reading;
+        let mut snapshot = Snapshot::new(function);
+        snapshot.slots = slots;
+        for assignment in &reported.assignments {
+            snapshot.allocation.assigned[assignment.vreg] = assignment.register;
+        }
+        Self {
+            source_map: Some(source_map.into()),
+            violations,
+            reported,
+            ..Self::made(snapshot, machine.into(), lineage)
+        }
+    }
+
+    pub fn made(snapshot: Snapshot, machine: Rc<Machine>, lineage: Lineage) -> Self {
+        let (violations, reported) = Default::default();
+        Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported }
+    }
+
+    pub fn function(&self) -> &Function {
+        &self.snapshot.function
+    }
+}
