@@ -57,7 +57,7 @@ inline json::Value describeSpill(Bench &bench, const TargetRegisterClass *regCla
   int slot = function.getFrameInfo().CreateSpillStackObject(bench.registers->getSpillSize(*regClass), alignment);
   Register reg = bench.newRegister(regClass);
 
-  bench.instructions->storeRegToStackSlot(*bench.block, bench.block->end(), reg, false, slot, regClass, Register());
+  bench.instructions->storeRegToStackSlot(*bench.block, bench.block->end(), reg, true, slot, regClass, Register());
   std::optional<std::string> store = takeEmitted(bench, reg, true);
   bench.instructions->loadRegFromStackSlot(*bench.block, bench.block->end(), reg, slot, regClass, Register());
   std::optional<std::string> load = takeEmitted(bench, reg, false);

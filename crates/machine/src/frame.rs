@@ -33,3 +33,8 @@ pub fn needs_frame_pointer(function: &Function) -> bool {
 pub fn promises_frame_pointer_register(function: &Function) -> bool {
     matches!(function.header.ir.attribute("frame-pointer"), Some("all" | "non-leaf" | "reserved"))
 }
+
+/// `hasStackRealignment` once registers are being allocated, when a new spill slot may be what asks for it.
+pub fn realigns_stack_now(machine: &crate::Machine, function: &Function) -> bool {
+    machine.can_realign_stack && realigns_stack(function)
+}

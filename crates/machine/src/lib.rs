@@ -6,6 +6,7 @@
 mod branches;
 mod bugs;
 mod copies;
+mod folding;
 pub mod frame;
 pub mod hooks;
 mod machine;
@@ -14,6 +15,7 @@ mod rematerialization;
 mod saved;
 pub mod semantics;
 mod shared;
+mod spill_code;
 
 pub use branches::{BlockExit, CallFrameEdge};
 pub use bugs::{Bug, BugInfo, Bugs};

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, StackRef, Template, VReg};
-use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SpillRecipe, SubReg, Target};
+use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, Template, VReg};
+use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SubReg, Target};
 
 use crate::{Bug, Bugs, Hooks, frame};
 
@@ -37,6 +37,7 @@ impl MachineOptions {
 pub struct Machine {
     pub target: Arc<Target>,
     pub hooks: &'static dyn Hooks,
+    pub options: MachineOptions,
     pub sub_reg_liveness: bool,
     /// The fixes that passes are to leave out.
     pub replayed_bugs: Bugs,
@@ -44,13 +45,12 @@ pub struct Machine {
     pub coalesces_subreg_to_reg: bool,
     pub(crate) moves_are_copies: bool,
     changes_mode: bool,
-    stress: Option<usize>,
     reserved: FixedBitSet,
     callee_saved: Vec<PhysReg>,
     callee_saved_units: FixedBitSet,
-    can_realign_stack: bool,
+    pub(crate) can_realign_stack: bool,
     orders: Vec<OnceCell<Vec<PhysReg>>>,
-    spill_templates: Vec<OnceCell<[Template; 2]>>,
+    pub(crate) spill_templates: Vec<OnceCell<[Template; 2]>>,
     allocatable_units: OnceCell<FixedBitSet>,
 }
 
@@ -77,7 +77,6 @@ impl Machine {
             replayed_bugs: options.replayed_bugs,
             coalesces_subreg_to_reg: options.coalesces_subreg_to_reg,
             changes_mode: hooks.changes_mode(function),
-            stress: options.stress,
             moves_are_copies: options.moves_are_copies,
             reserved,
             callee_saved_units: callee_saved.iter().flat_map(|&reg| target.units(reg)).map(usize::from).collect(),
@@ -89,6 +88,7 @@ impl Machine {
             orders: target.all_classes().map(|_| OnceCell::new()).collect(),
             spill_templates: target.all_classes().map(|_| OnceCell::new()).collect(),
             allocatable_units: OnceCell::new(),
+            options,
             target,
         }
     }
@@ -158,7 +158,7 @@ impl Machine {
             let raw = self.target.raw_allocation_order(class).iter().copied();
             let mut order: Vec<_> = raw.filter(|&reg| !self.is_reserved(reg)).collect();
             order.sort_by_key(|&reg| self.is_callee_saved(reg));
-            order.truncate(self.stress.filter(|&limit| limit > 0).unwrap_or(usize::MAX));
+            order.truncate(self.options.stress.filter(|&limit| limit > 0).unwrap_or(usize::MAX));
             order
         })
     }
@@ -199,25 +199,5 @@ impl Machine {
             swapped.reg_mut(tied).flags.remove(RegFlags::KILL);
         }
         Some(swapped)
-    }
-
-    pub fn spill_recipe(&self, class: Class) -> Option<&SpillRecipe> {
-        self.target.spill_recipe(class, self.can_realign_stack)
-    }
-
-    /// Code that stores `vreg` to `slot`, or loads it from there. Its class must have a spill recipe.
-    pub fn spill_code(&self, function: &mut Function, vreg: VReg, slot: StackRef, stores: bool) -> Vec<Inst> {
-        let class = function.class(vreg);
-        let recipe = self.spill_recipe(class).expect("only a class with a recipe is spilled");
-        let [load, store] = self.spill_templates[class.index()].get_or_init(|| {
-            let parse = |text| Template::parse(text, self.target.clone()).expect("a pack's spill code is valid MIR");
-            [parse(&recipe.load), parse(&recipe.store)]
-        });
-        if let Some(narrower) = recipe.narrows_to {
-            function.set_class(vreg, narrower);
-        }
-        let mut code = if stores { store } else { load }.instantiate(vreg, slot);
-        self.hooks.adjust_spill_code(function, vreg, &mut code);
-        code
     }
 }

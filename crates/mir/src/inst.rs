@@ -240,6 +240,14 @@ impl Inst {
         self.reg_at(operand.tied?.into())
     }
 
+    /// Inserts an operand, keeping the ties between the others.
+    pub fn insert_operand(&mut self, index: usize, operand: Operand) {
+        for partner in self.regs_mut().filter_map(|operand| operand.tied.as_mut()) {
+            *partner = partner.saturating_add(u16::from(usize::from(*partner) >= index));
+        }
+        self.operands.insert(index, operand);
+    }
+
     /// Removes an operand, keeping the other ties.
     pub fn remove_operand(&mut self, index: usize) -> Operand {
         self.untie(index);

@@ -248,6 +248,26 @@ impl Operand {
         self.set_plain(Self::Block(block));
     }
 
+    /// Adds to an immediate, or to the offset of an address.
+    pub fn add_offset(&mut self, bytes: i64) {
+        let moved = match self.plain() {
+            Self::Imm(value) => Self::Imm(value.wrapping_add(bytes)),
+            Self::Symbol(symbol) if bytes != 0 => {
+                let split =
+                    |sign| symbol.text.rsplit_once(sign).and_then(|(base, digits)| Some((base, digits.parse().ok()?)));
+                let below = || split(" - ").map(|(base, offset): (_, i64)| (base, -offset));
+                let (base, offset) = split(" + ").or_else(below).unwrap_or((&symbol.text, 0));
+                match offset.wrapping_add(bytes) {
+                    0 => Self::symbol(symbol.kind, base),
+                    sum @ ..0 => Self::symbol(symbol.kind, &format!("{base} - {}", sum.unsigned_abs())),
+                    sum => Self::symbol(symbol.kind, &format!("{base} + {sum}")),
+                }
+            }
+            _ => return,
+        };
+        self.set_plain(moved);
+    }
+
     /// The N of `%const.N`, and the text of any offset after it.
     pub(crate) fn constant_pool_entry(&self) -> Option<(u32, &str)> {
         let Self::Symbol(symbol) = self.plain() else { return None };

@@ -122,6 +122,14 @@ impl Allocator<'_, '_> {
         self.submit(vreg);
     }
 
+    fn spill_code(&mut self, vreg: VReg, slot: StackRef, stores: bool) -> Vec<Inst> {
+        if stores {
+            self.machine.store_to_slot(self.function, vreg, true, slot)
+        } else {
+            self.machine.load_from_slot(self.function, vreg, slot)
+        }
+    }
+
     fn slot_for(&mut self, vreg: VReg) -> Result<StackRef, Halt> {
         let origin = self.allocation.origin(vreg);
         let recipe = self.machine.spill_recipe(self.function.class(vreg)).ok_or_else(|| {
@@ -182,7 +190,7 @@ impl Allocator<'_, '_> {
         slot: StackRef,
         stores: bool,
     ) -> InstId {
-        let code = self.machine.spill_code(self.function, vreg, slot, stores);
+        let code = self.spill_code(vreg, slot, stores);
         let ids: Vec<_> = code
             .into_iter()
             .map(|inst| self.liveness.insert(self.function, position, inst.located_at(&self.function[site])))
@@ -223,8 +231,7 @@ impl Allocator<'_, '_> {
         if stores && other.is_undef() {
             return false;
         }
-        let Ok([mut access]) = <[Inst; 1]>::try_from(self.machine.spill_code(self.function, model, slot, stores))
-        else {
+        let Ok([mut access]) = <[Inst; 1]>::try_from(self.spill_code(model, slot, stores)) else {
             return false;
         };
         for operand in access.regs_mut().filter(|operand| operand.is(model)) {

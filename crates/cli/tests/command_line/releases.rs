@@ -55,7 +55,10 @@ fn operands_that_came_or_went() {
     check(
         "-mtriple=riscv64 -mattr=+v",
         &[
-            ("%0:vr = PseudoVADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5 /* e32 */, 3 /* ta, ma */"),
+            (
+                "%0:vr = PseudoVADD_VV_M1 $v1, $v2, 4, 5",
+                "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5 /* e32 */, 3 /* ta, ma */",
+            ),
             (
                 "$x0 = PseudoVSETVLIX0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
                 "$x0 = PseudoVSETVLIX0X0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
@@ -69,7 +72,10 @@ fn operands_that_came_or_went() {
                 "%0:vr = PseudoVFADD_VF32_M1 $v1, $f0_f, $x1, 5",
                 "%0:vr = PseudoVFADD_VFPR32_M1_E32 $noreg, $v1, $f0_f, 7, $x1, 5, 3",
             ),
-            ("%0:vr = PseudoVAADD_VV_M1 $v1, $v2, 4, 5", "%0:vr = PseudoVAADD_VV_M1 $noreg, $v1, $v2, 0, 4, 5 /* e32 */, 3 /* ta, ma */"),
+            (
+                "%0:vr = PseudoVAADD_VV_M1 $v1, $v2, 4, 5",
+                "%0:vr = PseudoVAADD_VV_M1 $noreg, $v1, $v2, 0, 4, 5 /* e32 */, 3 /* ta, ma */",
+            ),
             ("$v0 = PseudoVREDSUM_VS_M1 $v0, $v1, $v2, 4, 6", "$v0 = PseudoVREDSUM_VS_M1_E64 $v0, $v1, $v2, 4, 6, 2"),
             ("%0:vr = PseudoVMAND_MM_MF2 $v1, $v2, 4, 0", "%0:vr = PseudoVMAND_MM_B16 $v1, $v2, 4, 0"),
         ],

@@ -12,7 +12,7 @@ mod two_address;
 pub use allocation::{Allocation, JoinProposal, JoinSide};
 pub use branches::Branches;
 pub use copies::Copies;
-pub use folding::MemoryFolding;
+pub use folding::{Fold, FoldContext, MemoryFolding};
 pub use modes::{ModeChange, Modes};
 pub use reserved::ReservedRegisters;
 pub use spilling::Spilling;

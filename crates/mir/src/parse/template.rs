@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_target::Target;
 
 use super::Parser;
-use crate::{Diagnostic, Header, Inst, StackObject, StackRef, VReg, Yaml};
+use crate::{Diagnostic, Header, Inst, Reg, StackObject, StackRef, Yaml};
 
 const SLOT: StackRef = StackRef { fixed: false, id: 0 };
 
@@ -29,10 +29,10 @@ impl Template {
         Ok(Self { insts })
     }
 
-    pub fn instantiate(&self, vreg: VReg, slot: StackRef) -> Vec<Inst> {
-        let mut insts = self.insts.clone();
+    pub fn instantiate(&self, reg: impl Into<Reg>, slot: StackRef) -> Vec<Inst> {
+        let (mut insts, reg) = (self.insts.clone(), reg.into());
         for inst in &mut insts {
-            inst.regs_mut().filter(|operand| operand.reg.is_virt()).for_each(|operand| operand.reg = vreg.into());
+            inst.regs_mut().filter(|operand| operand.reg.is_virt()).for_each(|operand| operand.reg = reg);
             inst.replace_stack_object(SLOT, slot);
         }
         insts

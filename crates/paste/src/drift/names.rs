@@ -8,7 +8,7 @@ use lanescope_mir::{NameKind, Operand};
 use lanescope_target::{LaneMask, Opcode, Pack, SubReg};
 use regex_lite::Regex;
 
-use super::{Site, operands, riscv};
+use super::{Site, riscv};
 use crate::note::NoteKind;
 use crate::text::regex;
 
@@ -167,6 +167,6 @@ fn split_condition(site: &mut Site, pack: &Pack, name: &str) -> Option<Opcode> {
     let condition = CONDITIONS.iter().position(|&code| code == &found[2])?;
     let opcode =
         pack.opcode_names.find(&[&found[1], if &found[1] == "CMOV" { "" } else { "CC" }, &found[3]].concat())?;
-    site.edit(|inst| operands::insert(inst, inst.explicit_operand_count(), Operand::number(condition as i64)));
+    site.edit(|inst| inst.insert_operand(inst.explicit_operand_count(), Operand::number(condition as i64)));
     Some(opcode)
 }

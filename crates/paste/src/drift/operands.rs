@@ -1,19 +1,11 @@
 //! Operands that LLVM 22's descriptor has and another release's lacks, or the other way round.
 
-use lanescope_mir::{Inst, Operand, Reg, RegFlags, RegOperand};
+use lanescope_mir::{Operand, Reg, RegFlags, RegOperand};
 use lanescope_target::{Opcode, OpcodeFlags};
 
 use super::{Site, riscv};
 use crate::note::NoteKind;
 use crate::text::regex;
-
-/// Keeps the ties between the other operands.
-pub(super) fn insert(inst: &mut Inst, index: usize, operand: Operand) {
-    for partner in inst.regs_mut().filter_map(|operand| operand.tied.as_mut()) {
-        *partner = partner.saturating_add(u16::from(usize::from(*partner) >= index));
-    }
-    inst.operands.insert(index, operand);
-}
 
 /// How many explicit operands the instruction lacks. Negative if it has too many.
 pub(super) fn shortfall(site: &Site) -> isize {
@@ -55,11 +47,11 @@ fn repair_explicit(site: &mut Site) {
     let gained_source = regex!(r"^(BS[FR]\d\dr[rm]|VCVT[BT][SD]H|\w+_MPPZZ?_[SD]|EXTRACT_ZPMXI\w+|INSERT_MXIPZ\w+)$");
     let what = match shortfall(site) {
         1 if inst.opcode() == Opcode::SUBREG_TO_REG && inst.reg_at(1).is_some() && inst.imm_at(2).is_some() => {
-            site.edit(|inst| insert(inst, 1, Operand::number(0)));
+            site.edit(|inst| inst.insert_operand(1, Operand::number(0)));
             "has a leading 0"
         }
         1 if gained_zero.is_match(&name) => {
-            site.edit(|inst| insert(inst, count, Operand::number(0)));
+            site.edit(|inst| inst.insert_operand(count, Operand::number(0)));
             "has one more immediate, taken to be 0,"
         }
         1 if gained_source.is_match(&name) => match add_tied_source(site, false) {
@@ -102,7 +94,7 @@ pub(super) fn add_tied_source(site: &mut Site, allows_none: bool) -> bool {
     site.edit(|inst| {
         // The parser has tied whatever stood in that place.
         inst.untie(0);
-        insert(inst, index, source.into());
+        inst.insert_operand(index, source.into());
     });
     site.set_opcode(site.inst().opcode());
     true
@@ -123,7 +115,7 @@ fn add_implicit(site: &mut Site) {
         if !site.inst().regs().any(is_it) {
             let operand = RegOperand::read(reg).with(RegFlags::IMPLICIT | access);
             site.edit(|inst| {
-                insert(inst, inst.operands.len().min(inst.explicit_operand_count() + position), operand.into())
+                inst.insert_operand(inst.operands.len().min(inst.explicit_operand_count() + position), operand.into())
             });
             let word = if access.is_empty() { "implicit" } else { "implicit-def" };
             let message = format!("'{word} {}' is added where LLVM 22 requires it", site.function.reg_text(reg));

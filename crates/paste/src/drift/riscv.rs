@@ -9,7 +9,7 @@
 use lanescope_mir::{Inst, Operand};
 
 use super::Site;
-use super::operands::{add_tied_source, insert, shortfall};
+use super::operands::{add_tied_source, shortfall};
 use crate::note::NoteKind;
 use crate::text::regex;
 
@@ -63,12 +63,12 @@ pub(super) fn add_operands(site: &mut Site, old: &str) {
             (true, false) => MASK_AGNOSTIC,
             (true, true) => 0,
         };
-        site.edit(|inst| insert(inst, inst.explicit_operand_count(), Operand::number(policy)));
+        site.edit(|inst| inst.insert_operand(inst.explicit_operand_count(), Operand::number(policy)));
     }
     let before_length = site.inst().explicit_operand_count().checked_sub(if flags & HAS_POLICY != 0 { 3 } else { 2 });
     if let Some(index) = before_length.filter(|_| flags & HAS_ROUNDING_MODE != 0 && shortfall(site) == 1) {
         let mode = if flags & ROUNDS_FIXED_POINT != 0 { 0 } else { ROUND_DYNAMICALLY };
-        site.edit(|inst| insert(inst, index, Operand::number(mode)));
+        site.edit(|inst| inst.insert_operand(index, Operand::number(mode)));
     }
     let ends_with_width =
         original.explicit_operand_count().checked_sub(1).is_some_and(|last| original.imm_at(last).is_some());

@@ -60,7 +60,10 @@ impl Fast<'_, '_> {
         })?;
         let slot = *self.allocation.spill_slots[vreg].get_or_insert_with(|| self.function.frame.add_spill_slot(recipe));
         let class = self.function.class(vreg);
-        let code = self.machine.spill_code(self.function, vreg, slot, store_kills.is_some());
+        let code = match store_kills {
+            Some(kills) => self.machine.store_to_slot(self.function, vreg, kills, slot),
+            None => self.machine.load_from_slot(self.function, vreg, slot),
+        };
         self.function.set_class(vreg, class);
         let mut last = None;
         for mut inst in code {

@@ -28,7 +28,11 @@ const HAS_AGPR: u8 = 1 << 3;
 const HAS_SGPR: u8 = 1 << 4;
 
 fn is_scalar(function: &Function, vreg: VReg) -> bool {
-    function.target.class(function.class(vreg)).target_flags & (HAS_VGPR | HAS_AGPR | HAS_SGPR) == HAS_SGPR
+    is_scalar_class(&function.target, function.class(vreg))
+}
+
+fn is_scalar_class(target: &Target, class: lanescope_target::Class) -> bool {
+    target.class(class).target_flags & (HAS_VGPR | HAS_AGPR | HAS_SGPR) == HAS_SGPR
 }
 
 fn is_whole_wave(function: &Function, vreg: VReg) -> bool {

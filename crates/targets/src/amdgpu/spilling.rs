@@ -2,10 +2,10 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Spilling;
-use lanescope_mir::{Function, Inst, Setting, VReg};
-use lanescope_target::Target;
+use lanescope_mir::{Function, Inst, Reg, Setting};
+use lanescope_target::{Class, Target};
 
-use super::{Amdgpu, is_scalar, is_whole_wave, reserved};
+use super::{Amdgpu, is_scalar_class, is_whole_wave, reserved};
 
 impl Spilling for Amdgpu {
     /// A whole-wave spill also writes the inactive lanes, where another slot may hold a value for another path.
@@ -13,23 +13,24 @@ impl Spilling for Amdgpu {
         target.name_of(inst).starts_with("SI_SPILL_WWM")
     }
 
-    fn adjust_spill_code(&self, function: &mut Function, vreg: VReg, code: &mut [Inst]) {
+    /// The pack's code has the stack pointer of an ordinary function. For one that names none, `llc` writes its
+    /// placeholder `$sp_reg`, which its own verifier refuses, so we give such a function the ordinary one.
+    fn adjust_spill_code(&self, function: &mut Function, class: Class, reg: Reg, code: &mut [Inst]) {
         let target = function.target.clone();
         let usual = target.reg_named("sgpr32");
-        let own = reserved::named_stack_pointer(function);
-        if own.is_none() {
-            function.target_info.set("stackPtrOffsetReg", Setting::Register(usual));
-        }
+        let own = reserved::named_stack_pointer(function).unwrap_or(usual);
+        function.target_info.set("stackPtrOffsetReg", Setting::Register(own));
         for inst in code {
-            inst.regs_mut()
-                .filter(|operand| operand.is(usual))
-                .for_each(|operand| operand.reg = own.unwrap_or(usual).into());
-            let whole_wave = target.opcode_names.find(&target.name_of(inst).replace("SI_SPILL_", "SI_SPILL_WWM_"));
-            if let Some(opcode) = whole_wave.filter(|_| is_whole_wave(function, vreg)) {
+            // The register that is spilled comes first.
+            inst.regs_mut().skip(1).filter(|operand| operand.is(usual)).for_each(|operand| operand.reg = own.into());
+            if reg.virt().is_some_and(|vreg| is_whole_wave(function, vreg))
+                && let Some(opcode) =
+                    target.opcode_names.find(&target.name_of(inst).replace("SI_SPILL_", "SI_SPILL_WWM_"))
+            {
                 inst.set_opcode(&target, opcode);
             }
         }
-        let key = if is_scalar(function, vreg) { "hasSpilledSGPRs" } else { "hasSpilledVGPRs" };
+        let key = if is_scalar_class(&target, class) { "hasSpilledSGPRs" } else { "hasSpilledVGPRs" };
         function.target_info.set(key, Setting::Flag(true));
     }
 }

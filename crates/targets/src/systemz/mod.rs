@@ -4,6 +4,7 @@ mod allocation;
 mod branches;
 mod copies;
 mod folding;
+mod memory_forms;
 mod reserved;
 mod semantics;
 mod two_address;

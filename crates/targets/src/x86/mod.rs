@@ -8,9 +8,10 @@ mod lea;
 mod moves;
 mod reserved;
 mod semantics;
+mod spilling;
 mod two_address;
 
-use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+use lanescope_machine::hooks::{Hooks, Modes};
 
 use crate::Backend;
 
@@ -19,4 +20,3 @@ pub struct X86;
 impl Hooks for X86 {}
 impl Backend for X86 {}
 impl Modes for X86 {}
-impl Spilling for X86 {}

@@ -1,0 +1,31 @@
+//! X86's spill code, where it depends on more than the class.
+
+use lanescope_machine::Named;
+use lanescope_machine::hooks::Spilling;
+use lanescope_mir::{Function, Inst, Reg};
+use lanescope_target::{Class, Target};
+
+use super::X86;
+
+impl Spilling for X86 {
+    /// Only the EVEX forms of mask and tile moves can address through APX's registers.
+    fn adjust_spill_code(&self, function: &mut Function, _: Class, _: Reg, code: &mut [Inst]) {
+        if function.target.has_feature("egpr") {
+            code.iter_mut().for_each(|inst| take_form(&function.target, inst, "_EVEX"));
+        }
+    }
+
+    /// No instruction with a REX prefix can name a high byte.
+    fn adjust_physical_spill_code(&self, target: &Target, inst: &mut Inst) {
+        let is_high_byte = |reg| matches!(&target.register_names[reg], "ah" | "bh" | "ch" | "dh");
+        if inst.regs().filter_map(|operand| operand.reg.phys()).any(is_high_byte) && target.has_feature("64bit-mode") {
+            take_form(target, inst, "_NOREX");
+        }
+    }
+}
+
+fn take_form(target: &Target, inst: &mut Inst, suffix: &str) {
+    if let Some(opcode) = target.opcode_names.find(&format!("{}{suffix}", target.name_of(inst))) {
+        inst.set_opcode(target, opcode);
+    }
+}
