@@ -1,16 +1,5 @@
 //! The LLVM bugs that `-replay-bug` brings back. Each is the absence of one fix, which a pass asks the machine about.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bug {
-    NoSuperregDefs,
-    NoInitUndef,
-    RematAcrossModeChange,
-    NoTailMergeImplicitDefs,
-    StopAtSubregExtract,
-    SelectWithoutFreeze,
-    KeepErasedSlots,
-}
-
 /// What people are told of a bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BugInfo {
@@ -21,73 +10,72 @@ pub struct BugInfo {
     pub summary: &'static str,
 }
 
-impl Bug {
-    pub const ALL: [Self; 7] = [
-        Self::NoSuperregDefs,
-        Self::NoInitUndef,
-        Self::RematAcrossModeChange,
-        Self::NoTailMergeImplicitDefs,
-        Self::StopAtSubregExtract,
-        Self::SelectWithoutFreeze,
-        Self::KeepErasedSlots,
-    ];
+macro_rules! bugs {
+    ($($bug:ident: $name:literal, $title:literal, $summary:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Bug {
+            $($bug),*
+        }
 
+        impl Bug {
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$bug),*];
+
+            pub fn info(self) -> BugInfo {
+                match self {
+                    $(Self::$bug => BugInfo { name: $name, title: $title, summary: $summary }),*
+                }
+            }
+        }
+    };
+}
+
+bugs! {
+    NoSuperregDefs: "no-superreg-defs", "No super-register definitions",
+        "Nothing says that an AArch64 write zeroes the rest of its register, so machine-cp deletes a move that was there for the zeroing.";
+    NoInitUndef: "no-init-undef", "Undefined inputs stay undefined",
+        "An undefined input is not live, so an early-clobber result may be given its register, which RISC-V rejects.";
+    RematAcrossModeChange: "remat-across-mode-change", "Rematerialization across a streaming-mode change",
+        "A value that depends on the vector length is recomputed where SME has changed that length.";
+    NoTailMergeImplicitDefs: "no-tail-merge-implicit-defs", "Tail merging without IMPLICIT_DEFs",
+        "Merging turns an undef read into a real one, and on one path nothing defines the register.";
+    StopAtSubregExtract: "stop-at-subreg-extract", "The peephole walk stops at an extract",
+        "The search for a copy's source gives up at a subregister extract, which costs copies and registers.";
+    SelectWithoutFreeze: "select-without-freeze", "A select becomes AND or OR without a freeze",
+        "The select hid poison in the arm that it did not choose, and the AND or OR lets it through.";
+    KeepErasedSlots: "keep-erased-slots", "Erased instructions keep their slots",
+        "Their gaps make live ranges look longer, so the same code is allocated differently depending on how it arose.";
+    DropZeroingMoves: "drop-zeroing-moves", "A move that zeroes is taken for a copy",
+        "machine-cp deletes a redundant move although the bits that it clears above its destination are read.";
+    PartialMovesAsCopies: "partial-moves-as-copies", "A conditional or narrow move is taken for a copy",
+        "machine-cp treats a move that may not run, sets flags or moves only some bits as if it made two registers equal.";
+    ForwardHighBytes: "forward-high-bytes", "A high byte meets a REX prefix",
+        "machine-cp puts $ah, $bh, $ch or $dh into an X86 instruction with a REX prefix, where it encodes as another register.";
+    DropCopyToUndefSource: "drop-copy-to-undef-source", "A copy back to an undef source is dropped",
+        "machine-cp deletes the copy that first defines a register, because an earlier copy read that register as undef.";
+    MarkFirstReaderOnly: "mark-first-reader-only", "Only the first reader becomes undef",
+        "processimpdefs deletes the IMPLICIT_DEF of a physical register after marking one reader, whatever that reads.";
+    ImplicitDefBeforeTest: "implicit-def-before-test", "An IMPLICIT_DEF lands before a test",
+        "Tail merging gives a register an IMPLICIT_DEF just before the branch that reads its value.";
+    StoreAfterTerminator: "store-after-terminator", "A store follows a terminator",
+        "regallocfast stores what a terminator writes straight after it, where a taken branch skips the store.";
+}
+
+impl Bug {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|bug| bug.info().name == name)
-    }
-
-    pub fn info(self) -> BugInfo {
-        let (name, title, summary) = match self {
-            Self::NoSuperregDefs => (
-                "no-superreg-defs",
-                "No super-register definitions",
-                "Nothing says that an AArch64 write zeroes the rest of its register, so machine-cp deletes a move that was there for the zeroing.",
-            ),
-            Self::NoInitUndef => (
-                "no-init-undef",
-                "Undefined inputs stay undefined",
-                "An undefined input is not live, so an early-clobber result may be given its register, which RISC-V rejects.",
-            ),
-            Self::RematAcrossModeChange => (
-                "remat-across-mode-change",
-                "Rematerialization across a streaming-mode change",
-                "A value that depends on the vector length is recomputed where SME has changed that length.",
-            ),
-            Self::NoTailMergeImplicitDefs => (
-                "no-tail-merge-implicit-defs",
-                "Tail merging without IMPLICIT_DEFs",
-                "Merging turns an undef read into a real one, and on one path nothing defines the register.",
-            ),
-            Self::StopAtSubregExtract => (
-                "stop-at-subreg-extract",
-                "The peephole walk stops at an extract",
-                "The search for a copy's source gives up at a subregister extract, which costs copies and registers.",
-            ),
-            Self::SelectWithoutFreeze => (
-                "select-without-freeze",
-                "A select becomes AND or OR without a freeze",
-                "The select hid poison in the arm that it did not choose, and the AND or OR lets it through.",
-            ),
-            Self::KeepErasedSlots => (
-                "keep-erased-slots",
-                "Erased instructions keep their slots",
-                "Their gaps make live ranges look longer, so the same code is allocated differently depending on how it arose.",
-            ),
-        };
-        BugInfo { name, title, summary }
     }
 }
 
 /// A set of bugs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Bugs(u8);
+pub struct Bugs(u32);
 
 impl Bugs {
     pub fn contains(self, bug: Bug) -> bool {
-        self.0 & (1 << bug as u8) != 0
+        self.0 & (1 << bug as u32) != 0
     }
 
     pub fn insert(&mut self, bug: Bug) {
-        self.0 |= 1 << bug as u8;
+        self.0 |= 1 << bug as u32;
     }
 }

@@ -43,6 +43,10 @@ pub struct Machine {
     pub replayed_bugs: Bugs,
     /// Whether `SUBREG_TO_REG` is coalesced even where lanes are tracked, and its promise of zeroes is then lost.
     pub coalesces_subreg_to_reg: bool,
+    /// `-O0`, which has a pipeline of its own.
+    pub is_unoptimized: bool,
+    /// The function is `optnone`, so the passes that only optimize leave it alone.
+    pub is_optnone: bool,
     pub(crate) moves_are_copies: bool,
     changes_mode: bool,
     reserved: FixedBitSet,
@@ -76,6 +80,8 @@ impl Machine {
             sub_reg_liveness: options.sub_reg_liveness.unwrap_or(target.variant().sub_reg_liveness),
             replayed_bugs: options.replayed_bugs,
             coalesces_subreg_to_reg: options.coalesces_subreg_to_reg,
+            is_unoptimized: options.is_unoptimized,
+            is_optnone: function.header.ir.has_keyword("optnone"),
             changes_mode: hooks.changes_mode(function),
             moves_are_copies: options.moves_are_copies,
             reserved,

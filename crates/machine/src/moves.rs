@@ -3,7 +3,7 @@
 use lanescope_mir::Inst;
 use lanescope_target::PhysReg;
 
-use crate::Machine;
+use crate::{Bug, Machine};
 
 /// One of a target's own instructions that copies a register to its first operand.
 #[derive(Clone, Copy, Debug)]
@@ -12,11 +12,13 @@ pub struct MoveForm {
     pub source: usize,
     /// Whether it also clears the bits above its destination, as a 32-bit move does on a 64-bit machine.
     pub zero_extends: bool,
+    /// It may not run, does something more, or moves only some bits. `llc-22` takes it for a copy all the same.
+    pub is_partial: bool,
 }
 
 impl MoveForm {
     pub fn plain(source: usize) -> Self {
-        Self { source, zero_extends: false }
+        Self { source, zero_extends: false, is_partial: false }
     }
 }
 
@@ -32,10 +34,15 @@ impl Machine {
     pub fn as_move(&self, inst: &Inst) -> Option<Move> {
         let form = match inst.is_copy() {
             // Such a copy may be all that is left to carry out a coalesced SUBREG_TO_REG.
-            true => MoveForm { source: 1, zero_extends: self.coalesces_subreg_to_reg && inst.defs().count() > 1 },
+            true => {
+                MoveForm { zero_extends: self.coalesces_subreg_to_reg && inst.defs().count() > 1, ..MoveForm::plain(1) }
+            }
             false if self.moves_are_copies => self.hooks.move_form(&self.target, inst)?,
             false => return None,
         };
+        if form.is_partial && !self.replays(Bug::PartialMovesAsCopies) {
+            return None;
+        }
         Some(Move { to: inst.reg_at(0)?.reg.phys()?, from: inst.reg_at(form.source)?.reg.phys()?, form })
     }
 }

@@ -23,6 +23,8 @@ pub enum Role {
     /// Computes something for later passes.
     Analysis,
     Transform,
+    /// A transform that `optnone` turns off.
+    Optimization,
     /// Leaves its assignments beside the code, so it can be judged only together with the next rewriter.
     Allocator,
     /// Writes its assignments into the code itself, and uses no intervals.

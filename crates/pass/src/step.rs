@@ -3,7 +3,7 @@
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, VReg};
 
-use crate::{Context, ControlFlow, Decision, Failure, Halt, Legacy, Listen, Pass, Snapshot};
+use crate::{Context, ControlFlow, Decision, Failure, Halt, Legacy, Listen, Pass, Role, Snapshot};
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -56,7 +56,7 @@ impl Step {
         let mut context = Context::new(machine, round, listen).inheriting(std::mem::take(legacy));
         let progress = match pass.needs.shortfall(&snapshot.function) {
             Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", pass.name))),
-            None if listen == Listen::UpTo(0) => Ok(()),
+            None if listen == Listen::UpTo(0) || (pass.role == Role::Optimization && machine.is_optnone) => Ok(()),
             None => {
                 if !pass.preserves.intervals {
                     snapshot.slots = None;

@@ -11,7 +11,7 @@ pub static PASS: Pass = Pass {
     name: "dead-mi-elimination",
     other_names: &["DeadMachineInstructionElimPass", "Remove dead machine instructions"],
     summary: "Removes the instructions whose results nothing reads, and which have no other effect.",
-    role: Role::Transform,
+    role: Role::Optimization,
     in_llc: true,
     needs: Form::Any,
     preserves: Preserves::CONTROL_FLOW,

@@ -1,5 +1,6 @@
 //! `processimpdefs`: replaces each `IMPLICIT_DEF` by `undef` flags on its readers, so that it takes no register.
 
+use lanescope_machine::{Bug, Machine};
 use lanescope_mir::{Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::words::counted;
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
@@ -25,7 +26,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             let reg = function[id].reg(0).reg;
             let readers = match reg {
                 Reg::Virt(vreg) => Some(mark_virtual_reads(function, vreg)),
-                _ => reg.phys().and_then(|reg| mark_physical_reads(function, id, reg)),
+                _ => reg.phys().and_then(|reg| mark_physical_reads(function, context.machine, id, reg)),
             };
             let Some(readers) = readers else { continue };
             function.remove(id);
@@ -62,11 +63,15 @@ fn mark_virtual_reads(function: &mut Function, vreg: VReg) -> Vec<InstId> {
 }
 
 /// Marks the reads that follow in the block. Returns them if the def may go: it stays for a reader in another block,
-/// and for one that reads more than `reg`. (llc-22 marks the first reader only, whatever it reads.)
-fn mark_physical_reads(function: &mut Function, def: InstId, reg: PhysReg) -> Option<Vec<InstId>> {
+/// and for one that reads more than `reg`.
+fn mark_physical_reads(function: &mut Function, machine: &Machine, def: InstId, reg: PhysReg) -> Option<Vec<InstId>> {
     let target = function.target.clone();
     function.edit(def, |inst| inst.operands.truncate(1));
     let named = |operand: &RegOperand| operand.reg.phys().filter(|&other| target.overlap(reg, other));
+    if machine.replays(Bug::MarkFirstReaderOnly) {
+        let first = function.following(def).find(|&id| function[id].regs().any(|operand| named(operand).is_some()))?;
+        return Some(mark_undef(function, vec![first], |operand| named(operand).is_some()));
+    }
     let holds_more = |wider: PhysReg| {
         let mut others = target.units(wider).filter(|&unit| !target.units(reg).any(|own| own == unit));
         others.any(|unit| !target.is_artificial(target.unit_roots(unit)[0]))

@@ -33,6 +33,8 @@ static ON_INTERVALS: &[&Pass] = &[
     &renumber_slots::PASS,
 ];
 
+static WITHOUT_OPTIMIZATION: &[&Pass] = &[&generic_combiner::PASS, &phi_elimination::PASS, &two_address::PASS];
+
 /// By their names for `-regalloc`. The first is the default.
 pub static ALLOCATORS: [(&str, &Pass); 3] = [("greedy", &greedy::PASS), ("basic", &basic::PASS), ("fast", &fast::PASS)];
 
@@ -75,9 +77,10 @@ impl<'a> Pipeline<'a> {
 
     /// Adds the passes before allocation.
     pub fn prepare(&mut self) {
-        ON_SSA.iter().for_each(|pass| self.add(pass));
-        if self.allocator(Round::EVERYTHING).role == Role::Allocator {
-            ON_INTERVALS.iter().for_each(|pass| self.add(pass));
+        if self.machine.is_unoptimized {
+            WITHOUT_OPTIMIZATION.iter().for_each(|pass| self.add(pass));
+        } else {
+            ON_SSA.iter().chain(ON_INTERVALS).for_each(|pass| self.add(pass));
         }
         self.run_only_if(&generic_combiner::PASS, !Form::Selected.holds(self.function));
     }
@@ -89,14 +92,16 @@ impl<'a> Pipeline<'a> {
 
     pub fn allocate_and_rewrite(&mut self, round: Round) {
         self.allocate(round);
-        if self.allocator(round).role == Role::Allocator {
+        if !self.machine.is_unoptimized || self.allocator(round).role == Role::Allocator {
             self.push(&rewriter::PASS, Some(round));
         }
     }
 
     /// Adds the passes after allocation.
     pub fn clean_up(&mut self) {
-        AFTER_ALLOCATION.iter().for_each(|pass| self.add(pass));
+        let passes =
+            AFTER_ALLOCATION.iter().filter(|pass| !self.machine.is_unoptimized || pass.role != Role::Optimization);
+        passes.for_each(|pass| self.add(pass));
     }
 
     pub fn add(&mut self, pass: &'static Pass) {
@@ -117,7 +122,10 @@ impl<'a> Pipeline<'a> {
     pub fn allocator(&self, round: Round) -> &'static Pass {
         let own = self.options.round_allocators.iter().rfind(|(flag, _)| Some(flag.as_str()) == round.flag);
         let name = own.map(|(_, name)| name).or(self.options.allocator.as_ref());
-        allocator_named(name.map_or("default", String::as_str)).expect("the plan has checked the allocators' names")
+        match name.map(String::as_str) {
+            None | Some("default") if self.machine.is_unoptimized => &fast::PASS,
+            name => allocator_named(name.unwrap_or("default")).expect("the plan has checked the allocators' names"),
+        }
     }
 
     fn push(&mut self, pass: &'static Pass, round: Option<Round>) {

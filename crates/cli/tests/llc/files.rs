@@ -36,3 +36,22 @@ fn llc_verifies_every_output_and_agrees_where_the_test_says_so() {
         },
     );
 }
+
+/// `# LLC-HAS-BUG: NAME` says that llc's result is ours under `-replay-bug=NAME`, and only then.
+#[test]
+fn replaying_a_bug_of_llcs_gives_its_result() {
+    for test in &file_tests() {
+        let Some(bug) = test.text.lines().find_map(|line| line.strip_prefix("# LLC-HAS-BUG: ")) else { continue };
+        let instructions = |mir: String| {
+            let code = text::code(&mir);
+            let lines = code.lines().filter(|line| !line.contains("successors:") && !line.contains("liveins:"));
+            let lines = lines.map(|line| line.trim().to_owned());
+            lines.filter(|line| !line.is_empty()).collect::<Vec<_>>()
+        };
+        let theirs = instructions(llc(&format!("{} -disable-verify", test.flags), &test.text).success().stdout);
+        let [fixed, replayed] = [String::new(), format!("-replay-bug={bug}")]
+            .map(|switch| instructions(lanescope(&format!("{} {switch}", test.flags), &test.text).success().stdout));
+        assert_eq!(replayed, theirs, "{bug}");
+        assert_ne!(fixed, theirs, "{bug}");
+    }
+}

@@ -26,6 +26,11 @@ pub trait Copies {
         None
     }
 
+    /// Whether the physical registers of `inst`, each of its own class, can also stand in one instruction.
+    fn can_encode(&self, _target: &Target, _inst: &Inst) -> bool {
+        true
+    }
+
     /// A simpler instruction that does the same with these physical registers.
     fn simplified(&self, _target: &Target, _inst: &Inst) -> Option<Inst> {
         None

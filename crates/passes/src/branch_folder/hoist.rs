@@ -31,7 +31,7 @@ impl Folder<'_, '_> {
         let is_read_later =
             |own: &RegOperand| crossed.iter().any(|other| other.is_use() && overlap(target, own, other));
         for &(kept, dropped) in &pairs {
-            stand_for(self.function, kept, dropped);
+            stand_for(self.function, kept, dropped, &mut Vec::new());
             self.function.edit(kept, |inst| inst.set_flags(RegFlags::KILL, false, is_read_later));
             [kept, dropped].into_iter().for_each(|id| forget_overwritten_locations(self.function, id));
             self.function.remove(dropped);

@@ -1,6 +1,7 @@
 //! When two instructions are the same, and what one must say to stand for both.
 
 use lanescope_mir::{Annotation, Function, Inst, InstFlags, InstId, Operand, RegFlags};
+use lanescope_target::PhysReg;
 
 /// Whether the two do the same, whatever their flags, memory operands and source locations.
 pub fn is_same(a: &Inst, b: &Inst) -> bool {
@@ -32,13 +33,22 @@ fn is_same_operand(a: &Operand, b: &Operand) -> bool {
     }
 }
 
-/// Has `kept` claim only what is true of `dropped` too.
-pub fn stand_for(function: &mut Function, kept: InstId, dropped: InstId) {
+/// Has `kept` claim only what is true of `dropped` too. `revived` has the registers that the code below reads on one
+/// path only, and gains those of this instruction.
+pub fn stand_for(function: &mut Function, kept: InstId, dropped: InstId, revived: &mut Vec<PhysReg>) {
     for (kept, dropped) in function.bundle(kept).zip(function.bundle(dropped)).collect::<Vec<_>>() {
         let other = function[dropped].clone();
+        let target = function.target.clone();
         function.edit(kept, |inst| {
+            let is_revived = |reg| revived.iter().any(|&other| target.overlap(reg, other));
+            inst.set_flags(RegFlags::KILL | RegFlags::DEAD, false, |operand| {
+                operand.reg.phys().is_some_and(is_revived)
+            });
             for (own, other) in inst.regs_mut().zip(other.regs()) {
-                own.flags -= (RegFlags::UNDEF | RegFlags::KILL | RegFlags::DEAD) - other.flags;
+                if own.is_undef() && !other.is_undef() {
+                    own.flags -= RegFlags::UNDEF;
+                    revived.extend(own.reg.phys());
+                }
             }
             inst.flags &= other.flags | InstFlags::FRAME_CODE;
             inst.annotations.retain(|note| note.keyword != "debug-location" || other.annotations.contains(note));

@@ -36,7 +36,10 @@ impl Folder<'_, '_> {
         self.blend_probabilities(into, &others);
         for other in &others {
             let pairs = endings[keeper].tail(self.function).zip(other.tail(self.function)).take(length);
-            pairs.collect::<Vec<_>>().into_iter().for_each(|(kept, dropped)| stand_for(self.function, kept, dropped));
+            let mut revived = Vec::new();
+            for (kept, dropped) in pairs.collect::<Vec<_>>() {
+                stand_for(self.function, kept, dropped, &mut revived);
+            }
         }
 
         // What each path into the tail has live is taken while the code and the lists are as they were.
@@ -152,7 +155,8 @@ impl Folder<'_, '_> {
         let mut missing = Vec::new();
         for &(from, ref live) in provided {
             for &reg in needed.iter().filter(|&&reg| !live.overlaps(reg)) {
-                if !self.is_pristine(reg) && !self.revive_in_terminators(from, reg) {
+                let looks_at_terminators = !self.machine.replays(Bug::ImplicitDefBeforeTest);
+                if !(self.is_pristine(reg) || (looks_at_terminators && self.revive_in_terminators(from, reg))) {
                     missing.push((from, reg));
                 }
             }

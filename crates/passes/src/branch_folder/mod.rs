@@ -24,7 +24,7 @@ pub static PASS: Pass = Pass {
     name: "branch-folder",
     other_names: &["BranchFolderPass", "Control Flow Optimizer"],
     summary: "Removes needless branches and blocks, and keeps one instance of code that several blocks share.",
-    role: Role::Transform,
+    role: Role::Optimization,
     in_llc: true,
     needs: Form::NoPhis,
     preserves: Preserves::NOTHING,

@@ -78,7 +78,15 @@ impl Pending {
     /// Whether an operand could name the copy's destination.
     fn suits(&self, function: &Function, id: InstId, index: usize, rules: &Rules) -> bool {
         let inst = &function[id];
-        rules.is_free(inst, inst.reg(index)) && rules.class_admits(inst, index, self.copy.to) == Some(true)
+        rules.is_free(inst, inst.reg(index))
+            && rules.class_admits(inst, index, self.copy.to) == Some(true)
+            && rules.can_encode_with(inst, index, self.copy.to)
+    }
+
+    /// Another copy may have renamed an operand of `reader` since it was passed.
+    fn still_suits(&self, function: &Function, reader: InstId, rules: &Rules) -> bool {
+        let mut reads = function[reader].indexed_regs().filter(|(_, operand)| operand.is(self.copy.from));
+        reads.all(|(index, _)| rules.can_encode_with(&function[reader], index, self.copy.to))
     }
 
     fn can_start_at(&self, function: &Function, id: InstId, index: usize, rules: &Rules) -> bool {
@@ -89,6 +97,7 @@ impl Pending {
         inst.reg_at(index).is_some_and(is_result)
             && self.suits(function, id, index, rules)
             && !inst.defs().any(|def| rules.touches(def, self.copy.to))
+            && self.readers.iter().all(|&reader| self.still_suits(function, reader, rules))
     }
 
     fn start_at(self, function: &mut Function, id: InstId, index: usize, rules: &Rules) -> CopyPropagation {

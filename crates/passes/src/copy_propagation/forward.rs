@@ -6,7 +6,7 @@
 //! $x0 = COPY $x1              is redundant, and the first copy goes too unless $x1 is read later
 //! ```
 
-use lanescope_machine::Move;
+use lanescope_machine::{Bug, Move};
 use lanescope_mir::{BlockId, Function, InstFlags, InstId, Reg, RegFlags, RegOperand};
 use lanescope_pass::{Context, Progress, Removal};
 use lanescope_target::PhysReg;
@@ -93,8 +93,9 @@ impl Walk<'_, '_> {
         let source =
             |number: CopyNumber| self.function[self.tracker[number].id].reg(self.tracker[number].copy.form.source);
         // Copying back is what defines a register that the first copy read as undef.
-        let earlier =
-            made(copy.to, copy.from).or(made(copy.from, copy.to).filter(|&number| !source(number).is_undef()))?;
+        let is_defined =
+            |&number: &CopyNumber| !source(number).is_undef() || self.rules.machine.replays(Bug::DropCopyToUndefSource);
+        let earlier = made(copy.to, copy.from).or(made(copy.from, copy.to).filter(is_defined))?;
         let is_dead = self.function[self.tracker[earlier].id].reg(0).is_dead();
         (!is_dead && !self.rules.involves_reserved(copy) && !self.is_frame_code(id)).then_some(earlier)
     }
@@ -159,7 +160,9 @@ impl Walk<'_, '_> {
         };
         let overwrites_part =
             inst.defs().any(|def| rules.touches(def, copy.from)) && !inst.defs().any(|def| def.is(copy.from));
-        let is_sound = admits(copy.from) && (original == copy.from || admits(original));
+        let is_sound = admits(copy.from)
+            && (original == copy.from || admits(original))
+            && rules.can_encode_with(inst, index, original);
         (is_sound && !(reader.is_some() && overwrites_part)).then_some((reg, earlier, original))
     }
 

@@ -18,7 +18,7 @@ pub static PASS: Pass = Pass {
     name: "machine-cp",
     other_names: &["MachineCopyPropagationPass", "Machine Copy Propagation Pass"],
     summary: "Has instructions read a copy's source, or write its destination, and removes the copies left idle.",
-    role: Role::Transform,
+    role: Role::Optimization,
     in_llc: true,
     needs: Form::NoPhis,
     preserves: Preserves::CONTROL_FLOW,

@@ -23,10 +23,14 @@ impl<'a> Rules<'a> {
         (!function.is_bundled(id) && !self.machine.target.overlap(copy.to, copy.from)).then_some(copy)
     }
 
-    /// What `id` copies, if it is a move of the target's from a register to itself that says nothing else.
+    /// What `id` copies, if it is a move of the target's from a register to itself that says nothing else. Such a
+    /// move goes only in the releases after LLVM 22, which also coalesce `SUBREG_TO_REG`.
     pub fn self_move(&self, function: &Function, id: InstId) -> Option<Move> {
         let (inst, copy) = (&function[id], self.machine.as_move(&function[id])?);
-        let is_plain = !inst.is_copy() && !function.is_bundled(id) && !inst.regs().any(RegOperand::is_implicit);
+        let is_plain = self.machine.coalesces_subreg_to_reg
+            && !inst.is_copy()
+            && !function.is_bundled(id)
+            && !inst.regs().any(RegOperand::is_implicit);
         (is_plain && copy.to == copy.from && inst.reg(copy.form.source).reads() && !self.involves_reserved(copy))
             .then_some(copy)
     }
@@ -61,6 +65,13 @@ impl<'a> Rules<'a> {
         inst.operand_class(target, index).map(|class| target.members(class).contains(reg))
     }
 
+    /// Whether `inst` can still be encoded with `reg` in place of the register at `index`.
+    pub fn can_encode_with(&self, inst: &Inst, index: usize, reg: PhysReg) -> bool {
+        let mut changed = inst.clone();
+        changed.reg_mut(index).reg = reg.into();
+        self.machine.hooks.can_encode(&self.machine.target, &changed) || self.machine.replays(Bug::ForwardHighBytes)
+    }
+
     /// Whether a copy to `to` may read the source of `earlier`, without becoming a dearer kind of copy.
     pub fn may_copy_directly(&self, to: PhysReg, earlier: Move) -> bool {
         let is_dear = |class| self.machine.target.class(class).expensive_to_copy;
@@ -77,7 +88,7 @@ impl<'a> Rules<'a> {
 
     /// If the move `id` clears the bits above its destination, a register through which they are read.
     pub fn reader_of_zeroes(&self, function: &Function, id: InstId, copy: Move) -> Option<PhysReg> {
-        if !copy.form.zero_extends {
+        if !copy.form.zero_extends || self.machine.replays(Bug::DropZeroingMoves) {
             return None;
         }
         let target = &self.machine.target;

@@ -25,7 +25,7 @@ pub static PASS: Pass = Pass {
     name: "peephole-opt",
     other_names: &["PeepholeOptimizerPass", "Peephole Optimizations"],
     summary: "Makes each copy read its value from further up a chain of copies and tuples, within one register file.",
-    role: Role::Transform,
+    role: Role::Optimization,
     in_llc: true,
     needs: Form::Ssa,
     preserves: Preserves::CONTROL_FLOW,

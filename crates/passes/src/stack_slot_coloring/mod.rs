@@ -20,7 +20,7 @@ pub static PASS: Pass = Pass {
     name: "stack-slot-coloring",
     other_names: &["StackSlotColoringPass", "Stack Slot Coloring"],
     summary: "Shrinks the frame by letting spill slots that are never live together share their memory.",
-    role: Role::Transform,
+    role: Role::Optimization,
     in_llc: true,
     needs: Form::Any,
     preserves: Preserves::EVERYTHING,

@@ -97,7 +97,7 @@ impl Walk<'_, '_> {
     }
 
     fn avoid_copy(&mut self, id: InstId, tie: Tie) -> Result<Attempt, Halt> {
-        if self.function.is_bundled(id) {
+        if self.function.is_bundled(id) || self.context.machine.is_unoptimized || self.context.machine.is_optnone {
             return Ok(Attempt::StillTied);
         }
         let result = self.function[id].reg(tie.result).reg;

@@ -1,5 +1,6 @@
 //! The loads and stores by which values get from block to block, and out of each other's way.
 
+use lanescope_machine::Bug;
 use lanescope_mir::{BlockId, Function, InstId, Position, Reg, RegFlags, StackRef, VReg};
 use lanescope_pass::{Halt, Progress};
 use lanescope_target::{LaneMask, Opcode, PhysReg};
@@ -24,7 +25,8 @@ impl Fast<'_, '_> {
     }
 
     pub(super) fn store_result(&mut self, site: &Site, vreg: VReg, reg: PhysReg, value: Value) -> Progress {
-        let ends_block = self.function.bundle(site.id).any(|id| self.function[id].is_terminator());
+        let ends_block = self.function.bundle(site.id).any(|id| self.function[id].is_terminator())
+            && !self.machine.replays(Bug::StoreAfterTerminator);
         if ends_block || site.inst.opcode() == Opcode::INLINEASM_BR {
             self.late_stores.push(LateStore { branch: site.last, vreg, reg });
         }

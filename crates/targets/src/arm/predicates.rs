@@ -15,6 +15,6 @@ pub fn move_form(target: &Target, inst: &Inst) -> Option<MoveForm> {
     let sets_flags = inst.defs().skip(1).any(|def| def.is(target.reg_named("cpsr")));
     let source = |index| inst.reg_at(index).map_or(Reg::None, |operand| operand.reg);
     let mixes = target.name_of(inst).contains("VORR") && source(1) != source(2);
-    let is_move = inst.has(OpcodeFlags::MOVE_REGISTER) && !is_conditional(target, inst) && !sets_flags && !mixes;
-    is_move.then_some(MoveForm::plain(1))
+    let is_move = inst.has(OpcodeFlags::MOVE_REGISTER) && !mixes;
+    is_move.then(|| MoveForm { is_partial: is_conditional(target, inst) || sets_flags, ..MoveForm::plain(1) })
 }

@@ -12,6 +12,10 @@ impl Copies for X86 {
         expand(&function.target, copy)
     }
 
+    fn can_encode(&self, target: &Target, inst: &Inst) -> bool {
+        !moves::has_high_byte_and_prefix(target, inst)
+    }
+
     fn move_form(&self, target: &Target, inst: &Inst) -> Option<MoveForm> {
         moves::form(target, inst)
     }
