@@ -47,15 +47,15 @@ test("the brackets step through the passes, except while typing", async ({ app, 
   await page.keyboard.press("[");
   await page.keyboard.press("]");
   await page.keyboard.press("]");
-  await expect(app.selectedStep).toHaveText(/^dead-mi-elimination/);
+  await expect(app.selectedStep).toHaveText(/^init-undef/);
   await page.keyboard.press("[");
-  await expect(app.selectedStep).toHaveText(/^peephole-opt/);
+  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
 
   await app.editor.press("ControlOrMeta+Home");
   await app.editor.press("End");
   await app.editor.press("]");
   await app.settle();
-  await expect(app.selectedStep).toHaveText(/^peephole-opt/);
+  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
 });
 
 test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {

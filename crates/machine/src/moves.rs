@@ -37,7 +37,7 @@ impl Machine {
             true => {
                 MoveForm { zero_extends: self.coalesces_subreg_to_reg && inst.defs().count() > 1, ..MoveForm::plain(1) }
             }
-            false if self.moves_are_copies => self.hooks.move_form(&self.target, inst)?,
+            false if self.options.moves_are_copies => self.hooks.move_form(&self.target, inst)?,
             false => return None,
         };
         if form.is_partial && !self.replays(Bug::PartialMovesAsCopies) {

@@ -1,12 +1,40 @@
-//! Moving a variable's location from a register to a stack slot.
+//! Keeping track of where variables are while code changes.
 
 use std::sync::Arc;
 
-use lanescope_target::Opcode;
+use lanescope_target::{Opcode, SubReg};
 
-use crate::{Inst, Operand, StackRef, Symbol, SymbolKind};
+use crate::{Annotation, Function, Inst, InstId, Operand, StackRef, Substitution, Symbol, SymbolKind};
+
+const NUMBER: &str = "debug-instr-number";
+
+impl Function {
+    /// Has the debug instructions that refer to the result of `old` refer to that of `new`.
+    /// Matches `MachineFunction::substituteDebugValuesForInst`.
+    pub fn substitute_debug_values(&mut self, old: InstId, new: InstId) {
+        let Some(from) = self[old].debug_number() else { return };
+        let to = self.last_debug_number.unwrap_or_else(|| self.highest_debug_number()) + 1;
+        self.last_debug_number = Some(to);
+        self.edit(new, |inst| inst.annotations.insert(0, Annotation { keyword: NUMBER, value: to.to_string().into() }));
+        self.substitutions.push(Substitution { from: (from, 0), to: (to, 0), sub: SubReg::WHOLE });
+    }
+
+    fn highest_debug_number(&self) -> u32 {
+        let own = |inst: &Inst| match inst.opcode() {
+            Opcode::DBG_PHI => u32::try_from(inst.imm_at(1)?).ok(),
+            _ => inst.debug_number(),
+        };
+        let substituted = self.substitutions.iter().flat_map(|moved| [moved.from.0, moved.to.0]);
+        self.all_insts().filter_map(|id| own(&self[id])).chain(substituted).max().unwrap_or(0)
+    }
+}
 
 impl Inst {
+    /// The number by which `DBG_INSTR_REF` refers to this instruction.
+    pub fn debug_number(&self) -> Option<u32> {
+        self.annotations.iter().find(|annotation| annotation.keyword == NUMBER)?.value.parse().ok()
+    }
+
     /// Has a `DBG_VALUE` or `DBG_VALUE_LIST` find in `slot` what its operands at `positions` held.
     /// Matches `updateDbgValueForSpill`.
     pub fn describe_in_slot(&mut self, positions: &[usize], slot: StackRef) {

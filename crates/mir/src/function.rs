@@ -31,6 +31,8 @@ pub struct Function {
     pub callee_saved: Option<Vec<PhysReg>>,
     pub constants: Vec<Constant>,
     pub substitutions: Vec<Substitution>,
+    /// The last `debug-instr-number` that a pass has given out.
+    pub(crate) last_debug_number: Option<u32>,
     /// The registers in which arguments arrive, and the virtual registers that they are copied to.
     pub live_ins: Vec<(PhysReg, Option<VReg>)>,
     pub jump_tables: Vec<JumpTable>,
@@ -64,6 +66,7 @@ impl Function {
             callee_saved: None,
             constants: Vec::new(),
             substitutions: Vec::new(),
+            last_debug_number: None,
             jump_table_kind: None,
             live_ins: Vec::new(),
             jump_tables: Vec::new(),

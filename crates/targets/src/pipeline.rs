@@ -1,6 +1,6 @@
 //! The stretches of `llc`'s pipeline that all targets share, from which each builds its own.
 
-use lanescope_machine::Machine;
+use lanescope_machine::{Bug, Machine};
 use lanescope_mir::Function;
 use lanescope_pass::{Form, Pass, Role, Round, Step};
 use lanescope_passes::{
@@ -83,6 +83,23 @@ impl<'a> Pipeline<'a> {
             ON_SSA.iter().chain(ON_INTERVALS).for_each(|pass| self.add(pass));
         }
         self.run_only_if(&generic_combiner::PASS, !Form::Selected.holds(self.function));
+        let (options, machine) = (self.options, self.machine);
+        let peephole = options.rerun_peephole
+            || machine.replays(Bug::StopAtSubregExtract)
+            || self.is_named(&peephole::PASS)
+            || self.is_named(&dead_instructions::PASS);
+        self.run_only_if(&peephole::PASS, peephole);
+        self.run_only_if(&dead_instructions::PASS, peephole);
+        let renumber =
+            options.renumber_slots || machine.replays(Bug::KeepErasedSlots) || self.is_named(&renumber_slots::PASS);
+        self.run_only_if(&renumber_slots::PASS, renumber);
+    }
+
+    /// Whether the run starts with `pass`, or ends with it.
+    fn is_named(&self, pass: &Pass) -> bool {
+        let first = self.options.start.iter().filter(|point| !point.after);
+        let last = self.options.stop.iter().filter(|point| point.after);
+        first.chain(last).any(|point| pass.is_called(&point.pass))
     }
 
     /// Adds an allocator. Its assignments stay out of the code until a rewriter follows.

@@ -73,7 +73,7 @@ fn stopping_at_an_extract_costs_a_copy() {
 
 #[test]
 fn erased_slots_change_an_allocation() {
-    let runs = both_ways("keep-erased-slots", "", &example("erased-slots"));
+    let runs = both_ways("keep-erased-slots", "-renumber-slot-indexes", &example("erased-slots"));
     assert_eq!(runs.map(|run| run.success().stdout.contains("CBZX renamable $x8")), [false, true]);
 }
 

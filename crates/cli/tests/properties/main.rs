@@ -46,7 +46,7 @@ fn run(text: &str, flags: &str) -> Run {
 /// Returns the kinds of decision that were made.
 fn check(seed: u64, flags: &str) -> Vec<&'static str> {
     let text = generate::function(seed);
-    let mut run = run(&text, flags);
+    let mut run = run(&text, &format!("{flags} -rerun-peephole"));
     let (expected, mut kinds) = (trace(run.version(0).unwrap().function()), Vec::new());
     while let Ok(step) = run.advance() {
         let Some(record) = &run.stages[step].record else { continue };

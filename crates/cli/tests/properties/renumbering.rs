@@ -14,7 +14,9 @@ fn compile(text: &str, flags: &str) -> Function {
 fn survives_printing(seed: u64, switch: &str) -> bool {
     let (lanes, registers) = (seed.is_multiple_of(2), [8, 14][(seed / 2 % 2) as usize]);
     let (allocator, pass) = if seed.is_multiple_of(5) { ("basic", "regallocbasic") } else { ("greedy", "greedy") };
-    let flags = format!("-regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers} {switch}");
+    let flags = format!(
+        "-regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers} -renumber-slot-indexes {switch}"
+    );
     let text = generate::function(seed);
     let coalesced = compile(&text, &format!("{flags} -stop-before={pass}"));
     let printed = print_file(None, [&coalesced], PrintOptions::default());

@@ -14,9 +14,19 @@ pub trait TwoAddress {
         None
     }
 
+    /// Whether the target wants `id` commuted, where nothing more general decides.
+    fn prefers_commuting(&self, _function: &Function, _id: InstId) -> Option<bool> {
+        None
+    }
+
     /// How many instructions later the result of `inst` is ready, by the target's itineraries.
     fn latency(&self, _target: &Target, inst: &Inst) -> usize {
         if inst.may_load() { 2 } else { 1 }
+    }
+
+    /// `id`, which has a memory source, as a load into a new virtual register and an instruction that reads that.
+    fn unfold_load(&self, _function: &mut Function, _id: InstId) -> Option<[Inst; 2]> {
+        None
     }
 
     /// Code without a tie that computes what `id` does. May add virtual registers, and narrow classes.

@@ -56,7 +56,9 @@ impl Ending {
 impl Folder<'_, '_> {
     pub fn merge_tails(&mut self) -> Changed {
         let Some(&entry) = self.function.blocks().first() else { return Ok(false) };
-        if self.machine.hooks.jump(&self.machine.target, entry).is_none() {
+        if self.machine.hooks.jump(&self.machine.target, entry).is_none()
+            || self.machine.options.switch("enable-tail-merge") == Some(false)
+        {
             return Ok(false);
         }
         let leaves = |&block: &BlockId| self.function[block].successors().len() == 0 && !self.crowded.contains(block);

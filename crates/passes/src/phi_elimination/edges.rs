@@ -30,7 +30,8 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
     sources.extend(phis.flat_map(|phi| inputs(&function[phi])).map(|input| input.vreg));
     let liveness = Liveness::of_only(function, sources.iter());
     let loops = if knows_loops { Loops::new(function, &liveness.dominators) } else { Loops::default() };
-    let mut edges = Edges { liveness, loops, leads_to: SecondaryMap::new() };
+    let splits_all = context.machine.options.switch("phi-elim-split-all-critical-edges") == Some(true);
+    let mut edges = Edges { liveness, loops, leads_to: SecondaryMap::new(), splits_all };
 
     for to in joins {
         for phi in function.phis(to).collect::<Vec<_>>() {
@@ -58,6 +59,8 @@ struct Edges {
     loops: Loops,
     /// For each new block, its successor.
     leads_to: SecondaryMap<BlockId, Option<BlockId>>,
+    /// Even back edges, and those on which the copy stays anyway.
+    splits_all: bool,
 }
 
 impl Edges {
@@ -79,7 +82,7 @@ impl Edges {
     fn is_worth_splitting(&self, function: &Function, Input { vreg, from, .. }: Input, to: BlockId) -> Option<bool> {
         let (from_loop, to_loop) = (self.loops.innermost(from), self.loops.innermost(to));
         // A block on a back edge would put a second jump into the loop.
-        let is_back_edge = from == to || (self.loops.is_header(to) && from_loop == to_loop);
+        let is_back_edge = !self.splits_all && (from == to || (self.loops.is_header(to) && from_loop == to_loop));
         let lives_on = || function[from].successors().any(|successor| self.is_live_in(function, vreg, successor));
         if function[from].edges().len() == 1 || is_back_edge || !lives_on() {
             return None;
@@ -87,7 +90,7 @@ impl Edges {
         // If it is live in `to` as well, the copy stays wherever it is put, and only its frequency matters.
         let stays_anyway = self.is_live_in(function, vreg, to);
         let leaves_loop = from_loop.is_some_and(|id| !self.loops.contains(id, to));
-        (!stays_anyway || leaves_loop).then_some(stays_anyway)
+        (!stays_anyway || leaves_loop || self.splits_all).then_some(stays_anyway && leaves_loop)
     }
 }
 

@@ -51,7 +51,7 @@ fn inputs(phi: &Inst) -> impl DoubleEndedIterator<Item = Input> + '_ {
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
-    if snapshot.knows_kills {
+    if snapshot.knows_kills && context.machine.options.switch("disable-phi-elim-edge-splitting") != Some(true) {
         edges::split_where_useful(function, snapshot.knows_loops, context)?;
     }
 
@@ -137,9 +137,8 @@ impl Lowering<'_> {
         position.next = if early_reader.is_some() { position.next } else { Some(phi) };
 
         // Like llc's table of PHI positions, this is not printed while its register is virtual.
-        let number = original.annotations.iter().find(|annotation| annotation.keyword == "debug-instr-number");
-        if let Some((carrier, number)) = carrier.zip(number.and_then(|number| number.value.parse().ok())) {
-            let operands = [RegOperand::read(carrier).into(), Operand::number(number)];
+        if let Some((carrier, number)) = carrier.zip(original.debug_number()) {
+            let operands = [RegOperand::read(carrier).into(), Operand::number(number.into())];
             function.insert_before(phi, Inst::new(target, Opcode::DBG_PHI, operands));
             position.next = if early_reader.is_some() { position.next } else { function.previous(phi) };
         }

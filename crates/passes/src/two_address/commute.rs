@@ -1,7 +1,7 @@
 //! Chooses which source of a commutable instruction its result overwrites.
 
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Reg};
-use lanescope_pass::{Context, Halt};
 
 use super::reason::{CommuteReason, TwoAddress};
 use super::ties::Tie;
@@ -10,36 +10,37 @@ use super::trail::{Trail, dies_at, kills};
 /// How many copies back to look for a loop-carried value.
 const CYCLE_LENGTH: usize = 3;
 
-/// Says whether the instruction was commuted.
+/// Returns the swaps that it has made.
 pub(super) fn choose_source(
     function: &mut Function,
-    context: &mut Context,
+    machine: &Machine,
     trail: &mut Trail,
     id: InstId,
     tie: Tie,
-) -> Result<bool, Halt> {
+) -> Vec<TwoAddress> {
     let result = function[id].reg(tie.result).reg;
     let mut tied_dies = dies_at(function, id, function[id].reg(tie.source).reg, true);
-    let mut commuted = false;
+    let mut swaps = Vec::new();
     for index in (0..function[id].operands.len()).filter(|&index| index != tie.source) {
-        let Some(swapped) = context.machine.commuted(&function[id], tie.source, index) else { continue };
+        let Some(swapped) = machine.commuted(&function[id], tie.source, index) else { continue };
         let (tied, other) = (function[id].reg(tie.source).reg, function[id].reg(index).reg);
         let other_dies = dies_at(function, id, other, false);
         let because = match other_dies && !tied_dies {
             true => Some(CommuteReason::OtherDiesHere),
-            false => Choice { function, trail, id, result, tied, other }.preference(),
+            false => Choice { function, machine, trail, id, result, tied, other }.preference(),
         };
         let Some(because) = because else { continue };
         function.edit(id, |inst| *inst = swapped);
         trail.origin(other).inspect(|&origin| trail.inherit(result, origin.into()));
-        (commuted, tied_dies) = (true, other_dies);
-        context.decide(id, || TwoAddress::Commuted { tied, other, because })?;
+        tied_dies = other_dies;
+        swaps.push(TwoAddress::Commuted { tied, other, because });
     }
-    Ok(commuted)
+    swaps
 }
 
 struct Choice<'a> {
     function: &'a Function,
+    machine: &'a Machine,
     trail: &'a Trail,
     id: InstId,
     result: Reg,
@@ -77,9 +78,12 @@ impl Choice<'_> {
             Some(CommuteReason::TiedIsReadEarlier)
         } else if self.is_copied_from_result(self.other) {
             Some(CommuteReason::ClosesCopyCycle)
+        } else if self.is_copied_from_result(self.tied) {
+            None
+        } else if let Some(is_preferred) = self.machine.hooks.prefers_commuting(self.function, self.id) {
+            is_preferred.then_some(CommuteReason::TargetPrefers)
         } else {
-            let is_younger = tied.defined_at > 0 && other.defined_at > tied.defined_at;
-            (is_younger && !self.is_copied_from_result(self.tied)).then_some(CommuteReason::OtherIsYounger)
+            (tied.defined_at > 0 && other.defined_at > tied.defined_at).then_some(CommuteReason::OtherIsYounger)
         }
     }
 

@@ -102,10 +102,12 @@ impl Walk<'_, '_> {
         }
         let result = self.function[id].reg(tie.result).reg;
         self.trail.look_ahead(self.function, self.context.machine, result);
-        let commuted = commute::choose_source(self.function, self.context, &mut self.trail, id, tie)?;
+        let swaps = commute::choose_source(self.function, self.context.machine, &mut self.trail, id, tie);
+        let commuted = !swaps.is_empty();
+        swaps.into_iter().try_for_each(|swap| self.context.decide(id, || swap))?;
         let source = self.function[id].reg(tie.source).reg;
         let machine = self.context.machine;
-        let may_reorder = self.knows_kills && !commuted;
+        let may_reorder = self.knows_kills && !commuted && machine.options.switch("twoaddr-reschedule") != Some(false);
 
         if may_reorder
             && let Some((last_reader, resume)) = reorder::sink_below_last_read(self.function, machine, id, source)
@@ -120,12 +122,14 @@ impl Walk<'_, '_> {
             && wants_own_register()
             && let Some(code) = machine.hooks.three_address_form(self.function, id)
         {
-            let mut replacement = id;
+            let (mut replacement, mut last) = (id, id);
             for inst in code {
                 let new = self.function.insert_before(id, inst);
                 self.trail.count(new);
+                last = new;
                 replacement = if self.function[new].is_copy() { replacement } else { new };
             }
+            self.function.substitute_debug_values(id, last);
             self.function.remove(id);
             self.trail.separate(source, result);
             self.context.decide(id, || TwoAddress::MadeThreeAddress { source, replacement })?;
@@ -136,7 +140,28 @@ impl Walk<'_, '_> {
         {
             return self.reordered(id, source, last_reader, last_reader);
         }
+        if !commuted && self.function[id].may_load() && !trail::dies_at(self.function, id, source, true) {
+            self.unfold_load(id, tie)?;
+        }
         Ok(Attempt::StillTied)
+    }
+
+    /// Takes the load out of `id` if its result can then be the source that is overwritten.
+    fn unfold_load(&mut self, id: InstId, tie: Tie) -> Progress {
+        let (machine, source) = (self.context.machine, self.function[id].reg(tie.source).reg);
+        let Some([load, operation]) = machine.hooks.unfold_load(self.function, id) else { return Ok(()) };
+        let load = self.function.insert_before(id, load);
+        self.trail.count_before(load, id);
+        let folded = self.function.edit(id, |inst| std::mem::replace(inst, operation));
+        let swaps = commute::choose_source(self.function, machine, &mut self.trail, id, tie);
+        if !self.function[id].reg(tie.source).is_kill() {
+            self.function.remove(load);
+            self.function.edit(id, |inst| *inst = folded);
+            self.trail.uncount_before(load, id);
+            return Ok(());
+        }
+        self.context.decide(id, || TwoAddress::LoadUnfolded { source, load })?;
+        swaps.into_iter().try_for_each(|swap| self.context.decide(id, || swap))
     }
 
     fn reordered(&mut self, id: InstId, source: Reg, last_reader: InstId, resume: InstId) -> Result<Attempt, Halt> {

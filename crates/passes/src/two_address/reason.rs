@@ -15,6 +15,10 @@ pub enum TwoAddress {
         source: Reg,
         replacement: InstId,
     },
+    LoadUnfolded {
+        source: Reg,
+        load: InstId,
+    },
     Rescheduled {
         source: Reg,
         last_reader: InstId,
@@ -37,13 +41,14 @@ pub enum CommuteReason {
     TiedIsReadEarlier,
     ClosesCopyCycle,
     OtherIsYounger,
+    TargetPrefers,
 }
 
 impl Reason for TwoAddress {
     fn kind(&self) -> &'static str {
         match self {
             Self::Commuted { .. } => "commute",
-            Self::MadeThreeAddress { .. } => "convert",
+            Self::MadeThreeAddress { .. } | Self::LoadUnfolded { .. } => "convert",
             Self::Rescheduled { .. } => "move",
             Self::TiedSourceCopied { .. } | Self::BuiltByCopies { .. } => "copy",
         }
@@ -52,7 +57,7 @@ impl Reason for TwoAddress {
     fn regs(&self) -> Vec<Reg> {
         match *self {
             Self::Commuted { other, tied, .. } => vec![other, tied],
-            Self::MadeThreeAddress { source, .. } => vec![source],
+            Self::MadeThreeAddress { source, .. } | Self::LoadUnfolded { source, .. } => vec![source],
             Self::Rescheduled { source, .. } => vec![source],
             Self::TiedSourceCopied { result, source } => vec![result, source],
             Self::BuiltByCopies { result, .. } => vec![result],
@@ -69,6 +74,7 @@ impl Reason for TwoAddress {
                     CommuteReason::SuitsPhysicalRegisters => "that suits the physical registers around it".to_owned(),
                     CommuteReason::TiedIsReadEarlier => format!("{tied} has other readers just before"),
                     CommuteReason::ClosesCopyCycle => format!("the result is copied back into {other}"),
+                    CommuteReason::TargetPrefers => "the target has a later use for that order".to_owned(),
                     CommuteReason::OtherIsYounger => format!("{other} is defined later"),
                 };
                 format!("{opcode} is commuted to overwrite {other} in place of {tied}: {cause}.")
@@ -80,6 +86,11 @@ impl Reason for TwoAddress {
                     reg(source)
                 )
             }
+            Self::LoadUnfolded { source, load } => format!(
+                "{} lives on, so the load becomes a {} of its own, whose result {opcode} can overwrite.",
+                reg(source),
+                function.opcode_name(load)
+            ),
             Self::Rescheduled { source, last_reader } => {
                 format!(
                     "{opcode} now follows {}, so it is the last to read {} and may overwrite it.",

@@ -79,6 +79,13 @@ impl Trail {
         self.count(current);
     }
 
+    /// Takes back [`Self::count_before`].
+    pub fn uncount_before(&mut self, new: InstId, current: InstId) {
+        self.unvisit(new);
+        self.last_step -= 1;
+        self.steps.insert(current, self.last_step);
+    }
+
     pub fn unvisit(&mut self, id: InstId) {
         self.steps.remove(&id);
     }

@@ -103,7 +103,9 @@ impl Fast<'_, '_> {
             (None, None) => self.place(site, vreg, None, &self.written_by_later_terminators(site))?,
         };
         let value = *self.file.value_mut(vreg);
-        if (value.is_reloaded || value.is_live_out) && !site.inst.is_implicit_def() {
+        // An `IMPLICIT_DEF` of one part leaves the other lanes their values.
+        let is_undefined = site.inst.is_implicit_def() && !site.inst.reg(index).reads();
+        if (value.is_reloaded || value.is_live_out) && !is_undefined {
             self.store_result(site, vreg, reg, value)?;
             self.file.value_mut(vreg).is_read = false;
         }

@@ -10,6 +10,7 @@ mod reserved;
 mod semantics;
 mod spilling;
 mod two_address;
+mod unfolding;
 
 use lanescope_machine::hooks::{Hooks, Modes};
 

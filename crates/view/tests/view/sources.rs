@@ -153,7 +153,7 @@ fn two_allocators_are_lined_up_from_where_they_differ() {
     let counterpart = |name: &str| &*comparison.steps[names.iter().position(|other| other == name).unwrap()].name;
     assert_eq!(
         ["greedy", "virtregrewriter", "machine-cp"].map(counterpart),
-        ["regallocfast", "regallocfast", "machine-cp"]
+        ["regallocfast", "virtregrewriter", "machine-cp"]
     );
     assert_eq!(names[comparison.first_difference.unwrap()], "liveintervals");
     let last = comparison.steps.last().unwrap();
