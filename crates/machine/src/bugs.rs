@@ -56,6 +56,8 @@ bugs! {
         "processimpdefs deletes the IMPLICIT_DEF of a physical register after marking one reader, whatever that reads.";
     ImplicitDefBeforeTest: "implicit-def-before-test", "An IMPLICIT_DEF lands before a test",
         "Tail merging gives a register an IMPLICIT_DEF just before the branch that reads its value.";
+    FastLosesLanes: "fast-loses-lanes", "The fast allocator loses lanes",
+        "regallocfast forgets the other lanes of a tuple after an IMPLICIT_DEF or an early-clobber def of one part.";
     StoreAfterTerminator: "store-after-terminator", "A store follows a terminator",
         "regallocfast stores what a terminator writes straight after it, where a taken branch skips the store.";
 }

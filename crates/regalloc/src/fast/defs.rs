@@ -1,5 +1,6 @@
 //! The results of one instruction.
 
+use lanescope_machine::Bug;
 use lanescope_mir::{Inst, RegFlags, RegOperand, VReg};
 use lanescope_pass::Progress;
 use lanescope_target::{PhysReg, SubReg};
@@ -104,7 +105,8 @@ impl Fast<'_, '_> {
         };
         let value = *self.file.value_mut(vreg);
         // An `IMPLICIT_DEF` of one part leaves the other lanes their values.
-        let is_undefined = site.inst.is_implicit_def() && !site.inst.reg(index).reads();
+        let is_undefined =
+            site.inst.is_implicit_def() && (!site.inst.reg(index).reads() || self.machine.replays(Bug::FastLosesLanes));
         if (value.is_reloaded || value.is_live_out) && !is_undefined {
             self.store_result(site, vreg, reg, value)?;
             self.file.value_mut(vreg).is_read = false;
@@ -131,6 +133,11 @@ impl Fast<'_, '_> {
                 self.file.free(reg);
                 site.taken.retain(|unit| !target.units(reg).any(|own| own == *unit));
             }
+        }
+        // The implicit def of a whole tuple has just freed its early-clobber part too.
+        if !self.machine.replays(Bug::FastLosesLanes) {
+            let early = site.inst.defs().filter(|def| def.is_early_clobber());
+            site.taken.extend(early.filter_map(|def| def.reg.phys()).flat_map(|reg| target.units(reg)));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Allocates one instruction. Going upwards, its results come first, then what a call clobbers, then its sources.
 
+use lanescope_machine::Bug;
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Halt, Progress};
 use lanescope_target::{Opcode, OpcodeFlags, Pack, PhysReg, RegUnit};
@@ -7,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::Fast;
 use super::reason::ReloadCause;
+use super::register_file::Content;
 
 /// The instruction being allocated.
 pub(super) struct Site {
@@ -156,7 +158,12 @@ impl Fast<'_, '_> {
     fn free_early_clobbers(&mut self, site: &Site) {
         let target = &self.machine.target;
         for reg in site.inst.defs().filter(|def| def.is_early_clobber()).filter_map(|def| def.reg.phys()) {
-            if !site.inst.uses().filter_map(|operand| operand.reg.phys()).any(|read| target.overlap(read, reg)) {
+            let is_read =
+                site.inst.uses().filter_map(|operand| operand.reg.phys()).any(|read| target.overlap(read, reg));
+            // The other lanes of a tuple still come from above.
+            let is_part =
+                matches!(self.file.content(reg), Content::Virtual(vreg) if self.file.home_of(vreg) != Some(reg));
+            if !is_read && (!is_part || self.machine.replays(Bug::FastLosesLanes)) {
                 self.file.free(reg);
             }
         }
