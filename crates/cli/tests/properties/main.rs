@@ -73,9 +73,11 @@ fn check_seeds(allocator: &str, exercised: &[&str]) {
     let mut kinds = Vec::new();
     for seed in seeds() {
         let (lanes, registers) = (seed % 2 == 0, [8, 10, 14, 32][(seed / 2 % 4) as usize]);
+        // After coalescing, one instruction can name more tuples than the fast allocator fits into so few registers.
+        let level = if allocator == "fast" && registers < 32 { 0 } else { 2 };
         kinds.extend(check(
             seed,
-            &format!("-regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers}"),
+            &format!("-O{level} -regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers}"),
         ));
     }
     exercised.iter().for_each(|kind| assert!(kinds.contains(kind), "no decision of kind {kind}"));
