@@ -7,6 +7,7 @@ mod align;
 mod annotations;
 mod banks;
 mod blocks;
+mod calls;
 mod counterparts;
 mod data_flow;
 mod entries;

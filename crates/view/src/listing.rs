@@ -15,8 +15,8 @@ use super::pieces::changed_pieces;
 use super::pressure::pressure;
 use super::ribbons::{Stretch, ribbons};
 use super::{
-    Annotations, Change, CodeWindow, Frame, Layout, Line, Location, Pane, Piece, Point, Pressure, Remark, Scene,
-    SlotName,
+    Annotations, Change, CodeWindow, EvidenceRow, Frame, Layout, Line, Location, Pane, Piece, Point, Pressure, Remark,
+    Scene, SlotName,
 };
 
 pub struct Listing {
@@ -28,6 +28,8 @@ pub struct Listing {
     left: Option<Column>,
     right: Column,
     pressure: OnceCell<Vec<Pressure>>,
+    /// The rows of [`CodeWindow::evidence`].
+    evidence: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +51,7 @@ pub struct Column {
     pub namesakes: FxHashMap<VRegName, VReg>,
     /// The register to whose instructions the code is folded.
     pub focus: Option<String>,
+    pub shows_reserved: bool,
     cells: Vec<Option<Cell>>,
     /// The `B` slot and the row of each numbered line of `scene`, then the function's end. Sorted both ways.
     slots: Vec<(Slot, usize)>,
@@ -76,7 +79,8 @@ impl Listing {
         });
         let namesakes = namesakes.collect();
         let right = Column { annotations, baseline, namesakes, ..Column::new(after.clone(), right, false, frame) };
-        Self { before, after, renumbered, left, right, pressure: OnceCell::new() }
+        let evidence = right.evidence(frame);
+        Self { before, after, renumbered, left, right, pressure: OnceCell::new(), evidence }
     }
 
     /// An instruction's new line if it has one, and otherwise its old line.
@@ -101,11 +105,25 @@ impl Listing {
         let total_rows = self.right.cells.len();
         let end = first_row.saturating_add(row_count).min(total_rows);
         let rows = end.saturating_sub(row_count)..end;
-        let pane = |column: &Column| Pane {
-            lines: column.cells[rows.clone()].iter().map(|&cell| Some(self.line(cell?, column))).collect(),
-            ribbons: ribbons(&column.stretch(rows.clone())),
+        let pane = |column: &Column| {
+            let stretch = column.stretch(rows.clone());
+            Pane {
+                lines: column.cells[rows.clone()].iter().map(|&cell| Some(self.line(cell?, column))).collect(),
+                ribbons: ribbons(&stretch),
+                calls: stretch.calls(),
+            }
         };
-        CodeWindow { first_row: rows.start, total_rows, before: self.left.as_ref().map(pane), after: pane(&self.right) }
+        let evidence_row = |&row: &usize| {
+            let (cell, column) = self.columns().filter_map(|column| Some((column.cells[row]?, column))).last()?;
+            Some(EvidenceRow { row, line: self.line(cell, column) })
+        };
+        CodeWindow {
+            first_row: rows.start,
+            total_rows,
+            before: self.left.as_ref().map(pane),
+            after: pane(&self.right),
+            evidence: self.evidence.iter().filter_map(evidence_row).collect(),
+        }
     }
 
     /// Both lines of an instruction go by its later id.
@@ -203,14 +221,42 @@ fn is_old(change: Change) -> bool {
 
 impl Column {
     fn new(scene: Rc<Scene>, cells: Vec<Option<Cell>>, shows_before: bool, frame: &Frame) -> Self {
-        let ((annotations, namesakes), focus) = (Default::default(), frame.focus.clone());
-        let mut column =
-            Self { scene, annotations, baseline: None, namesakes, focus, cells, slots: Vec::new(), shows_before };
+        let mut column = Self {
+            scene,
+            annotations: Annotations::default(),
+            baseline: None,
+            namesakes: FxHashMap::default(),
+            focus: frame.focus.clone(),
+            shows_reserved: frame.reserved,
+            cells,
+            slots: Vec::new(),
+            shows_before,
+        };
         let end = column.cells.len();
         let numbered =
             column.own_cells(0..end).filter_map(|(row, cell)| Some((column.scene.slot_of(cell.entry)?, row)));
         column.slots = numbered.chain([(column.scene.liveness.slots.function_end(), end)]).collect();
         column
+    }
+
+    fn evidence(&self, frame: &Frame) -> Vec<usize> {
+        if frame.finding.is_some() {
+            let is_marked = |cell: Cell| {
+                if self.owns(cell) {
+                    self.annotations.remarks_on(cell.entry).iter().any(|remark| remark.is_finding)
+                } else {
+                    cell.entry.inst().is_some_and(|id| Some(id) == self.annotations.expected_from)
+                }
+            };
+            return (0..self.cells.len()).filter(|&row| self.cells[row].is_some_and(is_marked)).collect();
+        }
+        if frame.rival.is_none() {
+            return Vec::new();
+        }
+        // A list of live-ins differs only because some instruction does.
+        let differs =
+            |cell: &Option<Cell>| cell.is_none_or(|cell| cell.change != Change::None && cell.entry.inst().is_some());
+        self.cells.iter().position(differs).into_iter().collect()
     }
 
     fn is_before(&self, cell: Cell) -> bool {

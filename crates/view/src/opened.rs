@@ -35,6 +35,9 @@ impl Opened {
                 pane.lines.splice(position + 1..position + 1, lines);
             }
         }
+        for evidence in &mut window.evidence {
+            evidence.row = self.shift(evidence.row);
+        }
         CodeWindow { first_row: self.shift(window.first_row), total_rows: window.total_rows + ROWS_ADDED, ..window }
     }
 
@@ -46,6 +49,9 @@ impl Opened {
             SlotName::Register => row + 2,
             SlotName::Dead => row + 3,
         };
+        for call in &mut pane.calls {
+            call.row = moved(call.row, SlotName::Register);
+        }
         for stripe in pane.ribbons.iter_mut().flat_map(|ribbon| &mut ribbon.stripes) {
             let segments = stripe.segments.iter_mut().flat_map(|segment| [&mut segment.start, &mut segment.end]);
             let overlays = stripe.overlays.iter_mut().flat_map(|overlay| [&mut overlay.start, &mut overlay.end]);

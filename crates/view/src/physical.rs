@@ -1,12 +1,12 @@
 //! Chooses the ribbons of the physical registers.
 //!
 //! Tuples overlap one another (`$q0_q1`, `$q1_q2`), so each is shown as its elements, and a register that lies within
-//! another (`$w0` in `$x0`) as a stripe of that one. Reserved registers have no liveness to show.
+//! another (`$w0` in `$x0`) as a stripe of that one. Reserved registers have no liveness, so they are drawn
+//! only on request, with their reads and writes.
 
 use std::collections::BTreeSet;
 
 use lanescope_analysis::UnitLiveness;
-use lanescope_machine::Machine;
 use lanescope_mir::Function;
 use lanescope_target::{LaneMask, PhysReg, RegUnit, Target};
 
@@ -26,13 +26,18 @@ pub struct UnitStripe {
     pub units: Vec<RegUnit>,
 }
 
-pub fn physical_ribbons(function: &Function, machine: &Machine, liveness: &UnitLiveness) -> Vec<PhysicalRibbon> {
+/// Of the registers that the code names, and that are `wanted`.
+pub fn physical_ribbons(
+    function: &Function,
+    liveness: &UnitLiveness,
+    wanted: impl Fn(PhysReg) -> bool,
+) -> Vec<PhysicalRibbon> {
     let target = &function.target;
     let operands = function.all_insts().flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.phys());
     let live_ins = function.blocks().iter().flat_map(|&block| &function[block].live_ins).map(|&(reg, _)| reg);
     let mut named = BTreeSet::new();
     named.extend(operands.chain(live_ins));
-    named.retain(|&reg| !machine.is_reserved(reg));
+    named.retain(|&reg| wanted(reg));
 
     let parts: BTreeSet<PhysReg> = named.iter().flat_map(|&reg| split_tuple(target, reg)).collect();
     let inner: BTreeSet<PhysReg> = parts.iter().flat_map(|&reg| target.sub_regs(reg)).map(|&(_, part)| part).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use lanescope_analysis::{LiveRange, Slot, UnitLiveness};
-use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{InstId, Reg, RegFlags, RegMask, RegOperand, VReg};
 use lanescope_target::LaneMask;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use super::physical::{PhysicalRibbon, UnitStripe};
 use super::scene::hex;
 use super::spill_slots::{SlotStripe, SpillSlot};
 use super::stripes::stripes;
-use super::{Holder, Mark, MarkKind, Overlay, OverlayKind, Ribbon, SegmentView, Stripe};
+use super::{Call, Holder, Mark, MarkKind, Overlay, OverlayKind, Ribbon, SegmentView, Stripe};
 
 /// Some consecutive rows of a pane.
 pub struct Stretch<'a> {
@@ -38,13 +38,18 @@ pub fn ribbons(stretch: &Stretch) -> Vec<Ribbon> {
     let mentions = stretch.mentions();
     let mentions_of = |reg: Reg| mentions.get(&reg).map_or(&[][..], Vec::as_slice);
 
-    let physical = scene.physical.iter().map(|ribbon| {
-        let mentions: Vec<_> = ribbon.aliases.iter().flat_map(|&alias| mentions_of(alias.into())).copied().collect();
-        stretch.physical_ribbon(ribbon, &mentions)
-    });
-    let has_something =
-        |stripe: &Stripe| !(stripe.segments.is_empty() && stripe.marks.is_empty() && stripe.overlays.is_empty());
+    let has_something = |stripe: &Stripe| {
+        let is_named = stripe.marks.iter().any(|mark| mark.kind != MarkKind::Clobbered);
+        is_named || !stripe.segments.is_empty() || !stripe.overlays.is_empty()
+    };
+    let mentions_of_any = |ribbon: &PhysicalRibbon| -> Vec<Mention> {
+        ribbon.aliases.iter().flat_map(|&alias| mentions_of(alias.into())).copied().collect()
+    };
+    let physical = scene.physical.iter().map(|ribbon| stretch.physical_ribbon(ribbon, &mentions_of_any(ribbon)));
     let mut ribbons: Vec<_> = physical.filter(|ribbon| ribbon.stripes.iter().any(has_something)).collect();
+    if stretch.column.shows_reserved {
+        ribbons.extend(scene.reserved().iter().map(|ribbon| stretch.reserved_ribbon(ribbon, &mentions_of_any(ribbon))));
+    }
 
     for vreg in function.vregs() {
         let mentions = mentions_of(vreg.into());
@@ -63,6 +68,22 @@ pub fn ribbons(stretch: &Stretch) -> Vec<Ribbon> {
 }
 
 impl Stretch<'_> {
+    pub fn calls(&self) -> Vec<Call> {
+        let scene = &self.column.scene;
+        let call = |(slot, mask): &(Slot, RegMask)| Call {
+            row: self.column.point(*slot).row,
+            description: scene.describe_clobbers(mask),
+        };
+        self.masks().map(call).collect()
+    }
+
+    /// Of the calls that have a row here. Folded code lacks some.
+    fn masks(&self) -> impl Iterator<Item = &(Slot, RegMask)> {
+        let scene = &self.column.scene;
+        let has_row = |slot: Slot| scene.liveness.slots.inst_at(slot).is_some_and(|id| self.insts.contains(&id));
+        scene.units.masks_between(self.slots.start, self.slots.end).iter().filter(move |(slot, _)| has_row(*slot))
+    }
+
     fn mentions(&self) -> FxHashMap<Reg, Vec<Mention>> {
         let scene = &self.column.scene;
         let mut mentions: FxHashMap<Reg, Vec<Mention>> = FxHashMap::default();
@@ -121,13 +142,25 @@ impl Stretch<'_> {
                     self.streaks(Holder::Register(reg.into())).filter(move |streak| streak.lanes.overlaps(own_lanes))
                 });
             let earlier = self.column.baseline.as_ref().map(|baseline| baseline.units.range(units[0]));
+            let mut marks = marks(mentions, range, |operand| operand.reg.phys().is_some_and(holds_some));
+            for (slot, mask) in self.masks() {
+                let row = self.column.point(*slot).row;
+                let is_written = marks.iter().any(|mark| mark.row == row && mark.kind != MarkKind::Use);
+                // AArch64 preserves `$d8`, but not the rest of `$q8`.
+                let mut names = ribbon.aliases.iter().filter(|&&alias| holds_some(alias));
+                if !is_written && names.all(|&alias| mask.clobbers(&function.target, alias)) {
+                    marks.push(Mark { row, kind: MarkKind::Clobbered });
+                }
+            }
+            // A read at the same call is drawn over the clobber.
+            marks.sort_by_key(|mark| (mark.row, mark.kind != MarkKind::Clobbered));
             Stripe {
                 overlays: self.overlays(streaks, range, earlier.filter(|range| !range.is_empty())),
                 name: name.clone(),
                 lanes: hex(*lanes),
                 units: units.iter().map(|&unit| UnitLiveness::unit_name(function, unit)).collect(),
                 segments: self.segments(range, false),
-                marks: marks(mentions, range, |operand| operand.reg.phys().is_some_and(holds_some)),
+                marks,
             }
         };
         Ribbon {
@@ -138,6 +171,26 @@ impl Stretch<'_> {
             assignment: None,
             stripes: ribbon.stripes.iter().map(stripe).collect(),
         }
+    }
+
+    fn reserved_ribbon(&self, ribbon: &PhysicalRibbon, mentions: &[Mention]) -> Ribbon {
+        let mark = |mention: &Mention| Mark {
+            row: mention.row,
+            kind: if mention.operand.is_def() { MarkKind::Def } else { MarkKind::Use },
+        };
+        let mut marks: Vec<_> = mentions.iter().map(mark).collect();
+        marks.sort_unstable();
+        marks.dedup();
+        let (start, end) = (self.column.point(self.slots.start), self.column.point(self.slots.end));
+        let stripe = Stripe {
+            name: String::new(),
+            lanes: hex(LaneMask::ALL),
+            units: Vec::new(),
+            segments: Vec::new(),
+            marks,
+            overlays: vec![Overlay { kind: OverlayKind::Reserved, start, end }],
+        };
+        Ribbon { stripes: vec![stripe], ..self.physical_ribbon(ribbon, &[]) }
     }
 
     fn shows(&self, slot: &SpillSlot) -> bool {

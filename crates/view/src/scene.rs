@@ -33,6 +33,7 @@ pub struct Scene {
     pub annotations: Annotations,
     pub in_other_mode: FxHashSet<InstId>,
     banks: OnceCell<Banks>,
+    reserved: OnceCell<Vec<PhysicalRibbon>>,
     spill_slots: OnceCell<Vec<SpillSlot>>,
     elements: RefCell<FxHashMap<Shape, Rc<[SubReg]>>>,
     never_written: LiveRange,
@@ -52,7 +53,7 @@ impl Scene {
         let liveness =
             if is_well_formed { snapshot.liveness(machine) } else { without_broken_phis(snapshot).liveness(machine) };
         let units = UnitLiveness::new(function, machine, &liveness);
-        let physical = physical_ribbons(function, machine, &units);
+        let physical = physical_ribbons(function, &units, |reg| !machine.is_reserved(reg));
         let is_selected = function.vregs().all(|vreg| function[vreg].class().is_some());
         let flow = (function.properties.is_ssa && is_selected && is_well_formed).then(|| LaneFlow::new(function));
         Self {
@@ -67,6 +68,7 @@ impl Scene {
             physical,
             flow,
             banks: OnceCell::new(),
+            reserved: OnceCell::new(),
             elements: RefCell::default(),
             never_written: LiveRange::default(),
         }
@@ -74,6 +76,10 @@ impl Scene {
 
     pub fn banks(&self) -> &Banks {
         self.banks.get_or_init(|| Banks::of(self))
+    }
+
+    pub fn reserved(&self) -> &[PhysicalRibbon] {
+        self.reserved.get_or_init(|| physical_ribbons(&self.function, &self.units, |reg| self.machine.is_reserved(reg)))
     }
 
     pub fn spill_slots(&self) -> &[SpillSlot] {

@@ -1,4 +1,4 @@
-//! Finds the instructions that a register, a slot index or any other text picks out.
+//! Finds the instructions that a register, a slot index or any other text picks out, in either case.
 
 use lanescope_mir::InstId;
 use serde::Serialize;
@@ -16,8 +16,9 @@ pub struct Matches {
 impl Scene {
     pub fn search(&self, query: &str) -> Matches {
         let (function, query) = (&self.function, query.trim());
-        let holder = self.holder_named(query);
-        let slot_number = query.strip_suffix(['B', 'e', 'r', 'd']).and_then(|digits| digits.parse::<u32>().ok());
+        let lower = query.to_lowercase();
+        let holder = self.holder_named(query).or_else(|| self.holder_named(&lower));
+        let slot_number = lower.strip_suffix(['b', 'e', 'r', 'd']).and_then(|digits| digits.parse::<u32>().ok());
         let matches = |&id: &InstId| {
             let block = function.block_of(id);
             let opens = |test: &dyn Fn() -> bool| function.first_inst(block) == Some(id) && test();
@@ -30,7 +31,9 @@ impl Scene {
                 }
                 // `%2` is not part of `%26`.
                 _ if query.strip_prefix('%').is_some_and(|digits| digits.parse::<u32>().is_ok()) => false,
-                _ => opens(&|| self.block_name(block) == query) || function.inst_text(id).contains(query),
+                _ => {
+                    opens(&|| self.block_name(block) == lower) || function.inst_text(id).to_lowercase().contains(&lower)
+                }
             }
         };
         Matches {

@@ -139,7 +139,13 @@ impl Inquiry<'_> {
             (None, Owner::Virtual(vreg)) => {
                 let found = self.forward(|operand| operand.is(vreg), false);
                 let keeper = found.as_ref().map_or("a later instruction".to_owned(), |found| scene.describe(found.0));
-                (format!(". Nothing reads it, but lanes are not tracked here, and {keeper} needs another."), found)
+                let touches = |id: InstId| function[id].regs().any(|operand| strand.is_named_by(function, operand));
+                let was_read = walk::backward(function, self.at, &touches).is_some_and(|(id, _)| !self.writes(id));
+                let again = if was_read { " again" } else { "" };
+                (
+                    format!(". Nothing reads it{again}, but lanes are not tracked here, and {keeper} needs another."),
+                    found,
+                )
             }
             (None, Owner::Units(_)) => (".".to_owned(), None),
         };

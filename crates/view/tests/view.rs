@@ -9,7 +9,8 @@ mod sources;
 
 use lanescope_target::catalog;
 use lanescope_view::{
-    Change, CodeWindow, Document, Layout, Line, ListingKey, MarkKind, Overview, PackChoice, Pane, Request, Stripe,
+    Change, CodeWindow, Document, Frame, Layout, Line, ListingKey, MarkKind, Overview, PackChoice, Pane, Request,
+    Stripe,
 };
 use lanescope_view::{RunError, Session};
 
@@ -47,6 +48,7 @@ fn draw(stripe: &Stripe, rows: usize) -> String {
             Some(MarkKind::Use) => 'U',
             Some(MarkKind::UndefinedUse) => 'x',
             Some(MarkKind::LeftUndefined) => 'o',
+            Some(MarkKind::Clobbered) => '#',
             None => segment.map_or('.', |segment| if segment.undefined { '~' } else { '=' }),
         }
     };
@@ -54,7 +56,7 @@ fn draw(stripe: &Stripe, rows: usize) -> String {
 }
 
 fn check_lanes(triple: &str, body: &str, expected: &[&str]) {
-    let Pane { lines, ribbons } = window(triple, body, "input", Layout::Result).after;
+    let Pane { lines, ribbons, .. } = window(triple, body, "input", Layout::Result).after;
     let stripes = ribbons.iter().flat_map(|ribbon| ribbon.stripes.iter().map(move |stripe| (ribbon, stripe)));
     let drawn =
         stripes.map(|(ribbon, stripe)| format!("{} {} {}", draw(stripe, lines.len()), ribbon.register, stripe.name));
@@ -223,4 +225,20 @@ fn a_text_without_a_target_or_a_function_says_which_it_lacks() {
     };
     assert!(complaint("name: f\nbody: |\n  bb.0:\n").contains("names no target"));
     assert!(complaint("").contains("no machine function"));
+}
+
+#[test]
+fn a_call_clobbers_the_registers_that_its_mask_does_not_preserve() {
+    let body = "liveins: $x1, $x19
+        STRXui $x1, $sp, 0
+        BL &g, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp
+        STRXui $x19, $sp, 1
+        RET_ReallyLR";
+    let (mut session, step) = run("aarch64", body, "input");
+    let frame = Frame { step, layout: Layout::Plain, reserved: true, ..Frame::default() };
+    let Pane { ribbons, calls, lines } = session.code(frame, 0, 100).unwrap().after;
+    let drawn = |name| draw(&ribbons.iter().find(|ribbon| ribbon.register == name).unwrap().stripes[0], lines.len());
+    assert_eq!(["$x1", "$x19", "$sp"].map(drawn), ["==U#..", "====U.", "..UUU."]);
+    assert_eq!(calls.iter().map(|call| call.row).collect::<Vec<_>>(), [3]);
+    assert!(calls[0].description.contains("preserved ($x19 $x20"), "{}", calls[0].description);
 }

@@ -1,12 +1,13 @@
 //! Fit some virtual registers into a few physical ones.
 //!
 //! The rule is the allocators': a stripe takes the units under it while it is live, and no unit may be taken twice at
-//! once, nor while the code names it or a call clobbers it. Any assignment that keeps the rule is right.
+//! once, nor while the code names it or a call clobbers it. A result that is tied to a source must be in
+//! the same register. Any assignment that keeps these rules is right.
 
 use std::rc::Rc;
 
 use lanescope_analysis::{LiveRange, Slot, SlotKind};
-use lanescope_mir::{Reg, VReg};
+use lanescope_mir::{InstId, Reg, RegOperand, VReg};
 use lanescope_target::{PhysReg, RegUnit};
 
 use super::{Key, Puzzle, accounts};
@@ -145,7 +146,7 @@ impl Seating {
     fn search(&self, options: &[Vec<Seat>]) -> Option<Vec<Seat>> {
         let Some((first, rest)) = options.split_first() else { return Some(Vec::new()) };
         first.iter().filter(|_| rest.iter().all(|seats| !seats.is_empty())).find_map(|&seat| {
-            let fits = |&other: &Seat| self.meeting(seat, other).is_none();
+            let fits = |&other: &Seat| self.meeting(seat, other).is_none() && self.broken_tie(seat, other).is_none();
             let left: Vec<_> = rest.iter().map(|seats| seats.iter().copied().filter(fits).collect()).collect();
             Some([vec![seat], self.search(&left)?].concat())
         })
@@ -178,7 +179,33 @@ impl Seating {
         Some((slot, [a.part.clone(), b.part.clone()], if a.units.len() < b.units.len() { a.place } else { b.place }))
     }
 
+    /// The instruction that ties a part of one register to a part of the other, if their seats put those apart.
+    fn broken_tie(&self, first: Seat, second: Seat) -> Option<InstId> {
+        let (function, target) = (&self.scene.function, &self.scene.function.target);
+        let place = |operand: &RegOperand| {
+            let seat = [first, second].into_iter().find(|seat| operand.is(seat.vreg))?;
+            if operand.sub.is_part() { target.sub_reg(seat.reg, operand.sub) } else { Some(seat.reg) }
+        };
+        function.all_insts().find(|&id| {
+            let inst = &function[id];
+            // An `undef` source can be any register, so the two-address pass makes it the result's.
+            let ties = inst
+                .uses()
+                .filter(|source| !source.is_undef())
+                .filter_map(|source| Some((source, inst.tied_to(source)?)));
+            ties.filter_map(|(source, result)| place(source).zip(place(result))).any(|(from, to)| from != to)
+        })
+    }
+
     fn between(&self, first: Seat, second: Seat) -> Option<Clash> {
+        let scene = &*self.scene;
+        if let Some(id) = self.broken_tie(first, second) {
+            let [a, b] = [first, second].map(|seat| scene.function.reg_text(seat.vreg));
+            let sentence = format!("{} ties `{a}` to `{b}`, so they must be in the same register.", scene.describe(id));
+            let choices = vec![first.id(scene), second.id(scene)];
+            let conflict = Conflict { choices, sentence, instruction: Some(scene.public_id(id)) };
+            return Some(Clash { conflict, reasons: Vec::new() });
+        }
         let (slot, [a, b], place) = self.meeting(first, second)?;
         let (place, when) = (self.scene.function.reg_text(place), self.scene.liveness.slots.text(slot));
         let sentence = format!("`{a}` and `{b}` would both be in `{place}` at {when}.");

@@ -1,5 +1,9 @@
 //! Which pass is the first that the checker finds at fault?
 
+use lanescope_mir::Reg;
+use lanescope_pass::Role;
+use lanescope_view::DecisionView;
+
 use super::{Puzzle, Ruling};
 use crate::{Choice, Shot};
 use lanescope_view::Moment;
@@ -8,6 +12,7 @@ use lanescope_view::{Session, VerdictKind, VerdictView};
 const NONE: &str = "None of them";
 
 pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
+    let scene = session.scene(0.into()).expect("the input can always be shown");
     let steps: Vec<_> = (1..session.run.steps_run()).filter(|&step| session.run.version(step).is_ok()).collect();
     let verdicts: Vec<_> = steps.iter().filter_map(|&step| Some((step, session.check(step).ok()??))).collect();
     let fault = verdicts.iter().find_map(|(step, verdict)| Some((*step, verdict.findings.first()?)));
@@ -23,9 +28,11 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
         };
         lines(step) != lines(step - 1)
     };
-    // A pass that did nothing is no suspect, unless leaving it out would leave out the answer.
-    let suspects =
-        steps.iter().copied().filter(|&step| is_guilty(step) || changes_code(step) || !decisions(step).is_empty());
+    // An analysis, or a pass that did nothing, is no suspect, unless leaving it out would leave out the answer.
+    let did_something = |step: usize| {
+        session.run.stages[step].role() != Some(Role::Analysis) && (changes_code(step) || !decisions(step).is_empty())
+    };
+    let suspects = steps.iter().copied().filter(|&step| is_guilty(step) || did_something(step));
     let ruling = |step: usize| {
         let name = &session.run.stages[step].name;
         let verdict = verdicts.iter().find(|(judged, _)| judged == session.run.group_of(step).end());
@@ -37,14 +44,23 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
 
     let (outcome, reveal) = match fault {
         Some((step, finding)) => {
-            let omissions = (1..=step).flat_map(decisions).filter(|decision| decision.kind == "bug");
+            let omissions: Vec<_> = (1..=step).flat_map(decisions).filter(|decision| decision.kind == "bug").collect();
+            // A replayed bug may leave out several things, of which only one does harm.
+            let target = &scene.function.target;
+            let physical = |name: &String| scene.register_named(name).and_then(Reg::phys);
+            let broken = finding.register.as_ref().and_then(physical);
+            let is_harmful = |omission: &&DecisionView| {
+                let mut regs = omission.registers.iter().filter_map(physical);
+                broken.is_some_and(|broken| regs.any(|reg| target.overlap(reg, broken)))
+            };
+            let cause = omissions.iter().rfind(is_harmful).or(omissions.first());
             let outcome = [format!("After `{}`: {}", session.run.stages[step].name, finding.sentence)];
             let shot = Shot {
                 register: finding.register.clone(),
                 instructions: finding.instruction.into_iter().collect(),
                 ..Shot::at(step.into())
             };
-            (outcome.into_iter().chain(omissions.map(|decision| decision.sentence).take(1)).collect(), shot)
+            (outcome.into_iter().chain(cause.map(|decision| decision.sentence.clone())).collect(), shot)
         }
         None => (vec!["The checker finds no fault in any pass.".to_owned()], Shot::at(moment)),
     };

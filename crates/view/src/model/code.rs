@@ -15,6 +15,16 @@ pub struct CodeWindow {
     /// Present in the side-by-side layout.
     pub before: Option<Pane>,
     pub after: Pane,
+    /// What a reader should see first, wherever it is in the listing: the cause and the effect of the frame's finding,
+    /// or else the first line in which two runs differ.
+    pub evidence: Vec<EvidenceRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct EvidenceRow {
+    pub row: usize,
+    pub line: Line,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,6 +34,16 @@ pub struct Pane {
     pub lines: Vec<Option<Line>>,
     /// The registers that are live or named in these rows.
     pub ribbons: Vec<Ribbon>,
+    pub calls: Vec<Call>,
+}
+
+/// An instruction with a register mask.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Call {
+    pub row: usize,
+    /// Which registers it preserves.
+    pub description: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -36,6 +36,9 @@ pub struct Frame {
     /// The instruction that is opened into a row for each of its slots.
     #[serde(default)]
     pub opened: Option<u32>,
+    /// Whether the reserved registers that the code names get ribbons too.
+    #[serde(default)]
+    pub reserved: bool,
 }
 
 impl Frame {

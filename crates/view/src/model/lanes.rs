@@ -53,6 +53,8 @@ pub enum OverlayKind {
     /// It is live, and is not in the version that the diff starts from.
     Gained,
     Lost,
+    /// It is part of a reserved register, which has no liveness.
+    Reserved,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -105,4 +107,6 @@ pub enum MarkKind {
     DeadDef,
     EarlyClobber,
     DeadEarlyClobber,
+    /// A call's register mask overwrites it.
+    Clobbered,
 }
