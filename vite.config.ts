@@ -27,8 +27,14 @@ export default defineConfig({
   plugins: [react(), contentSecurityPolicy, serviceWorker],
   // An exported page is opened from a file, where only a classic worker may start.
   worker: { format: "iife" },
-  // A small pack would otherwise be inlined, and downloaded by everyone.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1000 },
+  build: {
+    // A small pack would otherwise be inlined, and downloaded by everyone.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    // An exported page can load the editor's code from itself, but no file that this would ask for.
+    cssCodeSplit: false,
+    modulePreload: false,
+  },
   server: { watch: { ignored: ["**/target/{debug,release,tool,wasm}*/**"] } },
   test: { include: ["web/**/*.test.ts"] },
 });

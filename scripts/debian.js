@@ -15,6 +15,9 @@ const PROGRAMS = {
   "llvm-22-tools": "FileCheck-22",
   "qemu-user": "qemu-aarch64",
   time: "time",
+  "webkit2gtk-driver": "WebKitWebDriver",
+  xauth: "xauth",
+  xvfb: "xvfb-run",
 };
 
 export function missingPackages(packages) {

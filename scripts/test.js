@@ -32,7 +32,16 @@ const SUITES = [
   { name: "wasm", packages: ["chromium", "chromium-driver"], check: testWasmInBrowser },
   {
     name: "playwright",
-    packages: ["chromium-headless-shell", "firefox-esr", "llvm-22", "llvm-22-tools"],
+    packages: [
+      "chromium-headless-shell",
+      "firefox-esr",
+      "webkit2gtk-driver",
+      "xvfb",
+      "xauth",
+      "llvm-22",
+      "llvm-22-tools",
+      "clang-22",
+    ],
     needs: [buildWasm, buildPackage],
     check: () => run("npx playwright test"),
   },

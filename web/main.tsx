@@ -8,6 +8,7 @@ import { firstExample } from "./features/examples/examples";
 import { isInWorkshop } from "./features/workshop/address";
 import { App } from "./shell/App";
 import { arrive, depart } from "./state/history";
+import { ErrorBoundary } from "./ui/ErrorBoundary";
 import { restoreTheme } from "./ui/theme";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
@@ -19,7 +20,12 @@ async function render() {
   const wantsWorkshop = isInWorkshop();
   showsWorkshop = wantsWorkshop;
   const page = wantsWorkshop ? await workshop() : <App arrival={await arrive(firstExample)} />;
-  if (showsWorkshop === wantsWorkshop) root.render(<StrictMode>{page}</StrictMode>);
+  if (showsWorkshop !== wantsWorkshop) return;
+  root.render(
+    <StrictMode>
+      <ErrorBoundary key={String(wantsWorkshop)}>{page}</ErrorBoundary>
+    </StrictMode>,
+  );
 }
 
 function workshop(): Promise<ReactNode> {

@@ -11,7 +11,7 @@ import { chromium } from "@playwright/test";
 import { preview } from "vite";
 import { root } from "../shell.js";
 
-/** As in web/backend/hooks.ts. */
+/** As in web/state/useExploration.ts. */
 const TYPING_PAUSE_MS = 150;
 /** Between two moves: about as fast as anyone reads a step. */
 const THINKING_MS = 400;
@@ -68,6 +68,7 @@ async function opening(tab, path, flags, prefix, report) {
 
 async function moving(tab, report) {
   const { page } = tab;
+  await page.keyboard.press("u");
   const count = await tab.steps.count();
   async function series(name, repeats, act) {
     const times = [];
@@ -101,6 +102,7 @@ async function editing(tab, path, flags, report) {
     .filter({ hasText: /^virtregrewriter/ })
     .first()
     .click();
+  await tab.page.keyboard.press("m");
   await tab.editor.press("ControlOrMeta+End");
   const times = [];
   for (let index = 0; index < REPEATS; index++) {
@@ -149,19 +151,17 @@ class Tab {
   }
 
   async setFlags(flags) {
+    await this.page.getByRole("button", { name: /^Options/ }).click();
     const field = this.page.getByRole("textbox", { name: "Flags" });
     await field.fill(flags.join(" "));
-    await field.press("Enter");
+    await field.press("Escape");
     await this.page.waitForTimeout(2 * THINKING_MS);
   }
 
   async paste(path) {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), readFileSync(path, "utf8"));
-    await this.editor.press("ControlOrMeta+a");
     await this.longestTask();
-    const since = await this.time(() => this.page.keyboard.press("ControlOrMeta+v"));
-    await this.page.keyboard.press("Escape");
-    return since;
+    return this.time(() => this.page.keyboard.press("ControlOrMeta+v"));
   }
 
   /** Acts, and returns a function that gives the time from the act to a milestone. */

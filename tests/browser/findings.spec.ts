@@ -1,13 +1,11 @@
 // The checker, the reducer, the seven switches and the compare view.
 
 import { expect } from "@playwright/test";
-import { mirFunction } from "./llc";
+import { fragment } from "./links";
+import { exampleIr, log, mirFunction, returning, X86 } from "./llc";
 import { type Lanescope, test } from "./page";
 
-async function flipBug(app: Lanescope) {
-  await app.page.getByRole("switch", { name: "Bring the bug back" }).click();
-  await app.settle();
-}
+const flipBug = (app: Lanescope) => app.flip("Bring the bug back");
 
 const MISCOMPILES = [
   { fix: 1, culprit: "machine-cp", says: /upper half of \$x0.*should be zero/ },
@@ -67,8 +65,10 @@ test("the missed optimization costs a copy and a register, and kept slots change
   await app.press("Stop comparing");
   await app.goTo("greedy");
   await expect(app.code).toContainText("%second → $x8");
-  await app.press("Replay a bug");
-  await page.getByRole("switch", { name: "keep-erased-slots" }).click();
+  await app.withOptions(async (options) => {
+    await options.getByText("Replay a bug").click();
+    await options.getByRole("switch", { name: "keep-erased-slots" }).click();
+  });
   await expect(app.code).toContainText("%first → $x8");
 });
 
@@ -78,6 +78,48 @@ test("a comparison opens on the first step that differs", async ({ app }) => {
   await expect(app.selectedStep).toHaveText(/^greedy ≠/);
   await expect(app.step("register-coalescer")).not.toContainText("≠");
   await expect(app.code.getByRole("heading", { name: "Other run, after regallocbasic" })).toBeVisible();
+});
+
+test("a comparison does not call two runs the same if the other's flags were not applied", async ({ app, page }) => {
+  const source = X86 + returning("f", 1);
+  await page.goto(`./${fragment({ source, compare: ["-regalloc=basic", "-frobnicate"] })}`);
+  await expect(app.region("Comparison")).toContainText("frobnicate");
+  await expect(app.region("Comparison")).not.toContainText("the same code");
+
+  const dumps = log(exampleIr("x86"), ["-print-after-all"]);
+  await page.goto(`./${fragment({ source: dumps, compare: ["-regalloc=basic"] })}`);
+  await expect(app.region("Comparison")).toContainText("Not applied");
+  await expect(app.region("Comparison")).not.toContainText("the same code");
+  await app.press("Compare");
+  await expect(page.getByRole("dialog")).toContainText("no flag of ours can change them");
+});
+
+test("a comparison tells of a finding in the other run, and leads to it", async ({ app }) => {
+  await app.openExample(/^Fix 4/);
+  await app.press("Compare");
+  await app.press("With no-tail-merge-implicit-defs");
+  await expect(app.findings).toContainText("None in this run.");
+  await expect(app.region("Comparison")).toContainText(/The other run has a finding at branch-folder.*\$r3/);
+  await app.region("Comparison").getByRole("button", { name: "branch-folder" }).last().click();
+  await expect(app.region("This finding")).toContainText("$r3");
+});
+
+test("a step that is right on samples is not called proved", async ({ app }) => {
+  const generic = (operands: string) =>
+    `# RUN: llc -mtriple=aarch64\n${mirFunction(
+      "f",
+      `liveins: $x0, $x1\n%0:_(s64) = COPY $x0\n%1:_(s64) = COPY $x1\n%2:_(s64) = ${operands}\n$x0 = COPY %2\nRET_ReallyLR implicit $x0`,
+    )}`;
+  await app.pastePair(
+    generic("G_ADD %0, %0"),
+    generic("G_ADD %0, %0").replace(
+      "%2:_(s64) = G_ADD %0, %0",
+      "%3:_(s64) = G_CONSTANT i64 2\n    %2:_(s64) = G_MUL %0, %3",
+    ),
+  );
+  await expect(app.selectedStep.getByRole("img")).toHaveAccessibleName("tested");
+  await expect(app.code).toContainText("Not proved");
+  await expect(app.findings).toContainText("0 proved, 1 only tested on samples");
 });
 
 const TUPLE = `# RUN: llc -mtriple=aarch64 -enable-subreg-liveness\n${mirFunction(
@@ -94,13 +136,10 @@ test("a pasted pair has its broken lane drawn in red from cause to effect, and c
   app,
   page,
 }) => {
-  await app.paste(TUPLE);
-  await app.press("Before/after pair");
-  const second = page.getByRole("textbox", { name: "MIR after the step" });
-  await app.paste(TUPLE.replaceAll("%0", "%5"), second);
+  await app.pastePair(TUPLE, TUPLE.replaceAll("%0", "%5"));
   await expect(app.findings).toContainText("Every step is proved");
 
-  await app.paste(TUPLE.replace("qsub1", "qsub0"), second);
+  await app.pasteInto(app.secondEditor, TUPLE.replace("qsub1", "qsub0"));
   await app.type("n");
   await expect(app.highlighted).toContainText("STRQui");
   const broken = app.code.getByRole("img", { name: "Lane liveness" }).last().locator("[data-stripe=qsub0] .broken");
@@ -121,9 +160,7 @@ test("a pasted pair has its broken lane drawn in red from cause to effect, and c
 test("a reduction can be cancelled, and gives what it has so far", async ({ app, page }) => {
   const stores = [...Array(1500).keys()].map((offset) => `STRXui %1, $sp, ${offset}`).join("\n    ");
   const long = TUPLE.replace("STRXui %1, $sp, 9", stores);
-  await app.paste(long);
-  await app.press("Before/after pair");
-  await app.paste(long.replace("qsub1", "qsub0"), page.getByRole("textbox", { name: "MIR after the step" }));
+  await app.pastePair(long, long.replace("qsub1", "qsub0"));
   await app.type("n");
   await page.getByRole("button", { name: "Reduce" }).click();
   // Clicked by the page itself at the first report, since a fast machine might otherwise finish first.

@@ -1,10 +1,10 @@
 // What the page makes of the text and the settings, good and bad.
 
 import { expect } from "@playwright/test";
-import { compile, exampleIr, mirFunction } from "./llc";
-import { test } from "./page";
+import { fragment } from "./links";
+import { compile, exampleIr, mirFunction, returning, X86 } from "./llc";
+import { openLink, test } from "./page";
 
-const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
 const RETURN_ONE = "%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax";
 
 test("a misspelt opcode is marked, explained and reachable, and can be mended", async ({ app, page }) => {
@@ -15,6 +15,7 @@ test("a misspelt opcode is marked, explained and reachable, and can be mended", 
 
   await app.press("Line 8, column 5 (warning)");
   await expect(app.editor.locator(".cm-lintRange")).toContainText(["MOV32rii"]);
+  await expect(app.editor).toBeFocused();
   await page.keyboard.type("%0:gr32 = MOV32ri 1");
   await app.settle();
   await expect(app.findings).toContainText("None.");
@@ -52,7 +53,9 @@ test("a paste past the limit is refused, and the text stays", async ({ app }) =>
   await app.editor.evaluate((editor) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", "x".repeat(2 ** 28 + 1));
-    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    for (const target of [editor, document.body]) {
+      target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }
   });
   await expect(app.findings).toContainText("limit of 256 MiB");
   expect(await app.editorText()).toBe(text);
@@ -61,38 +64,41 @@ test("a paste past the limit is refused, and the text stays", async ({ app }) =>
 test("hostile text stays text", async ({ app, page }) => {
   const markup = "<img src=x onerror=alert(1)><script>alert(2)</script>";
   await app.paste(X86 + mirFunction(`'${markup}'`, `CALL64pcrel32 &"${markup}", csr_64, implicit $rsp\nRET 0`));
-  await expect(app.picker("Function")).toHaveValue(markup);
+  await expect(app.functions).toHaveValue(markup);
   await expect(app.code).toContainText(markup);
   await expect(page.locator("body img[src=x], body script")).toHaveCount(0);
 
-  await page.getByRole("textbox", { name: "CPU" }).fill("<img/src=x>");
+  await app.withOptions((options) => options.getByRole("textbox", { name: "CPU" }).fill("<img/src=x>"));
   await expect(app.findings).toContainText("no CPU or feature '<img/src=x>'");
   await expect(page.locator("body img[src=x]")).toHaveCount(0);
 });
 
 test("the picker overrides the text's target", async ({ app }) => {
-  await app.editor.fill(X86 + mirFunction("f", "%0:gpr = ADDI $x0, 1\n$x10 = COPY %0\nPseudoRET implicit $x10"));
+  await app.paste(X86 + mirFunction("f", "%0:gpr = ADDI $x0, 1\n$x10 = COPY %0\nPseudoRET implicit $x10"));
   await expect(app.findings).toContainText("gpr");
-  await app.picker("Target").selectOption("riscv64-linux-gnu");
+  await app.setOption("Target", "riscv64-linux-gnu");
   await expect(app.code).toContainText("ADDI");
   await expect(app.findings).toContainText("None.");
 });
 
 test("every target in the picker has a pack that loads", async ({ app }) => {
   await app.paste(mirFunction("f", ""));
-  const options = await app.picker("Target").getByRole("option").all();
-  expect(options.length).toBeGreaterThan(15);
-  for (const index of [...options.keys()].slice(1)) {
-    await app.picker("Target").selectOption({ index });
-    await app.settle();
-    await expect(app.findings).toContainText("None.");
-  }
+  await app.withOptions(async (options) => {
+    const picker = options.getByRole("combobox", { name: "Target" });
+    const count = await picker.getByRole("option").count();
+    expect(count).toBeGreaterThan(15);
+    for (let index = 1; index < count; index++) {
+      await picker.selectOption({ index });
+      await app.settle();
+      await expect(app.findings).toContainText("None.");
+    }
+  });
 });
 
 test("the picker chooses among the functions of a file", async ({ app }) => {
   await app.paste(X86 + mirFunction("one", RETURN_ONE) + mirFunction("two", RETURN_ONE.replace("ri 1", "ri 2")));
   await expect(app.code).toContainText("MOV32ri 1");
-  await app.picker("Function").selectOption("two");
+  await app.functions.selectOption("two");
   await expect(app.code).toContainText("MOV32ri 2");
 });
 
@@ -116,4 +122,55 @@ test("a pack that cannot be fetched is reported, and can be tried again", async 
   await expect(app.findings).toContainText("not a Lanescope target pack");
   await app.press("The backend stopped. Restart it");
   await expect(app.code).toContainText("MOV32ri 1");
+});
+
+test("a pack that needs the network is named", async ({ page }) => {
+  await page.context().route("**/x86*.pack", (route) => route.abort());
+  const app = await openLink(page, `./${fragment({ source: X86 + returning("f", 1) })}`, 1366, 768);
+  await expect(app.findings).toContainText("the pack for x86 is not saved in this browser, and needs the network");
+});
+
+test("an error in a file with CRLF is marked on its own line", async ({ app, page }) => {
+  const text = `${"# a comment\n".repeat(20)}${X86}${mirFunction("f", RETURN_ONE.replace("gr32", "gr33"))}`;
+  const buffer = Buffer.from(text.replaceAll("\n", "\r\n"));
+  await page.locator("input[type=file]").setInputFiles({ name: "f.mir", mimeType: "text/plain", buffer });
+  await app.findings.getByRole("button", { name: /^Line 27,/ }).click();
+  await expect(app.editor.locator(".cm-lintRange")).toContainText(["gr33"]);
+  expect(await page.evaluate(() => getSelection()?.toString())).toContain("gr33");
+});
+
+test("Flags takes a line as a shell would", async ({ app }) => {
+  await app.paste(mirFunction("f", RETURN_ONE));
+  await app.setFlags(`-mtriple "x86_64" --mattr='+avx2,+bmi' -regalloc basic`);
+  await expect(app.findings).toContainText("None.");
+  await expect(app.optionsButton).toContainText("x86_64 · -mattr=+avx2,+bmi -regalloc=basic");
+});
+
+test("a passing typo keeps the last good view, with its scroll position and its selection", async ({ app, page }) => {
+  const moves = [...Array(200).keys()].map(
+    (number) => `%${number + 1}:gr32 = MOV32ri ${number + 1000}\nLFENCE implicit %${number + 1}`,
+  );
+  await app.paste(X86 + mirFunction("f", `${moves.join("\n")}\n${RETURN_ONE}`));
+  await app.goTo("greedy");
+  await app.openEditor();
+  await app.search("%150");
+  const place = await app.highlighted.boundingBox();
+
+  await app.editor.press("ControlOrMeta+End");
+  await app.type("ArrowUp", "ArrowUp", "End");
+  await page.keyboard.type(", %");
+  await expect(app.findings).toContainText(/Line \d+/);
+  await expect(app.code).toContainText("the last text that could be read");
+  await expect(app.selectedStep).toHaveText(/^greedy/);
+  expect((await app.highlighted.boundingBox())?.y).toBe(place?.y);
+  await expect(app.highlighted).toContainText("%150");
+
+  await app.type("Backspace");
+  await page.keyboard.type("implicit $rsp");
+  await expect(app.findings).toContainText("None.");
+  await app.settle();
+  await expect(app.highlighted).toContainText("%150");
+  expect((await app.highlighted.boundingBox())?.y).toBe(place?.y);
+  await app.search("RET");
+  await expect(app.highlighted).toContainText("implicit $rsp");
 });

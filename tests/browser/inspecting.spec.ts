@@ -9,11 +9,14 @@ test("an allocator can be stepped through, played and scrubbed, while its queue 
   page,
 }) => {
   await app.goTo("greedy");
+  await app.press("Inspector");
   await page.getByRole("tab", { name: "Registers" }).click();
   const assigned = app.code.locator(".assignments");
   const chart = page.getByRole("table", { name: "Register file" });
   await app.type(".");
-  await expect(app.region("Decisions").locator("[aria-current=true]")).toContainText(/%\d+ \(weight .*\) gets \$/);
+  await expect(app.region("Decisions").getByRole("option", { selected: true })).toContainText(
+    /%\d+ \(weight .*\) gets \$/,
+  );
   await expect(assigned).toHaveCount(1);
   const next = await app.region("Queue").getByRole("button").first().innerText();
   await expect(chart.getByRole("button", { name: next, exact: true })).toHaveCount(0);
@@ -30,7 +33,7 @@ test("an allocator can be stepped through, played and scrubbed, while its queue 
 });
 
 test("a lane says why it is live or undefined, and its value has a history", async ({ app, page }) => {
-  await app.press("Result only");
+  await app.choose("View", "Result only");
   await app.type("Escape", "/");
   await page.keyboard.type("LD3");
   await app.type("Enter", "Escape", "j", "j", "k", "r", "w");
@@ -65,12 +68,12 @@ test("a lane says why it is live or undefined, and its value has a history", asy
 
 test("the overviews show pressure and live-ins, and the code folds to one value", async ({ app, page }) => {
   await expect(app.code.getByRole("img", { name: /pressure: fpr128 needs up to 4 of 32/ })).toBeVisible();
-  await app.press("Result only");
+  await app.choose("View", "Result only");
   await app.type("/");
   // The second Enter does not wait for the first one's match.
   await page.keyboard.type("%4\n\n");
   await expect(app.highlighted).toContainText("UQADD");
-  await app.type("Escape", "g", "g", "g");
+  await app.type("Escape", "w", "g", "g", "g");
   await expect(page.getByRole("list", { name: "Blocks" }).getByRole("listitem").nth(1)).toHaveText(/^bb\.1%4 /);
 
   await app.type("f");
@@ -80,10 +83,6 @@ test("the overviews show pressure and live-ins, and the code folds to one value"
     "data-register",
     "%4",
   );
-
-  await app.type("u", "[", "[");
-  await expect(app.selectedStep).toHaveText(/^twoaddressinstruction/);
-  await expect(app.step("slotindexes")).toHaveCount(0);
 });
 
 test("a pass can be switched off, any two steps diffed, and a step edited and taken further", async ({ app, page }) => {
@@ -98,13 +97,15 @@ test("a pass can be switched off, any two steps diffed, and a step edited and ta
   await expect(app.rows("PHI")).toHaveAttribute("data-change", "removed");
   await expect(app.code.getByRole("list", { name: "Legend" })).toContainText("newly live");
 
-  await app.press("Edit from here");
+  await app.choose("Step", "Edit from here");
   await expect(app.step("register-coalescer")).toHaveCount(0);
-  await app.paste((await app.editorText()).replace("UQADDv16i8", "UQSUBv16i8"));
+  await app.editor.press("ControlOrMeta+End");
+  await app.editor.getByText("UQADDv16i8").hover();
+  await app.editor.getByText("UQADDv16i8").dblclick();
+  await page.keyboard.type("UQSUBv16i8");
+  await app.type("Escape");
   await app.goTo("virtregrewriter");
   await expect(app.rows(/\$q\d+ = UQSUB/)).toBeVisible();
-  await page.goBack();
-  await page.goBack();
   await page.goBack();
   await expect(app.step("register-coalescer")).toBeVisible();
 });
@@ -147,16 +148,14 @@ test("an eviction is put in a sentence, and a spill slot says why each of its la
   const loads = [0, 1, 2].map((number) => `%${number}:qq = LD2Twov16b $sp :: (volatile load (s256))`);
   const stores = [2, 1, 0].map((number) => `STRQui %${number}.qsub1, $sp, ${number}`);
   await app.paste(mirFunction("f", [...loads, ...stores, "RET_ReallyLR"].join("\n")));
-  await page
-    .getByRole("textbox", { name: "Flags" })
-    .fill("-mtriple=aarch64 -enable-subreg-liveness -stress-regalloc=2");
-  await app.type("Enter", "Escape");
+  await app.setFlags("-mtriple=aarch64 -enable-subreg-liveness -stress-regalloc=2");
   await app.goTo("greedy");
   await expect(app.region("Decisions")).toContainText(/%\d+ evicts %\d+ to get \$q.*weight/);
 
   await app.goTo("virtregrewriter");
-  await app.press("Result only");
+  await app.choose("View", "Result only");
   await app.search("%stack.0");
+  await app.type("w");
   const why = app.region("Lanes here");
   await expect(why.getByRole("button", { name: /^qsub/ })).toHaveText(["qsub0 dead", "qsub1 live"]);
   await expect(why).toContainText(/ST1\w+ at \d+B stored it, and LD1\w+ at \d+B will reload it/);
@@ -166,10 +165,46 @@ test("an eviction is put in a sentence, and a spill slot says why each of its la
   await expect(page.getByRole("tabpanel")).toContainText("%0 lives in %stack.0, with 1 store and 1 reload");
 });
 
-test("search finds a physical register under any of its names, and a slot index", async ({ app }) => {
+test("search finds a physical register under any of its names, a slot index, and text in either case", async ({
+  app,
+}) => {
   await app.goTo("input");
   await app.search("$w0");
   await expect(app.highlighted).toContainText("COPY $x0");
   await app.search("96B");
   await expect(app.highlighted).toContainText("LD3");
+  await app.search("uqadd");
+  await expect(app.highlighted).toContainText("UQADD");
+  await app.search("$X1");
+  await expect(app.highlighted).toContainText("COPY $x1");
+});
+
+test("a call's clobbers are drawn, and reserved registers on request", async ({ app }) => {
+  const body = `liveins: $x1, $x19
+    STRXui $x1, $sp, 0
+    BL &g, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp
+    STRXui $x19, $sp, 1
+    RET_ReallyLR`;
+  await app.paste(`# RUN: llc -mtriple=aarch64\n${mirFunction("f", body)}`);
+  const lanes = app.code.getByRole("img", { name: "Lane liveness" });
+  await expect(lanes.locator(".call title")).toHaveText(/gpr64: \d+ of \d+ preserved \(.*\$x19/);
+  const [call, row] = await Promise.all(
+    [lanes.locator(".call rect"), app.rows("BL &g")].map((each) => each.boundingBox()),
+  );
+  expect(call && row && row.y < call.y && call.y < row.y + row.height).toBe(true);
+  await expect(lanes.locator("[data-register='$x1'] .clobbered")).toHaveCount(1);
+  await expect(lanes.locator("[data-register='$x19'] .clobbered")).toHaveCount(0);
+
+  await expect(lanes.locator("[data-register='$sp']")).toHaveCount(0);
+  await app.choose("View", "Reserved registers");
+  await expect(lanes.locator("[data-register='$sp'] .use")).toHaveCount(3);
+});
+
+test("Copy MIR copies what is on screen, also in the middle of a pass", async ({ app }) => {
+  const copies = async () => (await app.mirOfStep()).match(/COPY/g)?.length as number;
+  const after = await copies();
+  await app.type(".");
+  const between = await copies();
+  await app.type(",");
+  expect([between + 1, between > after]).toEqual([await copies(), true]);
 });

@@ -44,9 +44,9 @@ function expectUnits(drawn: DrawnStripe[], intervals: Map<string, Range[]>): num
 for (const { target, program, stripes } of CASES) {
   test(`${target}: the lanes drawn at every step are llc's intervals`, async ({ app, page }) => {
     await app.paste(compile(exampleIr(program)));
-    const tracksLanes = page.getByRole("switch", { name: "Subregister liveness" });
-    if (!(await tracksLanes.isChecked())) await tracksLanes.click();
-    await app.press("Result only");
+    await app.withOptions((options) => options.getByRole("switch", { name: "Subregister liveness" }).check());
+    await app.unfold();
+    await app.choose("View", "Result only");
     await app.goTo("input");
     await expect(app.findings).toContainText("None.");
 

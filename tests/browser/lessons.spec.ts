@@ -25,7 +25,7 @@ const ANSWERS: Record<string, [right: string, wrong: string, told: RegExp]> = {
   "Three registers, without lanes": [
     "It cannot be done",
     "%rgb → $q0_q1_q2, %gain → $q0, %g → $q1, %b → $q2",
-    /%rgb.qsub0 and %gain would both be in \$q0/,
+    /%rgb.qsub0 and %gain would both be in \$q0.*Nothing reads it again/,
   ],
   "Three registers, with lanes": [
     "%rgb → $q0_q1_q2, %gain → $q0, %g → $q1, %b → $q2",
@@ -36,7 +36,11 @@ const ANSWERS: Record<string, [right: string, wrong: string, told: RegExp]> = {
   "Half a source": ["%wide.sub_vrm1_0", "%wide.sub_vrm1_0, %wide.sub_vrm1_1", /%wide.sub_vrm1_1 is undefined/],
   "From select to AND": ["generic-combiner", "None of them", /poison/],
   "Is it always needed?": ["None of them", "generic-combiner", /finds no fault/],
-  "Find the pass": ["machine-cp", "register-coalescer", /proves that register-coalescer.*After machine-cp/],
+  "Find the pass": [
+    "machine-cp",
+    "register-coalescer",
+    /proves that register-coalescer.*After machine-cp(?!.*\$w8).*\$[wx]0/,
+  ],
 };
 
 async function takeEveryLesson(learner: Learner) {
@@ -85,4 +89,55 @@ test.describe(() => {
     await goOffline(page);
     await takeEveryLesson(learner);
   });
+});
+
+/** What a projector of 1280 by 720 would cut off. */
+function cutOff(learner: Learner): Promise<string[]> {
+  return learner.page.evaluate(() => {
+    const cut: string[] = [];
+    const article = document.querySelector("article") as HTMLElement;
+    if (article.scrollHeight > article.clientHeight) cut.push("the text");
+    for (const part of document.querySelectorAll(".finding-bar > div")) {
+      if (part.scrollHeight > part.clientHeight + 1) cut.push("the finding");
+    }
+    const edge = (element: Element | null) => (element as Element).getBoundingClientRect();
+    const [listing, header] = [edge(document.querySelector(".listing")), edge(document.querySelector(".pane-header"))];
+    for (const row of document.querySelectorAll(".row:has(code)")) {
+      const isTaught = row.matches("[aria-current=true], .evidence");
+      if (isTaught && (edge(row).top < header.bottom - 2 || edge(row).bottom > listing.bottom + 2))
+        cut.push(`the row ${row.textContent}`);
+      const ends = [...(row.querySelector("code") as Element).children].map((token) => edge(token).right);
+      if (Math.max(...ends) > edge(row).right + 1) cut.push(`the end of ${row.textContent}`);
+    }
+    return cut;
+  });
+}
+
+test("on a projector, one button shows all of every step, and leaves no answer revealed", async ({ learner, page }) => {
+  test.slow();
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await page.goto("./?projector#lesson/slots");
+  await expect(page.getByRole("button", { name: "Copy link" })).toBeInViewport();
+  await expect(page.getByRole("button", { name: "Explore", exact: true })).toBeInViewport();
+  const cut: string[] = [];
+  let answers = 0;
+  for (let address = page.url(); !address.endsWith("#lesson"); address = page.url()) {
+    await learner.settle();
+    const title = await learner.title.innerText();
+    while (page.url() === address) {
+      await learner.settle();
+      cut.push(...(await cutOff(learner)).map((part) => `${title}: ${part}`));
+      const wasAsking = (await page.getByRole("button", { name: "Show the answer" }).count()) > 0;
+      await page.keyboard.press("PageDown");
+      if (wasAsking && (await page.locator("article[aria-busy=true], .outcome").count()) > 0) answers++;
+    }
+    await expect(learner.title.filter({ hasText: title })).toHaveCount(0);
+  }
+  expect(cut).toEqual([]);
+  expect(answers).toBe(Object.keys(ANSWERS).length);
+
+  await page.goto("./?projector#lesson/slots/round-a-loop");
+  await learner.settle();
+  await expect(learner.exercise).toBeVisible();
+  await expect(learner.outcome).toHaveCount(0);
 });

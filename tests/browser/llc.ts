@@ -22,6 +22,25 @@ export function log(input: string, flags: string[]): string {
   return llc([...flags, "-filetype=null"], input).stderr;
 }
 
+/** What clang prints for a C file: its IR to standard output, and any log to standard error. */
+export function clang(source: string, flags: string[]) {
+  const words = ["-x", "c", "-O2", "-S", "-o", "-", ...flags, "-"];
+  const { status, stdout, stderr } = spawnSync("clang-22", words, {
+    input: source,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  if (status !== 0) throw new Error(`clang-22 failed:\n${stderr}`);
+  return { stdout, stderr };
+}
+
+export const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
+
+/** An X86 function that returns a constant. */
+export function returning(name: string, value: number): string {
+  return mirFunction(name, `%0:gr32 = MOV32ri ${value}\n$eax = COPY %0\nRET 0, $eax`);
+}
+
 /** A file with one function of one block. */
 export function mirFunction(name: string, body: string): string {
   const lines = body.split("\n").map((line) => `    ${line.trim()}\n`);

@@ -3,13 +3,12 @@
 import { truncateSync, writeFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { fieldsOf, fragment } from "./links";
-import { mirFunction } from "./llc";
-import { Lanescope, test } from "./page";
-
-const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
+import { mirFunction, returning, X86 } from "./llc";
+import { Lanescope, openLink, test } from "./page";
 
 /** Reloads with workers that run `fault` on starting this step. They read the clock before and after each. */
 async function sabotage(app: Lanescope, step: string, fault: string) {
+  await app.unfold();
   const position = await app.step(step).evaluate((option) => [...(option.parentNode?.children ?? [])].indexOf(option));
   const clock = `{ let reads = 0; performance.now = () => { if (reads++ === ${2 * position}) { ${fault} } return 0; }; }`;
   await app.page.context().route("**/worker-*.js", async (route) => {
@@ -99,6 +98,7 @@ test("deeply nested YAML is refused, and a chain of thousands of blocks is not",
   );
   await app.paste(X86 + mirFunction("f", `%0:gr32 = MOV32ri 1\n${blocks.join("\n")}\nRET 0, implicit %5000`));
   await expect(app.findings).toContainText("Every step is proved");
+  await app.press("Inspector");
   await page.getByRole("tab", { name: "CFG" }).click();
   await app.search("%4000");
   const listed = page.getByRole("list", { name: "Blocks" }).getByRole("listitem");
@@ -109,4 +109,22 @@ test("deeply nested YAML is refused, and a chain of thousands of blocks is not",
   await app.type("j");
   await expect(listed.locator("[aria-current=true]")).toHaveText(/^bb\.200[01]$/);
   await expect(listed.locator("[aria-current=true]")).toBeInViewport();
+});
+
+test("a view that cannot be drawn says so, and the text is still there", async ({ page }) => {
+  const draft = X86 + returning("draft", 7);
+  const app = await openLink(page, "./", 1366, 768);
+  await app.paste(draft);
+  // The inspector's tabs are the only part of the page that sets this attribute.
+  await page.evaluate(() => {
+    const { setAttribute } = Element.prototype;
+    Element.prototype.setAttribute = function (name, value) {
+      if (value === "tablist") throw new Error("a fault in the tabs");
+      setAttribute.call(this, name, value);
+    };
+  });
+  await page.keyboard.press("w");
+  await expect(page.getByRole("alert")).toContainText("a fault in the tabs");
+  await app.press("Go back to the input");
+  expect(await app.editorText()).toBe(draft);
 });

@@ -113,18 +113,18 @@ test("after one visit, the examples, the packs that were used, ?embed and the ex
   const firstView = host.requests.slice(0, host.requests.indexOf("service-worker.js"));
   expect(firstView.filter((name) => name.endsWith(".pack"))).toEqual([expect.stringMatching(/^mips-/)]);
   await visit(page, site + BPF);
-  expect(host.requests.join()).not.toContain("powerpc");
+  expect(host.requests.join()).not.toContain("sparc");
 
   host.isUp = false;
   await expect((await visit(page, site + MIPS)).code).toContainText("ADDiu");
   const app = await visit(page, `${site}index.html${BPF}`);
   await expect(app.code).toContainText("MOV_ri");
   await expectSaved(page);
-  const examples = app.picker("Examples").locator("optgroup[label='Lanes on each target'] option");
-  expect(await examples.count()).toBeGreaterThan(5);
-  for (const label of await examples.allTextContents()) {
-    await app.picker("Examples").selectOption({ label });
-    await app.settle();
+  const titles = await (await app.menu("Examples")).filter({ hasNotText: /^Fix/ }).allTextContents();
+  await page.keyboard.press("Escape");
+  expect(titles.length).toBeGreaterThan(5);
+  for (const title of titles) {
+    await app.choose("Examples", title);
     await expect(app.step("virtregrewriter").first()).toBeVisible();
   }
   await app.press("Export");

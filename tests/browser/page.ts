@@ -1,13 +1,17 @@
 // The page as a user finds it: by roles and names.
 
 import { join } from "node:path";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 export class Lanescope {
   constructor(readonly page: Page) {}
 
   get editor() {
     return this.page.getByRole("textbox", { name: "MIR input" });
+  }
+
+  get secondEditor() {
+    return this.page.getByRole("textbox", { name: "MIR after the step" });
   }
 
   get passes() {
@@ -34,8 +38,51 @@ export class Lanescope {
     return this.page.getByRole("region", { name, exact: true });
   }
 
-  picker(name: string) {
-    return this.page.getByRole("combobox", { name });
+  get functions() {
+    return this.page.getByRole("combobox", { name: "Function" });
+  }
+
+  get decisions() {
+    return this.page.getByRole("listbox", { name: "Decisions" }).getByRole("option");
+  }
+
+  get optionsButton() {
+    return this.page.getByRole("button", { name: /^Options/ });
+  }
+
+  /** Opens the options for `use`, and closes them again. */
+  async withOptions(use: (options: Locator) => Promise<unknown>) {
+    await this.optionsButton.click();
+    const options = this.page.getByRole("dialog", { name: "Options" });
+    await use(options);
+    await this.optionsButton.click();
+    await expect(options).toHaveCount(0);
+    await this.settle();
+  }
+
+  setOption(name: string, value: string) {
+    return this.withOptions((options) => options.getByRole("combobox", { name }).selectOption(value));
+  }
+
+  setFlags(line: string) {
+    return this.withOptions((options) => options.getByRole("textbox", { name: "Flags" }).fill(line));
+  }
+
+  async flip(name: string) {
+    await this.page.getByRole("switch", { name }).click();
+    await this.settle();
+  }
+
+  /** The entries of a menu, which this opens. */
+  async menu(name: string) {
+    await this.page.getByRole("button", { name, exact: true }).click();
+    return this.page.getByRole("menu").locator("[role^=menuitem]");
+  }
+
+  async choose(menu: string, item: string | RegExp) {
+    await (await this.menu(menu)).filter({ hasText: item }).first().click();
+    await expect(this.page.getByRole("menu")).toHaveCount(0);
+    await this.settle();
   }
 
   /** Waits until the page shows the result of everything done to it. */
@@ -61,10 +108,8 @@ export class Lanescope {
     return this.steps.filter({ hasText: new RegExp(`^${name} `) });
   }
 
-  async openExample(title: RegExp) {
-    const label = await this.picker("Examples").getByRole("option", { name: title }).innerText();
-    await this.picker("Examples").selectOption({ label });
-    await this.settle();
+  openExample(title: RegExp) {
+    return this.choose("Examples", title);
   }
 
   /** Presses each key, and waits for its result. */
@@ -75,8 +120,24 @@ export class Lanescope {
     }
   }
 
+  /** Pastes with no field in focus. */
+  async paste(text: string) {
+    await this.page.evaluate((text) => {
+      (document.activeElement as HTMLElement).blur();
+      return navigator.clipboard.writeText(text);
+    }, text);
+    await this.page.keyboard.press("ControlOrMeta+v");
+    await this.settle();
+  }
+
+  async openEditor() {
+    if (!(await this.editor.isVisible())) await this.press("Edit input");
+    await expect(this.editor).toBeVisible();
+  }
+
   /** Replaces an editor's text through the clipboard. */
-  async paste(text: string, editor = this.editor) {
+  async pasteInto(editor: Locator, text: string) {
+    await this.openEditor();
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
     await editor.press("ControlOrMeta+a");
     await editor.press("ControlOrMeta+v");
@@ -84,15 +145,39 @@ export class Lanescope {
     await this.settle();
   }
 
+  async pastePair(before: string, after: string) {
+    await this.paste(before);
+    await this.openEditor();
+    await this.press("Before/after pair");
+    await this.pasteInto(this.secondEditor, after);
+    await this.press("Close the editor");
+  }
+
+  /** Types at the end of the text, and leaves the editor open. */
+  async append(text: string) {
+    await this.openEditor();
+    await this.editor.press("ControlOrMeta+End");
+    await this.page.keyboard.type(text);
+    await this.settle();
+  }
+
   /** The whole text, of which the editor draws only a part. */
-  async editorText(): Promise<string> {
+  async editorText(editor = this.editor): Promise<string> {
+    await this.openEditor();
     await this.page.evaluate(() => navigator.clipboard.writeText(""));
-    await this.editor.press("ControlOrMeta+a");
-    await this.editor.press("ControlOrMeta+c");
+    await editor.press("ControlOrMeta+a");
+    await editor.press("ControlOrMeta+c");
+    await editor.press("Escape");
     return this.clipboard();
   }
 
+  /** Lists the steps that changed nothing too. */
+  async unfold() {
+    await this.page.getByRole("button", { name: /^Show \d+ unchanged/ }).click();
+  }
+
   async goTo(step: string) {
+    if ((await this.step(step).count()) === 0) await this.unfold();
     await this.step(step).click();
     await this.settle();
   }
@@ -150,3 +235,13 @@ export const test = base.extend<{ app: Lanescope }>({
       await use(app);
     }),
 });
+
+/** Opens a link in a window of that size, as its first view. */
+export async function openLink(page: Page, address: string, width: number, height: number): Promise<Lanescope> {
+  await page.setViewportSize({ width, height });
+  await page.goto("about:blank");
+  await page.goto(address);
+  const app = new Lanescope(page);
+  await app.settle();
+  return app;
+}

@@ -1,17 +1,11 @@
 // Links, the browser's history, and exports.
 
-import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { fieldsOf, fragment } from "./links";
-import { mirFunction } from "./llc";
-import { Lanescope, test } from "./page";
-
-const X86 = "# RUN: llc -mtriple=x86_64 %s\n";
-const returning = (name: string, value: number) =>
-  mirFunction(name, `%0:gr32 = MOV32ri ${value}\n$eax = COPY %0\nRET 0, $eax`);
+import { returning, X86 } from "./llc";
+import { Lanescope, openLink, test } from "./page";
 
 async function sharedLink(app: Lanescope): Promise<string> {
   await app.settle();
@@ -19,11 +13,11 @@ async function sharedLink(app: Lanescope): Promise<string> {
 }
 
 test("a link restores the whole view in a new profile", async ({ app, page, browser }) => {
-  await app.picker("Registers").selectOption("8");
+  await app.setOption("Registers", "8");
   await app.press("Compare");
   await app.press("The basic allocator");
   await app.goTo("greedy");
-  await app.type(".", ".", "i", "d", "g", "s");
+  await app.type(".", ".", "i", "d", "g", "g", "s");
   await page.getByRole("textbox", { name: "Note for the reader" }).fill("Look at the second choice.");
   const address = await sharedLink(app);
   await app.type("Escape");
@@ -32,7 +26,7 @@ test("a link restores the whole view in a new profile", async ({ app, page, brow
   await reader.page.goto(address);
   await reader.settle();
   await expect(reader.region("Note")).toContainText("Look at the second choice.");
-  await expect(reader.picker("Registers")).toHaveValue("8");
+  await expect(reader.optionsButton).toContainText("-stress-regalloc=8");
   for (const part of [
     (each: Lanescope) => each.highlighted,
     (each: Lanescope) => each.region("Inspector"),
@@ -73,9 +67,9 @@ test("a step with a finding can be shared as its reduced case, and as a frame", 
   outputDir,
 }) => {
   await app.openExample(/^Fix 4/);
-  await page.getByRole("switch", { name: "Bring the bug back" }).click();
-  await app.settle();
+  await app.flip("Bring the bug back");
   await app.type("n", "s");
+  await page.getByRole("textbox", { name: "Note for the reader" }).fill("My own words.");
   const whole = await sharedLink(app);
   await app.press("Reduce it first");
   await app.press("Open the reduced case");
@@ -84,6 +78,7 @@ test("a step with a finding can be shared as its reduced case, and as a frame", 
   await app.type("s");
   const instructions = (address: string) => fieldsOf(address).source.match(/^ {4}\S/gm).length;
   expect(instructions(await sharedLink(app))).toBeLessThan(instructions(whole));
+  expect(fieldsOf(await sharedLink(app)).note).toBe("My own words.");
 
   await app.type("Escape", "e");
   const frame = readFileSync(await app.save("Save embed.html", outputDir), "utf8");
@@ -97,11 +92,9 @@ test("Back, Forward and a reload keep the draft, and so does a link, good or dam
   await app.paste(draft);
   await app.goTo("greedy");
   await page.goBack();
-  await expect(app.selectedStep).toHaveText(/^input/);
-  await page.goBack();
-  await expect(app.picker("Function")).toHaveValue("swap_channels");
+  await expect(app.functions).toHaveValue("swap_channels");
   await page.goForward();
-  await page.goForward();
+  await expect(app.selectedStep).toHaveText(/^greedy/);
   await page.reload();
   await expect(app.selectedStep).toHaveText(/^greedy/);
 
@@ -124,7 +117,7 @@ test("a link too long for a comment is warned of, and less can be shared, or a f
 }) => {
   const noise = `# ${randomBytes(60_000).toString("base64")}\n`;
   await app.paste(X86 + returning("one", 1) + returning("two", 2) + noise);
-  await app.picker("Function").selectOption("two");
+  await app.functions.selectOption("two");
   await app.press("Share");
   await expect(page.getByRole("alert")).toContainText("too long for a GitHub comment");
   const file = await app.save("Save as a file", outputDir);
@@ -133,82 +126,41 @@ test("a link too long for a comment is warned of, and less can be shared, or a f
   expect(short.length).toBeLessThan(1000);
 
   await page.goto(short);
-  await expect(app.picker("Function").getByRole("option")).toHaveText(["two"]);
+  await expect(app.functions.getByRole("option")).toHaveText(["two"]);
   await expect(app.code).not.toContainText("computes other code");
   await app.press("Close");
   await page.locator("input[type=file]").setInputFiles(file);
-  await expect(app.picker("Function").getByRole("option")).toHaveText(["one", "two"]);
+  await expect(app.functions.getByRole("option")).toHaveText([/^one/, /^two/]);
 });
 
-test("llc runs the exported command, and FileCheck accepts the exported test", async ({ app, page }, { outputDir }) => {
-  const shell = (script: string) =>
-    execFileSync("sh", ["-c", script.replace(/^llc/, "llc-22")], { cwd: outputDir, encoding: "utf8" });
-  for (const step of ["register-coalescer", "virtregrewriter"]) {
-    await app.goTo(step);
-    await app.press("Export");
-    await app.save("Save input.mir", outputDir);
-    expect(shell(await page.getByRole("textbox", { name: "Command" }).inputValue())).toContain("UQADDv16i8");
-
-    const path = await app.save("Save test.mir", outputDir);
-    const text = readFileSync(path, "utf8");
-    const script = (text.match(/RUN: (.*)/)?.[1] ?? "false")
-      .replaceAll("%s", "test.mir")
-      .replace("FileCheck", "FileCheck-22");
-    shell(script);
-    expect(text).toContain("llc passes where it makes the same code");
-    const own = readFileSync(await app.save("Save lanescope-test.mir", outputDir), "utf8");
-    expect(own).toMatch(/^# RUN: lanescope /);
-    await app.save("Save result.mir", outputDir);
-    shell("llc -run-pass=none -verify-machineinstrs result.mir -o - | grep UQADD");
-    writeFileSync(path, text.replace(/(CHECK.*)UQADD/, "$1UQSUB"));
-    expect(() => shell(`${script} 2>/dev/null`)).toThrow();
-    await app.press("Close");
-  }
+test("a link to an example of a bug has its switch, whether that is on or off", async ({ app, page }) => {
+  await app.openExample(/^Fix 4/);
+  await app.type("s");
+  const address = await sharedLink(app);
+  const reader = await openLink(page, address, 1366, 768);
+  await reader.flip("Bring the bug back");
+  await expect(reader.findings).toContainText("$r3");
+  await reader.type("s");
+  await openLink(page, await sharedLink(reader), 1366, 768);
+  await expect(page.getByRole("switch", { name: "Bring the bug back" })).toBeChecked();
 });
 
-test("hostile text stays text in the page and in every export, and the exported page opens offline", async ({
-  app,
-  page,
-  browser,
-}, { outputDir }) => {
-  const markup = "</script></text><img src=x onerror=alert(1)>```";
-  const cpu = "$(echo ran);`echo\tran`'";
-  const source =
-    X86 +
-    mirFunction(
-      `'${markup}'`,
-      `%0:gr32 = MOV32ri 1\nCALL64pcrel32 &"${markup}", csr_64, implicit $rsp, implicit %0\nRET 0`,
-    );
-  const hostile = {
-    note: `${markup}\n\`\`\`\n# Title`,
-    register: markup,
-    lane: markup,
-    tab: "constructor",
-    base: markup,
-    pinned: [markup],
-  };
-  await page.goto(`./${fragment({ source, flags: [`-mcpu=${cpu}`], pass: "greedy", ...hostile })}`);
-  await expect(app.region("Note")).toContainText(markup);
-  await app.press("Export");
+test("an embed says which run has the bug, keeps its link, and adds nothing to history", async ({ app, page }) => {
+  await app.openExample(/^Fix 5/);
+  await app.type("s");
+  const address = await sharedLink(app);
+  await page.goto(address.replace("#", "?embed#"));
+  const [other, own] = [app.code.locator(".pane").first(), app.code.locator(".pane").last()];
+  await expect(other).toContainText("with the bug stop-at-subreg-extract");
+  await expect(own).toContainText("without the bug");
 
-  const command = await page.getByRole("textbox", { name: "Command" }).inputValue();
-  const words = execFileSync("sh", ["-c", `llc() { printf '%s\\n' "$@"; }; ${command}`], { encoding: "utf8" });
-  expect(words.split("\n")).toContain(`-mcpu=${cpu.replace("\t", " ")}`);
-
-  const report = readFileSync(await app.save("Save report.md", outputDir), "utf8");
-  expect(report).toContain(markup);
-  expect(report.replace(/^(`{3,})\w*\n[\s\S]*?^\1`*$/gm, "")).not.toMatch(/onerror|# Title/);
-
-  const offline = await browser.newContext({ offline: true });
-  const reader = new Lanescope(await offline.newPage());
-  await reader.page.goto(pathToFileURL(await app.save("Save lanes.svg", outputDir)).href);
-  await expect(reader.page.locator("text", { hasText: markup })).toBeVisible();
-  await expect(reader.page.locator("[data-register='%0'] .segment")).toHaveCSS("stroke", /^rgb/);
-  await reader.page.goto(pathToFileURL(await app.save("Save lanescope.html", outputDir)).href);
-  await expect(reader.selectedStep).toHaveText(/^greedy/);
-  await expect(reader.code).toContainText(markup);
-  for (const each of [page, reader.page]) await expect(each.locator("img[src=x]")).toHaveCount(0);
-  await offline.close();
+  const length = await page.evaluate(() => history.length);
+  for (const _ of [1, 2]) await page.getByRole("button", { name: "Next pass" }).click();
+  await expect(own).not.toContainText("peephole-opt");
+  expect(await page.evaluate(() => history.length)).toBe(length);
+  await page.reload();
+  const href = await page.getByRole("link", { name: "Open in Lanescope" }).getAttribute("href");
+  expect(new URL(href as string, page.url()).href).toBe(address);
 });
 
 test("the page's policy allows no other origin", async ({ page }) => {

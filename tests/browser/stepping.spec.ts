@@ -32,54 +32,60 @@ test("from a subfolder, the page opens on a worked example and fetches only that
 });
 
 test("every example opens on a step that does something, and runs to the end", async ({ app }) => {
-  const count = await app.picker("Examples").locator("optgroup option").count();
-  expect(count).toBeGreaterThanOrEqual(14);
-  for (let index = 0; index < count; index++) {
-    await app.picker("Examples").selectOption(String(index));
-    await app.settle();
-    await expect(app.region("Decisions").getByRole("listitem").first()).toBeVisible();
-    await expect(app.findings).toContainText("None.");
+  const titles = await (await app.menu("Examples")).allTextContents();
+  await app.type("Escape");
+  expect(titles.length).toBeGreaterThanOrEqual(14);
+  for (const title of titles) {
+    await app.choose("Examples", title);
+    await expect(app.decisions.first(), title).toBeVisible();
+    await expect(app.findings, title).toContainText("None");
   }
 });
 
 test("the brackets step through the passes, except while typing", async ({ app, page }) => {
   await app.goTo("input");
+  const names = (await app.steps.locator(".name").allTextContents()).map((name) => new RegExp(`^${name} `));
+  for (const key of "[]]") await page.keyboard.press(key);
+  await expect(app.selectedStep).toHaveText(names[2] as RegExp);
   await page.keyboard.press("[");
-  await page.keyboard.press("]");
-  await page.keyboard.press("]");
-  await expect(app.selectedStep).toHaveText(/^init-undef/);
-  await page.keyboard.press("[");
-  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+  await expect(app.selectedStep).toHaveText(names[1] as RegExp);
 
+  await app.openEditor();
   await app.editor.press("ControlOrMeta+Home");
-  await app.editor.press("End");
-  await app.editor.press("]");
-  await app.settle();
-  await expect(app.selectedStep).toHaveText(/^detect-dead-lanes/);
+  await app.type("End", "]");
+  await expect(app.selectedStep).toHaveText(names[1] as RegExp);
+});
+
+test("steps that changed nothing or are only an analysis are folded, until they are asked for", async ({ app }) => {
+  await app.type("[");
+  await expect(app.selectedStep).toHaveText(/^twoaddressinstruction/);
+  for (const name of ["slotindexes", "liveintervals", "livevars"]) await expect(app.step(name)).toHaveCount(0);
+  await app.type("u", "]");
+  await expect(app.selectedStep).toHaveText(/^slotindexes/);
 });
 
 test("the diff pairs an instruction with its old self, and highlights the operands that changed", async ({ app }) => {
   await app.goTo("register-coalescer");
-  await app.press("Unified");
+  await app.choose("View", "Unified");
   const versions = app.rows("UQADDv16i8");
   await expect(versions.last().locator("mark")).toContainText([".qsub1:qqq", "%5.qsub1"]);
   const tops = () => versions.evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().top));
   const [above, below] = await tops();
   expect(above).toBeLessThan(below as number);
 
-  await app.press("Side by side");
+  await app.choose("View", "Side by side");
   const [left, right] = await tops();
   expect(left).toBe(right);
   await expect(app.code.getByRole("img", { name: "Lane liveness" })).toHaveCount(2);
 });
 
-test("the switch decides whether a register has subranges", async ({ app, page }) => {
+test("the switch decides whether a register has subranges", async ({ app }) => {
   await app.goTo("input");
   await app.rows("LD3Threev16b").getByRole("button", { name: "%5" }).click();
   const ranges = app.region("Live interval").getByRole("definition");
   await expect(ranges).toHaveText([144, 112, 144, 128].map((end) => `[96r,${end}r:0) 0@96r`));
 
-  await page.getByRole("switch", { name: "Subregister liveness" }).click();
+  await app.withOptions((options) => options.getByRole("switch", { name: "Subregister liveness" }).click());
   await expect(ranges).toHaveText(["[96r,144r:0) 0@96r"]);
 });
 
@@ -91,19 +97,23 @@ test("a step shows its caveat", async ({ app }) => {
 
 test("a pass can be read about, and the choice lasts from step to step", async ({ app }) => {
   await app.goTo("register-coalescer");
-  await app.press("About this pass");
+  await app.choose("Step", "About this pass");
   await expect(app.region("About register-coalescer")).toContainText(/Differences: .*Agreement: \d/);
   await app.goTo("greedy");
   await expect(app.region("About greedy")).toContainText("evicts");
 });
 
-test("the allocator and the number of registers can be chosen", async ({ app }) => {
+test("the allocator and the number of registers can be chosen, and the view stays on the allocator", async ({
+  app,
+}) => {
   await app.paste(crowdedFunction(6));
-  await app.picker("Allocator").selectOption("basic");
-  await app.settle();
-  await app.goTo("regallocbasic");
+  await app.goTo("greedy");
+  await app.setOption("Allocator", "fast");
+  await expect(app.selectedStep).toHaveText(/^regallocfast/);
+  await app.setOption("Allocator", "basic");
+  await expect(app.selectedStep).toHaveText(/^regallocbasic/);
   await expect(app.code).not.toContainText("%stack.0");
-  await app.picker("Registers").selectOption("3");
+  await app.setOption("Registers", "3");
   await expect(app.code).toContainText("%stack.0");
 });
 
@@ -123,7 +133,7 @@ test("a long, crowded function draws only what is on screen, and leaves no live 
 test("a decision leads to its instruction, which then stays still from step to step", async ({ app, page }) => {
   await app.paste(crowdedFunction(200));
   await app.goTo("livevars");
-  const decision = app.region("Decisions").getByRole("button", { name: /%150\b/ });
+  const decision = app.decisions.filter({ hasText: /%150\b/ });
   await expect(async () => {
     await app
       .region("Decisions")
@@ -136,6 +146,7 @@ test("a decision leads to its instruction, which then stays still from step to s
   const highlighted = app.code.locator(".row[aria-current=true]").last();
   await expect(highlighted).toContainText("%150");
   await expect(highlighted).toBeInViewport();
+  await app.type("w");
   await expect(app.region("Live interval").getByRole("heading", { name: "%150" })).toBeVisible();
 
   const before = await highlighted.boundingBox();

@@ -36,6 +36,114 @@ test("a question hides its answer, and progress outlasts a reload until it is re
   await expect(entry).toContainText("5 steps1 exercise");
 });
 
+test("neither trying again nor an early arrow erases a right answer, and picks outlast a reload", async ({
+  learner,
+  page,
+}) => {
+  await learner.open("lanes/which-lanes-are-live");
+  await learner.choice("%rgba.qsub0").click();
+  await page.reload();
+  await expect(learner.choice("%rgba.qsub0")).toHaveAttribute("aria-pressed", "true");
+  await learner.choice("%rgba.qsub1").click();
+  await page.getByRole("button", { name: "Check" }).dblclick();
+  await expect(learner.outcome).toContainText(/^Right/);
+  await learner.press("Try again");
+  await expect(learner.outcome).toHaveCount(0);
+
+  await page.goto("./?projector#lesson/lanes/which-lanes-are-live");
+  await expect(learner.title).toBeVisible();
+  await page.keyboard.press("ArrowRight");
+  await expect(learner.outcome).toContainText("The answer");
+  await page.goto("./#lesson/lanes/which-lanes-are-live");
+  await expect(learner.outcome).toContainText(/^Right/);
+  await page.getByRole("link", { name: "Lessons" }).click();
+  await expect(page.getByRole("listitem").filter({ hasText: "Lanes and masks" })).toContainText("1 of 1 right");
+});
+
+test("the slots do not give an answer away, and a double click does not hide it again", async ({ learner, page }) => {
+  await learner.open("lanes/which-lanes-are-live");
+  await page.keyboard.press("d");
+  await learner.code.getByRole("button", { name: "48B" }).click();
+  await learner.settle();
+  await expect(learner.code).not.toContainText(/ends|starts/);
+  await page.getByRole("button", { name: "Show the answer" }).dblclick();
+  await expect(learner.outcome).toContainText("The answer");
+  await page.getByRole("button", { name: "Try again" }).dispatchEvent("click", { detail: 2 });
+  await learner.settle();
+  await expect(learner.outcome).toContainText("The answer");
+});
+
+test("a teacher's lesson is listed and reopens at its step, and a changed exercise is asked afresh", async ({
+  learner,
+  page,
+}) => {
+  await learner.openFile(OWN);
+  await learner.answer(["%pair.qsub1"]);
+  await expect(learner.outcome).toContainText(/^Right/);
+  await learner.openFile(OWN.replace("own store", "very own store"));
+  await expect(learner.step).toContainText("very own");
+  await expect(learner.outcome).toContainText(/^Right/);
+  await learner.openFile(OWN.replace("after: STRQui %pair.qsub0", "after: LD2Twov4s"));
+  await expect(learner.exercise).toContainText("LD2Twov4s");
+  await learner.settle();
+  await expect(learner.outcome).toHaveCount(0);
+
+  await page.getByRole("link", { name: "3", exact: true }).click();
+  await expect(learner.title).toHaveText("By hand");
+  await learner.openFile(OWN.replace("## By hand", "## By hand\n\nA new sentence."));
+  await expect(learner.step).toContainText("A new sentence.");
+  await page.getByRole("link", { name: "Lessons" }).click();
+  await page.reload();
+  await page.getByRole("link", { name: "Half a pair" }).click();
+  await expect(learner.step).toContainText("A new sentence.");
+});
+
+test("a register that nothing defines and a misspelt fence are mistakes, and the answer stays hidden", async ({
+  learner,
+}) => {
+  const text = OWN.replace("STRQui %half, %ptr", "STRQui %half, %prt").replace("```exercise", "```excercise");
+  await learner.openFile(text);
+  await expect(learner.mistakes.filter({ hasText: "nothing defines %prt" })).toContainText(
+    `Line ${lineOf(text, "%prt")}:`,
+  );
+  await expect(learner.mistakes.filter({ hasText: "is taken for exercise" })).toContainText(
+    `Line ${lineOf(text, "```excercise")}:`,
+  );
+  await expect(learner.exercise).toBeVisible();
+  await expect(learner.step).not.toContainText("has ended");
+});
+
+test("an assignment must keep a tie", async ({ learner }) => {
+  const code = "bb.0:\n  %a:gr32 = MOV32ri 1\n  %b:gr32 = NEG32r %a, implicit-def dead $eflags\n  RET 0, implicit %b";
+  const blocks = [
+    "lesson\nformat: 1",
+    `mir -mtriple=x86_64\n${code}`,
+    "exercise\nask: assign\nregisters: %a %b\nfrom: $eax $ecx",
+  ];
+  const [format, mir, exercise] = blocks.map((block) => `~~~${block}\n~~~`);
+  await learner.openFile(`# Ties\n${format}\n${mir}\n## Negate\n${exercise}`);
+  await learner.answer(["%a → $eax", "%b → $ecx"]);
+  await expect(learner.outcome).toContainText(/^Not quite.*NEG32r at 32B ties/);
+  await learner.press("Try again");
+  await learner.answer(["%a → $ecx", "%b → $ecx"]);
+  await expect(learner.outcome).toContainText(/^Right/);
+});
+
+test("on a phone, a lesson shows its text and its code in either orientation", async ({ learner, page }) => {
+  for (const [width, height] of [
+    [390, 720],
+    [720, 390],
+  ] as const) {
+    await page.setViewportSize({ width, height });
+    await learner.open("lanes/a-stripe-for-each-part");
+    await expect(learner.title).toBeInViewport();
+    await expect(learner.code.locator(".row[aria-current=true]")).toBeInViewport({ ratio: 0.9 });
+    await expect(learner.code.locator("[data-register='%rgb']").last()).toBeInViewport();
+    await expect(page.getByRole("link", { name: "Next" })).toBeInViewport();
+  }
+  await expectAccessible(page);
+});
+
 test("a conflict shows as soon as it arises, on its instruction", async ({ learner, page }) => {
   await learner.open("slots/be-the-allocator");
   const conflicts = page.getByRole("list", { name: "Conflicts" }).getByRole("listitem");
@@ -71,8 +179,11 @@ test("a projector has larger type and fewer panes, and the arrows reveal and mov
   await page.keyboard.press("ArrowRight");
   await expect(learner.outcome).toContainText("The answer");
   await expect(page.getByRole("region", { name: /^(Why|CFG)$/ })).toHaveCount(1);
-  await page.keyboard.press("ArrowRight");
-  await expect(learner.title).toHaveText("The copy");
+  await learner.settle();
+  await expect(async () => {
+    await page.keyboard.press("ArrowRight");
+    expect(page.url()).toContain("the-copy");
+  }).toPass();
   await page.reload();
   await expect(page.getByRole("button", { name: "Projector" })).toHaveAttribute("aria-pressed", "true");
   await learner.settle();

@@ -17,26 +17,29 @@ export interface OwnPack {
 }
 
 /** What an exported page carries. Each file is a `data:` address. */
-export interface Cargo {
+export interface Carried {
   link: string;
   files: Record<string, string>;
   ownPack?: { name: string; bytes: number[] };
 }
 
-export const CARGO_ID = "cargo";
-const cargo: Cargo | null = JSON.parse(document.getElementById(CARGO_ID)?.textContent ?? "null");
+export const CARRIED_ID = "carried";
+const carried: Carried | null = JSON.parse(document.getElementById(CARRIED_ID)?.textContent ?? "null");
 
-export const embedded: { link: string; pack?: OwnPack } | null = cargo && {
-  link: cargo.link,
-  pack: cargo.ownPack && { name: cargo.ownPack.name, bytes: new Uint8Array(cargo.ownPack.bytes) },
+export const embedded: { link: string; pack?: OwnPack } | null = carried && {
+  link: carried.link,
+  pack: carried.ownPack && { name: carried.ownPack.name, bytes: new Uint8Array(carried.ownPack.bytes) },
 };
 
 /** `name` is "worker", "module" or that of a pack. */
 export async function fetchAsset(name: string): Promise<Blob> {
   const served = { worker: workerAddress, module: wasmAddress }[name] ?? packAddresses[`${PACK_FOLDER}/${name}.pack`];
-  const address = cargo ? cargo.files[name] : served;
+  const address = carried ? carried.files[name] : served;
   if (!address) throw new Error(`this exported page does not carry the tables for ${name}`);
-  const response = await fetch(address);
+  const response = await fetch(address).catch(() => {
+    const file = name === "module" || name === "worker" ? `the backend's ${name}` : `the pack for ${name}`;
+    throw new Error(`${file} is not saved in this browser, and needs the network`);
+  });
   if (!response.ok) throw new Error(`the backend's file for ${name} could not be fetched (HTTP ${response.status})`);
   return response.blob();
 }
@@ -51,6 +54,6 @@ export async function backendModule(): Promise<WebAssembly.Module> {
 
 export async function newWorker(): Promise<Worker> {
   // A page opened from a file may start only a classic worker, which is what the build makes.
-  if (cargo) return new Worker(URL.createObjectURL(await fetchAsset("worker")));
+  if (carried) return new Worker(URL.createObjectURL(await fetchAsset("worker")));
   return new Worker(workerAddress, { type: "module" });
 }

@@ -167,5 +167,5 @@ function undecided(detail: string): VerdictView {
 }
 
 function incomparable(failure: string): Comparison {
-  return { steps: [], firstDifference: undefined, failure };
+  return { steps: [], firstDifference: undefined, failure, problems: [], findings: [] };
 }

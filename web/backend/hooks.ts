@@ -16,15 +16,25 @@ export function useStable<T>(data: T): T {
  * answer stands until the next arrives, so that nothing flickers.
  */
 export function useAnswer<T>(ask: Ask, about: unknown, question: Task<T>): T | undefined {
-  const [answer, setAnswer] = useState<T>();
+  return useReply(ask, about, question).answer;
+}
+
+/** As `useAnswer`, for a control that acts on the answer: nothing while that is of an earlier question. */
+export function useFreshAnswer<T>(ask: Ask, about: unknown, question: Task<T>): T | undefined {
+  const { answer, isFresh } = useReply(ask, about, question);
+  return isFresh ? answer : undefined;
+}
+
+export function useReply<T>(ask: Ask, about: unknown, question: Task<T>): { answer?: T; isFresh: boolean } {
+  const [reply, setReply] = useState<{ ask: Ask; subject: unknown; answer: T }>();
   const subject = useStable(about);
   // biome-ignore lint/correctness/useExhaustiveDependencies: `subject` stands for the question.
   useEffect(() => {
     const outdated = new AbortController();
-    ask(question, outdated.signal).then((reply) => outdated.signal.aborted || setAnswer(reply));
+    ask(question, outdated.signal).then((answer) => outdated.signal.aborted || setReply({ ask, subject, answer }));
     return () => outdated.abort();
   }, [ask, subject]);
-  return answer;
+  return { answer: reply?.answer, isFresh: reply?.ask === ask && reply.subject === subject };
 }
 
 /** A long list is fetched in whole pages of this many items. */

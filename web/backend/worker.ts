@@ -12,6 +12,7 @@ import init, {
   targets,
   writeLink,
 } from "./generated/lanescope";
+import type { FunctionCheck } from "./survey";
 
 const packs = new Map<string, Pack>();
 let paste: Paste | undefined;
@@ -57,6 +58,29 @@ const backend = {
     explorer = paste?.forRequest(request)?.open(tables) as Explorer;
     if (typeof pack !== "string") tables.free();
     return proxy(explorer);
+  },
+
+  /** Takes the function that was opened last through its steps, as far as its first finding. */
+  checkAllSteps(): FunctionCheck {
+    const opened = explorer as Explorer;
+    const { plan, problems } = opened.overview();
+    const failure = problems.find(({ isError }) => isError)?.message;
+    const check: FunctionCheck = { proved: 0, tested: 0, undecided: 0, failure };
+    for (const [step, { name, origin }] of (plan?.steps ?? []).entries()) {
+      if (step > 0) opened.forgetBefore(step - 1);
+      const { outcome } = opened.runStep();
+      // A log goes on after a dump that cannot be read, and the steps beside that are undecided.
+      if (outcome.failure && origin !== "llc")
+        return { ...check, failure: `${name} failed: ${outcome.failure.message}` };
+      const verdict = opened.check(step);
+      if (!verdict) continue;
+      if (verdict.kind === "findings") {
+        const sentence = verdict.findings[0]?.sentence ?? "";
+        return { ...check, finding: { pass: name, culprit: verdict.detail ?? name, sentence } };
+      }
+      check[verdict.kind]++;
+    }
+    return check;
   },
 
   /** Throws if the bytes are not a whole, sound pack. */

@@ -1,106 +1,100 @@
-import { useCallback, useEffect, useReducer, useRef, useState } from "react";
-import { Group, Panel, Separator } from "react-resizable-panels";
-import { Decisions } from "../features/decisions/Decisions";
-import type { EditorHandle } from "../features/editor/Editor";
-import { useFileDrop } from "../features/editor/files";
-import { Input } from "../features/editor/Input";
+// Owns the explorer's state, and gives it to the layout that fits the address.
+
+import "./shell.css";
+import "./compact.css";
+import { useCallback, useEffect, useReducer, useState } from "react";
+import type { Place } from "../backend/model";
+import { usePasteAndDrop } from "../features/editor/files";
 import { firstExample } from "../features/examples/examples";
-import { Findings } from "../features/findings/Findings";
-import { Inspector } from "../features/inspector/Inspector";
-import { Toolbar } from "../features/options/Toolbar";
-import { Passes } from "../features/passes/Passes";
-import { Note } from "../features/share/Note";
 import { isInWorkshop } from "../features/workshop/address";
 import { PageContext } from "../state/context";
-import { type Arrival, arrive, record } from "../state/history";
-import { type Action, reduce, type View } from "../state/state";
+import { type Arrival, arrive, isInFrame, pushRecent, record } from "../state/history";
+import type { Entry } from "../state/recent";
+import { type Action, reduce, type State, stateOf, type View } from "../state/state";
 import { currentStep } from "../state/steps";
 import { useExploration } from "../state/useExploration";
-import { Code } from "./Code";
+import { useFlagLine } from "../state/useFlagLine";
+import { useSurvey } from "../state/useSurvey";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { compactScreen } from "../ui/screen";
 import { Embed } from "./Embed";
-import { Menu } from "./Menu";
-
-const isEmbedded = new URLSearchParams(location.search).has("embed");
+import { SaveText, Unsaved } from "./Unsaved";
+import { Workbench } from "./Workbench";
 
 export function App({ arrival }: { arrival: Arrival }) {
-  const [state, apply] = useReducer(reduce, arrival.state);
+  const [state, apply] = useReducer(reduce, arrival.state, forThisScreen);
   const [refusal, refuse] = useState(arrival.refusal);
+  const [saveFailure, setSaveFailure] = useState<string>();
+  /** Present while the editor is open. */
+  const [editorVisit, visitEditor] = useState<{ place?: Place }>();
+
   const dispatch = useCallback((action: Action) => {
     if (action.type !== "view") refuse(undefined);
-    apply(action);
+    if (action.type === "open" || (action.type === "paste" && !action.isIntoEditor)) visitEditor(undefined);
+    apply(action.type === "open" ? { ...action, state: forThisScreen(action.state) } : action);
   }, []);
   const show = useCallback((view: View) => apply({ type: "view", view }), []);
+  const edit = useCallback((place?: Place) => visitEditor({ place }), []);
 
-  useEffect(() => record(state), [state]);
-  useEffect(() => {
-    async function onTravel() {
-      if (isInWorkshop()) return;
-      const { state, refusal } = await arrive(firstExample);
-      apply({ type: "open", state });
-      refuse(refusal);
-    }
-    addEventListener("popstate", onTravel);
-    return () => removeEventListener("popstate", onTravel);
+  const followHistory = useCallback(async () => {
+    if (isInWorkshop()) return;
+    const { state, refusal } = await arrive(firstExample);
+    apply({ type: "restore", state: forThisScreen(state) });
+    refuse(refusal);
   }, []);
-  useFileDrop(dispatch, refuse);
+  function reopen(entry: Entry) {
+    pushRecent(entry);
+    followHistory();
+  }
+  useEffect(() => record(state, setSaveFailure), [state]);
+  useEffect(() => {
+    addEventListener("popstate", followHistory);
+    return () => removeEventListener("popstate", followHistory);
+  }, [followHistory]);
+  usePasteAndDrop(dispatch, refuse);
+  useFlagLine(state.flagLine, dispatch, refuse);
 
-  const { exploration, isStale, retry } = useExploration(state);
-  const step = exploration?.run && currentStep(exploration.run, state);
+  const latest = useExploration(state, editorVisit !== undefined);
+  const { exploration } = latest;
+  const isStale = latest.isStale || Boolean(state.flagLine?.isEntered);
+  const survey = useSurvey(exploration);
+  const step = exploration.run && currentStep(exploration.run, state);
+
+  function recover(retry: () => void) {
+    const { source, after, unpaired, pack, flags, ownFlags, note, isOwn, textId } = state;
+    const startOver = () => {
+      apply({
+        type: "restore",
+        state: stateOf({ source, after, unpaired, pack, flags, ownFlags, note, isOwn, textId }),
+      });
+      retry();
+    };
+    return (
+      <>
+        <button type="button" className="control primary" onClick={startOver}>
+          Go back to the input
+        </button>
+        <SaveText />
+      </>
+    );
+  }
+
   return (
-    <PageContext value={{ state, dispatch, show, exploration, isStale, step, refuse }}>
-      {isEmbedded ? <Embed refusal={refusal} /> : <Workbench refusal={refusal} retry={retry} />}
+    <PageContext value={{ state, dispatch, show, exploration, isStale, step, survey, refusal, refuse, edit }}>
+      <ErrorBoundary actions={recover}>
+        {isInFrame ? (
+          <Embed />
+        ) : (
+          <Workbench editorVisit={editorVisit} closeEditor={() => visitEditor(undefined)} reopen={reopen}>
+            {saveFailure && <Unsaved cause={saveFailure} />}
+          </Workbench>
+        )}
+      </ErrorBoundary>
     </PageContext>
   );
 }
 
-function Workbench({ refusal, retry }: { refusal: string | undefined; retry(): void }) {
-  const editor = useRef<EditorHandle>(null);
-  return (
-    <div className="app">
-      <header>
-        <Menu />
-        <Toolbar />
-        <Note />
-      </header>
-      <main>
-        <Group>
-          <Panel defaultSize={innerWidth < 1200 ? 220 : 290} minSize={160}>
-            <Group orientation="vertical">
-              <Panel minSize={80}>
-                <Passes />
-              </Panel>
-              <Separator aria-label="Resize Passes" />
-              <Panel defaultSize="30%" minSize={60}>
-                <Findings refusal={refusal} retry={retry} reveal={(place) => editor.current?.reveal(place)} />
-              </Panel>
-            </Group>
-          </Panel>
-          <Separator aria-label="Resize Code" />
-          <Panel minSize={320}>
-            <Group orientation="vertical">
-              <Panel minSize={120}>
-                <Code />
-              </Panel>
-              <Separator aria-label="Resize the lower panes" />
-              <Panel defaultSize="30%" minSize={60}>
-                <Group>
-                  <Panel defaultSize="28%" minSize={120}>
-                    <Input ref={editor} />
-                  </Panel>
-                  <Separator aria-label="Resize Input" />
-                  <Panel defaultSize="28%" minSize={120}>
-                    <Decisions />
-                  </Panel>
-                  <Separator aria-label="Resize Decisions" />
-                  <Panel minSize={120}>
-                    <Inspector />
-                  </Panel>
-                </Group>
-              </Panel>
-            </Group>
-          </Panel>
-        </Group>
-      </main>
-    </div>
-  );
+/** A phone opens on the code, and has room for the inspector only when its reader asks for it. */
+function forThisScreen(state: State): State {
+  return compactScreen.matches && state.tab ? { ...state, tab: undefined } : state;
 }

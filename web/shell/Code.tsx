@@ -1,78 +1,100 @@
-import "../features/code/code.css";
-import type { Exploration } from "../backend/exploration";
-import type { Layout } from "../backend/model";
+// The main pane: the step's code and lanes, under what there is to say about them.
+
+import { Copy, PanelBottom } from "lucide-react";
+import { useState } from "react";
 import { Listing } from "../features/code/Listing";
 import { Search } from "../features/code/Search";
 import { usePreparedSteps } from "../features/code/usePreparedSteps";
+import { ViewMenu } from "../features/code/ViewMenu";
 import { CompareBar } from "../features/compare/CompareBar";
+import { Commands } from "../features/editor/Commands";
 import { FindingBar } from "../features/findings/FindingBar";
-import { StepBar } from "../features/passes/StepBar";
+import { About } from "../features/passes/About";
+import { StepMenu } from "../features/passes/StepMenu";
+import { StepStatus } from "../features/passes/StepStatus";
 import { LinkCheck } from "../features/share/LinkCheck";
 import { usePage } from "../state/context";
-import { useKeys } from "../ui/keys";
-import { Hint, Section } from "../ui/Section";
-
-const LAYOUTS: [Layout, string][] = [
-  ["unified", "Unified"],
-  ["sideBySide", "Side by side"],
-  ["result", "Result only"],
-];
+import { CopyButton } from "../ui/CopyButton";
+import { IconButton } from "../ui/IconButton";
+import { Section } from "../ui/Section";
 
 export function Code() {
-  const { exploration, step, state, show } = usePage();
-  const position = LAYOUTS.findIndex(([layout]) => layout === (state.layout ?? "unified"));
-  useKeys({ layout: () => show({ layout: LAYOUTS[(position + 1) % LAYOUTS.length]?.[0] }) });
-
+  const { exploration, isStale, step, state, show } = usePage();
+  const [showsAbout, setShowsAbout] = useState(false);
   usePreparedSteps();
+  if (!step) return <NoCode />;
 
-  if (!step) {
-    return (
-      <Section title="Code">
-        <Hint>{whyNone(exploration)}</Hint>
-      </Section>
-    );
-  }
-
-  const finding = step.frame?.finding === undefined ? undefined : step.verdict?.findings[step.frame.finding];
+  const { moment, ask, outcome, caveat } = step;
   const tools = (
     <>
-      {state.focus && (
-        <button type="button" className="control chosen" onClick={() => show({ focus: undefined })}>
-          Folded to {state.focus}. Unfold
-        </button>
-      )}
+      <StepStatus step={step} />
       <Search step={step} />
-      {!state.compare && (
-        <span className="layouts">
-          {LAYOUTS.map(([layout, name], index) => (
-            <button
-              key={layout}
-              type="button"
-              className="control"
-              aria-pressed={index === position}
-              onClick={() => show({ layout })}
-            >
-              {name}
-            </button>
-          ))}
-        </span>
-      )}
+      <ViewMenu />
+      <StepMenu step={step} showsAbout={showsAbout} toggleAbout={() => setShowsAbout(!showsAbout)} />
+      <CopyButton
+        key={`${step.index} ${moment?.decisions}`}
+        className="control quiet icon"
+        label="Copy MIR"
+        disabled={!moment || isStale}
+        text={() => (moment ? ask((explorer) => explorer.mir(moment.step, moment.decisions)) : "")}
+      >
+        <Copy aria-hidden />
+      </CopyButton>
+      <IconButton
+        icon={PanelBottom}
+        label="Inspector"
+        aria-pressed={state.tab !== undefined}
+        onClick={() => show({ tab: state.tab ? undefined : "why" })}
+      />
     </>
   );
   return (
-    <Section title="Code" tools={tools}>
-      <StepBar step={step} />
+    <Section title="Code" className="code" tools={tools}>
+      {showsAbout && step.manual.length > 0 && <About step={step} />}
       <LinkCheck step={step} />
-      {state.compare && <CompareBar flags={state.compare} step={step} />}
-      {step.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
-      {step.caveat && <p className="notice">{step.caveat}</p>}
-      {finding && <FindingBar step={step} finding={finding} />}
-      <Listing key={`${exploration?.triple} ${exploration?.functionName}`} step={step} />
+      {state.compare && <CompareBar step={step} />}
+      {outcome?.failure && <p className="notice failure">{outcome.failure.message}</p>}
+      {caveat && <p className="notice">{caveat}</p>}
+      <FindingBar step={step} />
+      <Listing key={`${exploration?.textId} ${exploration?.triple} ${exploration?.functionName}`} step={step} />
+      {/* Under the code, which then stays still as these come and go. */}
+      {exploration?.isOfLastGoodText && (
+        <p className="footnote warning" role="status">
+          This is the last text that could be read. Findings says what is wrong with the new one.
+        </p>
+      )}
+      {state.focus && (
+        <p className="footnote">
+          Folded to the instructions that name {state.focus}.{" "}
+          <button type="button" className="link" onClick={() => show({ focus: undefined })}>
+            Unfold
+          </button>
+        </p>
+      )}
+      {state.base && (
+        <p className="footnote">
+          Every step is compared with {state.base}.{" "}
+          <button type="button" className="link" onClick={() => show({ base: undefined })}>
+            Stop diffing
+          </button>
+        </p>
+      )}
     </Section>
   );
 }
 
-function whyNone(exploration: Exploration | undefined): string {
-  if (exploration?.isCancelled) return "The text was not read to its end.";
-  return exploration?.isFinished ? "There is no function to show. Findings says why." : "Loading…";
+function NoCode() {
+  const { exploration, isStale, state } = usePage();
+  const isWorking = isStale || !exploration?.isFinished;
+  let reason = "There is no function to show. Findings says why.";
+  if (exploration?.isCancelled) reason = "The text was not read to its end.";
+  if (state.source === "") reason = "Paste MIR or an llc log, or drop a file.";
+  return (
+    <Section title="Code" className="code empty">
+      <div>
+        <p>{isWorking ? "Reading the text…" : reason}</p>
+        {!isWorking && <Commands />}
+      </div>
+    </Section>
+  );
 }

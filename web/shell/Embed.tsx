@@ -1,30 +1,34 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
 import { Listing } from "../features/code/Listing";
+import { useStepKeys } from "../features/passes/useStepKeys";
 import { usePage } from "../state/context";
-import { useStepKeys } from "../state/steps";
+import { flagList } from "../state/flags";
+import { drawnFinding } from "../state/steps";
+import { IconButton } from "../ui/IconButton";
 import { Section } from "../ui/Section";
 
 /** The bare view of `?embed`, for slides and blogs: the code with its lanes, and a way to step. */
-export function Embed({ refusal }: { refusal: string | undefined }) {
-  const { state, step, exploration } = usePage();
-  const move = useStepKeys();
+export function Embed() {
+  const { state, step, exploration, refusal } = usePage();
+  const { move } = useStepKeys();
   const problem = refusal ?? exploration?.crash ?? exploration?.problems.find(({ isError }) => isError)?.message;
-  const finding = step?.verdict?.findings[state.finding ?? 0];
+  const finding = step && drawnFinding(step);
+  const bugs = flagList(state.flags, "replay-bug");
   const tools = (
     <>
-      <button type="button" className="control" onClick={() => move(-1)}>
-        Previous pass
-      </button>
-      <button type="button" className="control" onClick={() => move(1)}>
-        Next pass
-      </button>
-      <a className="link" href={wholePage} target="_blank" rel="noreferrer">
+      <IconButton icon={ChevronLeft} label="Previous pass" onClick={() => move(-1)} />
+      <IconButton icon={ChevronRight} label="Next pass" onClick={() => move(1)} />
+      {bugs.length > 0 && !state.compare && <span className="tag bug">replaying {bugs.join(", ")}</span>}
+      <span className="spring" />
+      <a className="link" href={location.pathname + location.hash} target="_blank" rel="noreferrer">
         Open in Lanescope
       </a>
     </>
   );
   return (
     <main className="embed">
-      <Section title="Code" tools={tools}>
+      <h1 className="unseen">Lanescope</h1>
+      <Section title="Code" className="code" tools={tools}>
         {state.note && <p className="notice plain">{state.note}</p>}
         {problem && <p className="notice failure">{problem}</p>}
         {finding && <p className="notice failure">{finding.sentence}</p>}
@@ -33,6 +37,3 @@ export function Embed({ refusal }: { refusal: string | undefined }) {
     </main>
   );
 }
-
-/** Taken at once, since stepping drops the link from the address. */
-const wholePage = location.pathname + location.hash;

@@ -1,10 +1,11 @@
 import "./keys.css";
+import { Legend } from "../features/lanes/Legend";
 import { Dialog } from "../ui/Dialog";
 import { KEYS } from "../ui/keys";
 
 export function KeySheet({ onClose }: { onClose(): void }) {
   return (
-    <Dialog title="Keys" onClose={onClose}>
+    <Dialog title="Keys and legend" onClose={onClose}>
       <div className="keys">
         {Object.entries(KEYS).map(([group, keys]) => (
           <div key={group}>
@@ -22,6 +23,8 @@ export function KeySheet({ onClose }: { onClose(): void }) {
           </div>
         ))}
       </div>
+      <h3>Lanes</h3>
+      <Legend />
       <p className="aside">Tab reaches every other control. The arrow keys move the line between two panes.</p>
     </Dialog>
   );

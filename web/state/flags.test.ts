@@ -1,13 +1,8 @@
 import { expect, test } from "vitest";
-import { flagList, flagValue, parseFlags, withBugFlipped, withFlag } from "./flags";
+import { commandLine, describeRun, flagList, flagValue, withBugFlipped, withFlag } from "./flags";
 
-test("each of llc's spellings becomes one word", () => {
-  expect(parseFlags(" --mtriple aarch64 -mattr -sve --enable-subreg-liveness -regalloc=basic")).toEqual([
-    "-mtriple=aarch64",
-    "-mattr=-sve",
-    "-enable-subreg-liveness",
-    "-regalloc=basic",
-  ]);
+test("a flag that a shell would split or expand is quoted", () => {
+  expect(commandLine(["-mattr=+v,-c", "-mcpu=a b", "-x=it's"])).toBe("-mattr=+v,-c '-mcpu=a b' '-x=it'\\''s'");
 });
 
 test("a flag is not mistaken for one whose name it starts", () => {
@@ -19,4 +14,14 @@ test("a flag is not mistaken for one whose name it starts", () => {
 test("flipping one bug leaves the others", () => {
   expect(flagList(withBugFlipped(["-replay-bug=a,b", "-replay-bug=c"], "b"), "replay-bug")).toEqual(["a", "c"]);
   expect(withBugFlipped(["-replay-bug=a"], "a")).toEqual([]);
+});
+
+test("a run is described by what sets it apart", () => {
+  const [on, off] = [
+    ["-mtriple=a", "-lanes"],
+    ["-mtriple=a", "-lanes", "-lanes=false"],
+  ];
+  expect([describeRun(on, off), describeRun(off, on)]).toEqual(["with -lanes", "with -lanes=false"]);
+  expect(describeRun([], ["-regalloc=fast"])).toBe("without -regalloc=fast");
+  expect(describeRun(["-replay-bug=a,b"], ["-replay-bug=a"])).toBe("with the bug b");
 });

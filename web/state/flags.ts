@@ -1,20 +1,12 @@
 // The page keeps its settings as the words of a command line, one word for each flag: `-name` or `-name=value`.
 
-/** From any of llc's spellings: one dash or two, `=` or a space. */
-export function joinFlags(words: string[]): string[] {
-  const flags: string[] = [];
-  for (const word of words) {
-    const last = flags.at(-1);
-    // A list of features may start with a dash.
-    const isValue = last?.startsWith("-") && !last.includes("=") && (!word.startsWith("-") || last === "-mattr");
-    if (isValue) flags[flags.length - 1] = `${last}=${word}`;
-    else flags.push(word.replace(/^--/, "-"));
-  }
-  return flags;
-}
+/** The values of `-regalloc`, and the pass of each. The first is the default. */
+export const ALLOCATORS: Record<string, string> = { greedy: "greedy", basic: "regallocbasic", fast: "regallocfast" };
 
-export function parseFlags(line: string): string[] {
-  return joinFlags(line.split(/\s+/).filter(Boolean));
+/** As a shell would take them. */
+export function commandLine(flags: string[]): string {
+  const quoted = (flag: string) => (/^[\w=,.+:/@%-]+$/.test(flag) ? flag : `'${flag.replaceAll("'", "'\\''")}'`);
+  return flags.map(quoted).join(" ");
 }
 
 function valuesOf(flags: string[], name: string): string[] {
@@ -44,4 +36,18 @@ export function withBugFlipped(flags: string[], bug: string): string[] {
 
 export function toggled<T>(list: T[], item: T): T[] {
   return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+}
+
+/** What sets a run with these flags apart from one with `others`. */
+export function describeRun(flags: string[], others: string[]): string {
+  const only = (first: string[], second: string[]) => first.filter((item) => !second.includes(item));
+  const [bugs, otherBugs] = [flagList(flags, "replay-bug"), flagList(others, "replay-bug")];
+  if (only(bugs, otherBugs).length > 0) return `with the bug ${only(bugs, otherBugs).join(", ")}`;
+  if (only(otherBugs, bugs).length > 0) return "without the bug";
+  const nameOf = (flag: string) => flag.slice(1).split("=", 1).join();
+  const differing = flags.filter((flag) => flagValue([flag], nameOf(flag)) !== flagValue(others, nameOf(flag)));
+  // Of a flag that is given twice, only the last counts.
+  const own = differing.filter((flag) => flagValue([flag], nameOf(flag)) === flagValue(flags, nameOf(flag)));
+  if (own.length > 0) return `with ${commandLine(own)}`;
+  return only(others, flags).length > 0 ? `without ${commandLine(only(others, flags))}` : "with the same flags";
 }

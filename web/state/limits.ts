@@ -5,6 +5,9 @@ export const TEXT_LIMIT = TEXT_LIMIT_MIB * 2 ** 20;
 /** How much the editor shows of a text that is too long to edit. */
 export const EXCERPT_LENGTH = 100_000;
 
-export function isTooLongToEdit(text: string): boolean {
+export function isTooLongToEdit(text: { length: number }): boolean {
   return text.length > 8 * 2 ** 20;
 }
+
+/** GitHub refuses a longer comment. */
+export const GITHUB_COMMENT_LIMIT = 65_536;

@@ -1,7 +1,8 @@
-import type { Ask, Run } from "../backend/explore";
-import type { Frame, Moment, PlannedStep, StepOutcome, VerdictView } from "../backend/model";
-import { useKeys } from "../ui/keys";
-import { usePage } from "./context";
+// Works out what to show of a run from the state.
+
+import type { Ask, Run } from "../backend/exploration";
+import type { FindingView, Frame, Moment, Plan, PlannedStep, StepOutcome, VerdictView } from "../backend/model";
+import { ALLOCATORS } from "./flags";
 import type { State } from "./state";
 
 /** The step on show. */
@@ -30,8 +31,7 @@ export function lastReachable({ plan, outcomes, isCancelled }: Run): number {
 
 export function currentStep(run: Run, state: State): Step {
   const { plan, outcomes, verdicts, comparison, ask } = run;
-  const indexOf = (name: string | undefined) => plan.steps.findIndex((step) => step.name === name);
-  const named = indexOf(state.pass);
+  const named = indexOfStep(plan, state.pass);
   const unnamed = comparison?.firstDifference ?? (plan.steps[1]?.origin === "given" ? 1 : 0);
   const index = Math.min(named >= 0 ? named : unnamed, lastReachable(run));
   const planned = plan.steps[index] as PlannedStep;
@@ -42,8 +42,8 @@ export function currentStep(run: Run, state: State): Step {
   const canShow = (step: number) => step < outcomes.length || plan.steps[step]?.origin === "llc";
   const decisions =
     state.decision !== undefined && state.decision < (outcome?.decisions ?? 0) ? state.decision : undefined;
-  const rival = comparison?.steps[index];
-  const base = indexOf(state.base);
+  const other = comparison?.steps[index];
+  const base = indexOfStep(plan, state.base);
   const hasBase = base >= 0 && base !== index && canShow(base) && !outcomes[base]?.outcome.failure;
   const finding = decisions === undefined && verdict?.findings.length ? (state.finding ?? 0) : undefined;
 
@@ -66,9 +66,9 @@ export function currentStep(run: Run, state: State): Step {
     const given = outcomes.findLastIndex(({ outcome }, step) => step < index && !outcome.failure);
     Object.assign(frame, { step: given, layout: "plain" });
     headings = ["", headings[0]];
-  } else if (rival) {
-    Object.assign(frame, { rival: rival.step, layout: "sideBySide" });
-    headings = [`Other run, after ${rival.name}`, `This run, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
+  } else if (other) {
+    Object.assign(frame, { rival: other.step, layout: "sideBySide" });
+    headings = [`Other run, after ${other.name}`, `This run, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
   } else if (hasBase) {
     frame.base = base;
     headings[0] = base === 0 ? "Input" : `After ${state.base}`;
@@ -87,16 +87,19 @@ export function currentStep(run: Run, state: State): Step {
   };
 }
 
-/** Binds the brackets, and returns what they do. `isListed` says which steps to stop at. */
-export function useStepKeys(isListed: (index: number) => boolean = () => true) {
-  const { exploration, step, show } = usePage();
-  function move(distance: number) {
-    const run = exploration?.run;
-    if (!run || !step) return;
-    const stops = [...run.plan.steps.keys()].filter((index) => index <= lastReachable(run) && isListed(index));
-    const position = Math.max(0, Math.min(stops.indexOf(step.index) + distance, stops.length - 1));
-    show({ pass: run.plan.steps[stops[position] as number]?.name });
-  }
-  useKeys({ nextStep: () => move(1), previousStep: () => move(-1) });
-  return move;
+/** The position of the step of that name. If the name is another allocator's, that of ours in the same round. */
+export function indexOfStep({ steps }: Plan, name: string | undefined): number {
+  const exact = steps.findIndex((step) => step.name === name);
+  if (exact >= 0 || name === undefined) return exact;
+  const [pass = "", round] = name.split(",");
+  const allocators = Object.values(ALLOCATORS);
+  // The fast allocator is its own rewriter.
+  if (!allocators.includes(pass) && pass !== "virtregrewriter") return -1;
+  const namesakes = allocators.map((allocator) => (round ? `${allocator},${round}` : allocator));
+  return steps.findIndex((step) => namesakes.includes(step.name));
+}
+
+/** The finding that the step's frame draws. */
+export function drawnFinding({ frame, verdict }: Step): FindingView | undefined {
+  return frame?.finding === undefined ? undefined : verdict?.findings[frame.finding];
 }

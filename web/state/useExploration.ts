@@ -1,37 +1,91 @@
 // Keeps the backend at work on the present state.
 
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { blankExploration, type Exploration } from "../backend/exploration";
 import { explore } from "../backend/explore";
 import { useStable } from "../backend/hooks";
+import type { Problem } from "../backend/model";
+import { problemsOf } from "../backend/problems";
 import { type Job, Workers } from "../backend/workers";
 import type { State } from "./state";
+import { indexOfStep } from "./steps";
 
 const TYPING_PAUSE_MS = 150;
 const REDRAW_PAUSE_MS = 80;
 
 const workers = new Workers();
 
-/** An exploration, with the ways to stop and to repeat the work on the present state. */
-export interface Steered extends Exploration {
-  cancel?(): void;
-  retry?(): void;
+export interface PageExploration extends Exploration {
+  textId: number;
+  /** The text in the editor has new `problems`, and all the rest is of the last text that had not. */
+  isOfLastGoodText?: boolean;
+  cancel(): void;
+  retry(): void;
 }
 
-/** The latest exploration. It is stale until the backend has something to show for this state. */
-export function useExploration(state: State) {
-  const { source, after, pack, flags, function: name, skip, resume, compare, typing, pass } = state;
+interface Input {
+  job: Job;
+  textId: number;
+  /** Its identity changes with all but the texts. */
+  settings: object;
+}
+
+/**
+ * The latest exploration. It is stale until the backend has something to show for this state. While `isEditing`, an
+ * edit that brings new problems is taken for a passing typo, and the exploration stays as it is.
+ */
+export function useExploration(state: State, isEditing = false) {
+  const { source, pack, flags, function: name, skip, resume, compare, textId } = state;
+  const after = state.after || undefined;
   const [attempts, setAttempts] = useState(0);
   const request = useStable({ flags, function: name, skip, resume, compare });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another attempt is another job.
-  const job: Job = useMemo(
-    () => ({ source, request: { ...request, after }, ownPack: pack?.bytes }),
-    [source, request, after, pack, attempts],
+  const settings = useMemo(() => ({ request, pack, attempts, textId }), [request, pack, attempts, textId]);
+  const wanted: Input = useMemo(() => {
+    const { request, pack, textId } = settings;
+    return { job: { source, request: { ...request, after }, ownPack: pack?.bytes }, textId, settings };
+  }, [source, after, settings]);
+
+  const [accepted, accept] = useState(wanted);
+  const [typo, setTypo] = useState<{ input: Input; problems: Problem[] }>();
+  const { drawn, cancel } = useRun(accepted, state);
+  const isGood = drawn.run !== undefined && !drawn.problems.some(({ isError }) => isError);
+  const mayBeTypo = isEditing && isGood && wanted.settings === accepted.settings;
+  if (wanted !== accepted && !mayBeTypo) accept(wanted);
+
+  const judge = useEffectEvent((input: Input, problems: Problem[]) => {
+    const isWorse = problems.some(({ isError }) => isError) || problems.length > drawn.problems.length;
+    if (isWorse) setTypo({ input, problems });
+    else accept(input);
+  });
+  useEffect(() => {
+    if (wanted === accepted) return;
+    const superseded = new AbortController();
+    const check = async () => judge(wanted, await problemsOf(wanted.job, superseded.signal));
+    const timer = setTimeout(check, TYPING_PAUSE_MS);
+    return () => {
+      clearTimeout(timer);
+      superseded.abort();
+    };
+  }, [wanted, accepted]);
+
+  const problems = wanted !== accepted && typo?.input === wanted ? typo.problems : undefined;
+  const exploration: PageExploration = useMemo(
+    () => ({
+      ...drawn,
+      ...(problems && { problems, notes: [], isOfLastGoodText: true }),
+      cancel: () => cancel.current?.(),
+      retry: () => setAttempts((count) => count + 1),
+    }),
+    [drawn, problems, cancel],
   );
-  const [drawn, setDrawn] = useState(() => blankExploration({ ...job }));
+  return { exploration, isStale: drawn.job !== accepted.job || (wanted !== accepted && !problems) };
+}
+
+function useRun({ job, textId }: Input, { isTyping, pass }: State) {
+  const [drawn, setDrawn] = useState(() => ({ ...blankExploration({ ...job }), textId }));
   const cancel = useRef<() => void>(undefined);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `typing` and `pass` say only how soon to start and to draw.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `isTyping` and `pass` say only how soon to start and to draw.
   useEffect(() => {
     const superseded = new AbortController();
     // Steps and verdicts come in dozens, and drawing the page for each would take longer than computing them.
@@ -40,7 +94,7 @@ export function useExploration(state: State) {
     const draw = () => {
       clearTimeout(pause);
       pause = undefined;
-      if (latest && !superseded.signal.aborted) setDrawn(latest);
+      if (latest && !superseded.signal.aborted) setDrawn({ ...latest, textId });
     };
     const publish = (news: Exploration) => {
       const isAwaited = news.isFinished || (hasReached(news, pass) && !hasReached(latest, pass));
@@ -51,21 +105,16 @@ export function useExploration(state: State) {
     const start = () => {
       cancel.current = explore(workers, job, superseded.signal, publish);
     };
-    const timer = setTimeout(start, typing ? TYPING_PAUSE_MS : 0);
+    const timer = setTimeout(start, isTyping ? TYPING_PAUSE_MS : 0);
     return () => {
       clearTimeout(timer);
       superseded.abort();
     };
   }, [job]);
-
-  const exploration = useMemo(
-    () => ({ ...drawn, cancel: () => cancel.current?.(), retry: () => setAttempts((count) => count + 1) }),
-    [drawn],
-  );
-  return { exploration, isStale: drawn.job !== job, retry: exploration.retry };
+  return { drawn, cancel };
 }
 
 function hasReached(exploration: Exploration | undefined, pass: string | undefined): boolean {
   const run = exploration?.run;
-  return run !== undefined && run.plan.steps.findIndex(({ name }) => name === pass) < run.outcomes.length;
+  return run !== undefined && indexOfStep(run.plan, pass) < run.outcomes.length;
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
+  className?: string;
   /** Shown beside the title. */
   tools?: ReactNode;
   isBusy?: boolean;
@@ -9,9 +10,9 @@ interface Props {
 }
 
 /** A titled part of the page, which is a region of that name. */
-export function Section({ title, tools, isBusy, children }: Props) {
+export function Section({ title, className = "", tools, isBusy, children }: Props) {
   return (
-    <section className="section" aria-label={title} aria-busy={isBusy}>
+    <section className={`section ${className}`} aria-label={title} aria-busy={isBusy}>
       <header>
         <h2>{title}</h2>
         {tools}
@@ -30,4 +31,9 @@ export function Prose({ text }: { text: string }) {
   return [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map(({ 0: plain, 1: code, index }) =>
     code ? <code key={index}>{code}</code> : plain,
   );
+}
+
+/** "1 step", "2 steps". */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,14 +1,12 @@
 // The theme follows the system's until the user picks one.
 
+import { storage } from "./storage";
+
 const KEY = "lanescope-theme";
 const root = document.documentElement;
 
 export function restoreTheme() {
-  try {
-    root.dataset.theme = localStorage.getItem(KEY) ?? "system";
-  } catch {
-    // An embedded page may be denied storage.
-  }
+  root.dataset.theme = storage.getItem(KEY) ?? "system";
 }
 
 export function toggleTheme() {
@@ -17,5 +15,5 @@ export function toggleTheme() {
       ? matchMedia("(prefers-color-scheme: dark)").matches
       : root.dataset.theme === "dark";
   root.dataset.theme = isDark ? "light" : "dark";
-  localStorage.setItem(KEY, root.dataset.theme);
+  storage.setItem(KEY, root.dataset.theme);
 }

@@ -1,94 +1,123 @@
 // The scrolling part of the code view: one or two panes under one scrollbar.
 
-import { type CSSProperties, useMemo, useRef } from "react";
+import "./code.css";
+import { type CSSProperties, useMemo, useRef, useState } from "react";
 import { useStable } from "../../backend/hooks";
-import type { CodeWindow } from "../../backend/model";
+import type { Frame } from "../../backend/model";
 import { usePage } from "../../state/context";
+import { describeRun } from "../../state/flags";
 import type { Step } from "../../state/steps";
+import { useKeysWaitWhile } from "../../ui/keys";
+import { usePreference } from "../../ui/storage";
 import { Legend } from "../lanes/Legend";
 import { ROW_HEIGHT } from "../lanes/rows";
 import { HEADER_HEIGHT } from "../lanes/shape";
+import { HiddenEvidence } from "./HiddenEvidence";
 import { Minimap } from "./Minimap";
-import { Pane, SLOT_WIDTH } from "./Pane";
+import { Pane } from "./Pane";
 import { type Shown, useCodeWindow } from "./useCodeWindow";
 import { useCursorKeys } from "./useCursorKeys";
 import { useViewport } from "./useViewport";
 
-/** The most of a pane that its lanes take. */
-const GUTTER_SHARE = { alone: 0.4, sideBySide: 0.3 };
+/** In less room, two versions are shown in one pane. */
+const NARROWEST_SIDE_BY_SIDE = 700;
+const NARROWEST_WITH_MINIMAP = 800;
 
-export function Listing({ step }: { step: Step }) {
+/** A lesson leaves out what it does not teach: the minimap, and the flag `renamable`. */
+export function Listing({ step, isLesson = false }: { step: Step; isLesson?: boolean }) {
   const { state, isStale } = usePage();
-  const scroller = useRef<HTMLDivElement>(null);
+  const [whole, scroller] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const [{ width: wholeWidth }] = useViewport(whole);
   const [{ scrollTop, scrollLeft, width, height }, jumpTo] = useViewport(scroller);
   const visibleRows = Math.ceil(Math.max(0, height - HEADER_HEIGHT) / ROW_HEIGHT);
+  const [leftOverhang, setLeftOverhang] = useState(0);
+  const [rightOverhang, setRightOverhang] = useState(0);
 
-  const { ask, headings } = step;
+  const { ask, headings, frame } = step;
   const { instructions } = state;
-  const listing = useStable(step.frame);
+  const [reserved] = usePreference("show-reserved");
+  const isTooNarrow = frame?.layout === "sideBySide" && wholeWidth < NARROWEST_SIDE_BY_SIDE;
+  const listing = useStable<Frame | undefined>(
+    frame && wholeWidth > 0 ? { ...frame, reserved, layout: isTooNarrow ? "unified" : frame.layout } : undefined,
+  );
   const wanted = useMemo(() => listing && { ask, listing, instructions }, [ask, listing, instructions]);
-  const shown = useCodeWindow(wanted, { scroller, scrollTop, visibleRows, jumpTo });
-  const isBusy =
-    isStale || !wanted || shown?.ask !== ask || shown.listing !== listing || shown.instructions !== instructions;
+  const shown = useCodeWindow(wanted, { scroller, scrollTop, height, jumpTo });
+  const isLate = !wanted || shown?.ask !== ask || shown.listing !== listing || shown.instructions !== instructions;
   const lead = shown?.lead ?? 0;
   const top = Math.max(0, scrollTop - lead);
   const firstVisible = Math.floor(top / ROW_HEIGHT);
-  useCursorKeys(shown, firstVisible);
+  useCursorKeys(isLate ? undefined : shown, firstVisible);
+  // A step that has yet to run may take any time, and keys do not wait for that.
+  useKeysWaitWhile(isStale || (isLate && frame !== undefined));
 
-  const style = {
-    "--row-height": `${ROW_HEIGHT}px`,
-    "--slot-width": `${SLOT_WIDTH}px`,
-    "--scroll-left": `${scrollLeft}px`,
-  };
+  const style = { "--row-height": `${ROW_HEIGHT}px`, "--scroll-left": `${scrollLeft}px` };
+  const scrollTo = (top: number) => scroller.current?.scrollTo({ top: top + lead });
+  const viewport = { top, bottom: top + height - HEADER_HEIGHT };
   return (
-    <div className="listing-and-map">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <div ref={scroller} className="listing scrolls" style={style as CSSProperties} tabIndex={0} aria-busy={isBusy}>
+    <div ref={whole} className="listing-and-map">
+      <div
+        ref={scroller}
+        className="listing scrolls"
+        style={style as CSSProperties}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+        tabIndex={0}
+        aria-busy={isStale || isLate}
+        data-stale={isStale || shown?.ask !== ask}
+      >
         {shown && width > 0 && renderPanes(shown)}
       </div>
-      {shown && (
+      {shown && !isLesson && wholeWidth >= NARROWEST_WITH_MINIMAP && (
         <Minimap
           ask={shown.ask}
           frame={shown.listing}
           totalRows={shown.window.totalRows}
-          height={height}
-          viewport={{ top, bottom: top + visibleRows * ROW_HEIGHT }}
-          scrollTo={(top) => scroller.current?.scrollTo({ top: top + lead })}
+          {...{ height, viewport, scrollTo }}
         />
       )}
-      <Legend window={shown?.window} />
+      {shown?.listing.finding !== undefined && (
+        <HiddenEvidence evidence={shown.window.evidence} {...{ viewport, scrollTo }} />
+      )}
     </div>
   );
 
-  function renderPanes({ window, highlighted, reach }: Shown) {
+  function renderPanes({ window, listing, highlighted, reach }: Shown) {
     const paneWidth = window.before ? width / 2 : width;
-    const gutterLimit = Math.floor(paneWidth * (window.before ? GUTTER_SHARE.sideBySide : GUTTER_SHARE.alone));
     const shared = {
       firstRow: window.firstRow,
       lead,
       width: paneWidth,
-      gutterLimit,
       visible: { first: firstVisible, end: firstVisible + visibleRows + 1 },
       highlighted,
+      isLesson,
     };
     // The panes stand still, and the horizontal scrollbar slides their text.
-    const overhang = `${longestLine(window) + 8}ch - ${paneWidth - gutterLimit - SLOT_WIDTH}px`;
     const size = {
-      width: `calc(${width}px + max(0px, ${overhang}))`,
-      height: Math.max(HEADER_HEIGHT + lead + (window.totalRows + 1) * ROW_HEIGHT, reach + height),
+      width: width + Math.max(window.before ? leftOverhang : 0, rightOverhang),
+      height: Math.max(HEADER_HEIGHT + lead + (window.totalRows + 0.5) * ROW_HEIGHT, reach + height),
     };
+    const other = listing.rival === undefined ? undefined : state.compare;
+    const [ofOther, ofThis] = other ? [describeRun(other, state.flags), describeRun(state.flags, other)] : [];
+    const summary = other && !window.before ? `${ofThis}. “was”: the other run, ${ofOther}.` : (ofThis ?? step.summary);
     return (
       <div className="canvas" style={size}>
         <div className="panes" style={{ width }}>
-          {window.before && <Pane {...shared} pane={window.before} heading={headings[0]} />}
-          <Pane key={paneWidth} {...shared} pane={window.after} heading={headings[1]} summary={step.summary} />
+          {window.before && (
+            <Pane
+              key={`left ${paneWidth}`}
+              {...shared}
+              pane={window.before}
+              heading={headings[0]}
+              onOverhang={setLeftOverhang}
+            >
+              <p title={ofOther}>{ofOther}</p>
+            </Pane>
+          )}
+          <Pane key={paneWidth} {...shared} pane={window.after} heading={headings[1]} onOverhang={setRightOverhang}>
+            <p title={summary}>{summary}</p>
+            <Legend window={window} />
+          </Pane>
         </div>
       </div>
     );
   }
-}
-
-function longestLine({ before, after }: CodeWindow): number {
-  const lines = [...(before?.lines ?? []), ...after.lines];
-  return Math.max(0, ...lines.map((line) => line?.pieces.reduce((sum, piece) => sum + piece.text.length, 0) ?? 0));
 }

@@ -1,15 +1,20 @@
 // One version of the code: slot indexes, lanes and text, row by row.
 
-import { type CSSProperties, useCallback, useMemo } from "react";
-import type { Pane as PaneModel } from "../../backend/model";
+import { type CSSProperties, type ReactNode, useCallback, useEffect, useMemo } from "react";
+import type { Line, Pane as PaneModel } from "../../backend/model";
 import { usePage } from "../../state/context";
+import type { View } from "../../state/state";
+import { usePreference } from "../../ui/storage";
 import { GutterBody, GutterHeader, useGutter } from "../lanes/Gutter";
 import { ROW_HEIGHT } from "../lanes/rows";
+import { foldLine, widthOf } from "./fold";
+import { columnsOf, metricsOf } from "./metrics";
 import { Row } from "./Row";
 
-export const SLOT_WIDTH = 64;
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
 const OVERSCAN_ROWS = 4;
+/** Details are folded to give a line's remarks up to this many columns. */
+const REMARK_COLUMNS = 32;
 
 interface Props {
   pane: PaneModel;
@@ -19,18 +24,23 @@ interface Props {
   lead: number;
   visible: { first: number; end: number };
   width: number;
-  gutterLimit: number;
   heading: string;
-  summary?: string;
+  isLesson: boolean;
   highlighted: number[];
+  /** Hears how many pixels the longest line lacks. */
+  onOverhang(pixels: number): void;
+  /** Under the heading. */
+  children?: ReactNode;
 }
 
-export function Pane({ pane, firstRow, lead, visible, width, gutterLimit, heading, summary, highlighted }: Props) {
+export function Pane(props: Props) {
+  const { pane, firstRow, lead, visible, width, heading, isLesson, highlighted, onOverhang, children } = props;
   const { state, show } = usePage();
-  const { register, pinned, slots } = state;
+  const { register, pinned, slots, tab = "why" } = state;
+  const metrics = metricsOf(width);
   const gutter = useGutter(pane.ribbons, {
     viewport: { top: visible.first * ROW_HEIGHT, bottom: visible.end * ROW_HEIGHT },
-    widthLimit: gutterLimit,
+    widthLimit: metrics.gutterLimit,
     selected: register,
     pinned,
   });
@@ -39,12 +49,31 @@ export function Pane({ pane, firstRow, lead, visible, width, gutterLimit, headin
     [pane],
   );
 
+  const [isFolding] = usePreference("fold-operands");
+  const { indent, fontSize } = metrics;
+  const hidesRenamable = isLesson || (isFolding && metrics.isNarrow);
+  const columns = columnsOf(metrics, width, gutter.width);
+  const { texts, lacking } = useMemo(() => {
+    const room = (line: Line) => columns - indent * line.depth - Math.min(remarksWidth(line), REMARK_COLUMNS);
+    const texts = pane.lines.map((line) =>
+      line ? foldLine(line.pieces, isFolding ? room(line) : Infinity, register, hidesRenamable) : [],
+    );
+    const lacks = pane.lines.map((line, index) => (line ? widthOf(texts[index] ?? []) - room(line) : 0));
+    return { texts, lacking: Math.max(0, ...lacks) };
+  }, [pane, columns, indent, isFolding, register, hidesRenamable]);
+  useEffect(() => onOverhang(lacking * fontSize), [onOverhang, lacking, fontSize]);
+
+  // A click on a register asks about it, so it opens the inspector.
   const select = useCallback(
+    (register: string | undefined, view: View) => show({ register, ...view, ...(register && { tab }) }),
+    [show, tab],
+  );
+  const selectLane = useCallback(
     (register: string, lane?: string, y?: number) => {
       const instruction = y === undefined ? undefined : pane.lines[Math.floor(y / ROW_HEIGHT) - firstRow]?.instruction;
-      show({ register, lane, ...(instruction !== undefined && { instructions: [instruction] }) });
+      select(register, { lane, ...(instruction !== undefined && { instructions: [instruction] }) });
     },
-    [pane, firstRow, show],
+    [pane, firstRow, select],
   );
 
   const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
@@ -52,25 +81,37 @@ export function Pane({ pane, firstRow, lead, visible, width, gutterLimit, headin
   const end = first + lines.length;
   const clip = useMemo(() => ({ top: first * ROW_HEIGHT, bottom: end * ROW_HEIGHT }), [first, end]);
 
+  const style = {
+    width,
+    fontSize,
+    "--gutter-width": `${gutter.width}px`,
+    "--slot-width": `${metrics.slotWidth}px`,
+    "--sign-width": `${metrics.signWidth}px`,
+  };
   return (
-    <div className="pane" style={{ width, "--gutter-width": `${gutter.width}px` } as CSSProperties}>
+    <div className="pane" style={style as CSSProperties}>
       <div className="pane-header">
         <span className="slot">slot</span>
-        <GutterHeader gutter={gutter} onSelect={select} />
+        <GutterHeader gutter={gutter} onSelect={selectLane} />
         <div className="heading">
-          <h3>{heading}</h3>
-          <p title={summary}>{summary}</p>
+          <h3 title={heading}>{heading}</h3>
+          {children}
         </div>
       </div>
       <div className="rows" style={{ top: lead + clip.top }}>
         {lines.map((line, index) => {
           const row = first + index;
+          const parts = texts[row - firstRow] ?? [];
           const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);
           const isOpen = isHighlighted && Boolean(slots);
-          return <Row key={row} {...{ line, isHighlighted, isOpen, ribbons, register, show }} />;
+          return <Row key={row} {...{ line, parts, indent, isHighlighted, isOpen, ribbons, register, select, show }} />;
         })}
-        <GutterBody gutter={gutter} clip={clip} onSelect={select} />
+        <GutterBody gutter={gutter} clip={clip} calls={pane.calls} onSelect={selectLane} />
       </div>
     </div>
   );
+}
+
+function remarksWidth({ remarks, assignments }: Line): number {
+  return [...remarks.map(({ text }) => text), ...assignments].reduce((sum, text) => sum + text.length + 3, 0);
 }

@@ -1,20 +1,27 @@
 import { useRef, useState } from "react";
 import { usePage } from "../../state/context";
 import type { Step } from "../../state/steps";
-import { useKeys } from "../../ui/keys";
+import { useKeys, useKeysWaitWhile } from "../../ui/keys";
 
 /** Enter goes to the next match, and Shift+Enter to the one before. */
 export function Search({ step: { ask, moment } }: { step: Step }) {
   const { show } = usePage();
   const field = useRef<HTMLInputElement>(null);
   const [status, setStatus] = useState<string>();
+  // No answer comes from an earlier `ask`, so only this one's questions count.
+  const [questions, setQuestions] = useState<{ ask: object }[]>([]);
+  const isSearching = questions.some((question) => question.ask === ask);
   // Not state, since Enter may be pressed again before its last match is drawn.
   const last = useRef<{ query: string; instruction: number | undefined }>(undefined);
   useKeys({ search: () => field.current?.select() });
+  useKeysWaitWhile(isSearching);
 
   async function search(query: string, direction: number) {
     if (!moment || !query.trim()) return;
+    const question = { ask };
+    setQuestions((others) => [...others, question]);
     const { register, instructions } = await ask((explorer) => explorer.search(moment, query));
+    setQuestions((all) => all.filter((other) => other !== question));
     if (instructions.length === 0) return setStatus("No match");
     const current = last.current?.query === query ? instructions.indexOf(last.current.instruction as number) : -1;
     const position = current < 0 ? 0 : (current + direction + instructions.length) % instructions.length;
@@ -29,20 +36,20 @@ export function Search({ step: { ask, moment } }: { step: Step }) {
   }
 
   return (
-    <>
+    <span className="search" aria-busy={isSearching}>
       <span role="status">{status}</span>
       <input
         ref={field}
         type="search"
         className="control"
         aria-label="Search"
-        placeholder="%26, $x0, 512B"
+        placeholder="Find %26, $x0, 512B"
         spellCheck={false}
         onChange={startOver}
         onFocus={startOver}
-        onBlur={startOver}
+        onBlur={() => setStatus(undefined)}
         onKeyDown={(event) => event.key === "Enter" && search(event.currentTarget.value, event.shiftKey ? -1 : 1)}
       />
-    </>
+    </span>
   );
 }

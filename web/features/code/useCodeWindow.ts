@@ -5,6 +5,7 @@ import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 import type { Ask } from "../../backend/exploration";
 import type { CodeWindow, Explorer, Frame } from "../../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
+import { HEADER_HEIGHT } from "../lanes/shape";
 
 /** Rows are fetched this many beyond each end of the viewport, and again once half of those are left. */
 const MARGIN = 32;
@@ -20,9 +21,9 @@ export interface Shown extends Wanted {
   window: CodeWindow;
   /** `instructions` as these rows name them: each dump of a log numbers its own. */
   highlighted: number[];
-  /** The blank space above the first row. With `reach`, it lets the selection stay still near either end. */
+  /** Blank space above the first row. It keeps the selection still when the rows above it are fewer than before. */
   lead: number;
-  /** How far it must be possible to scroll, even past the last row. */
+  /** How far it must be possible to scroll, even past the last row, to keep the selection still. */
   reach: number;
   /** Where the scroller was on screen. Notices above it come and go with the step. */
   screenTop: number;
@@ -31,14 +32,14 @@ export interface Shown extends Wanted {
 interface Scrolling {
   scroller: RefObject<HTMLElement | null>;
   scrollTop: number;
-  visibleRows: number;
+  height: number;
   jumpTo(scrollTop: number): void;
 }
 
 /** `wanted` must keep its identity until it changes. Until its rows arrive, the result is what was shown before. */
 export function useCodeWindow(
   wanted: Wanted | undefined,
-  { scroller, scrollTop, visibleRows, jumpTo }: Scrolling,
+  { scroller, scrollTop, height, jumpTo }: Scrolling,
 ): Shown | undefined {
   const [shown, setShown] = useState<Shown>();
 
@@ -46,13 +47,16 @@ export function useCodeWindow(
     const { lead = 0, reach = 0 } = shown ?? {};
     const now = (scroller.current?.scrollTop ?? 0) - lead;
     const screenTop = scroller.current?.getBoundingClientRect().top ?? 0;
+    // The render that asks for rows may also have changed the room for them.
+    const visibleRows = Math.max(1, Math.floor(((scroller.current?.clientHeight ?? 0) - HEADER_HEIGHT) / ROW_HEIGHT));
     const isSameListing = shown?.ask === next.ask && shown.listing === next.listing;
-    const isSameSelection = shown?.ask === next.ask && shown.instructions === next.instructions;
+    const isSameSelection = shown?.instructions === next.instructions;
 
     const { top, ...rows } = await next.ask(async (explorer) => {
       // Ids mean nothing across an edit.
       const canKeepPlace = shown?.ask === next.ask && !isSameListing;
       let top = canKeepPlace ? await keepPlace(explorer, shown, next, now, visibleRows, screenTop) : now;
+      if (hasNewEvidence(shown?.listing, next.listing)) top = await revealEvidence(explorer, next, top, visibleRows);
       if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
       const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
       const [window, highlighted] = await Promise.all([
@@ -82,7 +86,7 @@ export function useCodeWindow(
     const outdated = new AbortController();
     if (wanted) fetchRows(wanted, outdated.signal);
     return () => outdated.abort();
-  }, [wanted, chunk, visibleRows]);
+  }, [wanted, chunk, height]);
 
   return shown;
 }
@@ -126,6 +130,24 @@ async function reveal(explorer: Remote<Explorer>, next: Wanted, top: number, vis
   const found = await explorer.locate(next.listing, next.instructions);
   if (!found) return top;
   const rowOnScreen = found.row - top / ROW_HEIGHT;
-  const isVisible = rowOnScreen > -1 && rowOnScreen < visibleRows - 1;
+  const isVisible = rowOnScreen > -0.5 && rowOnScreen <= visibleRows - 1;
   return isVisible ? top : Math.max(0, found.row - Math.floor(visibleRows / 3)) * ROW_HEIGHT;
+}
+
+/** A finding or a second run has just come into the listing. */
+function hasNewEvidence(before: Frame | undefined, after: Frame): boolean {
+  if (after.finding !== undefined) return before?.finding !== after.finding || before.step !== after.step;
+  return after.rival !== undefined && before?.rival === undefined;
+}
+
+/** The position that shows the evidence, or else its last row, unless something else is selected. */
+async function revealEvidence(explorer: Remote<Explorer>, next: Wanted, top: number, visibleRows: number) {
+  const rows = (await explorer.code(next.listing, 0, 0)).evidence.map(({ row }) => row);
+  const selected = await explorer.locate(next.listing, next.instructions);
+  if (rows.length === 0 || (selected && !rows.includes(selected.row))) return top;
+  const [first, last] = [Math.min(...rows), Math.max(...rows)];
+  if (first * ROW_HEIGHT >= top && last < top / ROW_HEIGHT + visibleRows - 1) return top;
+  const spare = visibleRows - (last - first + 1);
+  const topRow = spare >= 0 ? first - Math.floor(spare / 3) : last - Math.floor(visibleRows / 2);
+  return Math.max(0, topRow) * ROW_HEIGHT;
 }

@@ -1,7 +1,6 @@
 import { usePage } from "../../state/context";
-import { flagList, flagValue, withBugFlipped, withFlag } from "../../state/flags";
+import { ALLOCATORS, flagList, flagValue, withBugFlipped, withFlag } from "../../state/flags";
 import { Dialog } from "../../ui/Dialog";
-import { ALLOCATORS } from "../options/Toolbar";
 
 type OtherRun = [title: string, flags: string[]];
 
@@ -10,15 +9,15 @@ export function ChooseOtherRun({ onClose }: { onClose(): void }) {
   const { state, exploration, dispatch } = usePage();
   const { flags } = state;
   const tracksLanes = exploration?.run?.plan.subregLiveness;
-  const allocator = flagValue(flags, "regalloc") ?? ALLOCATORS[0];
+  const allocator = flagValue(flags, "regalloc") ?? "greedy";
   const otherRuns: OtherRun[] = [
     [
       `Subregister liveness ${tracksLanes ? "off" : "on"}`,
       withFlag(flags, "enable-subreg-liveness", String(!tracksLanes)),
     ],
-    ...ALLOCATORS.filter((name) => name !== allocator).map(
-      (name): OtherRun => [`The ${name} allocator`, withFlag(flags, "regalloc", name)],
-    ),
+    ...Object.keys(ALLOCATORS)
+      .filter((name) => name !== allocator)
+      .map((name): OtherRun => [`The ${name} allocator`, withFlag(flags, "regalloc", name)]),
     ...(exploration?.switches ?? []).map(
       ({ name }): OtherRun => [
         `${flagList(flags, "replay-bug").includes(name) ? "Without" : "With"} ${name}`,
@@ -33,6 +32,18 @@ export function ChooseOtherRun({ onClose }: { onClose(): void }) {
     onClose();
   }
 
+  const steps = exploration?.run?.plan.steps ?? [];
+  if (steps.length > 1 && steps.every(({ origin }) => origin !== "pass" && origin !== "off")) {
+    return (
+      <Dialog title="Compare with another run" onClose={onClose}>
+        <p>
+          These steps were made by another compiler, so no flag of ours can change them. To compare two runs of
+          Lanescope's passes, choose a step, and then <b>Edit from here</b> or <b>Continue with our backend</b> under{" "}
+          <b>Step</b>.
+        </p>
+      </Dialog>
+    );
+  }
   return (
     <Dialog title="Compare with another run" onClose={onClose}>
       <p>

@@ -1,12 +1,14 @@
 // The decisions of a pass. Choosing one shows the code and lanes as they stand just after it.
 
 import "./decisions.css";
+import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { DecisionView } from "../../backend/model";
 import { usePage } from "../../state/context";
 import type { View } from "../../state/state";
 import type { Step } from "../../state/steps";
-import { useKeys } from "../../ui/keys";
+import { IconButton } from "../../ui/IconButton";
+import { useKeys, useKeysWaitWhile } from "../../ui/keys";
 import { Hint, Section } from "../../ui/Section";
 import { DecisionList } from "./DecisionList";
 
@@ -17,7 +19,7 @@ export function Decisions() {
   const { step } = usePage();
   const count = step?.outcome?.decisions;
   return (
-    <Section title="Decisions" tools={count ? <span>{count}</span> : undefined}>
+    <Section title="Decisions" className="decision-list" tools={count ? <span>{count}</span> : undefined}>
       {step && count ? <Player key={step.name} step={step} count={count} /> : null}
       {step && count === 0 && <Hint>{whyNone(step)}</Hint>}
     </Section>
@@ -39,17 +41,17 @@ export function viewOfDecision(made: number, decision: DecisionView | undefined)
 function Player({ step: { ask, index: step }, count }: { step: Step; count: number }) {
   const { state, show } = usePage();
   /** Where the user has gone, while the backend is asked what was decided there. */
-  const [heading, setHeading] = useState<number>();
+  const [destination, setDestination] = useState<number>();
   const lookUp = useRef<AbortController>(undefined);
   // biome-ignore lint/correctness/useExhaustiveDependencies: no answer comes from an earlier `ask`.
   useEffect(
     () => () => {
       lookUp.current?.abort();
-      setHeading(undefined);
+      setDestination(undefined);
     },
     [ask],
   );
-  const position = heading ?? state.decision;
+  const position = destination ?? state.decision;
   const made = Math.min(position ?? count, count);
   const [isPlaying, setPlaying] = useState(false);
 
@@ -58,10 +60,10 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
     lookUp.current?.abort();
     lookUp.current = new AbortController();
     const { signal } = lookUp.current;
-    setHeading(next);
+    setDestination(next);
     const [decision] = await ask((explorer) => explorer.decisionsIn(step, Math.max(0, next - 1), next), signal);
     if (signal.aborted) return;
-    setHeading(undefined);
+    setDestination(undefined);
     show(viewOfDecision(next, decision));
   }
   // From the finished pass, the way forward is from its start.
@@ -71,6 +73,7 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
     setPlaying(!isPlaying);
   }
   useKeys({ nextDecision: forward, previousDecision: () => goTo(made - 1), play });
+  useKeysWaitWhile(destination !== undefined);
 
   const tick = useEffectEvent(() => {
     // A long pass is run again for each frame, which may take more than a tick.
@@ -85,16 +88,10 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
 
   return (
     <>
-      <div className="player" aria-busy={heading !== undefined}>
-        <button type="button" className="control" aria-label="Previous decision" onClick={() => goTo(made - 1)}>
-          ‹
-        </button>
-        <button type="button" className="control play" onClick={play}>
-          {isPlaying ? "Pause" : "Play"}
-        </button>
-        <button type="button" className="control" aria-label="Next decision" onClick={forward}>
-          ›
-        </button>
+      <div className="player" aria-busy={destination !== undefined}>
+        <IconButton icon={ChevronLeft} label="Previous decision" onClick={() => goTo(made - 1)} />
+        <IconButton icon={isPlaying ? Pause : Play} label={isPlaying ? "Pause" : "Play"} onClick={play} />
+        <IconButton icon={ChevronRight} label="Next decision" onClick={forward} />
         <Scrubber count={count} made={made} goTo={goTo} />
       </div>
       <DecisionList {...{ ask, step, count, goTo }} made={position === undefined ? undefined : made} />

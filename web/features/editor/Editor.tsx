@@ -1,37 +1,35 @@
 import "./editor.css";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, type Transaction } from "@codemirror/state";
+import { EditorState, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Place, Problem } from "../../backend/model";
-import { EXCERPT_LENGTH, isTooLongToEdit, TEXT_LIMIT, TEXT_LIMIT_MIB } from "../../state/limits";
+import { EXCERPT_LENGTH, isTooLongToEdit, TEXT_LIMIT } from "../../state/limits";
+import { PASTE_TOO_LONG } from "./files";
 import { mirHighlighting } from "./language";
 
-export interface EditorHandle {
-  reveal(place: Place): void;
-}
-
 interface Props {
-  ref: Ref<EditorHandle>;
   label: string;
   hint: string;
   source: string;
   /** Absent until the backend has read `source`. The marks of an earlier text follow the edits meanwhile. */
   problems: Problem[] | undefined;
-  /** An edit counts as typed unless it replaces the whole text. */
-  onEdit(source: string, isTyped: boolean): void;
+  /** Each new object takes the focus, and selects its place. */
+  visit: { place?: Place } | undefined;
+  /** `isWhole` if the edit replaced all the text. */
+  onEdit(source: string, isWhole: boolean): void;
   onRefuse(reason: string): void;
 }
 
-/** Marks a change that the page made, which is not the user's edit. */
-const fromPage = Annotation.define<true>();
+const UNDO = { history: historyField };
+/** By label: what a closed editor held, so that Ctrl+Z still works when it is opened on the same text. */
+const closed = new Map<string, { text: string; json: unknown }>();
 
-export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }: Props) {
+export function Editor({ label, hint, source, problems, visit, onEdit, onRefuse }: Props) {
   const host = useRef<HTMLDivElement>(null);
-  const view = useRef<EditorView>(null);
-  /** The text as it was last reported, which saves joining a long one's lines again. */
-  const typed = useRef<string>(undefined);
+  /** `text` is what the view holds, as the page knows it. CodeMirror itself turns CRLF into LF. */
+  const editor = useRef<{ view: EditorView; text: string }>(undefined);
   const isExcerpt = isTooLongToEdit(source);
   const shown = isExcerpt ? source.slice(0, EXCERPT_LENGTH) : source;
   const reportEdit = useEffectEvent(onEdit);
@@ -41,74 +39,82 @@ export function Editor({ ref, label, hint, source, problems, onEdit, onRefuse }:
   const divertPaste = useEffectEvent((event: ClipboardEvent) => {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (text.length > TEXT_LIMIT) {
-      onRefuse(`the paste is longer than the limit of ${TEXT_LIMIT_MIB} MiB, so the text is unchanged`);
+      onRefuse(PASTE_TOO_LONG);
       return true;
     }
-    const isWholeText = text !== "" && (isExcerpt || isTooLongToEdit(text));
-    if (isWholeText) onEdit(text, false);
-    return isWholeText;
+    const isWhole = text !== "" && (isExcerpt || isTooLongToEdit(text));
+    if (isWhole) onEdit(text, true);
+    return isWhole;
   });
 
-  useEffect(() => {
-    const editor = new EditorView({
-      parent: host.current as HTMLElement,
-      extensions: [
-        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-        placeholder(hint),
-        lineNumbers(),
-        lintGutter(),
-        history(),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        mirHighlighting,
-        EditorView.domEventHandlers({
-          paste: (event) => divertPaste(event),
-          drop: (event) => Boolean(event.dataTransfer?.files.length),
-        }),
-        // An excerpt can be replaced, but an edit to it would lose the rest of the text.
-        EditorState.changeFilter.of(
-          (change) => !showsExcerpt() || Boolean(change.annotation(fromPage)) || replacesAll(change),
-        ),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (!docChanged || transactions.some((change) => change.annotation(fromPage))) return;
-          typed.current = state.doc.toString();
-          reportEdit(typed.current, !transactions.some(replacesAll));
-        }),
-      ],
-    });
-    view.current = editor;
-    return () => editor.destroy();
-  }, [label, hint]);
+  /** Each text starts its own undo history, so that Ctrl+Z never brings back another text, or none. */
+  const stateFor = useEffectEvent((text: string) => {
+    const extensions = [
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      placeholder(hint),
+      lineNumbers(),
+      lintGutter(),
+      history(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      mirHighlighting,
+      EditorView.domEventHandlers({
+        paste: (event) => divertPaste(event),
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
+      // An excerpt can be replaced, but an edit to it would lose the rest of the text.
+      EditorState.changeFilter.of((change) => !showsExcerpt() || replacesAll(change)),
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (!docChanged || !editor.current) return;
+        editor.current.text = state.doc.toString();
+        reportEdit(editor.current.text, transactions.some(replacesAll));
+      }),
+    ];
+    const earlier = closed.get(label);
+    if (earlier?.text === text) return EditorState.fromJSON(earlier.json, { extensions }, UNDO);
+    return EditorState.create({ doc: text, extensions });
+  });
 
-  useEffect(() => {
-    const editor = view.current;
-    if (!editor || typed.current === shown || editor.state.doc.toString() === shown) return;
-    typed.current = undefined;
-    editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert: shown },
-      effects: EditorView.scrollIntoView(0),
-      annotations: fromPage.of(true),
-    });
+  useLayoutEffect(() => {
+    editor.current ??= {
+      view: new EditorView({ parent: host.current as HTMLElement, state: stateFor(shown) }),
+      text: shown,
+    };
+    if (editor.current.text === shown) return;
+    editor.current.text = shown;
+    editor.current.view.setState(stateFor(shown));
   }, [shown]);
 
+  useLayoutEffect(
+    () => () => {
+      if (!editor.current) return;
+      const { view, text } = editor.current;
+      closed.set(label, { text, json: view.state.toJSON(UNDO) });
+      view.destroy();
+      editor.current = undefined;
+    },
+    [label],
+  );
+
   useEffect(() => {
-    const editor = view.current;
-    if (!editor || !problems) return;
-    const marks = problems.flatMap(diagnostics).filter(({ to }) => to <= editor.state.doc.length);
-    editor.dispatch(setDiagnostics(editor.state, marks));
+    if (!editor.current || !problems) return;
+    const { view, text } = editor.current;
+    const marks = problems.flatMap(({ place, message, isError }): Diagnostic[] => {
+      const range = place && rangeOf(place, text);
+      return range ? [{ ...range, message, severity: isError ? "error" : "warning" }] : [];
+    });
+    view.dispatch(setDiagnostics(view.state, marks));
   }, [problems]);
 
-  useImperativeHandle(ref, () => ({
-    reveal({ from, to }) {
-      const editor = view.current;
-      // The text may have been cut short since the finding was made.
-      if (!editor || to > editor.state.doc.length) return;
-      editor.dispatch({
-        selection: { anchor: from, head: to },
-        effects: EditorView.scrollIntoView(from, { y: "center" }),
-      });
-      editor.focus();
-    },
-  }));
+  useEffect(() => {
+    if (!editor.current || !visit) return;
+    const { view, text } = editor.current;
+    const range = visit.place && rangeOf(visit.place, text);
+    if (range) {
+      const selection = { anchor: range.from, head: range.to };
+      view.dispatch({ selection, effects: EditorView.scrollIntoView(range.from, { y: "center" }) });
+    }
+    view.focus();
+  }, [visit]);
 
   return <div ref={host} className="editor" />;
 }
@@ -121,6 +127,8 @@ function replacesAll({ changes, startState }: Transaction): boolean {
   return removed === startState.doc.length;
 }
 
-function diagnostics({ place, message, isError }: Problem): Diagnostic[] {
-  return place ? [{ from: place.from, to: place.to, message, severity: isError ? "error" : "warning" }] : [];
+/** The place in the editor's offsets, which count CRLF as one. Nothing if the text does not reach it. */
+function rangeOf({ from, to }: Place, text: string): { from: number; to: number } | undefined {
+  const inEditor = (offset: number) => text.slice(0, offset).replaceAll("\r\n", "\n").length;
+  return to > text.length ? undefined : { from: inEditor(from), to: inEditor(to) };
 }

@@ -1,85 +1,81 @@
-// The text, or the two texts of a pair, and what the backend made of them.
+// The text, or the two texts of a pair, and what the backend made of them. This is loaded when it is first wanted.
 
-import { type Ref, useImperativeHandle, useMemo, useRef } from "react";
+import { X } from "lucide-react";
+import { useMemo } from "react";
+import type { Place } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { isTooLongToEdit } from "../../state/limits";
-import { useKeys } from "../../ui/keys";
+import { IconButton } from "../../ui/IconButton";
 import { Section } from "../../ui/Section";
-import { Editor, type EditorHandle } from "./Editor";
+import { Commands } from "./Commands";
+import { Editor } from "./Editor";
+import { ReadingNotes } from "./ReadingNotes";
 
-export function Input({ ref }: { ref: Ref<EditorHandle> }) {
+interface Props {
+  /** Each new object takes the focus to its place. */
+  visit: { place?: Place };
+  onClose(): void;
+}
+
+export default function Input({ visit, onClose }: Props) {
   const { state, exploration, isStale, dispatch, refuse } = usePage();
-  const first = useRef<EditorHandle>(null);
-  const second = useRef<EditorHandle>(null);
-  const reveal: EditorHandle["reveal"] = (place) => (place.isInAfter ? second : first).current?.reveal(place);
-  useImperativeHandle(ref, () => ({ reveal }));
-  useKeys({ input: () => reveal({ from: 0, to: 0, line: 1, column: 1, isInAfter: false }) });
-
-  const { problems, notes = [] } = (!isStale && exploration) || {};
+  const problems = isStale ? undefined : exploration?.problems;
   const [ofFirst, ofSecond] = useMemo(
     () => [false, true].map((isInAfter) => problems?.filter(({ place }) => place?.isInAfter === isInAfter)),
     [problems],
   );
   const handlersOf = (field: "source" | "after") => ({
-    onEdit: (text: string, isTyped: boolean) =>
-      dispatch({ type: "edit", texts: { [field]: text }, typing: isTyped ? field : undefined }),
+    onEdit(text: string, isWhole: boolean) {
+      const texts = { [field]: text };
+      // What is replaced stays among the recent texts, unless it is the empty half of a new pair.
+      const isNewText = isWhole && (field === "source" || state.after !== "");
+      dispatch(isNewText ? { type: "paste", texts, isIntoEditor: true } : { type: "edit", texts });
+    },
     onRefuse: refuse,
   });
-  const isPair = state.after !== undefined;
   const tools = (
-    <button
-      type="button"
-      className="control"
-      aria-pressed={isPair}
-      title="Check one step that any compiler made"
-      onClick={() => dispatch({ type: "edit", texts: { after: isPair ? undefined : "" } })}
-    >
-      Before/after pair
-    </button>
+    <>
+      <button
+        type="button"
+        className="control quiet"
+        aria-pressed={state.after !== undefined}
+        title="Check one step that any compiler made"
+        onClick={() => dispatch({ type: "togglePair" })}
+      >
+        Before/after pair
+      </button>
+      <IconButton icon={X} label="Close the editor" onClick={onClose} />
+    </>
   );
 
   return (
-    <Section title="Input" tools={tools}>
+    <Section title="Input" className="input" tools={tools}>
       {isTooLongToEdit(state.source) && (
         <p className="notice">
           This text of {Math.round(state.source.length / 1e6)} MB is too long to edit, so only its start is shown. A
           paste replaces it.
         </p>
       )}
-      {notes.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
-        <ul className="notes" aria-label="How the text was read" tabIndex={0}>
-          {notes.map(({ kind, message, place }, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: notes have no identity but their position.
-            <li key={index}>
-              <span className="tag">{kind}</span> {message}{" "}
-              {place && (
-                <button type="button" className="link" onClick={() => reveal(place)}>
-                  line {place.line}
-                </button>
-              )}
-            </li>
-          ))}
-        </ul>
-      )}
       <Editor
-        ref={first}
         label="MIR input"
         hint="Paste or drop MIR, a dump, a diff or an llc log. It stays in this browser."
         source={state.source}
         problems={ofFirst}
+        visit={visit.place?.isInAfter ? undefined : visit}
         {...handlersOf("source")}
       />
       {state.after !== undefined && (
         <Editor
-          ref={second}
           label="MIR after the step"
           hint="Paste the same function after the step."
           source={state.after}
           problems={ofSecond}
+          visit={visit.place?.isInAfter ? visit : undefined}
           {...handlersOf("after")}
         />
       )}
+      <ReadingNotes />
+      {(state.source === "" || state.isWelcome) && <Commands />}
     </Section>
   );
 }

@@ -12,6 +12,7 @@ interface Entry {
   compare?: string[];
   note?: string;
   bug?: string;
+  tab?: string;
 }
 
 export interface Example {
@@ -21,12 +22,14 @@ export interface Example {
 
 const sources = import.meta.glob<string>("../../examples/*.mir", { query: "?raw", import: "default", eager: true });
 
-export const examples: Example[] = catalogue.map(({ name, title, step, layout, register, ...rest }: Entry) => {
+export const examples: Example[] = catalogue.map(({ name, title, step, layout, ...rest }: Entry) => {
   const source = sources[`../../examples/${name}.mir`] as string;
-  return {
-    title,
-    state: stateOf({ ...rest, source, pass: step, layout: layout as Layout, register: register || undefined }),
-  };
+  return { title, state: stateOf({ ...rest, source, pass: step, layout: layout as Layout }) };
 });
 
-export const firstExample = (examples[0] as Example).state;
+export const firstExample: State = { ...(examples[0] as Example).state, isWelcome: true };
+
+/** The bug that the state is about. A link to an example does not name it while its switch is off. */
+export function bugOf({ bug, source }: State): string | undefined {
+  return bug ?? examples.find(({ state }) => state.source === source)?.state.bug;
+}

@@ -1,12 +1,15 @@
 import { useState } from "react";
-import { useAnswer } from "../../backend/hooks";
+import { embedded } from "../../backend/assets";
+import type { Run } from "../../backend/exploration";
+import { useFreshAnswer } from "../../backend/hooks";
 import type { Frame, Origin } from "../../backend/model";
 import { writeLink } from "../../backend/oneOff";
 import { usePage } from "../../state/context";
 import type { Step } from "../../state/steps";
-import { CopyButton, Dialog } from "../../ui/Dialog";
+import { CopyButton } from "../../ui/CopyButton";
+import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
-import { addressOf, currentLink, GITHUB_COMMENT_LIMIT } from "../share/link";
+import { addressOf, currentLink } from "../share/link";
 import { lanesFigure } from "./figure";
 import { offlinePage } from "./offline";
 import { markdownReport } from "./report";
@@ -39,15 +42,19 @@ export function Export({ onClose }: { onClose(): void }) {
 function Exports({ step, frame }: { step: Step; frame: Frame }) {
   const page = usePage();
   const { state, exploration } = page;
-  const { ask, verdict, outcome } = step;
+  const { ask, outcome } = step;
+  const judged = exploration?.run ? judgedStep(exploration.run, step.index) : step.index;
+  const verdict = exploration?.run?.verdicts[judged];
   const [failure, setFailure] = useState<string>();
-  const reproduction = useAnswer(ask, step.index, (explorer) => explorer.reproduction(step.index));
-  if (!reproduction) return <progress aria-label="Preparing" aria-busy />;
+  const reproduction = useFreshAnswer(ask, step.index, (explorer) => explorer.reproduction(step.index));
+  // A report must not leave out a finding that is still to come.
+  const isChecked = exploration?.isFinished || judged < (exploration?.run?.verdicts.length ?? 0);
+  if (!reproduction || page.isStale) return <progress aria-label="Preparing" aria-busy />;
   const { input, command, test, ownTest, caveat } = reproduction;
   const mir = () => ask((explorer) => explorer.mir(frame.step));
 
   async function report() {
-    const address = await addressOf(await currentLink(page)).catch(() => undefined);
+    const address = embedded ? undefined : await addressOf(await currentLink(page)).catch(() => undefined);
     return markdownReport({
       function: exploration?.functionName ?? "",
       triple: exploration?.triple ?? "",
@@ -60,7 +67,7 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
       command,
       input,
       output: await mir(),
-      address: address && address.length < GITHUB_COMMENT_LIMIT / 2 ? address : undefined,
+      address,
     });
   }
 
@@ -88,10 +95,10 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
       test ? () => test : undefined,
     ],
     ["Lit test for lanescope, which passes", "lanescope-test.mir", ownTest ? () => ownTest : undefined],
-    ["Bug report in Markdown", "report.md", report],
+    ["Bug report in Markdown", "report.md", isChecked ? report : undefined],
     ["Lanes as SVG", "lanes.svg", figure],
-    ["Page that opens offline", "lanescope.html", html],
-    ["Frame for a slide or a blog", "embed.html", embed],
+    ["Page that opens offline", "lanescope.html", embedded ? undefined : html],
+    ["Frame for a slide or a blog", "embed.html", embedded ? undefined : embed],
   ];
 
   async function save(file: string, make: Maker) {
@@ -140,4 +147,11 @@ function Exports({ step, frame }: { step: Step; frame: Frame }) {
       )}
     </>
   );
+}
+
+/** The step whose verdict covers this one: an allocator is checked with its rewriter. */
+function judgedStep({ plan, verdicts }: Run, index: number): number {
+  if (index === 0 || plan.steps[index]?.origin === "off") return index;
+  const judged = verdicts.findIndex((verdict, step) => step >= index && verdict !== undefined);
+  return judged >= 0 ? judged : Math.max(index, verdicts.length);
 }

@@ -3,14 +3,15 @@
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import type { CodeWindow } from "../../backend/model";
-import { SLOT_WIDTH } from "../code/Pane";
-import { SIGNS } from "../code/Row";
+import { SLOT_WIDTH } from "../code/metrics";
+import { SIGNS, textOf } from "../code/Row";
 import { GutterBody, GutterHeader } from "../lanes/Gutter";
 import { layOutGutter } from "../lanes/layout";
 import { ROW_HEIGHT } from "../lanes/rows";
 import { HEADER_HEIGHT } from "../lanes/shape";
 
 const WIDEST_GUTTER = 900;
+const BASELINE = 0.72 * ROW_HEIGHT;
 const CHARACTER_WIDTH = 7.3;
 /** What the style sheet may say about a shape. A file has no style sheet, so each shape carries its own. */
 const PAINT = [
@@ -49,14 +50,14 @@ export function lanesFigure(props: Props): string {
 }
 
 function Figure({ window, selected, heading }: Props) {
-  const { lines, ribbons } = window.after;
+  const { lines, ribbons, calls } = window.after;
   const clip = { top: window.firstRow * ROW_HEIGHT, bottom: (window.firstRow + lines.length) * ROW_HEIGHT };
   const constraints = { viewport: clip, widthLimit: WIDEST_GUTTER, selected };
   const layout = layOutGutter(ribbons, constraints);
   const gutter = { ...constraints, layout, width: Math.min(layout.width, WIDEST_GUTTER) };
   const texts = lines.map((line) => {
     const remarks = [...(line?.remarks.map(({ text }) => text) ?? []), ...(line?.assignments ?? [])];
-    const code = line?.pieces.map(({ text }) => text).join("") ?? "";
+    const code = line ? textOf(line) : "";
     const sign = SIGNS[line?.change ?? "none"].padEnd(4 + 2 * (line?.depth ?? 0));
     return sign + [code, ...remarks].join("  ; ");
   });
@@ -75,19 +76,29 @@ function Figure({ window, selected, heading }: Props) {
         <GutterHeader gutter={gutter} />
       </g>
       <g transform={`translate(${SLOT_WIDTH} ${HEADER_HEIGHT})`}>
-        <GutterBody gutter={gutter} clip={clip} />
+        <GutterBody gutter={gutter} clip={clip} calls={calls} />
       </g>
-      {texts.map((text, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: rows have no identity but their position.
-        <g key={index} transform={`translate(0 ${HEADER_HEIGHT + (index + 0.7) * ROW_HEIGHT})`}>
-          <text x={SLOT_WIDTH - 6} textAnchor="end">
-            {lines[index]?.slot}
-          </text>
-          <text x={codeX} style={{ whiteSpace: "pre" }}>
-            {text}
-          </text>
-        </g>
-      ))}
+      {texts.map((text, index) => {
+        const { slot, change = "none" } = lines[index] ?? {};
+        const isOld = change === "removed" || change === "editedFrom";
+        return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: rows have no identity but their position.
+          <g key={index} data-change={change} transform={`translate(0 ${HEADER_HEIGHT + index * ROW_HEIGHT})`}>
+            {change !== "none" && <rect x={codeX - 4} width={width - codeX + 4} height={ROW_HEIGHT} />}
+            <text x={SLOT_WIDTH - 6} y={BASELINE} textAnchor="end">
+              {slot}
+            </text>
+            <text
+              x={codeX}
+              y={BASELINE}
+              style={{ whiteSpace: "pre" }}
+              textDecoration={isOld ? "line-through" : undefined}
+            >
+              {text}
+            </text>
+          </g>
+        );
+      })}
     </svg>
   );
 }

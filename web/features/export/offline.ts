@@ -1,10 +1,12 @@
 // One HTML file that holds the page, the backend, one pack and a link, and so opens without a network.
 
-import { CARGO_ID, type Cargo, fetchAsset, type OwnPack } from "../../backend/assets";
+import { CARRIED_ID, type Carried, fetchAsset, type OwnPack } from "../../backend/assets";
+
+/** The name of one of the bundle's files, as another imports it. */
+const CHUNK = /(?<=(?:from|import) ?\(?["`])\.\/([\w-]+\.js)/g;
 
 const POLICY = [
   "default-src 'none'",
-  "script-src data: 'wasm-unsafe-eval'",
   "worker-src blob:",
   "style-src data: 'unsafe-inline'",
   "connect-src data:",
@@ -17,28 +19,45 @@ export async function offlinePage(link: string, pack: string | OwnPack): Promise
   const sheet = document.querySelector<HTMLLinkElement>("link[rel=stylesheet]");
   if (!script || !sheet) throw new Error("only the built page can export itself: serve dist/ after npm run build");
 
-  const cargo: Cargo = { link, files: {} };
+  const carried: Carried = { link, files: {} };
   for (const name of ["worker", "module", ...(typeof pack === "string" ? [pack] : [])]) {
-    cargo.files[name] = await dataAddress(await fetchAsset(name));
+    carried.files[name] = await dataAddress(await fetchAsset(name));
   }
-  if (typeof pack !== "string") cargo.ownPack = { name: pack.name, bytes: [...pack.bytes] };
-  const textOf = async (address: string) => (await fetch(address)).text();
+  if (typeof pack !== "string") carried.ownPack = { name: pack.name, bytes: [...pack.bytes] };
   // The fonts stay behind, and the reader's own stand in.
   const css = (await textOf(sheet.href)).replace(/@font-face\s*\{[^}]*\}/g, "");
-  // The bundle resolves its assets' addresses as it starts, and a `data:` address is no base for that.
-  const code = (await textOf(script.src)).replaceAll(/import\.meta\.url/g, "document.baseURI");
+  const imports = await chunksFrom(script.src);
+  const nonce = crypto.getRandomValues(new Uint32Array(4)).join("");
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}; script-src data: 'nonce-${nonce}' 'wasm-unsafe-eval'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Lanescope</title>
 <link rel="stylesheet" href="${await dataAddress(new Blob([css], { type: "text/css" }))}">
 <div id="root"></div>
-<script type="application/json" id="${CARGO_ID}">${JSON.stringify(cargo).replaceAll("<", "\\u003c")}</script>
-<script type="module" src="${await dataAddress(new Blob([code], { type: "text/javascript" }))}"></script>
+<script type="application/json" id="${CARRIED_ID}">${JSON.stringify(carried).replaceAll("<", "\\u003c")}</script>
+<script type="importmap" nonce="${nonce}">${JSON.stringify({ imports })}</script>
+<script type="module" nonce="${nonce}">import "${Object.keys(imports)[0]}";</script>
 </html>
 `;
+}
+
+async function textOf(address: string | URL): Promise<string> {
+  return (await fetch(address)).text();
+}
+
+/** The bundle's files as an import map, the main one first. A `data:` address is no base for a relative one. */
+async function chunksFrom(main: string): Promise<Record<string, string>> {
+  const imports: Record<string, string> = {};
+  const names = new Set([main.split("/").at(-1) as string]);
+  for (const name of names) {
+    const code = await textOf(new URL(name, main));
+    for (const [, imported] of code.matchAll(CHUNK)) names.add(imported as string);
+    const portable = code.replaceAll(CHUNK, "$1").replaceAll(/import\.meta\.url/g, "document.baseURI");
+    imports[name] = await dataAddress(new Blob([portable], { type: "text/javascript" }));
+  }
+  return imports;
 }
 
 function dataAddress(blob: Blob): Promise<string> {

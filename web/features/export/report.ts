@@ -1,5 +1,7 @@
 // A bug report in Markdown. Whatever came from the user stands in a code fence, where nothing is markup.
 
+import { GITHUB_COMMENT_LIMIT } from "../../state/limits";
+
 export interface Report {
   function: string;
   triple: string;
@@ -14,8 +16,9 @@ export interface Report {
   address?: string;
 }
 
+/** It fits a GitHub comment if leaving out the link and the result can make it, and otherwise says that it does not. */
 export function markdownReport({ note, findings, command, input, output, address, ...facts }: Report): string {
-  const parts = [
+  const needed = [
     findings.length > 0 ? "## A step that goes wrong" : "## A step of register allocation",
     fence(
       Object.entries(facts)
@@ -26,10 +29,16 @@ export function markdownReport({ note, findings, command, input, output, address
     findings.length > 0 && `### Findings\n\n${fence(findings.join("\n\n"))}`,
     command && `### To reproduce\n\n${fence(command, "sh")}`,
     folded("input.mir", input),
-    folded("Result", output),
-    address && `[Open in Lanescope](<${address}>)`,
   ];
-  return `${parts.filter(Boolean).join("\n\n")}\n`;
+  const result = folded("Result", output);
+  const link = address && `[Open in Lanescope](<${address}>)`;
+  const join = (parts: (string | false | undefined)[]) => `${parts.filter(Boolean).join("\n\n")}\n`;
+
+  const versions = [join([...needed, result, link]), join([...needed, result])];
+  if (command) versions.push(join([...needed, "The result is left out for its length. The command makes it."]));
+  const limit = GITHUB_COMMENT_LIMIT.toLocaleString("en");
+  const warning = `> This report is too long for a GitHub comment, which holds ${limit} characters. Attach it as a file, or reduce the case first.`;
+  return versions.find(({ length }) => length <= GITHUB_COMMENT_LIMIT) ?? join([warning, ...needed, result]);
 }
 
 function folded(title: string, mir: string): string {

@@ -3,14 +3,14 @@
 import { useState } from "react";
 import { usePage } from "../../state/context";
 import { linkOf } from "../../state/state";
-import { CopyButton } from "../../ui/Dialog";
+import { CopyButton } from "../../ui/CopyButton";
 import { addressOf } from "../share/link";
 import { Finding } from "./Finding";
 
-export function Crashes({ retry }: { retry(): void }) {
+export function Crashes() {
   const { exploration, state } = usePage();
   const [failure, setFailure] = useState<string>();
-  const { crash, restarts = [] } = exploration ?? {};
+  const { crash, restarts = [], retry } = exploration ?? {};
   const link = (pass = state.pass) => (
     <CopyButton text={() => addressOf({ ...linkOf(state), pass, digest: undefined })} onFailure={setFailure}>
       Copy a link that reproduces it

@@ -1,16 +1,18 @@
 import { useState } from "react";
-import type { FindingView } from "../../backend/model";
 import { usePage } from "../../state/context";
-import type { Step } from "../../state/steps";
+import { drawnFinding, type Step } from "../../state/steps";
 import { Reduce } from "../reduce/Reduce";
 
 /** The finding that the lanes show in red, with the instructions that it turns on. */
-export function FindingBar({ step, finding }: { step: Step; finding: FindingView }) {
-  const { show } = usePage();
+export function FindingBar({ step }: { step: Step }) {
+  const { show, isStale } = usePage();
   const [isReducing, setReducing] = useState(false);
+  const finding = drawnFinding(step);
+  if (!finding) return null;
   return (
     <section className="notice failure finding-bar" aria-label="This finding">
-      <div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <div tabIndex={0}>
         <p>{finding.sentence}</p>
         <dl>
           {finding.facts.map(({ label, text, instruction }) => (
@@ -35,7 +37,7 @@ export function FindingBar({ step, finding }: { step: Step; finding: FindingView
           )}
         </dl>
       </div>
-      <button type="button" className="control" onClick={() => setReducing(true)}>
+      <button type="button" className="control" disabled={isStale} onClick={() => setReducing(true)}>
         Reduce
       </button>
       {isReducing && <Reduce step={step} onClose={() => setReducing(false)} />}

@@ -1,5 +1,5 @@
 import type { Run } from "../../backend/explore";
-import type { FindingView } from "../../backend/model";
+import type { Complaint, Failure, FindingView } from "../../backend/model";
 import type { View } from "../../state/state";
 
 export interface ListedFinding extends FindingView {
@@ -27,5 +27,18 @@ export function listFindings({ plan, verdicts }: Run): ListedFinding[] {
       };
       return { ...finding, step, index, culprit: verdict?.detail ?? pass ?? "", view };
     });
+  });
+}
+
+/** The steps that failed, and the dumps that disagree with what LLVM printed beside them. */
+export function failedSteps({ plan, outcomes }: Run) {
+  return outcomes.flatMap(({ outcome: { failure, complaints } }, step) => {
+    const pass = plan.steps[step]?.name;
+    const listed = (heading: string, { message, instruction, register }: Failure & Partial<Complaint>) => {
+      const view: View = { pass, register, instructions: instruction === undefined ? [] : [instruction] };
+      return { heading, message, view };
+    };
+    const own = complaints.map((complaint) => listed(`LLVM's own state at ${pass}`, complaint));
+    return failure ? [listed(`${pass} failed`, failure), ...own] : own;
   });
 }

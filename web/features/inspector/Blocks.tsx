@@ -8,8 +8,8 @@ import type { BlockView } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { reveal } from "../../ui/reveal";
 import { routeArcs } from "./arcs";
-import type { TabProps } from "./Inspector";
 import { useStory } from "./Selection";
+import type { TabProps } from "./tabProps";
 
 const BLOCK_HEIGHT = 30;
 const TRACK_WIDTH = 8;

@@ -4,8 +4,8 @@ import "./flow.css";
 import { useAnswer } from "../../backend/hooks";
 import type { FlowNode } from "../../backend/model";
 import { usePage } from "../../state/context";
-import type { TabProps } from "./Inspector";
 import { type Cell, layOutLayers } from "./layers";
+import type { TabProps } from "./tabProps";
 
 const NODE = { width: 132, height: 36 };
 const PITCH = { x: 152, y: 46 };

@@ -1,77 +1,81 @@
-// The tabs that answer questions about the selection.
+// The tabs that answer questions about the selection. It is open for as long as the state names a tab.
 
 import "./inspector.css";
-import { type ComponentType, useId } from "react";
-import type { Ask } from "../../backend/explore";
-import type { Moment } from "../../backend/model";
+import { X } from "lucide-react";
+import { Tabs } from "radix-ui";
 import { usePage } from "../../state/context";
 import { toggled } from "../../state/flags";
+import { IconButton } from "../../ui/IconButton";
 import { useKeys } from "../../ui/keys";
-import { Blocks } from "./Blocks";
-import { DataFlow } from "./DataFlow";
-import { History } from "./History";
-import { Registers } from "./Registers";
-import { Selection } from "./Selection";
+import { useIsCompact } from "../../ui/screen";
+import { TABS, type TabName } from "./tabs";
 
-export interface TabProps {
-  ask: Ask;
-  moment: Moment;
+function useTabs() {
+  const { state, exploration } = usePage();
+  const isCompact = useIsCompact();
+  const isOffered = (tab: TabName) => {
+    if (tab === "dataFlow") return exploration?.run?.plan.isGeneric;
+    // A wider screen has the decisions under the passes.
+    return tab !== "decisions" || isCompact;
+  };
+  const tabs = (Object.keys(TABS) as TabName[]).filter(isOffered);
+  return { tabs, current: tabs.find((tab) => tab === state.tab) ?? (tabs[0] as TabName) };
 }
 
-/** Links name a tab by its key. */
-const TABS: Record<string, [title: string, ComponentType<TabProps>]> = {
-  dataFlow: ["Data flow", DataFlow],
-  why: ["Why", Selection],
-  history: ["History", History],
-  registers: ["Registers", Registers],
-  cfg: ["CFG", Blocks],
-};
+/** Binds the keys that act on the selected register or open the inspector, and returns what they do. */
+export function useInspectorKeys() {
+  const { state, show } = usePage();
+  const { tabs, current } = useTabs();
+  const { register, pinned, focus, tab } = state;
+  const actions = {
+    why: () => show({ tab: "why" }),
+    tab: () => show({ tab: tab ? tabs[(tabs.indexOf(current) + 1) % tabs.length] : current }),
+    pin: () => register && show({ pinned: toggled(pinned, register) }),
+    focus: () => show({ focus: focus === register ? undefined : register }),
+  };
+  useKeys(actions);
+  return actions;
+}
 
 export function Inspector() {
-  const { state, step, exploration, show } = usePage();
-  const id = useId();
-  const tabs = Object.keys(TABS).filter((tab) => tab !== "dataFlow" || exploration?.run?.plan.isGeneric);
-  const current = tabs.find((tab) => tab === state.tab) ?? (tabs[0] as string);
-  const Tab = TABS[current]?.[1] as ComponentType<TabProps>;
-
+  const { state, step, show } = usePage();
+  const { tabs, current } = useTabs();
+  const actions = useInspectorKeys();
   const { register, pinned, focus } = state;
-  const pin = () => register && show({ pinned: toggled(pinned, register) });
-  const fold = () => show({ focus: focus === register ? undefined : register });
-  const next = () => show({ tab: tabs[(tabs.indexOf(current) + 1) % tabs.length] });
-  useKeys({ why: () => show({ tab: "why" }), tab: next, pin, focus: fold });
+  const { Content } = TABS[current];
 
   return (
-    <section className="section inspector" aria-label="Inspector">
-      <header>
-        <div role="tablist">
-          {tabs.map((tab) => (
-            <button
-              key={tab}
-              id={id + tab}
-              type="button"
-              role="tab"
-              aria-selected={tab === current}
-              onClick={() => show({ tab })}
-            >
-              {TABS[tab]?.[0]}
-            </button>
-          ))}
-        </div>
-        {register && (
-          <>
-            <button type="button" className="control" aria-pressed={pinned.includes(register)} onClick={pin}>
-              Pin {register}
-            </button>
-            <button type="button" className="control" aria-pressed={focus === register} onClick={fold}>
-              Fold to it
-            </button>
-          </>
-        )}
-      </header>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <div className="scrolls" role="tabpanel" aria-labelledby={id + current} tabIndex={0}>
-        {step?.moment && <Tab ask={step.ask} moment={step.moment} />}
-      </div>
-    </section>
+    <Tabs.Root asChild value={current} onValueChange={(tab) => show({ tab })}>
+      <section className="section inspector" aria-label="Inspector">
+        <header>
+          <Tabs.List aria-label="Inspector">
+            {tabs.map((tab) => (
+              <Tabs.Trigger key={tab} value={tab}>
+                {TABS[tab].title}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          {register && (
+            <span className="register-tools">
+              <button
+                type="button"
+                className="control quiet"
+                aria-pressed={pinned.includes(register)}
+                onClick={actions.pin}
+              >
+                Pin {register}
+              </button>
+              <button type="button" className="control quiet" aria-pressed={focus === register} onClick={actions.focus}>
+                Fold to it
+              </button>
+            </span>
+          )}
+          <IconButton icon={X} label="Close the inspector" onClick={() => show({ tab: undefined })} />
+        </header>
+        <Tabs.Content value={current} className="scrolls">
+          {step?.moment && <Content ask={step.ask} moment={step.moment} />}
+        </Tabs.Content>
+      </section>
+    </Tabs.Root>
   );
 }

@@ -1,6 +1,6 @@
 import { useAnswer } from "../../backend/hooks";
 import { Hint } from "../../ui/Section";
-import type { TabProps } from "./Inspector";
+import type { TabProps } from "./tabProps";
 
 export function Interval({ ask, moment, register }: TabProps & { register: string }) {
   const answer = useAnswer(ask, [moment, register], async (explorer) => ({

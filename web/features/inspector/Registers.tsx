@@ -1,23 +1,23 @@
 // The register file: who holds each register at the cursor, and against time. It fills in as an allocator works.
 
 import "./registers.css";
-import { useAnswer } from "../../backend/hooks";
+import { useReply } from "../../backend/hooks";
 import type { Occupancy, Seat } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { Hint } from "../../ui/Section";
 import { colourOf } from "../lanes/colour";
-import type { TabProps } from "./Inspector";
+import type { TabProps } from "./tabProps";
 
 export function Registers({ ask, moment }: TabProps) {
   const { state, show } = usePage();
   const [cursor] = state.instructions;
-  const chart = useAnswer(ask, [moment, cursor], (explorer) => explorer.occupancy(moment, cursor));
-  if (!chart) return null;
+  const { answer: chart, isFresh } = useReply(ask, [moment, cursor], (explorer) => explorer.occupancy(moment, cursor));
+  if (!chart) return <div aria-busy />;
   if (chart.banks.length === 0) return <Hint>The function uses no register that can be allocated.</Hint>;
   const { queue, queueLength, banks, start, end } = chart;
 
   return (
-    <div className="registers">
+    <div className="registers" aria-busy={!isFresh}>
       {queueLength > 0 && (
         <section aria-label="Queue">
           Next in the queue:{" "}
@@ -36,7 +36,7 @@ export function Registers({ ask, moment }: TabProps) {
               <th scope="col">
                 {bank.class} ({bank.available})
               </th>
-              <th scope="col">{chart.cursor !== undefined && "at the cursor"}</th>
+              {chart.cursor === undefined ? <td /> : <th scope="col">at the cursor</th>}
               <th scope="col">
                 from {start}B to {end}B
               </th>

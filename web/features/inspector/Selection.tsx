@@ -1,11 +1,11 @@
 // The selected register's lanes at the selected instruction, and that instruction's four slots.
 
-import { useAnswer } from "../../backend/hooks";
+import { useAnswer, useReply } from "../../backend/hooks";
 import type { LaneStory } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { Hint, Prose } from "../../ui/Section";
-import type { TabProps } from "./Inspector";
 import { Interval } from "./Interval";
+import type { TabProps } from "./tabProps";
 
 export function Selection(props: TabProps) {
   const { register, instructions } = usePage().state;
@@ -25,23 +25,24 @@ export function Selection(props: TabProps) {
 /** The selected lane's story, or else that of the first lane that is live. */
 export function useStory({ ask, moment }: TabProps) {
   const { register, lane, instructions } = usePage().state;
-  const explanation = useAnswer(ask, [moment, register, instructions], async (explorer) =>
+  const { answer: explanation, isFresh } = useReply(ask, [moment, register, instructions], async (explorer) =>
     register ? explorer.explain(moment, register, instructions[0]) : undefined,
   );
   const find = (test: (story: LaneStory) => boolean) => explanation?.lanes.find(test);
   return {
     explanation,
+    isFresh,
     story: find(({ name }) => name === lane) ?? find(({ state }) => state === "live") ?? find(() => true),
   };
 }
 
 function Lanes(props: TabProps) {
   const { state, show } = usePage();
-  const { explanation, story } = useStory(props);
+  const { explanation, story, isFresh } = useStory(props);
   if (!explanation || !story) return null;
   const { instruction } = story;
   return (
-    <section aria-label="Lanes here">
+    <section aria-label="Lanes here" aria-busy={!isFresh}>
       <h3>
         {state.register} <span>just after {explanation.at}</span>
       </h3>
@@ -62,7 +63,12 @@ function Lanes(props: TabProps) {
       <p>
         <Prose text={story.why} /> {story.path.length > 1 && <code>{story.path.join(" → ")} </code>}
         {instruction !== undefined && instruction !== state.instructions[0] && (
-          <button type="button" className="link" onClick={() => show({ instructions: [instruction] })}>
+          <button
+            type="button"
+            className="link"
+            disabled={!isFresh}
+            onClick={() => show({ instructions: [instruction] })}
+          >
             Go there
           </button>
         )}

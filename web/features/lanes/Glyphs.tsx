@@ -11,6 +11,7 @@ export const MARK_NAMES: Record<MarkKind, string> = {
   deadEarlyClobber: "dead early-clobber def",
   undefinedUse: "undefined read",
   leftUndefined: "left undefined",
+  clobbered: "clobbered by the call",
 };
 
 export function markY(kind: MarkKind, row: number): number {
@@ -31,6 +32,8 @@ function outline(kind: MarkKind, stripeWidth: number): string {
     case "earlyClobber":
     case "deadEarlyClobber":
       return `M0,${-r - 1} L${r + 1},0 L0,${r + 1} L${-r - 1},0 Z`;
+    case "clobbered":
+      return `M${-r},${-r} H${r} V${r} H${-r} Z`;
     case "undefinedUse":
       return `M${-r},${-r} L${r},${r} M${-r},${r} L${r},${-r}`;
   }
@@ -69,6 +72,7 @@ export const OVERLAY_NAMES: Record<OverlayKind, string> = {
   onlyOurs: "live only for Lanescope",
   gained: "newly live",
   lost: "no longer live",
+  reserved: "reserved",
 };
 
 /** A broken lane zigzags, LLVM's interval runs along the right edge and a change along the left; a dispute is boxed. */
@@ -80,7 +84,14 @@ export function OverlayGlyph({ kind, x, top, bottom, stripeWidth }: SegmentGlyph
   });
   const box = `M${x - half},${top} H${x + half} V${bottom} H${x - half} Z`;
   const edge = (side: number) => `M${x + side * half},${top} V${bottom}`;
-  const shapes = { reported: edge(1), gained: edge(-1), lost: edge(-1), onlyLlvm: box, onlyOurs: box };
+  const shapes = {
+    reported: edge(1),
+    gained: edge(-1),
+    lost: edge(-1),
+    reserved: edge(0),
+    onlyLlvm: box,
+    onlyOurs: box,
+  };
   return (
     <path
       className={`overlay ${kind}`}
@@ -88,5 +99,16 @@ export function OverlayGlyph({ kind, x, top, bottom, stripeWidth }: SegmentGlyph
     >
       <title>{OVERLAY_NAMES[kind]}</title>
     </path>
+  );
+}
+
+/** Whatever crosses this line must be in a register that the call preserves. */
+export function CallGlyph({ y, width, title }: { y: number; width: number; title?: string }) {
+  return (
+    <g className="call">
+      {title && <title>{title}</title>}
+      <rect y={y - 4} width={width} height={8} />
+      <path d={`M0,${y} H${width}`} />
+    </g>
   );
 }

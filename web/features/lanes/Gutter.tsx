@@ -2,8 +2,9 @@
 
 import "./lanes.css";
 import { type MouseEvent, memo, type ReactNode, useEffect, useMemo, useRef } from "react";
-import type { Ribbon } from "../../backend/model";
+import type { Call, Ribbon } from "../../backend/model";
 import { colourOf } from "./colour";
+import { CallGlyph } from "./Glyphs";
 import {
   type Constraints,
   type GutterLayout,
@@ -13,7 +14,7 @@ import {
   type PlacedRibbon,
 } from "./layout";
 import { Cap, fullName, OnEnd, Stripes } from "./Ribbon";
-import { pointY, type Span } from "./rows";
+import { overlaps, pointY, rowSpan, type Span } from "./rows";
 import { CAP_PADDING, HEADER_HEIGHT } from "./shape";
 
 export interface Gutter extends Constraints {
@@ -22,7 +23,7 @@ export interface Gutter extends Constraints {
 }
 
 /** The gutter widens by this much at a time, and does not narrow again, so that the code seldom moves. */
-const WIDTH_STEP = 48;
+const WIDTH_STEP = 32;
 
 export function useGutter(
   ribbons: Ribbon[],
@@ -76,11 +77,26 @@ export const GutterHeader = memo(function GutterHeader({ gutter, onSelect }: Pro
   );
 });
 
-/** `clip` is the stretch of the listing that has rows drawn. */
-export const GutterBody = memo(function GutterBody({ gutter, clip, onSelect }: Props & { clip: Span }) {
+interface BodyProps extends Props {
+  /** The stretch of the listing that has rows drawn. */
+  clip: Span;
+  calls: Call[];
+}
+
+export const GutterBody = memo(function GutterBody({ gutter, clip, calls, onSelect }: BodyProps) {
   const { layout, viewport } = gutter;
   return (
     <Canvas gutter={gutter} height={clip.bottom - clip.top} label="Lane liveness">
+      {calls
+        .filter(({ row }) => overlaps(rowSpan(row), clip))
+        .map(({ row, description }) => (
+          <CallGlyph
+            key={row}
+            y={pointY({ row, slot: "register" }) - clip.top}
+            width={Math.max(gutter.width, layout.width)}
+            title={description}
+          />
+        ))}
       {layout.threads.map((ribbon, index) => (
         <Register
           key={ribbon.register}

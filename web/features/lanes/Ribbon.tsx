@@ -20,6 +20,8 @@ export function Stripes({ placed, clip }: { placed: PlacedRibbon; clip: Span }) 
   const { stripeWidth } = shape;
   const local = (y: number) => Math.min(Math.max(y, clip.top), clip.bottom) - clip.top;
   const height = local(placed.bottom) - local(placed.top);
+  // A physical register has its column to itself, so its clobbers are drawn below its last use too.
+  const belowCap = { top: placed.top, bottom: placed.ownsColumn ? clip.bottom : placed.bottom };
 
   function draw(stripe: Stripe, index: number) {
     const x = stripeMiddle(shape, index, ribbon.stripes.length);
@@ -41,7 +43,7 @@ export function Stripes({ placed, clip }: { placed: PlacedRibbon; clip: Span }) 
           return overlaps(span, placed) && <OverlayGlyph key={`${kind} ${span.top} ${span.bottom}`} {...look} />;
         })}
         {stripe.marks
-          .filter(({ row }) => overlaps(rowSpan(row), placed))
+          .filter(({ row, kind }) => overlaps(rowSpan(row), kind === "clobbered" ? belowCap : placed))
           .map(({ kind, row }) => (
             <g key={kind + row}>
               <title>{`${title}\n${MARK_NAMES[kind]}`}</title>

@@ -12,6 +12,8 @@ export interface PlacedRibbon extends Span {
   ribbon: Ribbon;
   x: number;
   shape: Shape;
+  /** No other ribbon stands above or below it. */
+  ownsColumn: boolean;
 }
 
 export interface GutterLayout {
@@ -98,16 +100,16 @@ function arrange(
   const bundleWidth = Math.ceil((threads.length * threadWidth) / NARROWEST_BUNDLE) * NARROWEST_BUNDLE;
 
   const previousX = new Map(previous?.ribbons.map(({ ribbon, x }) => [ribbon.register, x]));
+  const keepsOrder = isRegisterFile(visible);
   const shaped = visible
     .filter((each) => !isThread(each))
     .map(({ ribbon, top, bottom, isSelected }) => {
       const shape = shapeOf(ribbon, isSelected ? { ...(scale === DENSE ? COMPACT : scale), labels: "all" } : scale);
-      return { ribbon, top, bottom, shape };
+      return { ribbon, top, bottom, shape, ownsColumn: keepsOrder && ribbon.class === undefined };
     });
-  const keepsOrder = isRegisterFile(visible);
-  const boxes = shaped.map(({ ribbon, top, bottom, shape }) => {
+  const boxes = shaped.map(({ ribbon, top, bottom, shape, ownsColumn }) => {
     const width = shape.width + scale.gap;
-    if (keepsOrder && ribbon.class === undefined) return { width, top: -Infinity, bottom: Infinity };
+    if (ownsColumn) return { width, top: -Infinity, bottom: Infinity };
     return { width, top: top - shape.capHeight, bottom, preferredX: previousX.get(ribbon.register) };
   });
   const xs = pack(boxes, bundleWidth + scale.gap);

@@ -2,7 +2,7 @@
 
 import type { Point, SlotName } from "../../backend/model";
 
-export const ROW_HEIGHT = 22;
+export const ROW_HEIGHT = 19;
 
 /** How far down its row each slot is. An early clobber is written above where the instruction reads. */
 const SLOT_DEPTH: Record<SlotName, number> = { block: 0, earlyClobber: 0.22, register: 0.5, dead: 0.8 };

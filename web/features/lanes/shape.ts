@@ -86,7 +86,9 @@ export interface Presence extends Span {
 /** The stretch that a ribbon's visible segments and marks cover, in whole rows. */
 export function presenceIn(ribbon: Ribbon, viewport: Span): Presence | undefined {
   const isVisible = (span: Span) => overlaps(span, viewport);
-  const marks = ribbon.stripes.flatMap((stripe) => stripe.marks.map((mark) => rowSpan(mark.row))).filter(isVisible);
+  // A call clobbers most registers, which is no reason to draw them all.
+  const named = ribbon.stripes.flatMap(({ marks }) => marks.filter(({ kind }) => kind !== "clobbered"));
+  const marks = named.map(({ row }) => rowSpan(row)).filter(isVisible);
   const segments = ribbon.stripes
     .flatMap((stripe) => [...stripe.segments, ...stripe.overlays])
     .map(({ start, end }) => ({ top: rowSpan(start.row).top, bottom: pointY(end) }))

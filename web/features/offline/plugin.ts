@@ -7,7 +7,7 @@ import { build, type Plugin } from "vite";
 import { PAGE, type Release, SERVICE_WORKER } from "./release.ts";
 
 /** The targets of the lessons and the examples. */
-const MAIN_TARGETS = ["aarch64", "amdgpu", "arm", "hexagon", "riscv", "x86"];
+const MAIN_TARGETS = ["aarch64", "amdgpu", "arm", "hexagon", "powerpc", "riscv", "systemz", "x86"];
 
 export const serviceWorker: Plugin = {
   name: "service-worker",

@@ -1,19 +1,12 @@
-import { useState } from "react";
-import { parseFlags } from "../../state/flags";
+import { usePage } from "../../state/context";
+import { commandLine } from "../../state/flags";
+import type { FlagLine } from "../../state/state";
 
-interface Props {
-  label: string;
-  flags: string[];
-  onChange(flags: string[]): void;
-}
-
-/** A command line. Half a flag is an error, so it takes effect on Enter or on leaving the field. */
-export function FlagsField({ label, flags, onChange }: Props) {
-  const [typed, setTyped] = useState<string>();
-  function commit() {
-    if (typed !== undefined) onChange(parseFlags(typed));
-    setTyped(undefined);
-  }
+/** A command line, which takes effect on Enter or on leaving the field. */
+export function FlagsField({ label, field }: { label: string; field: FlagLine["field"] }) {
+  const { state, dispatch } = usePage();
+  const typed = state.flagLine?.field === field ? state.flagLine : undefined;
+  const enter = () => typed && dispatch({ type: "typeFlags", line: { ...typed, isEntered: true } });
   return (
     <label className="flags">
       {label}
@@ -22,10 +15,12 @@ export function FlagsField({ label, flags, onChange }: Props) {
         className="control"
         placeholder="as for llc"
         spellCheck={false}
-        value={typed ?? flags.join(" ")}
-        onChange={(event) => setTyped(event.target.value)}
-        onBlur={commit}
-        onKeyDown={(event) => event.key === "Enter" && commit()}
+        value={typed?.text ?? commandLine(state[field] ?? [])}
+        onChange={({ target }) =>
+          dispatch({ type: "typeFlags", line: { field, text: target.value, isEntered: false } })
+        }
+        onBlur={enter}
+        onKeyDown={(event) => event.key === "Enter" && enter()}
       />
     </label>
   );

@@ -1,39 +1,49 @@
 import "./passes.css";
-import { useEffect, useId, useState } from "react";
-import type { Run } from "../../backend/explore";
+import { useEffect, useId } from "react";
 import type { StepOutcome } from "../../backend/model";
 import { usePage } from "../../state/context";
-import { lastReachable, useStepKeys } from "../../state/steps";
+import { lastReachable } from "../../state/steps";
 import { useKeys } from "../../ui/keys";
+import { listKeys } from "../../ui/listKeys";
 import { Section } from "../../ui/Section";
+import { usePreference } from "../../ui/storage";
 import { VerdictMark } from "../findings/VerdictMark";
 import { Progress } from "./Progress";
-
-const LIST_KEYS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, End: Infinity, Home: -Infinity };
+import { isUneventful, useStepKeys } from "./useStepKeys";
 
 export function Passes() {
   const { exploration, isStale, step, state, show } = usePage();
   const run = exploration?.run;
   const id = useId();
   const selectedId = step && `${id}${step.index}`;
-  const [isFolded, setFolded] = useState(false);
-  const isListed = (index: number) => !isFolded || !run || index === step?.index || !isIdle(run, index);
-  const move = useStepKeys(isListed);
-  useKeys({ foldSteps: () => setFolded(!isFolded) });
+  const [isFolded, toggleFolding] = usePreference("fold-steps");
+  const { listed, move } = useStepKeys();
+  useKeys({ foldSteps: toggleFolding });
 
+  // The selection also moves when steps above it are folded, and when another pane takes some of the list's room.
+  const position = listed.indexOf(step?.index ?? 0);
   useEffect(() => {
-    if (selectedId) document.getElementById(selectedId)?.scrollIntoView({ block: "nearest" });
-  }, [selectedId]);
+    const option = selectedId && position >= 0 ? document.getElementById(selectedId) : null;
+    if (!option?.parentElement) return;
+    const resizes = new ResizeObserver(() => option.scrollIntoView({ block: "nearest", inline: "center" }));
+    resizes.observe(option.parentElement);
+    return () => resizes.disconnect();
+  }, [selectedId, position]);
 
-  const idleCount = run?.outcomes.filter((_, index) => isIdle(run, index)).length ?? 0;
-  const tools = idleCount > 0 && (
-    <button type="button" className="control" aria-pressed={isFolded} onClick={() => setFolded(!isFolded)}>
-      Fold {idleCount} unchanged
+  const uneventful = run?.outcomes.filter((_, index) => isUneventful(run, index)).length ?? 0;
+  const tools = uneventful > 0 && (
+    <button
+      type="button"
+      className="control quiet"
+      title="Steps that changed nothing, or are only an analysis"
+      onClick={toggleFolding}
+    >
+      {isFolded ? "Show" : "Fold"} {uneventful} unchanged
     </button>
   );
   const isLog = run?.plan.steps.some(({ origin }) => origin === "llc");
   return (
-    <Section title="Passes" tools={tools}>
+    <Section title="Passes" className="pass-list" tools={tools}>
       {isLog && <p className="origin">llc's own steps, read from its log{state.resume && `, then ours`}</p>}
       <div
         className="passes scrolls"
@@ -42,57 +52,45 @@ export function Passes() {
         aria-activedescendant={selectedId}
         aria-busy={isStale || !exploration?.isFinished}
         tabIndex={0}
-        onKeyDown={(event) => {
-          const distance = LIST_KEYS[event.key];
-          if (distance === undefined) return;
-          event.preventDefault();
-          move(distance);
-        }}
+        onKeyDown={listKeys(move)}
       >
-        {run?.plan.steps.map(({ name, summary, origin, isInLlc }, index) => {
+        {listed.map((index) => {
+          const planned = run?.plan.steps[index];
+          if (!run || !planned) return null;
+          const { name, summary, origin, isInLlc } = planned;
           const timed = run.outcomes[index];
           const isReachable = index <= lastReachable(run);
           return (
-            isListed(index) && (
-              // biome-ignore lint/a11y: the listbox holds the focus and takes the keys.
-              <div
-                key={name}
-                id={`${id}${index}`}
-                role="option"
-                aria-selected={index === step?.index}
-                aria-disabled={!isReachable}
-                className={!timed || isIdle(run, index) ? "idle" : undefined}
-                data-origin={origin}
-                title={timed ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
-                onClick={() => isReachable && show({ pass: name })}
-              >
-                <span className="name">{name}</span> {origin === "off" && <span className="tag">off</span>}
-                {origin === "pass" && isLog && <span className="tag">ours</span>}
-                {!isInLlc && <span className="tag">not in llc</span>}
-                {name === state.base && <span className="tag">base</span>}
-                {run.comparison?.steps[index]?.differs && (
-                  <span className="tag" title="Differs from the other run">
-                    ≠
-                  </span>
-                )}
-                {timed && <Counts outcome={timed.outcome} />}
-                {!timed?.outcome.failure && <VerdictMark verdict={run.verdicts[index]} />}
-              </div>
-            )
+            // biome-ignore lint/a11y: the listbox holds the focus and takes the keys.
+            <div
+              key={name}
+              id={`${id}${index}`}
+              role="option"
+              aria-selected={index === step?.index}
+              aria-disabled={!isReachable}
+              className={!timed || isUneventful(run, index) ? "idle" : undefined}
+              data-origin={origin}
+              title={timed ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
+              onClick={() => isReachable && show({ pass: name })}
+            >
+              <span className="name">{name}</span> {origin === "off" && <span className="tag">off</span>}
+              {origin === "pass" && isLog && <span className="tag">ours</span>}
+              {!isInLlc && <span className="tag not-in-llc">not in llc</span>}
+              {name === state.base && <span className="tag">base</span>}
+              {run.comparison?.steps[index]?.differs && (
+                <span className="tag" title="Differs from the other run">
+                  ≠
+                </span>
+              )}
+              {timed && <Counts outcome={timed.outcome} />}
+              {!timed?.outcome.failure && <VerdictMark verdict={run.verdicts[index]} />}
+            </div>
           );
         })}
       </div>
       <Progress />
     </Section>
   );
-}
-
-function isIdle({ plan, outcomes, verdicts }: Run, index: number): boolean {
-  const outcome = outcomes[index]?.outcome;
-  if (!outcome || index === 0 || plan.steps[index]?.origin === "off" || verdicts[index]?.kind === "findings")
-    return false;
-  const { added, removed, edited } = outcome.changes;
-  return !outcome.failure && added + removed + edited + outcome.decisions === 0;
 }
 
 function Counts({ outcome: { changes, failure } }: { outcome: StepOutcome }) {

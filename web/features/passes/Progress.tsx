@@ -7,7 +7,7 @@ import { useKeys } from "../../ui/keys";
 export function Progress() {
   const { exploration, isStale } = usePage();
   const isCancelled = exploration?.isCancelled && !isStale;
-  useKeys({ cancel: () => (isCancelled ? exploration.retry?.() : exploration?.cancel?.()) });
+  useKeys({ cancel: () => (isCancelled ? exploration.retry() : exploration?.cancel()) });
   if (!exploration) return null;
   if (isCancelled) {
     return (

@@ -33,7 +33,8 @@ export function Reduce({ step: { ask, index }, onClose }: { step: Step; onClose(
 
   async function open() {
     const link = await ask((explorer) => explorer.reduced());
-    dispatch({ type: "open", state: stateOf({ ...link, pack: state.pack, layout: state.layout, bug: state.bug }) });
+    const { pack, layout, bug, note, ownFlags } = state;
+    dispatch({ type: "open", state: stateOf({ ...link, pack, layout, bug, note, ownFlags, isOwn: true }) });
     onClose();
   }
 

@@ -1,48 +1,31 @@
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { embedded } from "../../backend/assets";
 import { usePage } from "../../state/context";
-import { CopyButton, Dialog } from "../../ui/Dialog";
+import { GITHUB_COMMENT_LIMIT } from "../../state/limits";
+import { CopyButton } from "../../ui/CopyButton";
+import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
-import { LINK_EXTENSION } from "../editor/files";
 import { Reduce } from "../reduce/Reduce";
-import { addressOf, currentLink, GITHUB_COMMENT_LIMIT } from "./link";
+import { addressOf, currentLink, LINK_EXTENSION } from "./link";
 
 const TYPING_PAUSE_MS = 200;
 
 export function Share({ onClose }: { onClose(): void }) {
-  const page = usePage();
-  const { state, step, show } = page;
+  const { state, step, isStale, exploration, show } = usePage();
   const [isOneFunction, setOneFunction] = useState(false);
   const [isReducing, setReducing] = useState(false);
-  const [made, setMade] = useState<{ address?: string; failure?: string }>({});
-
-  const make = useEffectEvent(async () => {
-    const link = await currentLink(page);
-    const alone = isOneFunction && step && (await step.ask((explorer) => explorer.excerpt(link, step.index)));
-    return addressOf(alone || link);
-  });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: these are what the link is made of.
-  useEffect(() => {
-    let isCurrent = true;
-    setMade({});
-    const timer = setTimeout(async () => {
-      const result = await make().then(
-        (address) => ({ address }),
-        (error: Error) => ({ failure: error.message }),
-      );
-      if (isCurrent) setMade(result);
-    }, TYPING_PAUSE_MS);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
-  }, [state, isOneFunction, step?.ask, step?.moment?.step]);
+  const { address, failure } = useAddress(isOneFunction);
 
   if (isReducing && step) return <Reduce step={step} onClose={onClose} />;
-  const { address, failure } = made;
-  const isTooLong = address !== undefined && address.length > GITHUB_COMMENT_LIMIT;
+  const isTooLong = address !== undefined && address.length > GITHUB_COMMENT_LIMIT && !embedded;
+  const isShown = !isStale && !exploration?.isOfLastGoodText;
   return (
     <Dialog title="Share" onClose={onClose}>
-      <p>The link holds the input and all that is on screen. Nothing is uploaded.</p>
+      <p>
+        {embedded
+          ? "This page is a file, so a link to it would open nowhere else. Save the view as a file, which any Lanescope opens."
+          : "The link holds the input and all that is on screen. Nothing is uploaded."}
+      </p>
       <label className="field">
         Note for the reader
         <textarea
@@ -52,17 +35,18 @@ export function Share({ onClose }: { onClose(): void }) {
           onChange={(event) => show({ note: event.target.value || undefined })}
         />
       </label>
-      <label className="field">
-        Link
-        <input
-          type="text"
-          className="control"
-          readOnly
-          aria-busy={!address && !failure}
-          value={address ?? ""}
-          onFocus={(event) => event.target.select()}
-        />
-      </label>
+      {!embedded && (
+        <label className="field">
+          Link
+          <input
+            type="text"
+            className="control"
+            readOnly
+            value={address ?? ""}
+            onFocus={(event) => event.target.select()}
+          />
+        </label>
+      )}
       {state.pack && (
         <p className="notice">The link does not hold {state.pack.name}. Send that too, or export one HTML file.</p>
       )}
@@ -74,21 +58,23 @@ export function Share({ onClose }: { onClose(): void }) {
           Share less, or attach a file.
         </p>
       )}
-      <p className="buttons">
-        <CopyButton disabled={!address} text={() => address ?? ""}>
-          Copy link
-        </CopyButton>
+      <p className="buttons" aria-busy={!address && !failure}>
+        {!embedded && (
+          <CopyButton className="control primary" disabled={!address} text={() => address ?? ""}>
+            Copy link
+          </CopyButton>
+        )}
         <button
           type="button"
           className="control"
           aria-pressed={isOneFunction}
-          disabled={!step?.moment}
+          disabled={!step?.moment || !isShown}
           onClick={() => setOneFunction(!isOneFunction)}
         >
           Only this function
         </button>
         {step?.verdict?.kind === "findings" && (
-          <button type="button" className="control" onClick={() => setReducing(true)}>
+          <button type="button" className="control" disabled={!isShown} onClick={() => setReducing(true)}>
             Reduce it first
           </button>
         )}
@@ -104,4 +90,38 @@ export function Share({ onClose }: { onClose(): void }) {
       </p>
     </Dialog>
   );
+}
+
+/** The link to what is on screen now. It is absent from the very render in which any of that changes. */
+function useAddress(isOneFunction: boolean): { address?: string; failure?: string } {
+  const page = usePage();
+  const { state, step, isStale } = page;
+  const [ask, index] = [step?.ask, step?.moment?.step];
+  const subject = useMemo(
+    () => ({ state, isOneFunction, isStale, ask, index }),
+    [state, isOneFunction, isStale, ask, index],
+  );
+  const [made, setMade] = useState<{ subject: object; address?: string; failure?: string }>();
+
+  const make = useEffectEvent(async () => {
+    const link = await currentLink(page);
+    if (!isOneFunction || !step) return addressOf(link);
+    return addressOf(await step.ask((explorer) => explorer.excerpt(link, step.index)));
+  });
+  useEffect(() => {
+    if (subject.isStale) return;
+    let isCurrent = true;
+    const timer = setTimeout(async () => {
+      const result = await make().then(
+        (address) => ({ address }),
+        (error: Error) => ({ failure: error.message }),
+      );
+      if (isCurrent) setMade({ subject, ...result });
+    }, TYPING_PAUSE_MS);
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [subject]);
+  return made?.subject === subject ? made : {};
 }

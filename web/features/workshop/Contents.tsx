@@ -6,13 +6,15 @@ import { Dialog } from "../../ui/Dialog";
 import { Prose } from "../../ui/Section";
 import { addressOf } from "./address";
 import { builtInLessons, glossary, type NamedLesson } from "./catalogue";
-import { type Progress, placeOf, resetProgress, useProgress } from "./progress";
+import { useOwnLessons } from "./ownLessons";
+import { type Progress, resetProgress, useProgress, visitOf } from "./progress";
 import { Text } from "./Text";
 
 const alphabetical = glossary.toSorted((a, b) => String(a.spellings[0]).localeCompare(String(b.spellings[0]), "en"));
 
 export function Contents() {
   const progress = useProgress();
+  const ownLessons = useOwnLessons();
   const [isResetting, setResetting] = useState(false);
   function reset() {
     resetProgress();
@@ -31,6 +33,20 @@ export function Contents() {
             <Entry key={named.name} named={named} progress={progress} />
           ))}
         </ol>
+        {ownLessons.length > 0 && (
+          <section aria-label="From files and links">
+            <h3>From files and links</h3>
+            <ul>
+              {ownLessons.map(({ title, name, step }) => (
+                <li key={title}>
+                  <a className="link" href={addressOf(name, step)}>
+                    {title}
+                  </a>
+                </li>
+              ))}
+            </ul>
+          </section>
+        )}
         <p className="aside">
           Your progress stays in this browser.{" "}
           <button type="button" className="link" onClick={() => setResetting(true)}>
@@ -65,7 +81,7 @@ export function Contents() {
 
 function Entry({ named, progress }: { named: NamedLesson; progress: Progress }) {
   const { title, summary, steps } = named.lesson;
-  const visits = steps.map((step) => progress[placeOf(named, step)]);
+  const visits = steps.map((step) => visitOf(progress, named.key, step));
   const seen = visits.filter(Boolean).length;
   const right = visits.filter((visit) => visit?.wasRight).length;
   const exercises = steps.filter(({ cue }) => cue.exercise).length;

@@ -1,29 +1,28 @@
 // Asks a step's question, and says what the backend makes of the answer.
 
 import "./exercise.css";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { type MouseEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Ask } from "../../backend/explore";
 import { useAnswer } from "../../backend/hooks";
 import type { ChoiceGroup, Cue, Grade, Question } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { toggled } from "../../state/flags";
 import { Prose } from "../../ui/Section";
-import type { Visit } from "./progress";
+import type { Attempt } from "./useAttempt";
 
 interface Props {
   ask: Ask;
   cue: Cue;
   question: Question;
-  visit: Visit;
+  attempt: Attempt;
   /** Present once the answer has been given or shown. */
   grade: Grade | undefined;
-  record(visit: Visit): void;
 }
 
-export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit, grade, record }: Props) {
+export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, attempt, grade }: Props) {
   const { show } = usePage();
-  const [draft, setDraft] = useState<string[]>([]);
-  const chosen = grade ? (visit.answer ?? []) : draft;
+  const { picks, isShown } = attempt;
+  const chosen = attempt.answer ?? picks;
   const conflicts = useAnswer(ask, chosen, (explorer) => explorer.conflicts(cue, chosen)) ?? [];
   const clashing = conflicts.flatMap(({ choices }) => choices);
 
@@ -40,19 +39,20 @@ export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit
   useEffect(() => {
     if (presses > 0) (verdict.current ?? form.current)?.focus();
   }, [isGraded]);
-  function submit(next: Visit) {
+  function press(event: MouseEvent, action: () => void) {
+    // The second click of a double click lands on whatever has taken the first button's place.
+    if (event.detail > 1) return;
     setPresses(presses + 1);
-    if (isGraded) setDraft([]);
-    record(next);
+    action();
   }
 
   function choose({ takesMany, choices }: ChoiceGroup, id: string) {
     const isAlternative = (other: string) =>
       !takesMany && other !== id && choices.some((choice) => choice.id === other);
-    setDraft(toggled(draft, id).filter((other) => !isAlternative(other)));
+    attempt.pick(toggled(picks, id).filter((other) => !isAlternative(other)));
   }
   const isComplete = groups.every(
-    ({ takesMany, choices }) => takesMany || choices.some(({ id }) => draft.includes(id)),
+    ({ takesMany, choices }) => takesMany || choices.some(({ id }) => picks.includes(id)),
   );
 
   return (
@@ -62,7 +62,7 @@ export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit
         {groups[0]?.takesMany && <span className="aside"> Mark all that are.</span>}
       </p>
       {groups.map((group) => (
-        <fieldset key={group.label} aria-label={group.label || "Choices"} disabled={isGraded}>
+        <fieldset key={group.label} aria-label={group.label || "Choices"} disabled={attempt.answer !== undefined}>
           {group.label && <code>{group.label}</code>}
           {group.choices.map(({ id, label, detail }) => (
             <button
@@ -89,9 +89,9 @@ export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit
       </ul>
       {grade ? (
         <div ref={verdict} className="outcome" role="status" tabIndex={-1}>
-          <p className={visit.isShown ? "headline" : grade.isRight ? "headline right" : "headline wrong"}>
-            <b>{visit.isShown ? "The answer" : grade.isRight ? "Right" : "Not quite"}</b>
-            <button type="button" className="link" onClick={() => submit({})}>
+          <p className={isShown ? "headline" : grade.isRight ? "headline right" : "headline wrong"}>
+            <b>{isShown ? "The answer" : grade.isRight ? "Right" : "Not quite"}</b>
+            <button type="button" className="link" onClick={(event) => press(event, attempt.tryAgain)}>
               Try again
             </button>
           </p>
@@ -107,16 +107,16 @@ export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, visit
             type="button"
             className="control primary"
             disabled={!isComplete}
-            onClick={() => submit({ answer: draft })}
+            onClick={(event) => press(event, () => attempt.check(picks))}
           >
             Check
           </button>
           {wayOut && (
-            <button type="button" className="control" onClick={() => submit({ answer: [wayOut] })}>
+            <button type="button" className="control" onClick={(event) => press(event, () => attempt.check([wayOut]))}>
               {wayOut}
             </button>
           )}
-          <button type="button" className="link" onClick={() => submit({ isShown: true })}>
+          <button type="button" className="link" onClick={(event) => press(event, attempt.reveal)}>
             Show the answer
           </button>
         </p>

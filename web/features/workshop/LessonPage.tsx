@@ -5,60 +5,69 @@ import { useEffect, useMemo, useRef } from "react";
 import { writeLink } from "../../backend/oneOff";
 import { PageContext } from "../../state/context";
 import { linkOf } from "../../state/state";
-import { CopyButton } from "../../ui/Dialog";
+import { CopyButton } from "../../ui/CopyButton";
+import { useIsCompact } from "../../ui/screen";
 import { addressOf, CONTENTS } from "./address";
 import { builtInLessons, glossary, type NamedLesson } from "./catalogue";
-import type { DryRun } from "./dryRun";
+import type { PreparedStep } from "./dryRun";
 import { Exercise } from "./Exercise";
 import { termFinder } from "./glossary";
 import type { LessonStep } from "./lesson";
-import { placeOf, recordVisit, useProgress } from "./progress";
+import { recordVisit } from "./progress";
 import { Stage } from "./Stage";
 import { Text } from "./Text";
 import { useArrows } from "./useArrows";
+import { useAttempt } from "./useAttempt";
+import { turnPage, useFit } from "./useFit";
 import { useScene } from "./useScene";
 
 interface Props {
   named: NamedLesson;
   step: LessonStep;
-  dryRun: DryRun;
+  prepared: PreparedStep;
   isProjected: boolean;
 }
 
-export function LessonPage({ named, step, dryRun, isProjected }: Props) {
-  const { lesson, name } = named;
-  const index = lesson.steps.indexOf(step);
-  const staging = dryRun.stagings[index];
-  const place = placeOf(named, step);
-  const visit = useProgress()[place];
-  const { page, grade, isAsking } = useScene(step, staging, visit);
+export function LessonPage({ named, step, prepared, isProjected }: Props) {
+  const { lesson, name, key } = named;
+  const { staging } = prepared;
+  const attempt = useAttempt(key, step, isProjected);
+  const { page, grade, isAsking } = useScene(step, prepared, attempt.answer);
   const findTerms = useMemo(() => termFinder([...glossary, ...lesson.terms]), [lesson]);
+  const isCompact = useIsCompact();
 
-  useEffect(() => recordVisit(place), [place]);
+  useEffect(() => recordVisit(key, step), [key, step]);
   useEffect(() => {
-    if (grade && visit?.answer && visit.wasRight !== grade.isRight) {
-      recordVisit(place, { ...visit, wasRight: grade.isRight });
-    }
-  }, [place, visit, grade]);
+    if (grade?.isRight && !attempt.isShown) attempt.markRight();
+  }, [grade, attempt]);
+
+  const [main, article] = [useRef<HTMLElement>(null), useRef<HTMLElement>(null)];
+  useFit(article, isProjected, step);
 
   // Tab and a screen reader go on from the new step's title.
   const heading = useRef<HTMLHeadingElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each step has a new title.
   useEffect(() => heading.current?.focus(), [step]);
 
-  const { previous, next } = neighbours(named, index);
+  const { previous, next } = neighbours(named, lesson.steps.indexOf(step));
+  const isGrading = isAsking && attempt.answer !== undefined;
+  /** A presenter's remote has only two buttons, so this one shows in turn all that the step has. */
+  function present() {
+    if (isGrading || turnPage(main.current, 1)) return;
+    if (isAsking) attempt.reveal();
+    else location.assign(next.address);
+  }
   useArrows({
-    back: () => location.assign(previous),
-    // A presenter's remote has only the two buttons.
-    forward: () => (isProjected && isAsking ? recordVisit(place, { isShown: true }) : location.assign(next.address)),
+    back: () => (isProjected && turnPage(main.current, -1)) || location.assign(previous),
+    forward: isProjected ? present : () => location.assign(next.address),
   });
 
   const exercise = step.cue.exercise;
+  const tab = step.panes.find((pane) => pane !== "passes" && pane !== "decisions");
   const ask = page.exploration?.run?.ask;
-  const isGrading = isAsking && (visit?.isShown || visit?.answer !== undefined);
   return (
     <PageContext value={page}>
-      <main className="lesson">
+      <main ref={main} className="lesson">
         <div className="reading">
           <nav className="steps" aria-label="Steps">
             {lesson.steps.map((other, position) => (
@@ -73,16 +82,15 @@ export function LessonPage({ named, step, dryRun, isProjected }: Props) {
               </a>
             ))}
           </nav>
-          <article key={place} className="scrolls" aria-label="Step" aria-busy={isGrading}>
+          <article ref={article} key={step.slug} className="scrolls" aria-label="Step" aria-busy={isGrading}>
             <h2 ref={heading} tabIndex={-1}>
               {step.title}
             </h2>
-            <Text nodes={step.text} findTerms={findTerms} />
+            <div className={grade && "lead-in"}>
+              <Text nodes={step.text} findTerms={findTerms} />
+            </div>
             {staging?.question && ask && (
-              <Exercise
-                {...{ ask, grade, cue: step.cue, question: staging.question, visit: visit ?? {} }}
-                record={(next) => recordVisit(place, next)}
-              />
+              <Exercise {...{ ask, grade, attempt }} cue={step.cue} question={staging.question} />
             )}
             {grade && <Text nodes={step.debrief} findTerms={findTerms} />}
           </article>
@@ -91,7 +99,7 @@ export function LessonPage({ named, step, dryRun, isProjected }: Props) {
               Back
             </a>
             <span className="extras">
-              <CopyButton key={place} text={() => new URL(addressOf(name, step.slug), location.href).href}>
+              <CopyButton key={step.slug} text={() => new URL(addressOf(name, step.slug), location.href).href}>
                 Copy link
               </CopyButton>
               <button
@@ -99,7 +107,7 @@ export function LessonPage({ named, step, dryRun, isProjected }: Props) {
                 className="control"
                 title="Opens this view with all the explorer's controls"
                 disabled={isAsking || !page.step}
-                onClick={async () => location.assign(`#${await writeLink(linkOf(page.state))}`)}
+                onClick={async () => location.assign(`#${await writeLink({ ...linkOf(page.state), tab })}`)}
               >
                 Explore
               </button>
@@ -112,7 +120,7 @@ export function LessonPage({ named, step, dryRun, isProjected }: Props) {
         <Stage
           panes={exercise?.kind === "guilty" ? ["passes", ...step.panes] : step.panes}
           asking={isAsking ? exercise?.kind : undefined}
-          isProjected={isProjected}
+          isCramped={isProjected || isCompact}
         />
       </main>
     </PageContext>

@@ -1,7 +1,6 @@
 // The explorer's own panes, as many of them as a step asks for.
 
 import "./stage.css";
-import type { ComponentType } from "react";
 import type { Exercise } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { flagList } from "../../state/flags";
@@ -10,12 +9,7 @@ import { Listing } from "../code/Listing";
 import { CompareBar } from "../compare/CompareBar";
 import { Decisions } from "../decisions/Decisions";
 import { FindingBar } from "../findings/FindingBar";
-import { Blocks } from "../inspector/Blocks";
-import { DataFlow } from "../inspector/DataFlow";
-import { History } from "../inspector/History";
-import type { TabProps } from "../inspector/Inspector";
-import { Registers } from "../inspector/Registers";
-import { Selection } from "../inspector/Selection";
+import { TABS } from "../inspector/tabs";
 import { Passes } from "../passes/Passes";
 import type { PaneName } from "./settings";
 
@@ -28,25 +22,18 @@ const PANES_WHILE_ASKING: Record<Exercise["kind"], PaneName[]> = {
   guilty: ["passes", "why", "registers", "cfg"],
 };
 
-const TABS: Partial<Record<PaneName, [title: string, ComponentType<TabProps>]>> = {
-  why: ["Why", Selection],
-  history: ["History", History],
-  registers: ["Registers", Registers],
-  cfg: ["CFG", Blocks],
-  dataFlow: ["Data flow", DataFlow],
-};
-
 interface Props {
   panes: PaneName[];
   /** The kind of the exercise that has yet to be answered. */
   asking: Exercise["kind"] | undefined;
-  isProjected: boolean;
+  /** There is room for only one pane under the code. */
+  isCramped: boolean;
 }
 
-export function Stage({ panes, asking, isProjected }: Props) {
+export function Stage({ panes, asking, isCramped }: Props) {
   const { step } = usePage();
   const shown = panes.filter((pane) => !asking || PANES_WHILE_ASKING[asking].includes(pane));
-  const lower = shown.filter((pane) => pane !== "passes").slice(0, isProjected ? 1 : undefined);
+  const lower = shown.filter((pane) => pane !== "passes").slice(0, isCramped ? 1 : undefined);
   return (
     <div className="stage" data-asking={asking}>
       {shown.includes("passes") && <Passes />}
@@ -55,13 +42,13 @@ export function Stage({ panes, asking, isProjected }: Props) {
         {lower.length > 0 && (
           <div className="lower">
             {lower.map((pane) => {
-              const [title, Tab] = TABS[pane] ?? [];
-              if (!title || !Tab) return <Decisions key={pane} />;
+              if (pane === "decisions") return <Decisions key={pane} />;
+              const { title, Content } = TABS[pane];
               return (
                 <Section key={pane} title={title}>
                   {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
                   <div className="inspector scrolls" tabIndex={0}>
-                    {step?.moment && <Tab ask={step.ask} moment={step.moment} />}
+                    {step?.moment && <Content ask={step.ask} moment={step.moment} />}
                   </div>
                 </Section>
               );
@@ -76,28 +63,22 @@ export function Stage({ panes, asking, isProjected }: Props) {
 function Code({ asking }: Pick<Props, "asking">) {
   const { state, step, exploration } = usePage();
   const plan = exploration?.run?.plan;
-  const finding = step?.frame?.finding === undefined ? undefined : step.verdict?.findings[step.frame.finding];
   const bugs = asking === "guilty" ? [] : flagList(state.flags, "replay-bug");
   const tools = plan && (
     <>
-      {asking === "live" && <span className="tag">the ribbons are hidden until you answer</span>}
-      {bugs.length > 0 && <span className="tag">replaying {bugs.join(", ")}</span>}
       {!plan.isGeneric && <span>Subregister liveness {plan.subregLiveness ? "on" : "off"}</span>}
-      {state.compare && (
-        <span>
-          Other run: <code>{state.compare.slice(state.flags.length).join(" ")}</code>
-        </span>
-      )}
+      {asking === "live" && <span className="tag">the ribbons are hidden until you answer</span>}
+      {bugs.length > 0 && <span className="tag bug">replaying {bugs.join(", ")}</span>}
     </>
   );
   return (
-    <Section title="Code" tools={tools} isBusy={!exploration}>
+    <Section title="Code" className="code" tools={tools} isBusy={!exploration}>
       {exploration?.crash && <p className="notice failure">The backend stopped: {exploration.crash}</p>}
       {!step && <Hint>{exploration ? "This step's code cannot be shown." : "Loading…"}</Hint>}
-      {step && state.compare && !asking && <CompareBar flags={state.compare} step={step} />}
+      {step && state.compare && !asking && <CompareBar step={step} />}
       {step?.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
-      {step && finding && <FindingBar step={step} finding={finding} />}
-      {step && <Listing key={state.source} step={step} />}
+      {step && <FindingBar step={step} />}
+      {step && <Listing key={state.textId} step={step} isLesson />}
     </Section>
   );
 }

@@ -1,10 +1,12 @@
 // The page under an address of the workshop: the table of contents, or a lesson.
 
 import "./workshop.css";
+import { SunMoon } from "lucide-react";
 import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import type { Mistake } from "../../backend/model";
+import { Brand } from "../../ui/Brand";
+import { IconButton } from "../../ui/IconButton";
 import { useKeys } from "../../ui/keys";
-import logo from "../../ui/logo.svg?inline";
 import { Hint, Prose } from "../../ui/Section";
 import { toggleTheme } from "../../ui/theme";
 import { Saving } from "../offline/Offline";
@@ -13,6 +15,7 @@ import { Contents } from "./Contents";
 import { builtInLessons, findLesson, type NamedLesson } from "./catalogue";
 import { useDryRun } from "./dryRun";
 import { LessonPage } from "./LessonPage";
+import { rememberLesson, useOwnLessons } from "./ownLessons";
 
 const PROJECTOR = "projector";
 
@@ -60,11 +63,9 @@ export function Workshop() {
         open(event.dataTransfer.files[0]);
       }}
     >
-      <header className="toolbar">
-        <h1>
-          <img src={logo} alt="" /> Lanescope
-        </h1>
-        <a className="link" href={CONTENTS}>
+      <header className="top-bar">
+        <Brand />
+        <a className="control quiet" href={CONTENTS}>
           Lessons
         </a>
         {named && (
@@ -75,10 +76,15 @@ export function Workshop() {
         <span className="spring" />
         <span className="extras">
           <Saving isDrawn />
-          <button type="button" className="control" title="A Markdown file" onClick={() => picker.current?.click()}>
+          <button
+            type="button"
+            className="control quiet"
+            title="A Markdown file"
+            onClick={() => picker.current?.click()}
+          >
             Open a lesson
           </button>
-          <button type="button" className="control" onClick={() => location.assign("#")}>
+          <button type="button" className="control quiet" onClick={() => location.assign("#")}>
             Explorer
           </button>
         </span>
@@ -91,12 +97,10 @@ export function Workshop() {
             target.value = "";
           }}
         />
-        <button type="button" className="control" aria-pressed={isProjected} onClick={toggleProjector}>
+        <button type="button" className="control quiet" aria-pressed={isProjected} onClick={toggleProjector}>
           Projector
         </button>
-        <button type="button" className="control" onClick={toggleTheme}>
-          Theme
-        </button>
+        <IconButton icon={SunMoon} label="Theme" onClick={toggleTheme} />
       </header>
       {(fileRefusal ?? refusal) && (
         <p className="notice failure" role="alert">
@@ -111,17 +115,23 @@ export function Workshop() {
 }
 
 function OpenLesson({ named, slug, isProjected }: { named: NamedLesson; slug?: string; isProjected: boolean }) {
-  const { steps } = named.lesson;
+  const { steps, title } = named.lesson;
   const dryRun = useDryRun(named.lesson);
-  const found = steps.find((step) => step.slug === slug);
+  const isOwn = !builtInLessons.includes(named);
+  const lastShown = useOwnLessons().find((own) => isOwn && own.title === title)?.step;
+  const found = steps.find((step) => step.slug === (slug ?? lastShown));
   const step = found ?? steps[0];
+  useEffect(() => {
+    if (isOwn && step) rememberLesson({ title, name: named.name, step: step.slug });
+  }, [isOwn, title, named, step]);
+  const prepared = step && dryRun?.steps[steps.indexOf(step)];
   if (!dryRun) return <Loading />;
   return (
     <>
       {dryRun.crash && <p className="notice failure">The backend stopped: {dryRun.crash}</p>}
       {slug && step && !found && <p className="notice">This lesson has no step '{slug}'. Here is its first.</p>}
       {dryRun.mistakes.length > 0 && <Mistakes mistakes={dryRun.mistakes} />}
-      {step && <LessonPage {...{ named, step, dryRun, isProjected }} />}
+      {step && prepared && <LessonPage {...{ named, step, prepared, isProjected }} />}
     </>
   );
 }

@@ -31,6 +31,9 @@ test("the example in the manual has no mistake", () => {
 
 test.each([
   ["```view\npass: a\n", "this `view` block is not closed before the next"],
+  ["```excercise\nask: guilty\n```", "this block is taken for `exercise`"],
+  ["```veiw\npass: greedy\n```", "this block is taken for `view`"],
+  ["```MIR\nbb.0:\n```", "this block is taken for `mir`"],
   ["```view\npass\n```", "expected `key: value`"],
   ["```view\nlayout: wide\n```", "unknown value `wide`"],
   ["```exercise\nask: live\nafter: RET\n```", "this block needs `registers`"],

@@ -3,32 +3,27 @@
 
 import { useEffect, useState } from "react";
 import { type Exploration, explore } from "../../backend/explore";
-import type { Link, Mistake, Phrase, Staging } from "../../backend/model";
+import type { Cue, Link, Mistake, Note, Phrase, Staging } from "../../backend/model";
+import { splitFlags } from "../../backend/oneOff";
 import { Workers } from "../../backend/workers";
-import { parseFlags } from "../../state/flags";
 import { type State, stateOf } from "../../state/state";
-import type { Lesson, LessonStep } from "./lesson";
+import { tokenize } from "../../ui/syntax/tokens";
+import type { Lesson, Program } from "./lesson";
 
 export interface DryRun {
-  /** By step. One whose code cannot be run has none. */
-  stagings: (Staging | undefined)[];
+  /** By step. */
+  steps: PreparedStep[];
   /** Those of the file too, in the order of its lines. */
   mistakes: Mistake[];
   /** Why the backend itself stopped. */
   crash?: string;
 }
 
-/** What the explorer must run for a step. */
-export function runOf({ program, flags, compare }: LessonStep): State {
-  return stateOf({
-    source: program.source,
-    flags: flagsOf([program.flags, flags]),
-    compare: compare && flagsOf([program.flags, flags, compare]),
-  });
-}
-
-function flagsOf(lines: (Phrase | undefined)[]): string[] {
-  return lines.flatMap((phrase) => parseFlags(phrase?.text ?? ""));
+export interface PreparedStep {
+  /** What the explorer must run. */
+  request: State;
+  /** Absent if the code cannot be run. */
+  staging: Staging | undefined;
 }
 
 /** Nothing until it is over. */
@@ -37,7 +32,7 @@ export function useDryRun(lesson: Lesson): DryRun | undefined {
   useEffect(() => {
     const workers = new Workers();
     runLesson(lesson, new Runs(workers))
-      .catch(({ message }: Error) => ({ stagings: [], mistakes: lesson.mistakes, crash: message }))
+      .catch(({ message }: Error) => ({ steps: [], mistakes: lesson.mistakes, crash: message }))
       .then((dryRun) => setDone({ lesson, dryRun }))
       .finally(() => workers.stop());
     return () => workers.stop();
@@ -47,28 +42,53 @@ export function useDryRun(lesson: Lesson): DryRun | undefined {
 
 async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promise<DryRun> {
   const mistakes = [...ofFile];
-  const stagings: DryRun["stagings"] = [];
-  const [tried, reported] = [new Set<Phrase>(), new Set<string>()];
+  const prepared: PreparedStep[] = [];
+  const reported = new Set<string>();
+  const split = new Map<Phrase, string[]>();
 
-  for (const step of steps) {
-    const { source, flags: opening } = step.program;
-    // The flags are added one line at a time, so that a new problem without a place is that of the last line.
-    const lines = [opening, step.flags, step.compare].filter((phrase) => phrase !== undefined);
-    for (const [index, phrase] of lines.entries()) {
-      if (tried.has(phrase)) continue;
-      tried.add(phrase);
-      const { problems } = await runs.run({ source, flags: flagsOf(lines.slice(0, index + 1)) });
-      for (const { message, place } of problems) {
-        const identity = `${opening.line} ${place?.line} ${message}`;
-        if (!reported.has(identity)) mistakes.push({ line: place ? opening.line + place.line : phrase.line, message });
-        reported.add(identity);
-      }
+  /** `earlier` and the flags of one more line. A new problem without a place is then that line's. */
+  async function addLine(earlier: string[], phrase: Phrase, { source, flags: opening }: Program): Promise<string[]> {
+    const known = split.get(phrase);
+    if (known) return [...earlier, ...known];
+    const own = await splitFlags(phrase.text).catch(({ message }: Error) => {
+      mistakes.push({ line: phrase.line, message });
+      return [];
+    });
+    split.set(phrase, own);
+    const flags = [...earlier, ...own];
+    const { problems, notes } = await runs.run({ source, flags });
+    const placed = problems.map(({ message, place }) => ({ message, line: place?.line }));
+    for (const { message, line } of [...placed, ...undefinedRegisters(notes, source)]) {
+      const identity = `${opening.line} ${line} ${message}`;
+      if (!reported.has(identity)) mistakes.push({ line: line ? opening.line + line : phrase.line, message });
+      reported.add(identity);
     }
-    const staging = await runs.stage(step);
-    stagings.push(staging);
+    return flags;
+  }
+
+  for (const [index, step] of steps.entries()) {
+    const { program } = step;
+    let flags = await addLine([], program.flags, program);
+    if (step.flags) flags = await addLine(flags, step.flags, program);
+    const compare = step.compare && (await addLine(flags, step.compare, program));
+    const request = stateOf({ source: program.source, flags, compare, textId: index });
+    const staging = await runs.stage(request, step.cue);
+    prepared.push({ request, staging });
     mistakes.push(...(staging?.mistakes ?? []));
   }
-  return { stagings, mistakes: mistakes.sort((a, b) => a.line - b.line) };
+  return { steps: prepared, mistakes: mistakes.sort((a, b) => a.line - b.line) };
+}
+
+/** The backend takes a register that nothing defines for the input of a fragment. In a lesson it is a slip. */
+function undefinedRegisters(notes: Note[], source: string): { message: string; line: number }[] {
+  const registersIn = (text: string) => tokenize(text).flatMap(({ kind, text }) => (kind === "register" ? [text] : []));
+  const incoming = notes.filter(({ message }) => /before any def|from outside/.test(message));
+  return incoming
+    .flatMap(({ message }) => registersIn(message))
+    .map((register) => ({
+      message: `nothing defines \`${register}\``,
+      line: 1 + source.split("\n").findIndex((line) => registersIn(line).includes(register)),
+    }));
 }
 
 /** Makes one run at a time. Its promises reject if the backend stops. */
@@ -94,8 +114,8 @@ class Runs {
     return Promise.race([this.#failure, this.#last.exploration]);
   }
 
-  async stage(step: LessonStep): Promise<Staging | undefined> {
-    const { run } = await this.run(runOf(step));
-    return run && Promise.race([this.#failure, run.ask((explorer) => explorer.stage(step.cue))]);
+  async stage(request: Link, cue: Cue): Promise<Staging | undefined> {
+    const { run } = await this.run(request);
+    return run && Promise.race([this.#failure, run.ask((explorer) => explorer.stage(cue))]);
   }
 }

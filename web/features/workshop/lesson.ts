@@ -4,7 +4,7 @@
 import type { Mistake, Phrase } from "../../backend/model";
 import { readGlossary, type Term } from "./glossary";
 import { descendants, type Node, parseMarkdown, plainText } from "./markdown";
-import { FORMAT, readExercise, readFormat, readView, type ViewSettings } from "./settings";
+import { FORMAT, readExercise, readFormat, readView, VIEW_KEYS, type ViewSettings } from "./settings";
 
 export interface Lesson {
   title: string;
@@ -111,7 +111,19 @@ function readStep({ heading, nodes }: Section, earlier: Program | undefined, mis
 
 /** Nothing for prose, and for a block of code that is only there to be read. */
 function blockKind({ type, token }: Node): string | undefined {
-  return type === "fence" ? BLOCKS.find((kind) => kind === token.info.trim().split(/\s/)[0]) : undefined;
+  if (type !== "fence") return undefined;
+  const word = fenceWord(token.info);
+  if (BLOCKS.includes(word)) return word;
+  if (word === "text") return undefined;
+  // A misspelt fence is known by what it holds. Taken for prose, an exercise would show the text that answers it.
+  if (/^\s*ask\s*:/m.test(token.content)) return "exercise";
+  if (/\s--?\w/.test(token.info) || [...word.toLowerCase()].sort().join("") === "imr") return "mir";
+  const keys = token.content.match(/^\s*[^\s#:]+/gm)?.map((key) => key.trim()) ?? [];
+  return keys.length > 0 && keys.every((key) => VIEW_KEYS.includes(key)) ? "view" : undefined;
+}
+
+function fenceWord(info: string): string {
+  return info.trim().split(/\s/)[0] as string;
 }
 
 function blocksOf(nodes: Node[], allowed: string[], mistakes: Mistake[]): Partial<Record<string, Node>> {
@@ -120,6 +132,9 @@ function blocksOf(nodes: Node[], allowed: string[], mistakes: Mistake[]): Partia
     const kind = blockKind(node);
     const complain = (message: string) => mistakes.push({ line: node.line, message });
     if (!kind) continue;
+    if (kind !== fenceWord(node.token.info)) {
+      complain(`this block is taken for \`${kind}\`. Open it with that word, or with \`text\` to show it as it is`);
+    }
     if (/^ *(```|~~~)\w/m.test(node.token.content)) complain(`this \`${kind}\` block is not closed before the next`);
     else if (!nodes.includes(node)) complain(`this \`${kind}\` block must not be inside a list or a quotation`);
     else if (blocks[kind]) complain(`a second \`${kind}\` block: start a new step with \`## Its title\``);
@@ -130,7 +145,7 @@ function blocksOf(nodes: Node[], allowed: string[], mistakes: Mistake[]): Partia
 }
 
 function programOf({ token, line }: Node): Program {
-  return { source: token.content, flags: { text: token.info.trim().slice("mir".length), line } };
+  return { source: token.content, flags: { text: token.info.trim().slice(fenceWord(token.info).length), line } };
 }
 
 /** Code between double backticks is not held against the run. */

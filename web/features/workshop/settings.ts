@@ -8,7 +8,18 @@ export const PANES = ["passes", "decisions", "why", "history", "registers", "cfg
 export type PaneName = (typeof PANES)[number];
 
 const LAYOUTS: readonly Layout[] = ["unified", "sideBySide", "result", "plain"];
-const VIEW_KEYS = ["pass", "decision", "base", "flags", "compare", "layout", "select", "pin", "highlight", "panes"];
+export const VIEW_KEYS = [
+  "pass",
+  "decision",
+  "base",
+  "flags",
+  "compare",
+  "layout",
+  "select",
+  "pin",
+  "highlight",
+  "panes",
+];
 const EXERCISE_KEYS = {
   live: ["registers", "after"],
   coalesce: ["copy"],

@@ -2,14 +2,13 @@
 
 import { useEffect, useMemo, useState } from "react";
 import type { Exploration } from "../../backend/explore";
-import type { Grade, Staging } from "../../backend/model";
+import type { Grade } from "../../backend/model";
 import type { Page } from "../../state/context";
 import { type Action, reduce, type State } from "../../state/state";
 import { currentStep } from "../../state/steps";
-import { useExploration } from "../../state/useExploration";
-import { runOf } from "./dryRun";
+import { type PageExploration, useExploration } from "../../state/useExploration";
+import type { PreparedStep } from "./dryRun";
 import type { LessonStep } from "./lesson";
-import type { Visit } from "./progress";
 
 export interface Scene {
   page: Page;
@@ -18,11 +17,10 @@ export interface Scene {
   isAsking: boolean;
 }
 
-export function useScene(step: LessonStep, staging: Staging | undefined, visit: Visit | undefined): Scene {
-  const request = useMemo(() => runOf(step), [step]);
+export function useScene(step: LessonStep, { request, staging }: PreparedStep, answer: string[] | undefined): Scene {
   const latest = useExploration(request);
-  const finished = !latest.isStale && latest.exploration?.isFinished ? latest.exploration : undefined;
-  const grade = useGrade(finished, step, visit);
+  const finished = !latest.isStale && latest.exploration.isFinished ? latest.exploration : undefined;
+  const grade = useGrade(finished, step, answer);
   const isAsking = staging?.question !== undefined && !grade;
 
   const planned = useMemo(() => {
@@ -45,7 +43,9 @@ export function useScene(step: LessonStep, staging: Staging | undefined, visit: 
 
   // The learner may look around, until the lesson sets another view.
   const [moved, setMoved] = useState({ from: planned, to: planned });
-  const state: State = moved.from === planned ? moved.to : planned;
+  const chosen: State = moved.from === planned ? moved.to : planned;
+  // An opened instruction lists the lanes that end and start there.
+  const state = isAsking ? { ...chosen, slots: undefined } : chosen;
   const [dispatch, show] = useMemo(() => {
     const dispatch = (action: Action) =>
       action.type === "view" &&
@@ -55,22 +55,20 @@ export function useScene(step: LessonStep, staging: Staging | undefined, visit: 
 
   const exploration = isAsking ? withoutVerdicts(finished) : finished;
   const shown = exploration?.run && currentStep(exploration.run, state);
-  return { page: { state, dispatch, show, exploration, isStale: false, step: shown, refuse() {} }, grade, isAsking };
+  const page = { state, dispatch, show, exploration, isStale: false, step: shown, refuse() {}, edit() {} };
+  return { page, grade, isAsking };
 }
 
-function withoutVerdicts(exploration: Exploration | undefined): Exploration | undefined {
+function withoutVerdicts(exploration: PageExploration | undefined): PageExploration | undefined {
   return exploration?.run ? { ...exploration, run: { ...exploration.run, verdicts: [] } } : exploration;
 }
 
 /** Never that of another step or another answer. */
-function useGrade(exploration: Exploration | undefined, { cue }: LessonStep, visit: Visit | undefined) {
+function useGrade(exploration: Exploration | undefined, { cue }: LessonStep, answer: string[] | undefined) {
   const ask = exploration?.run?.ask;
-  const answer = visit?.isShown ? NO_CHOICES : visit?.answer;
   const [graded, setGraded] = useState<{ cue: object; answer: string[]; grade: Grade | undefined }>();
   useEffect(() => {
     if (answer) ask?.((explorer) => explorer.grade(cue, answer)).then((grade) => setGraded({ cue, answer, grade }));
   }, [ask, cue, answer]);
   return graded?.cue === cue && graded.answer === answer ? graded.grade : undefined;
 }
-
-const NO_CHOICES: string[] = [];

@@ -1,0 +1,18 @@
+import { usePage } from "../../state/context";
+import { MenuGroup, MenuItem } from "../../ui/Menu";
+import { type Example, examples } from "./examples";
+
+export function ExampleItems() {
+  const { dispatch } = usePage();
+  const item = ({ title, state }: Example) => (
+    <MenuItem key={title} onSelect={() => dispatch({ type: "open", state })}>
+      {title}
+    </MenuItem>
+  );
+  return (
+    <>
+      <MenuGroup label="Lanes on each target">{examples.filter(({ state }) => !state.bug).map(item)}</MenuGroup>
+      <MenuGroup label="Bugs that LLVM has had">{examples.filter(({ state }) => state.bug).map(item)}</MenuGroup>
+    </>
+  );
+}
