@@ -17,6 +17,8 @@ use smallvec::SmallVec;
 const SPACING: u32 = 16;
 /// Insertions halve the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
 const LOW_ROOM: u64 = 1 << 14;
+/// Code is mostly added at one end of what was added before, and there a fixed stride lasts longer than halving.
+const STRIDE: u64 = 1 << 30;
 
 /// From the top: the entry's group, its place among the entries inserted into that group, and the [`SlotKind`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +34,9 @@ pub enum SlotKind {
 
 impl Slot {
     const PLACE_BITS: u32 = 42;
+
+    /// The def of a value that has been removed.
+    pub(crate) const NOWHERE: Self = Self(u64::MAX);
 
     fn of_group(group: usize) -> Self {
         Self((group as u64) << Self::PLACE_BITS)
@@ -79,6 +84,11 @@ impl Slot {
         self.kind() == SlotKind::Block
     }
 
+    /// A key that sorts just before this slot, for asking what is live then. It need not belong to an entry.
+    pub fn just_before(self) -> Self {
+        Self(self.0 - 1)
+    }
+
     pub fn same_instruction(self, other: Self) -> bool {
         self.base() == other.base()
     }
@@ -114,6 +124,16 @@ pub struct SlotIndexes {
     /// A block ends where the next one starts.
     of_block: SecondaryMap<BlockId, (Slot, Slot)>,
     crowded: bool,
+}
+
+/// The old keys of all entries, in order.
+pub struct Respacing(Vec<Slot>);
+
+impl Respacing {
+    /// What an old slot has become.
+    pub fn moved(&self, slot: Slot) -> Slot {
+        Slot::of_group(self.0.partition_point(|&old| old < slot.base())).with_kind(slot.kind())
+    }
 }
 
 impl SlotIndexes {
@@ -157,21 +177,16 @@ impl SlotIndexes {
     }
 
     /// Whether insertions have nearly used up the keys somewhere.
-    pub fn is_crowded(&self) -> bool {
+    pub(crate) fn is_crowded(&self) -> bool {
         self.crowded
     }
 
-    /// The same entries with the same numbers under new keys. Every [`Slot`] from before is void.
-    pub fn respace(&self, function: &Function) -> Self {
+    /// Gives the same entries, with the same numbers, new keys. Every [`Slot`] from before must be moved.
+    pub(crate) fn respace(&mut self, function: &Function) -> Respacing {
         let entries = (self.groups.iter().zip(&self.block_of_group))
             .flat_map(|(group, block)| group.iter().map(|entry| (block.expand(), entry.inst.expand(), entry.number)));
-        Self::from_entries(function, entries)
-    }
-
-    /// The slot that `slot` of `old` has become, where these indexes are `old` respaced.
-    pub fn counterpart(&self, old: &Self, slot: Slot) -> Slot {
-        let number = old.number(slot.base());
-        Slot::of_group(self.groups.partition_point(|group| group[0].number < number)).with_kind(slot.kind())
+        let respaced = Self::from_entries(function, entries);
+        Respacing(std::mem::replace(self, respaced).groups.into_iter().flatten().map(|entry| entry.slot).collect())
     }
 
     /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.
@@ -248,6 +263,17 @@ impl SlotIndexes {
         entries[entries.partition_point(|entry| entry.slot < slot.base()) - 1].slot
     }
 
+    /// The slot of the first instruction from `id` on that has one, or else the end of its block.
+    pub fn at_or_after(&self, function: &Function, id: InstId) -> Slot {
+        let mut onwards = std::iter::once(id).chain(function.following(id));
+        onwards.find_map(|id| self.find(id)).unwrap_or_else(|| self.end(function.block_of(id)))
+    }
+
+    /// The slot of the last instruction before `id` that has one, or else the start of its block.
+    pub fn before(&self, function: &Function, id: InstId) -> Slot {
+        function.preceding(id).find_map(|id| self.find(id)).unwrap_or_else(|| self.start(function.block_of(id)))
+    }
+
     /// Whether an instruction stands strictly between the entries of `from` and `to`.
     pub fn has_instruction_between(&self, from: Slot, to: Slot) -> bool {
         let entries = std::iter::successors(Some(from), |&slot| Some(self.next_entry(slot))).skip(1);
@@ -256,21 +282,22 @@ impl SlotIndexes {
 
     /// Gives a slot to an instruction that has been put into the function. Where erased instructions have left gaps,
     /// it goes before them, or after them if `late`.
-    pub fn insert(&mut self, function: &Function, id: InstId, late: bool) -> Slot {
+    pub(crate) fn insert(&mut self, function: &Function, id: InstId, late: bool) -> Slot {
         if function[id].is_bundled_with_previous() {
             let slot = self.of(function.bundle_head(id));
             self.of_inst[id] = Some(slot);
             return slot;
         }
-        let block = function.block_of(id);
-        let before = match late {
-            true => self.previous_entry(function.following(id).find_map(|id| self.find(id)).unwrap_or(self.end(block))),
-            false => function.preceding(id).find_map(|id| self.find(id)).unwrap_or(self.start(block)),
-        };
+        let before = if late { self.previous_entry(self.at_or_after(function, id)) } else { self.before(function, id) };
         let after = self.next_entry(before);
-        let slot = Slot(before.0.midpoint(after.0)).base();
+        let stride = STRIDE.min((after.0 - before.0) / 2);
+        let slot = match (before == Slot::of_group(before.group()), after == Slot::of_group(after.group())) {
+            (false, true) => Slot(before.0 + stride).base(),
+            (true, false) => Slot(after.0 - stride).base(),
+            _ => Slot(before.0.midpoint(after.0)).base(),
+        };
         assert!(slot > before, "slot indexes are respaced before they run out of room");
-        self.crowded |= slot.0 - before.0 < LOW_ROOM;
+        self.crowded |= stride < LOW_ROOM;
 
         let (low, high) = (self.number(before), self.number(after));
         let number = low + (((high - low) / 2) & !3);
@@ -296,13 +323,13 @@ impl SlotIndexes {
     }
 
     /// Takes the slot from an instruction that is about to be removed. Its entry stays, as a gap.
-    pub fn remove(&mut self, function: &Function, id: InstId) {
+    pub(crate) fn remove(&mut self, function: &Function, id: InstId) {
         let heir = function.next(id).filter(|&next| function[next].is_bundled_with_previous());
         self.hand_over(id, heir);
     }
 
     /// Gives the slot of `old` to `new`.
-    pub fn replace(&mut self, old: InstId, new: InstId) {
+    pub(crate) fn replace(&mut self, old: InstId, new: InstId) {
         self.of_inst[new] = self.find(old);
         self.hand_over(old, Some(new));
     }

@@ -58,6 +58,10 @@ bugs! {
         "Tail merging gives a register an IMPLICIT_DEF just before the branch that reads its value.";
     FastLosesLanes: "fast-loses-lanes", "The fast allocator loses lanes",
         "regallocfast forgets the other lanes of a tuple after an IMPLICIT_DEF or an early-clobber def of one part.";
+    ImplicitDefForgetsLanes: "implicit-def-forgets-lanes", "A partial IMPLICIT_DEF hides the other lanes",
+        "After an IMPLICIT_DEF of one part, the coalescer takes the other lanes for undefined, and lets a join overwrite them.";
+    CopyArtificialLanes: "copy-artificial-lanes", "A split copies an artificial subregister",
+        "The splitter copies the upper bits of a register by a name that no instruction can move, so they are lost.";
     StoreAfterTerminator: "store-after-terminator", "A store follows a terminator",
         "regallocfast stores what a terminator writes straight after it, where a taken branch skips the store.";
 }

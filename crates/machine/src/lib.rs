@@ -20,7 +20,7 @@ mod spill_code;
 pub use branches::{BlockExit, CallFrameEdge};
 pub use bugs::{Bug, BugInfo, Bugs};
 pub use copies::{PhysicalCopy, in_safe_order};
-pub use hooks::{Hooks, JoinProposal, JoinSide, ModeChange};
+pub use hooks::{Hints, Hooks, JoinProposal, JoinSide, ModeChange};
 pub use machine::{Machine, MachineOptions};
 pub use moves::{Move, MoveForm};
 pub use saved::SavedRegister;

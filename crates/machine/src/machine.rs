@@ -156,6 +156,11 @@ impl Machine {
         self.target.units(reg).any(|unit| self.callee_saved_units.contains(unit.index()))
     }
 
+    /// Whether `reg` is on the list of registers that the function saves, or is part of one that is.
+    pub fn survives_own_calls(&self, reg: PhysReg) -> bool {
+        self.target.units(reg).all(|unit| self.callee_saved_units.contains(unit.index()))
+    }
+
     /// The registers that a value of `class` may be given, those that are free to use first.
     pub fn allocation_order(&self, class: Class) -> &[PhysReg] {
         self.orders[class.index()].get_or_init(|| {

@@ -1,6 +1,6 @@
 //! Instructions that copy one physical register to another.
 
-use lanescope_mir::Inst;
+use lanescope_mir::{Inst, RegOperand};
 use lanescope_target::PhysReg;
 
 use crate::{Bug, Machine};
@@ -30,6 +30,18 @@ pub struct Move {
 }
 
 impl Machine {
+    /// What a `COPY`, or one of the target's moves, copies to its first operand: LLVM's `isCopyInstr`.
+    pub fn copy_source<'a>(&self, inst: &'a Inst) -> Option<&'a RegOperand> {
+        if inst.is_copy() {
+            return inst.reg_at(1);
+        }
+        inst.reg_at(self.hooks.move_form(&self.target, inst)?.source)
+    }
+
+    pub fn is_full_copy(&self, inst: &Inst) -> bool {
+        self.copy_source(inst).is_some_and(|source| source.sub.is_whole() && inst.reg(0).sub.is_whole())
+    }
+
     /// What a `COPY` copies or, under `-mcp-use-is-copy-instr`, one of the target's moves.
     pub fn as_move(&self, inst: &Inst) -> Option<Move> {
         let form = match inst.is_copy() {

@@ -44,24 +44,55 @@ impl Inst {
                 for at in (1..words.len()).rev() {
                     let is_moved = words[at].parse().is_ok_and(|argument: usize| positions.contains(&(argument + 2)));
                     if words[at - 1] == "DW_OP_LLVM_arg" && is_moved {
-                        words.insert(at + 1, "DW_OP_deref");
+                        words.insert(at + 1, "DW_OP_deref".to_owned());
                     }
                 }
             });
         } else if self.imm_at(1).is_some() {
             // The register held the variable's address already.
-            self.edit_expression(3, |words| words.insert(0, "DW_OP_deref"));
+            self.edit_expression(3, |words| words.insert(0, "DW_OP_deref".to_owned()));
         } else if let Some(offset) = self.operands.get_mut(1) {
             *offset = Operand::number(0);
         }
     }
 
-    fn edit_expression(&mut self, index: usize, change: impl FnOnce(&mut Vec<&str>)) {
+    /// Has a `DBG_VALUE` or `DBG_VALUE_LIST` find its operand at `position` so many bytes into `slot`.
+    pub fn describe_in_part_of_slot(&mut self, position: usize, slot: StackRef, offset: u32) {
+        self.describe_in_slot(&[position], slot);
+        if offset == 0 {
+            return;
+        }
+        let (is_list, offset) = (self.opcode() == Opcode::DBG_VALUE_LIST, offset.to_string());
+        self.edit_expression(if is_list { 1 } else { 3 }, |words| {
+            let names_it = |&at: &usize| words[at - 2] == "DW_OP_LLVM_arg" && words[at - 1].parse() == Ok(position - 2);
+            let places: Vec<_> = if is_list { (2..=words.len()).filter(names_it).collect() } else { vec![0] };
+            places
+                .into_iter()
+                .rev()
+                .for_each(|at| _ = words.splice(at..at, ["DW_OP_plus_uconst".to_owned(), offset.clone()]));
+        });
+    }
+
+    /// The variable that a `DBG_VALUE` or `DBG_VALUE_LIST` is about, and which fragment of it.
+    pub fn debug_variable(&self) -> Option<(&str, &str)> {
+        let first = [(Opcode::DBG_VALUE, 2), (Opcode::DBG_VALUE_LIST, 0)]
+            .into_iter()
+            .find(|&(opcode, _)| opcode == self.opcode())?
+            .1;
+        let text = |index: usize| match self.operands.get(index) {
+            Some(Operand::Symbol(symbol)) => Some(&*symbol.text),
+            _ => None,
+        };
+        Some((text(first)?, text(first + 1)?.split_once("DW_OP_LLVM_fragment").map_or("", |(_, fragment)| fragment)))
+    }
+
+    fn edit_expression(&mut self, index: usize, change: impl FnOnce(&mut Vec<String>)) {
         let Some(Operand::Symbol(symbol)) = self.operands.get(index) else { return };
         let Some(list) = symbol.text.strip_prefix("!DIExpression(").and_then(|rest| rest.strip_suffix(')')) else {
             return;
         };
-        let mut words: Vec<_> = list.split(',').map(str::trim).filter(|word| !word.is_empty()).collect();
+        let mut words: Vec<_> =
+            list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
         change(&mut words);
         let text = format!("!DIExpression({})", words.join(", "));
         self.operands[index] = Operand::Symbol(Arc::new(Symbol { kind: SymbolKind::Metadata, text }));

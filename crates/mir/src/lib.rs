@@ -24,6 +24,7 @@ mod operand;
 mod parse;
 mod print;
 mod probability;
+mod statepoint;
 mod unused;
 mod verify;
 mod vreg;

@@ -135,6 +135,15 @@ impl Mentions {
 }
 
 impl Function {
+    /// Orders every register's operands as reading the printed function would.
+    pub fn forget_operand_order(&mut self) {
+        let mut mentions = Mentions::default();
+        for id in self.blocks().iter().flat_map(|&block| self.insts(block)) {
+            mentions.update(id, &Mentioned::default(), Some(&self[id]));
+        }
+        self.mentions = mentions;
+    }
+
     /// The operands that read or write `vreg`, in the order of LLVM's list of them.
     pub fn operands_in_order(&self, vreg: VReg) -> SmallVec<[(InstId, usize); 8]> {
         let mut keyed = SmallVec::<[(i64, InstId, usize); 8]>::new();

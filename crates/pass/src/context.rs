@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use lanescope_analysis::Liveness;
 use lanescope_machine::Machine;
-use lanescope_mir::{Function, InstId};
+use lanescope_mir::InstId;
 
-use crate::{Allocation, Decision, Reason, Round, Snapshot};
+use crate::{Decision, Reason, Round};
 
 pub struct Context<'a> {
     pub machine: &'a Machine,
@@ -16,8 +15,6 @@ pub struct Context<'a> {
     pub(crate) warnings: Vec<String>,
     listen: Listen,
     count: usize,
-    inherited: Legacy,
-    bequeathed: Legacy,
 }
 
 /// Which decisions are wanted.
@@ -50,23 +47,9 @@ impl Halt {
     }
 }
 
-/// The intervals of the snapshot that a pass has just made, if it kept them up to date. They only save the next pass
-/// some time: it gives the same result without them.
-#[derive(Default)]
-pub struct Legacy(Option<Liveness>);
-
 impl<'a> Context<'a> {
     pub fn new(machine: &'a Machine, round: Round, listen: Listen) -> Self {
-        let (decisions, warnings, inherited, bequeathed) = Default::default();
-        Self { machine, round, decisions, warnings, listen, count: 0, inherited, bequeathed }
-    }
-
-    pub fn inheriting(self, inherited: Legacy) -> Self {
-        Self { inherited, ..self }
-    }
-
-    pub fn take_legacy(&mut self) -> Legacy {
-        std::mem::take(&mut self.bequeathed)
+        Self { machine, round, decisions: Vec::new(), warnings: Vec::new(), listen, count: 0 }
     }
 
     /// Whether reasons are wanted, for a pass that must gather the facts for one before it acts.
@@ -84,6 +67,12 @@ impl<'a> Context<'a> {
         if self.listen == Listen::UpTo(self.count) { Err(Halt::BudgetSpent) } else { Ok(()) }
     }
 
+    /// Counts a decision when nobody listens, for a pass that would need its context to build the reason.
+    pub fn decide_unheard(&mut self) -> Progress {
+        self.count += 1;
+        Ok(())
+    }
+
     /// How many decisions the pass has made, heard or not.
     pub fn decision_count(&self) -> usize {
         self.count
@@ -92,19 +81,5 @@ impl<'a> Context<'a> {
     /// Says what the pass has had to leave undone, whether or not anyone listens to decisions.
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
-    }
-
-    /// [`Snapshot::with_liveness`] as the whole of a pass. `work` must recompute each register that it changes, or
-    /// else the pass must drop the legacy.
-    pub fn with_liveness(
-        &mut self,
-        snapshot: &mut Snapshot,
-        work: impl FnOnce(&mut Function, &mut Liveness, &mut Allocation, &mut Self) -> Progress,
-    ) -> Progress {
-        let mut liveness = snapshot.prepare_liveness(self.machine, self.inherited.0.take());
-        let progress = work(&mut snapshot.function, &mut liveness, &mut snapshot.allocation, self);
-        snapshot.slots = Some(std::mem::take(&mut liveness.slots));
-        self.bequeathed = Legacy(progress.is_ok().then_some(liveness));
-        progress
     }
 }

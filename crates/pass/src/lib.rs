@@ -10,15 +10,17 @@ mod decision;
 mod form;
 mod pass;
 mod removal;
+mod slot_ranges;
 mod snapshot;
 mod step;
 pub mod words;
 
-pub use context::{Context, Failure, Halt, Legacy, Listen, Progress};
+pub use context::{Context, Failure, Halt, Listen, Progress};
 pub use control_flow::ControlFlow;
 pub use decision::{Decision, LaneReport, Reason};
 pub use form::Form;
 pub use pass::{Pass, Preserves, Role};
 pub use removal::Removal;
+pub use slot_ranges::SlotRanges;
 pub use snapshot::{Allocation, Snapshot};
 pub use step::{Outcome, Round, Step};

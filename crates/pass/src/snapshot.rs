@@ -1,18 +1,24 @@
 //! The state between two passes.
 
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
-use lanescope_analysis::{Liveness, SlotIndexes};
+use lanescope_analysis::{LiveEditor, Liveness, SlotIndexes};
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, StackRef, VReg};
 use lanescope_target::PhysReg;
 
-use crate::ControlFlow;
+use crate::{ControlFlow, Progress, SlotRanges};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub function: Function,
     /// From `slotindexes` until the last rewriter, with the gaps that erased instructions have left.
     pub slots: Option<SlotIndexes>,
+    /// As the last pass has patched them, less their slots. Later choices depend on more than the code says.
+    intervals: Option<Arc<Liveness>>,
+    /// Whether the pass that is running has gone through [`Snapshot::edit`].
+    pub(crate) has_patched_intervals: bool,
     pub allocation: Allocation,
     pub control_flow: ControlFlow,
     /// Whether `livevars` has run, so that kill flags are complete. As in `llc`, some choices need that.
@@ -29,6 +35,8 @@ pub struct Allocation {
     pub split_from: SecondaryMap<VReg, Option<VReg>>,
     /// By origin: the pieces of one register share a slot.
     pub spill_slots: SecondaryMap<VReg, Option<StackRef>>,
+    /// In terms of the snapshot's slots. It outlasts the rewriter.
+    pub slot_ranges: SlotRanges,
     /// If an allocator stopped early, the registers that were still waiting, the next one first.
     pub queue: Vec<VReg>,
     /// The spill weights, as the last allocator left them.
@@ -46,6 +54,8 @@ impl Snapshot {
         Self {
             function,
             slots: None,
+            intervals: None,
+            has_patched_intervals: false,
             allocation: Allocation::default(),
             control_flow: ControlFlow::default(),
             knows_kills: false,
@@ -53,30 +63,37 @@ impl Snapshot {
         }
     }
 
-    /// The intervals as they stand, for looking at. Before `slotindexes`, the code is numbered afresh.
+    /// The intervals that the code calls for, for looking at. Before `slotindexes`, the code is numbered afresh.
     pub fn liveness(&self, machine: &Machine) -> Liveness {
         Liveness::new(&self.function, machine, self.slots.clone().unwrap_or_else(|| SlotIndexes::new(&self.function)))
     }
 
-    /// Runs `work` with the intervals, and keeps the slot indexes that it leaves, however it ends.
-    pub fn with_liveness<T>(
-        &mut self,
-        machine: &Machine,
-        work: impl FnOnce(&mut Function, &mut Liveness, &mut Allocation) -> T,
-    ) -> T {
-        let mut liveness = self.prepare_liveness(machine, None);
-        let result = work(&mut self.function, &mut liveness, &mut self.allocation);
-        self.slots = Some(liveness.slots);
-        result
+    /// Runs `work` on the code and its intervals, which are computed if no earlier pass has left them.
+    pub fn edit(&mut self, machine: &Machine, work: impl FnOnce(LiveEditor, &mut Allocation) -> Progress) -> Progress {
+        self.knows_kills = false;
+        self.has_patched_intervals = true;
+        let mut liveness = match (self.intervals.take(), self.slots.take()) {
+            (Some(intervals), Some(slots)) => Arc::unwrap_or_clone(intervals).with_slots(slots),
+            (_, slots) => {
+                let slots = slots.unwrap_or_else(|| SlotIndexes::new(&self.function));
+                Liveness::prepare(&mut self.function, machine, slots)
+            }
+        };
+        let progress = work(LiveEditor::new(&mut self.function, &mut liveness, machine), &mut self.allocation);
+        if cfg!(debug_assertions)
+            && progress.is_ok()
+            && let Err(fault) = liveness.audit(&self.function)
+        {
+            panic!("a patched interval must cover its operands, but {fault}");
+        }
+        self.slots = Some(std::mem::take(&mut liveness.slots));
+        // A pass that stops halfway may have left them half patched.
+        self.intervals = progress.is_ok().then(|| Arc::new(liveness));
+        progress
     }
 
-    /// Lends the slot indexes to the result. `known` lacks only those.
-    pub(crate) fn prepare_liveness(&mut self, machine: &Machine, known: Option<Liveness>) -> Liveness {
-        self.knows_kills = false;
-        let slots = self.slots.take().unwrap_or_else(|| SlotIndexes::new(&self.function));
-        let Some(mut liveness) = known else { return Liveness::prepare(&mut self.function, machine, slots) };
-        liveness.slots = slots;
-        debug_assert_eq!(liveness.find_stale(&self.function).map(|vreg| self.function.reg_text(vreg)), None);
-        liveness.imposed_on(&mut self.function)
+    /// The next pass computes the intervals afresh.
+    pub fn forget_intervals(&mut self) {
+        self.intervals = None;
     }
 }

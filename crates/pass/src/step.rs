@@ -3,7 +3,7 @@
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, VReg};
 
-use crate::{Context, ControlFlow, Decision, Failure, Halt, Legacy, Listen, Pass, Role, Snapshot};
+use crate::{Context, ControlFlow, Decision, Failure, Halt, Listen, Pass, Role, Snapshot};
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -45,29 +45,27 @@ impl Step {
         Self { pass, instance: 0, round: None, caveat: None }
     }
 
-    pub fn run(&self, snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
-        self.run_after(&mut Legacy::default(), snapshot, machine, listen)
-    }
-
-    /// The same, but quicker in a series. `legacy` is that of the step which made `snapshot`, and becomes this one's.
-    pub fn run_after(&self, legacy: &mut Legacy, mut snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
+    pub fn run(&self, mut snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
         let pass = self.pass;
         let round = self.round.unwrap_or(Round::EVERYTHING);
-        let mut context = Context::new(machine, round, listen).inheriting(std::mem::take(legacy));
+        let mut context = Context::new(machine, round, listen);
         let progress = match pass.needs.shortfall(&snapshot.function) {
             Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", pass.name))),
             None if listen == Listen::UpTo(0) || (pass.role == Role::Optimization && machine.is_optnone) => Ok(()),
             None => {
                 if !pass.preserves.intervals {
                     snapshot.slots = None;
+                    snapshot.forget_intervals();
                 }
                 (pass.run)(&mut snapshot, &mut context)
             }
         };
+        if !std::mem::take(&mut snapshot.has_patched_intervals) && pass.role != Role::Analysis {
+            snapshot.forget_intervals();
+        }
         if !pass.preserves.control_flow {
             snapshot.control_flow = ControlFlow::default();
         }
-        *legacy = context.take_legacy();
         let failure = if let Err(Halt::Failed(failure)) = progress { Some(failure) } else { None };
         Outcome { snapshot, decisions: context.decisions, warnings: context.warnings, failure }
     }

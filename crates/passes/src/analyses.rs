@@ -39,5 +39,5 @@ pub static LIVE_INTERVALS: Pass = Pass {
     in_llc: true,
     needs: Form::Selected,
     preserves: Preserves::EVERYTHING,
-    run: |snapshot, context| context.with_liveness(snapshot, |_, _, _, _| Ok(())),
+    run: |snapshot, context| snapshot.edit(context.machine, |_, _| Ok(())),
 };

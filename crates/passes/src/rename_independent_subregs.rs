@@ -8,7 +8,7 @@
 //! USE %0                   USE %0
 //! ```
 
-use lanescope_analysis::{LiveInterval, Liveness, Slot, UnionFind};
+use lanescope_analysis::{LiveEditor, LiveInterval, Slot, UnionFind};
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::LaneMask;
@@ -27,14 +27,14 @@ pub static PASS: Pass = Pass {
 };
 
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    context.with_liveness(snapshot, |function, liveness, _, context| rename_all(function, liveness, context))
+    snapshot.edit(context.machine, |mut code, _| rename_all(&mut code, context))
 }
 
-fn rename_all(function: &mut Function, liveness: &mut Liveness, context: &mut Context) -> Progress {
-    for vreg in function.vregs() {
-        if let Some(groups) = Groups::find(function, liveness, vreg) {
-            let parts = groups.rename(function, liveness, vreg);
-            context.decide(function.users(parts[0]).min(), || Renaming::Renamed { vreg, parts })?;
+fn rename_all(code: &mut LiveEditor, context: &mut Context) -> Progress {
+    for vreg in code.function().vregs() {
+        if let Some(groups) = Groups::find(code, vreg) {
+            let parts = groups.rename(code, vreg);
+            context.decide(code.function().users(parts[0]).min(), || Renaming::Renamed { vreg, parts })?;
         }
     }
     Ok(())
@@ -61,17 +61,17 @@ fn values_at<'a>(
 }
 
 /// The lanes that an operand names, and the slot at which it sees their values.
-fn view(function: &Function, liveness: &Liveness, id: InstId, operand: &RegOperand) -> Option<(LaneMask, Slot)> {
-    let slot = liveness.slots.find(id)?;
+fn view(code: &LiveEditor, id: InstId, operand: &RegOperand) -> Option<(LaneMask, Slot)> {
+    let slot = code.slots().find(id)?;
     let slot =
         if operand.is_def() { Some(slot.def(operand.is_early_clobber())) } else { operand.reads().then_some(slot) };
-    Some((function.target.lanes(operand.sub), slot?))
+    Some((code.function().target.lanes(operand.sub), slot?))
 }
 
 impl Groups {
-    fn find(function: &Function, liveness: &Liveness, vreg: VReg) -> Option<Self> {
+    fn find(code: &LiveEditor, vreg: VReg) -> Option<Self> {
         let interval =
-            Some(&liveness[vreg]).filter(|interval| interval.subranges.len() > 1 && interval.main.defs.len() > 1)?;
+            Some(&code[vreg]).filter(|interval| interval.subranges.len() > 1 && interval.main.defs.len() > 1)?;
         let mut total = 0;
         let offsets: Vec<_> = interval
             .subranges
@@ -83,11 +83,9 @@ impl Groups {
             .collect();
         let mut groups = UnionFind::new(total);
         for (subrange, &offset) in interval.subranges.iter().zip(&offsets) {
-            liveness.connect_values(function, &subrange.range, &mut groups, offset);
+            code.connect_values(&subrange.range, &mut groups, offset);
         }
-        for (lanes, slot) in
-            function.operands_of(vreg).filter_map(|(id, _, operand)| view(function, liveness, id, operand))
-        {
+        for (lanes, slot) in code.function().operands_of(vreg).filter_map(|(id, _, operand)| view(code, id, operand)) {
             values_at(interval, &offsets, lanes, slot).reduce(|a, b| {
                 groups.join(a, b);
                 b
@@ -106,15 +104,15 @@ impl Groups {
     }
 
     /// Returns the new registers. The first group keeps `vreg`.
-    fn rename(&self, function: &mut Function, liveness: &mut Liveness, vreg: VReg) -> Vec<VReg> {
-        let names: Vec<_> = [vreg].into_iter().chain((1..self.count).map(|_| function.new_vreg_like(vreg))).collect();
-        let operands = function.operands_of(vreg).filter_map(|(id, index, operand)| {
-            let (lanes, slot) = view(function, liveness, id, operand)?;
+    fn rename(&self, code: &mut LiveEditor, vreg: VReg) -> Vec<VReg> {
+        let names: Vec<_> = [vreg].into_iter().chain((1..self.count).map(|_| code.new_vreg_like(vreg))).collect();
+        let operands = code.function().operands_in_order(vreg).into_iter().filter_map(|(id, index)| {
+            let (lanes, slot) = view(code, id, code[id].reg(index))?;
             Some((id, index, self.groups_at(lanes, slot).next()?))
         });
         for (id, index, group) in operands.collect::<Vec<_>>() {
-            let slot = liveness.slots.of(id);
-            function.edit(id, |inst| {
+            let slot = code.slots().of(id);
+            code.edit(id, |inst| {
                 let operand = inst.reg_mut(index);
                 operand.reg = names[group].into();
                 // A partial def may now be the first, or the last, that its register sees.
@@ -125,24 +123,24 @@ impl Groups {
                 operand.tied.inspect(|&partner| inst.reg_mut(partner.into()).reg = names[group].into());
             });
         }
-        for (group, from, to) in self.edges_without_a_def(function, liveness) {
-            let position = end_of_edge(function, from, to, names[group]);
-            liveness.insert(function, position, Inst::implicit_def(&function.target, names[group]));
+        for (group, from, to) in self.edges_without_a_def(code) {
+            let position = end_of_edge(code.function(), from, to, names[group]);
+            code.insert(position, Inst::implicit_def(&code.machine().target, names[group]));
         }
-        names.iter().for_each(|&name| _ = liveness.refresh(function, name));
+        names.iter().for_each(|&name| code.recompute(name));
         names[1..].to_vec()
     }
 
     /// A merged lane may be undefined on some edge, but a register needs a def on every path. Other lanes used to
     /// provide it.
-    fn edges_without_a_def(&self, function: &Function, liveness: &Liveness) -> Vec<(usize, BlockId, BlockId)> {
-        let slots = &liveness.slots;
+    fn edges_without_a_def(&self, code: &LiveEditor) -> Vec<(usize, BlockId, BlockId)> {
+        let slots = code.slots();
         let subranges = || self.interval.subranges.iter().zip(&self.offsets);
         let mut edges: Vec<(usize, BlockId, BlockId)> = Vec::new();
         for (subrange, offset) in subranges() {
-            for (value, &def) in subrange.range.defs.iter().enumerate().filter(|(_, def)| def.is_block()) {
+            for (value, def) in subrange.range.values().filter(|(_, def)| def.is_block()) {
                 let (group, to) = (self.group_of[offset + value], slots.block_at(def));
-                for &from in function[to].predecessors() {
+                for &from in code.function()[to].predecessors() {
                     let mut leaving = subranges()
                         .filter_map(|(other, offset)| Some(offset + other.range.value_before(slots.end(from))?));
                     let is_known = edges.iter().any(|&(other, known, _)| (other, known) == (group, from));

@@ -1,7 +1,8 @@
 //! `renumber-slot-indexes`: forgets where erased instructions stood. Not in `llc-22`.
 //!
 //! An allocator measures a live range in slot numbers, for its place in the queue and for its spill weight. With the
-//! gaps left in, a range that once had copies inside it looks longer than the same range read from a file.
+//! gaps left in, a range that once had copies inside it looks longer than the same range read from a file. The order in
+//! which operands were made is forgotten too, since it decides how weights are rounded and new registers are numbered.
 
 use lanescope_analysis::SlotIndexes;
 use lanescope_machine::Bug;
@@ -26,6 +27,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         Renumbering::GapsKept { gaps }
     } else {
         snapshot.slots = Some(SlotIndexes::new(&snapshot.function));
+        snapshot.function.forget_operand_order();
         Renumbering::SlotsRenumbered { gaps }
     };
     if gaps == 0 { Ok(()) } else { context.decide(None, || reason) }

@@ -1,233 +1,243 @@
-//! What every allocator works with: the intervals and the assignments so far.
+//! What the allocators on intervals share: the code, who has which register, and the queue. LLVM's `RegAllocBase`.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lanescope_analysis::{Frequencies, Liveness, Loops, UnitLiveness};
+use lanescope_analysis::{Frequencies, LiveEditor, Loops};
 use lanescope_machine::Machine;
-use lanescope_mir::{Function, InstId, Reg, RegMask, VReg};
-use lanescope_pass::{Allocation, Context, Halt, Progress, Removal};
-use lanescope_target::{Pack, PhysReg};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lanescope_mir::{InstId, Reg, RegFlags, VReg};
+use lanescope_pass::{Allocation, Context, Halt, Progress, Removal, Snapshot};
+use lanescope_target::PhysReg;
 use smallvec::SmallVec;
 
+use crate::debug_values::DebugValues;
 use crate::matrix::Matrix;
-use crate::origins::Origin;
-use crate::spiller::SlotAccess;
-use crate::weights::Worth;
-use crate::{AllocationReason, Choice, Interference};
-use crate::{Cleanup, Rematerializer};
+use crate::queue::{Queue, QueueOrder};
+use crate::spill::{DebugNumbers, StoreGroups};
+use crate::weights::UNSPILLABLE;
+use crate::{AllocationReason, Choice, DeadCodeOwner, Rematerializer, remove_dead_code};
 
 pub(crate) struct Allocator<'a, 'c> {
-    pub function: &'a mut Function,
-    pub liveness: &'a mut Liveness,
-    pub allocation: &'a mut Allocation,
+    pub code: LiveEditor<'a>,
     pub context: &'a mut Context<'c>,
-    pub machine: &'c Machine,
-    pub loops: Loops,
-    pub frequencies: Frequencies,
-    /// The physical registers that the code names, and the calls.
-    pub fixed: UnitLiveness,
-    /// The different masks of those calls.
-    pub masks: FxHashSet<RegMask>,
+    pub machine: &'a Machine,
+    pub loops: &'a Loops,
+    pub frequencies: &'a Frequencies,
+    pub rematerializer: &'a Rematerializer<'a>,
+    pub allocation: &'a mut Allocation,
     pub matrix: Matrix,
-    pub rematerializer: Rematerializer<'c>,
-    pub worth: SecondaryMap<VReg, Worth>,
-    /// Registers that need one again, or for the first time, for the allocator to queue.
-    pub unassigned: Vec<VReg>,
-    pub origins: FxHashMap<VReg, Origin>,
-    /// The copies between pieces of one register that splitting has made.
-    pub split_copies: FxHashSet<InstId>,
-    /// The loads and stores that spilling has made.
-    pub slot_accesses: FxHashMap<InstId, SlotAccess>,
+    pub queue: Queue,
+    /// The registers that each is copied to or from, the most rewarding first.
+    pub hints: SecondaryMap<VReg, SmallVec<[Reg; 2]>>,
+    /// A range evicts only those of an older cascade, so that no two can evict each other for ever.
+    pub cascades: SecondaryMap<VReg, u32>,
+    pub stores: StoreGroups,
+    pub debug_values: DebugValues,
+    pub debug_numbers: DebugNumbers,
+    /// Dead defs that stay until the end, so that other pieces of their register can still be recomputed from them.
+    dead_remats: Vec<InstId>,
+    /// The registers that those write. They are never allocated.
+    placeholders: EntitySet<VReg>,
+    /// Once every range has its register, one that shrinks keeps it.
+    is_finishing: bool,
 }
 
-/// The registers to try for one virtual register, in order.
-pub(crate) struct Candidates {
-    pub regs: Vec<PhysReg>,
-    /// So many of them, from the first, are hints.
-    pub hinted: usize,
-    /// The different masks of the calls that it is live across.
-    masks: SmallVec<[RegMask; 2]>,
-}
+/// One allocator's rules.
+pub(crate) trait Strategy {
+    /// Finds `vreg` a register, or else splits, spills or postpones it. What is to be queued goes into `new`.
+    fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress;
 
-impl Candidates {
-    /// Why the free register at `position` would be chosen.
-    pub fn choice_at(&self, position: usize) -> Choice {
-        if position < self.hinted { Choice::Hinted } else { Choice::FirstFree }
-    }
-
-    pub fn is_clobbered(&self, pack: &Pack, reg: PhysReg) -> bool {
-        self.masks.iter().any(|mask| mask.clobbers(pack, reg))
+    /// Runs once the queue is empty.
+    fn polish(&mut self, _allocator: &mut Allocator) -> Progress {
+        Ok(())
     }
 }
 
-impl<'a, 'c> Allocator<'a, 'c> {
-    pub fn new(
-        function: &'a mut Function,
-        liveness: &'a mut Liveness,
-        allocation: &'a mut Allocation,
-        context: &'a mut Context<'c>,
-    ) -> Self {
-        let machine = context.machine;
-        // Split copies and reloads give a register several defs.
-        function.properties.is_ssa = false;
-        let loops = Loops::new(function, &liveness.dominators);
-        let fixed = UnitLiveness::new(function, machine, liveness);
-        let mut allocator = Self {
-            frequencies: Frequencies::new(function, &liveness.dominators, &loops),
-            loops,
-            masks: fixed.masks().iter().map(|(_, mask)| mask.clone()).collect(),
-            fixed,
-            matrix: Matrix::new(&machine.target),
-            rematerializer: Rematerializer::new(function, machine),
-            worth: SecondaryMap::new(),
-            unassigned: Vec::new(),
-            origins: FxHashMap::default(),
-            split_copies: FxHashSet::default(),
-            slot_accesses: FxHashMap::default(),
-            machine,
-            function,
-            liveness,
-            allocation,
+pub(crate) fn allocate<S: Strategy>(
+    snapshot: &mut Snapshot,
+    context: &mut Context,
+    order: QueueOrder,
+    strategy: impl FnOnce(&Allocator) -> S,
+) -> Progress {
+    let (machine, control_flow) = (context.machine, snapshot.control_flow.clone());
+    let (loops, frequencies) = (control_flow.loops(&snapshot.function), control_flow.frequencies(&snapshot.function));
+    let rematerializer = Rematerializer::new(&snapshot.function, machine);
+    snapshot.function.properties.is_ssa = false;
+    // Each round starts from the code alone, as LLVM's does.
+    snapshot.allocation.split_from.clear();
+    snapshot.allocation.spill_slots.clear();
+    snapshot.edit(machine, |code, allocation| {
+        let mut allocator = Allocator {
+            debug_values: DebugValues::new(&code),
+            debug_numbers: DebugNumbers::default(),
+            matrix: Matrix::holding(&code, &allocation.assigned),
+            queue: Queue::new(order),
+            code,
             context,
+            machine,
+            loops,
+            frequencies,
+            rematerializer: &rematerializer,
+            allocation,
+            hints: SecondaryMap::new(),
+            cascades: SecondaryMap::new(),
+            stores: StoreGroups::default(),
+            dead_remats: Vec::new(),
+            placeholders: EntitySet::new(),
+            is_finishing: false,
         };
-        allocator.allocation.assigned.clear();
-        for vreg in allocator.function.vregs() {
-            allocator.submit(vreg);
+        let mut strategy = strategy(&allocator);
+        allocator.run(&mut strategy)
+    })
+}
+
+impl Allocator<'_, '_> {
+    fn run(&mut self, strategy: &mut impl Strategy) -> Progress {
+        let function = self.code.function();
+        let used: Vec<_> = function.vregs().filter(|&vreg| !function.is_unused(vreg)).collect();
+        for &vreg in &used {
+            self.hints[vreg].extend(Some(self.code.function()[vreg].hint).filter(|&hint| hint != Reg::None));
+            self.weigh(vreg);
         }
-        allocator
+        used.into_iter().for_each(|vreg| self.enqueue(vreg));
+
+        let mut new = Vec::new();
+        while let Some(vreg) = self.queue.pop() {
+            if !self.is_waiting(vreg) {
+                continue;
+            }
+            self.make_room_for_slots();
+            if let Err(halt) = strategy.place(self, vreg, &mut new) {
+                self.publish_queue(vreg, new);
+                return Err(halt);
+            }
+            new.drain(..).for_each(|vreg| self.enqueue(vreg));
+        }
+        strategy.polish(self)?;
+        self.is_finishing = true;
+        self.hoist_stores()?;
+        for id in std::mem::take(&mut self.dead_remats) {
+            if self.code.function().contains(id) {
+                let reg = self.code[id].reg(0).reg;
+                self.code.remove(id);
+                self.context.decide(id, || Removal::DeadCode { reg })?;
+            }
+        }
+        std::mem::take(&mut self.debug_values).relocate(&mut self.code, self.allocation);
+        Ok(())
     }
 
-    /// Weighs `vreg` and has it queued, if it is in use and belongs to this round.
-    pub fn submit(&mut self, vreg: VReg) {
-        if self.is_in_round(vreg) {
-            self.appraise(vreg);
-            self.unassigned.push(vreg);
-        }
+    /// If the budget ends halfway through a turn, `current` is still the next.
+    fn publish_queue(&mut self, current: VReg, new: Vec<VReg>) {
+        new.into_iter().filter(|&vreg| vreg != current).for_each(|vreg| self.enqueue(vreg));
+        let waiting: Vec<_> = std::iter::once(current).chain(std::iter::from_fn(|| self.queue.pop())).collect();
+        self.allocation.queue = waiting.into_iter().filter(|&vreg| self.is_waiting(vreg)).collect();
     }
 
-    /// Whether a register from the queue still needs allocating. It may have been queued twice, or have gone since.
     pub fn is_waiting(&self, vreg: VReg) -> bool {
-        self.allocation.assigned[vreg].is_none() && !self.function.is_unused(vreg)
+        self.allocation.assigned[vreg].is_none() && !self.code.function().is_unused(vreg)
     }
 
-    /// Leaves the weights, and those of `queue` that are still waiting, for whoever looks at the snapshot.
-    pub fn publish(&mut self, queue: impl Iterator<Item = VReg>) {
-        let mut listed = EntitySet::new();
-        self.allocation.queue = queue.filter(|&vreg| self.is_waiting(vreg) && listed.insert(vreg)).collect();
-        self.allocation.weights.clear();
-        for vreg in self.function.vregs().filter(|&vreg| self.is_in_round(vreg)).collect::<Vec<_>>() {
-            self.allocation.weights[vreg] = Some(self.worth[vreg].weight);
+    pub fn enqueue(&mut self, vreg: VReg) {
+        if self.is_waiting(vreg) && (self.context.round.includes)(self.code.function(), vreg) {
+            let key = self.queue_key(vreg);
+            self.queue.push(key, vreg);
         }
     }
 
-    fn is_in_round(&self, vreg: VReg) -> bool {
-        !self.function.is_unused(vreg) && (self.context.round.includes)(self.function, vreg)
+    pub fn queue_key(&mut self, vreg: VReg) -> u64 {
+        let (weight, has_preference) = (self.weight(vreg), self.preferred_register(vreg).is_some());
+        self.queue.key(&self.code, vreg, weight, has_preference)
     }
 
-    /// To be called between steps, when nothing else holds a slot.
     pub fn make_room_for_slots(&mut self) {
-        if self.liveness.slots.is_crowded() {
-            let slots = self.liveness.slots.respace(self.function);
-            for Origin { range, .. } in self.origins.values_mut() {
-                let ends = range.segments.iter_mut().flat_map(|segment| [&mut segment.start, &mut segment.end]);
-                ends.chain(&mut range.defs).for_each(|slot| *slot = slots.counterpart(&self.liveness.slots, *slot));
-            }
-            *self.liveness = Liveness::new(self.function, self.machine, slots);
-            self.fixed = UnitLiveness::new(self.function, self.machine, self.liveness);
-            self.matrix = Matrix::new(&self.machine.target);
-            for (vreg, reg) in self.allocation.assigned.iter().filter_map(|(vreg, reg)| Some((vreg, (*reg)?))) {
-                self.matrix.enter(&self.machine.target, vreg, &self.liveness[vreg], reg);
-            }
+        if let Some(respacing) = self.code.respace_if_crowded() {
+            self.matrix = Matrix::holding(&self.code, &self.allocation.assigned);
+            self.stores.move_slots(&respacing);
+            self.allocation.slot_ranges.move_slots(&respacing);
+            self.debug_values.move_slots(&respacing);
         }
     }
 
-    /// A physical register itself, or the one that a virtual register has been given.
     pub fn register_of(&self, reg: Reg) -> Option<PhysReg> {
         reg.phys().or_else(|| self.allocation.assigned[reg.virt()?])
     }
 
-    pub fn candidates(&self, vreg: VReg) -> Candidates {
-        let order = self.machine.allocation_order(self.function.class(vreg));
-        let resolved = self.worth[vreg].hints.iter().filter_map(|&hint| self.register_of(hint));
-        let mut regs = Vec::with_capacity(order.len() + 2);
-        for hint in resolved.filter(|hint| order.contains(hint)) {
-            regs.extend(Some(hint).filter(|hint| !regs.contains(hint)));
-        }
-        let further = self.machine.hooks.further_hints(self.function, vreg, &|reg| self.register_of(reg));
-        for &reg in order.iter().take_while(|_| !further.is_empty()).filter(|reg| further.contains(reg)) {
-            regs.extend(Some(reg).filter(|reg| !regs.contains(reg)));
-        }
-        let hinted = regs.len();
-        regs.extend_from_slice(order);
-        for position in 0..hinted {
-            let again = regs.iter().rposition(|&reg| reg == regs[position]).expect("a hint is in the order");
-            regs.remove(again);
-        }
-        let mut masks = SmallVec::new();
-        for (_, mask) in self.fixed.masks_within(&self.liveness[vreg].main) {
-            masks.extend(Some(mask).filter(|mask| !masks.contains(*mask)).cloned());
-            if masks.len() == self.masks.len() {
-                break;
-            }
-        }
-        Candidates { regs, hinted, masks }
+    /// The register of the first hint, if that has one yet.
+    pub fn preferred_register(&self, vreg: VReg) -> Option<PhysReg> {
+        self.register_of(*self.hints[vreg].first()?)
     }
 
-    pub fn decide_about(&mut self, vreg: VReg, reason: AllocationReason) -> Progress {
-        self.context.decide(self.first_inst(vreg), || reason)
+    /// A new register for a piece of `parent`, or for what a spill leaves of it.
+    pub fn new_piece(&mut self, model: VReg, parent: VReg) -> VReg {
+        let piece = self.code.new_vreg_like(model);
+        self.allocation.split_from[piece] = Some(self.allocation.origin(parent));
+        if !self.is_spillable(parent) {
+            self.allocation.weights[piece] = Some(UNSPILLABLE);
+        }
+        piece
     }
 
-    /// Reports that `vreg` is going to memory.
-    pub fn refuse(&mut self, vreg: VReg, candidates: &Candidates) -> Progress {
-        let (weight, obstacles) = (self.worth[vreg].weight, self.obstacles(vreg, candidates));
-        self.decide_about(vreg, AllocationReason::Refused { vreg, weight, obstacles })
+    /// The registers that an edit has made, given how many there were before. Each gets its class, weight and hints.
+    pub fn finish_pieces(&mut self, earlier: usize) -> Vec<VReg> {
+        let pieces = self.pieces_since(earlier);
+        for &piece in &pieces {
+            self.code.widen_class(piece);
+            self.weigh(piece);
+        }
+        pieces
+    }
+
+    pub fn pieces_since(&self, earlier: usize) -> Vec<VReg> {
+        let ids = earlier as u32..self.code.function().vregs().len() as u32;
+        ids.map(VReg::from_u32).filter(|&vreg| !self.placeholders.contains(vreg)).collect()
+    }
+
+    pub fn decide(&mut self, vreg: VReg, reason: impl FnOnce(&Self) -> AllocationReason) -> Progress {
+        if !self.context.is_heard() {
+            return self.context.decide_unheard();
+        }
+        let (first_def, reason) = (self.first_def(vreg), reason(self));
+        self.context.decide(first_def, || reason)
+    }
+
+    pub fn first_def(&self, vreg: VReg) -> Option<InstId> {
+        self.code[vreg].main.segments.iter().find_map(|segment| self.code.slots().inst_at(segment.start))
     }
 
     pub fn assign(&mut self, vreg: VReg, reg: PhysReg, choice: Choice) -> Progress {
         self.reassign(vreg, Some(reg));
-        self.decide_about(vreg, AllocationReason::Assigned { vreg, reg, choice, weight: self.worth[vreg].weight })
+        self.decide(vreg, |this| AllocationReason::Assigned {
+            vreg,
+            reg,
+            choice,
+            weight: this.weight(vreg),
+            missed_hint: this.missed_hint(vreg, reg),
+        })
     }
 
     /// Takes its register from `victim`, so that `vreg` can have `reg`.
-    pub fn evict(&mut self, vreg: VReg, reg: PhysReg, victim: Interference) -> Progress {
-        let during = self
-            .first_collision(vreg, reg, victim.vreg)
-            .map(|ends| ends.map(|slot| self.liveness.slots.numbered(slot)));
-        self.unassign(victim.vreg);
-        let (weight, victim) = (self.worth[vreg].weight, Interference { during, ..victim });
-        self.decide_about(vreg, AllocationReason::Evicted { vreg, weight, reg, victim })
+    pub fn evict(&mut self, vreg: VReg, reg: PhysReg, victim: VReg) -> Progress {
+        let collision = self.context.is_heard().then(|| self.interference(vreg, reg, victim));
+        self.reassign(victim, None);
+        self.decide(vreg, |this| AllocationReason::Evicted {
+            vreg,
+            weight: this.weight(vreg),
+            reg,
+            victim: collision.expect("it was looked up for a listener"),
+        })
     }
 
     /// Changes an assignment without reporting it.
     pub fn reassign(&mut self, vreg: VReg, reg: Option<PhysReg>) {
         self.matrix.withdraw(vreg);
         self.allocation.assigned[vreg] = reg;
-        reg.inspect(|&reg| self.matrix.enter(&self.machine.target, vreg, &self.liveness[vreg], reg));
-    }
-
-    pub fn unassign(&mut self, vreg: VReg) {
-        self.reassign(vreg, None);
-    }
-
-    pub fn first_inst(&self, vreg: VReg) -> Option<InstId> {
-        self.liveness[vreg].main.defs.iter().find_map(|&def| self.liveness.slots.inst_at(def))
-    }
-
-    /// Takes note of removed code. A register that has shrunk may now fit somewhere better, so it is queued again.
-    pub fn absorb(&mut self, cleanup: Cleanup) -> Progress {
-        for vreg in cleanup.shrunk {
-            if self.allocation.assigned[vreg].is_some() {
-                self.unassign(vreg);
-                self.submit(vreg);
-            }
+        if let Some(reg) = reg {
+            self.matrix.enter(&self.machine.target, vreg, &self.code[vreg], reg);
         }
-        for (part, parent) in cleanup.split_off {
-            // The parts of a register that was never split are registers in their own right.
-            self.allocation.split_from[part] =
-                Some(self.allocation.origin(parent)).filter(|origin| self.origins.contains_key(origin));
-            self.submit(part);
-        }
-        self.report_removed(cleanup.removed)
+    }
+
+    /// Removes `dead`, and whatever only served it. The registers in `whole` are not split into components.
+    pub fn remove_dead(&mut self, dead: Vec<InstId>, whole: &[VReg]) -> Vec<(InstId, Reg)> {
+        remove_dead_code(self, self.rematerializer, dead, whole)
     }
 
     pub fn report_removed(&mut self, removed: Vec<(InstId, Reg)>) -> Progress {
@@ -235,21 +245,70 @@ impl<'a, 'c> Allocator<'a, 'c> {
     }
 
     pub fn out_of_registers(&self, vreg: VReg) -> Halt {
-        let function = &*self.function;
+        let function = self.code.function();
         // An inline asm with too many operands is the usual cause, and otherwise the instruction with the most.
         let culprit = function.users(vreg).max_by_key(|&id| {
             (function[id].is_inline_asm(), function[id].regs().filter(|operand| operand.reg.is_virt()).count(), id)
         });
         let (name, class) = (function.reg_text(vreg), function.kind_text(vreg));
         let needed_by = culprit.map(|id| format!(" in '{}'", function.inst_text(id))).unwrap_or_default();
-        Halt::failed(
-            culprit,
-            match self.machine.allocation_order(function.class(vreg)).len() {
-                0 => format!("cannot allocate {name}{needed_by}: every register of class {class} is reserved"),
-                count => format!(
-                    "ran out of registers for {name}{needed_by}: class {class} has {count}, and none can be freed there"
-                ),
-            },
-        )
+        let message = match self.machine.allocation_order(function.class(vreg)).len() {
+            0 => format!("cannot allocate {name}{needed_by}: every register of class {class} is reserved"),
+            count => format!(
+                "ran out of registers for {name}{needed_by}: class {class} has {count}, and none can be freed there: {}",
+                crate::reason::list_obstacles(function, &self.obstacles(vreg, |_| None))
+            ),
+        };
+        Halt::failed(culprit, message)
+    }
+}
+
+impl<'a> DeadCodeOwner<'a> for Allocator<'a, '_> {
+    fn code(&mut self) -> &mut LiveEditor<'a> {
+        &mut self.code
+    }
+
+    fn is_original_def(&self, id: InstId) -> bool {
+        let (inst, slot) = (&self.code[id], self.code.slots().of(id).register());
+        let result = inst.reg_at(0).filter(|result| result.is_def()).and_then(|result| result.reg.virt());
+        let defines_origin = |result| self.code.def_reaching(self.allocation.origin(result), slot) == Some(id);
+        !self.is_finishing && self.machine.target.opcode(inst.opcode()).defs == 1 && result.is_some_and(defines_origin)
+    }
+
+    fn keep_for_remat(&mut self, id: InstId) {
+        let result = self.code[id].reg(0).reg;
+        let placeholder = self.code.new_vreg_like(result.virt().expect("an original def writes a virtual register"));
+        self.allocation.split_from[placeholder] = result.virt().map(|vreg| self.allocation.origin(vreg));
+        self.code.edit(id, |inst| {
+            inst.regs_mut()
+                .filter(|operand| operand.reg == result)
+                .for_each(|operand| operand.reg = placeholder.into());
+            inst.reg_mut(0).flags |= RegFlags::DEAD;
+        });
+        self.code.recompute(placeholder);
+        self.placeholders.insert(placeholder);
+        self.dead_remats.push(id);
+    }
+
+    /// A register that has shrunk may fit somewhere better, so it is queued again.
+    fn will_shrink(&mut self, vreg: VReg) {
+        if self.allocation.assigned[vreg].is_some() && !self.is_finishing {
+            self.reassign(vreg, None);
+            self.enqueue(vreg);
+        }
+    }
+
+    fn will_forget(&mut self, vreg: VReg) {
+        self.reassign(vreg, None);
+    }
+
+    fn has_split_off(&mut self, whole: VReg, part: VReg) {
+        // The parts of a register that was never split are registers in their own right.
+        self.allocation.split_from[part] = self.allocation.split_from[whole];
+        if self.is_finishing {
+            self.allocation.assigned[part] = self.allocation.assigned[whole];
+        } else if self.queue.restart(whole, part) {
+            self.cascades[part] = self.cascades[whole];
+        }
     }
 }

@@ -1,16 +1,19 @@
-//! What stands between a virtual register and a physical one.
+//! What stands between a virtual register and a physical one: the questions that LLVM asks of its `LiveRegMatrix`.
 
-use lanescope_analysis::{LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
+use lanescope_analysis::{CopyEnds, LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
 use lanescope_mir::{BlockId, Reg, VReg};
-use lanescope_target::{GroupShare, LaneMask, Pack, PhysReg};
+use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg};
 use smallvec::SmallVec;
 
-use crate::allocator::{Allocator, Candidates};
+use crate::allocator::Allocator;
+use crate::candidates::Candidates;
 use crate::matrix::{Claim, Matrix, footprint, range_of_unit};
-use crate::{Interference, Obstacle};
+use crate::{EvictionBar, Interference, Obstacle};
 
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
 pub(crate) type Taken = Option<(Slot, Slot)>;
+
+pub(crate) type Occupants = SmallVec<[VReg; 8]>;
 
 /// All that may have one physical register, gathered for asking about many blocks.
 pub(crate) struct Holders<'a> {
@@ -25,6 +28,7 @@ pub(crate) struct Holders<'a> {
 }
 
 impl Holders<'_> {
+    /// What LLVM's `InterferenceCache` says of a block.
     pub fn taken_in(&self, block: BlockId) -> Taken {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
         let mut span: Taken = None;
@@ -44,116 +48,191 @@ impl Holders<'_> {
         }
         span
     }
-
-    /// Whether nothing but calls takes the register between two slots.
-    pub fn are_only_calls(&self, start: Slot, end: Slot) -> bool {
-        self.shares.iter().all(|share| self.matrix.find_between(share.into(), start, end, |_| Some(())).is_none())
-            && self.named.iter().all(|range| !range.overlaps_span(start, end))
-    }
 }
 
 impl Allocator<'_, '_> {
     pub fn holders(&self, reg: PhysReg) -> Holders<'_> {
-        let (pack, slots) = (&*self.machine.target.pack, &self.liveness.slots);
+        let (pack, slots) = (&*self.machine.target.pack, self.code.slots());
         let (shares, named) = (pack.group_shares(reg), self.named_ranges(reg));
-        Holders { pack, slots, matrix: &self.matrix, fixed: &self.fixed, reg, shares, named }
-    }
-
-    fn footprint(&self, vreg: VReg, reg: PhysReg) -> impl Iterator<Item = Claim<'_>> {
-        footprint(&self.machine.target, &self.liveness[vreg], reg)
-    }
-
-    /// Whether a call or a physical register in the code rules `reg` out, whatever else is moved.
-    pub fn is_barred(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
-        let target = &self.machine.target;
-        // Where the overlap starts with a copy between the two, both hold the same value.
-        let is_harmless = |(a, b): (&Segment, &Segment)| self.copies_between(a.start.max(b.start), vreg, reg);
-        candidates.is_clobbered(target, reg)
-            || target.unit_lanes(reg).iter().any(|&(unit, lanes)| {
-                let named = self.fixed.range(unit);
-                !named.is_empty()
-                    && range_of_unit(&self.liveness[vreg], lanes)
-                        .is_some_and(|range| !range.overlaps(named).all(is_harmless))
-            })
-    }
-
-    fn copies_between(&self, slot: Slot, vreg: VReg, reg: PhysReg) -> bool {
-        let copy = self.liveness.slots.inst_at(slot).map(|id| &self.function[id]).filter(|inst| inst.is_copy());
-        copy.is_some_and(|copy| {
-            let (own, other) =
-                if copy.reg(0).is(vreg) { (copy.reg(0), copy.reg(1)) } else { (copy.reg(1), copy.reg(0)) };
-            own.is(vreg) && self.machine.target.sub_reg(reg, own.sub).map(Reg::from) == Some(other.reg)
-        })
-    }
-
-    pub fn is_occupied(&self, vreg: VReg, reg: PhysReg) -> bool {
-        self.footprint(vreg, reg).any(|claim| self.matrix.find_in_the_way(&claim, |_| Some(())).is_some())
-    }
-
-    pub fn is_free(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
-        !candidates.is_clobbered(&self.machine.target, reg)
-            && !self.is_occupied(vreg, reg)
-            && !self.is_barred(vreg, reg, candidates)
-    }
-
-    fn interference(&self, vreg: VReg, lanes: LaneMask) -> Interference {
-        Interference { vreg, weight: self.worth[vreg].weight, lanes, during: None }
-    }
-
-    /// The registers that `vreg` would collide with in `reg`, unless one of them fails `test`.
-    pub fn occupants(&self, vreg: VReg, reg: PhysReg, mut test: impl FnMut(VReg) -> bool) -> Option<Vec<Interference>> {
-        let mut found: Vec<Interference> = Vec::new();
-        let failure = self.footprint(vreg, reg).find_map(|claim| {
-            self.matrix.find_in_the_way(&claim, |stay| {
-                match found.iter().rposition(|known| known.vreg == stay.vreg) {
-                    Some(known) => found[known].lanes |= claim.lanes_shared_with(stay),
-                    None if test(stay.vreg) => found.push(self.interference(stay.vreg, claim.lanes_shared_with(stay))),
-                    None => return Some(stay.vreg),
-                }
-                None
-            })
-        });
-        failure.is_none().then_some(found)
-    }
-
-    /// The first stretch in which `vreg`, if it had `reg`, would collide with `other`.
-    pub fn first_collision(&self, vreg: VReg, reg: PhysReg, other: VReg) -> Option<[Slot; 2]> {
-        let collision = |Claim { units, range, .. }| {
-            range.segments.iter().find_map(|&Segment { start, end, .. }| {
-                self.matrix.find_between(units, start, end, |stay| {
-                    (stay.vreg == other).then(|| [start.max(stay.start), end.min(stay.end)])
-                })
-            })
-        };
-        self.footprint(vreg, reg).filter_map(collision).min()
-    }
-
-    /// Why `vreg` cannot simply have each of its candidates.
-    pub fn obstacles(&self, vreg: VReg, candidates: &Candidates) -> Vec<(PhysReg, Obstacle)> {
-        let occupant = |reg| {
-            let mut found = self.footprint(vreg, reg).filter_map(|claim| {
-                self.matrix.find_in_the_way(&claim, |stay| Some((stay.vreg, claim.lanes_shared_with(stay))))
-            });
-            let (other, lanes) = found.next()?;
-            let more = found.filter(|&(also, _)| also == other).map(|(_, lanes)| lanes).collect();
-            Some(self.interference(other, lanes | more))
-        };
-        let obstacle = |reg| match candidates.is_clobbered(&self.machine.target, reg) {
-            true => Obstacle::ClobberedByCall,
-            false if self.is_barred(vreg, reg, candidates) => Obstacle::NamedByCode,
-            false => occupant(reg).map_or(Obstacle::NotWorthSaving, Obstacle::Occupied),
-        };
-        candidates.regs.iter().map(|&reg| (reg, obstacle(reg))).collect()
+        Holders { pack, slots, matrix: &self.matrix, fixed: self.code.units(), reg, shares, named }
     }
 
     /// The different ranges in which the code names a unit of `reg`.
     pub fn named_ranges(&self, reg: PhysReg) -> SmallVec<[&LiveRange; 4]> {
         let mut named = SmallVec::<[&LiveRange; 4]>::new();
-        for range in self.machine.target.units(reg).map(|unit| self.fixed.range(unit)) {
+        for range in self.machine.target.units(reg).map(|unit| self.code.units().range(unit)) {
             if !range.is_empty() && !named.iter().any(|&known| std::ptr::eq(known, range)) {
                 named.push(range);
             }
         }
         named
+    }
+
+    /// Whether any virtual register has been given some of `reg`.
+    pub fn is_in_use(&self, reg: PhysReg) -> bool {
+        self.machine.target.group_shares(reg).iter().any(|share| !self.matrix.is_empty(share.into()))
+    }
+
+    /// Whether no virtual register has any of `reg` between two slots.
+    pub fn is_vacant_between(&self, reg: PhysReg, start: Slot, end: Slot) -> bool {
+        let mut shares = self.machine.target.group_shares(reg).iter();
+        shares.all(|share| self.matrix.find_between(share.into(), start, end, |_| Some(())).is_none())
+    }
+
+    pub fn is_unused_callee_saved(&self, reg: PhysReg) -> bool {
+        self.machine.is_callee_saved(reg) && !self.is_in_use(reg)
+    }
+
+    /// Whether a call or a physical register in the code rules `reg` out, whatever else is moved.
+    pub fn is_barred(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
+        candidates.is_clobbered(&self.machine.target, reg) || self.is_named_by_code(vreg, reg)
+    }
+
+    fn is_named_by_code(&self, vreg: VReg, reg: PhysReg) -> bool {
+        // Where the overlap starts with a copy between the two, both hold the same value.
+        let is_harmless = |(a, b): (&Segment, &Segment)| self.copies_between(a.start.max(b.start), vreg, reg);
+        let units = self.code.units();
+        self.machine.target.unit_lanes(reg).iter().any(|&(unit, lanes)| {
+            let named = units.range(unit);
+            !named.is_empty()
+                && range_of_unit(&self.code[vreg], lanes).is_some_and(|range| !range.overlaps(named).all(is_harmless))
+        })
+    }
+
+    fn copies_between(&self, slot: Slot, vreg: VReg, reg: PhysReg) -> bool {
+        let ends = self.code.slots().inst_at(slot).and_then(|id| CopyEnds::of(self.code.function(), id));
+        ends.is_some_and(|CopyEnds { source, destination }| {
+            let (own, other) =
+                if destination.reg == vreg.into() { (destination, source) } else { (source, destination) };
+            let part = |reg, sub| self.machine.target.sub_reg(reg, sub);
+            own.reg == vreg.into() && other.reg.phys().is_some_and(|named| part(named, other.sub) == part(reg, own.sub))
+        })
+    }
+
+    fn is_occupied(&self, vreg: VReg, reg: PhysReg) -> bool {
+        let mut claims = footprint(&self.machine.target, &self.code[vreg], reg);
+        claims.any(|claim| self.matrix.find_in_the_way(&claim, |_| Some(())).is_some())
+    }
+
+    pub fn is_free(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
+        !candidates.is_clobbered(&self.machine.target, reg)
+            && !self.is_occupied(vreg, reg)
+            && !self.is_named_by_code(vreg, reg)
+    }
+
+    /// Eviction goes by the main range, as in LLVM, so it clears even the units whose lanes are not live.
+    pub fn whole_claims(&self, vreg: VReg, reg: PhysReg) -> impl Iterator<Item = Claim<'_>> {
+        self.machine.target.group_shares(reg).iter().map(move |share| Claim::whole(share, &self.code[vreg]))
+    }
+
+    /// The registers that must leave `reg` for `vreg`, unit by unit. The search ends at the first that `check`
+    /// refuses, or once a unit has `limit` of them.
+    pub fn occupants(
+        &self,
+        vreg: VReg,
+        reg: PhysReg,
+        limit: usize,
+        mut check: impl FnMut(VReg, GroupUnits) -> Result<(), EvictionBar>,
+    ) -> Result<Occupants, (VReg, EvictionBar)> {
+        let mut all = Occupants::new();
+        for claim in self.whole_claims(vreg, reg) {
+            let mut found = SmallVec::<[(VReg, GroupUnits); 10]>::new();
+            let refusal = self.matrix.find_in_the_way(&claim, |stay| {
+                let position = found.iter().rposition(|&(known, _)| known == stay.vreg).unwrap_or_else(|| {
+                    found.push((stay.vreg, 0));
+                    found.len() - 1
+                });
+                let units = claim.units_shared_with(stay) & !found[position].1;
+                if units == 0 {
+                    return None;
+                }
+                found[position].1 |= units;
+                let count = |unit: u32| found.iter().filter(|(_, held)| held >> unit & 1 == 1).count();
+                if found.len() >= limit && (0..GroupUnits::BITS).any(|unit| count(unit) >= limit) {
+                    return Some((stay.vreg, EvictionBar::TooMany(limit)));
+                }
+                check(stay.vreg, units).err().map(|bar| (stay.vreg, bar))
+            });
+            if let Some(refusal) = refusal {
+                return Err(refusal);
+            }
+            for (other, _) in found.into_iter().rev() {
+                if !all.contains(&other) {
+                    all.push(other);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Where and in which lanes `vreg`, if it had `reg`, would collide with `other`.
+    pub fn interference(&self, vreg: VReg, reg: PhysReg, other: VReg) -> Interference {
+        let collision = |claim: Claim| {
+            claim.range.segments.iter().find_map(|&Segment { start, end, .. }| {
+                self.matrix.find_between(claim.units, start, end, |stay| {
+                    (stay.vreg == other)
+                        .then(|| ([start.max(stay.start), end.min(stay.end)], claim.lanes_shared_with(stay)))
+                })
+            })
+        };
+        let mut collisions: Vec<_> =
+            footprint(&self.machine.target, &self.code[vreg], reg).filter_map(collision).collect();
+        if collisions.is_empty() {
+            collisions.extend(self.whole_claims(vreg, reg).filter_map(collision));
+        }
+        Interference {
+            vreg: other,
+            weight: self.weight(other),
+            lanes: collisions.iter().map(|&(_, lanes)| lanes).collect::<LaneMask>(),
+            during: collisions
+                .iter()
+                .map(|&(span, _)| span)
+                .min()
+                .map(|span| span.map(|slot| self.code.slots().numbered(slot))),
+        }
+    }
+
+    /// Why `vreg` cannot simply have `reg`. `bar` names the occupant that could not be evicted, if one was tried.
+    fn obstacle(
+        &self,
+        vreg: VReg,
+        reg: PhysReg,
+        candidates: &Candidates,
+        bar: Option<(VReg, EvictionBar)>,
+    ) -> Obstacle {
+        if candidates.is_clobbered(&self.machine.target, reg) {
+            return Obstacle::ClobberedByCall;
+        }
+        if self.is_named_by_code(vreg, reg) {
+            return Obstacle::NamedByCode;
+        }
+        let heaviest = || {
+            let occupants = self.occupants(vreg, reg, usize::MAX, |_, _| Ok(())).unwrap_or_default();
+            occupants.into_iter().max_by(|&a, &b| self.weight(a).total_cmp(&self.weight(b)))
+        };
+        match bar.map(|(holder, _)| holder).or_else(heaviest).filter(|_| self.is_occupied(vreg, reg)) {
+            Some(holder) => Obstacle::Occupied(self.interference(vreg, reg, holder), bar.map(|(_, bar)| bar)),
+            None => Obstacle::NotWorthSaving,
+        }
+    }
+
+    pub fn obstacles(
+        &self,
+        vreg: VReg,
+        bar: impl Fn(PhysReg) -> Option<(VReg, EvictionBar)>,
+    ) -> Vec<(PhysReg, Obstacle)> {
+        let candidates = self.candidates(vreg);
+        candidates.iter().map(|reg| (reg, self.obstacle(vreg, reg, &candidates, bar(reg)))).collect()
+    }
+
+    /// The first hint of `vreg`, if it got `reg` instead, and what is in the way there.
+    pub fn missed_hint(&self, vreg: VReg, reg: PhysReg) -> Option<(PhysReg, Obstacle)> {
+        let candidates = self.candidates(vreg);
+        let hint = self.hints[vreg]
+            .iter()
+            .filter_map(|&hint: &Reg| self.register_of(hint))
+            .find(|&hint| candidates.is_hint(hint))?;
+        let is_missed = !self.machine.target.overlap(hint, reg) && !self.is_free(vreg, hint, &candidates);
+        is_missed.then(|| (hint, self.obstacle(vreg, hint, &candidates, None)))
     }
 }

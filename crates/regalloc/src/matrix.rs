@@ -6,7 +6,7 @@
 //! The units of a group that are taken for the same time make one entry, which is listed under the first of them.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_analysis::{LiveInterval, LiveRange, Segment, Slot};
+use lanescope_analysis::{LiveEditor, LiveInterval, LiveRange, Segment, Slot};
 use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
@@ -34,10 +34,19 @@ pub(crate) struct Claim<'a> {
     pub range: &'a LiveRange,
 }
 
-impl Claim<'_> {
+impl<'a> Claim<'a> {
+    /// All the units of `share`, for as long as any lane of `interval` is live.
+    pub fn whole(share: &'a GroupShare, interval: &'a LiveInterval) -> Self {
+        Self { share, units: share.into(), range: &interval.main }
+    }
+
+    pub fn units_shared_with(&self, stay: &Stay) -> GroupUnits {
+        self.units.members & stay.units
+    }
+
     /// The lanes of the claimant that are in the same units as `stay`.
     pub fn lanes_shared_with(&self, stay: &Stay) -> LaneMask {
-        let shared = self.units.members & stay.units;
+        let shared = self.units_shared_with(stay);
         self.share.parts.iter().filter(|&&(unit, _)| unit & shared != 0).map(|&(_, lanes)| lanes).collect()
     }
 }
@@ -95,8 +104,13 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
-    pub fn new(pack: &Pack) -> Self {
-        Self { groups: vec![SmallVec::new(); pack.unit_count()], entries: SecondaryMap::new() }
+    pub fn holding(code: &LiveEditor, assigned: &SecondaryMap<VReg, Option<PhysReg>>) -> Self {
+        let pack = &code.machine().target;
+        let mut matrix = Self { groups: vec![SmallVec::new(); pack.unit_count()], entries: SecondaryMap::new() };
+        for (vreg, reg) in assigned.iter().filter_map(|(vreg, &reg)| Some((vreg, reg?))) {
+            matrix.enter(pack, vreg, &code[vreg], reg);
+        }
+        matrix
     }
 
     pub fn enter(&mut self, pack: &Pack, vreg: VReg, interval: &LiveInterval, reg: PhysReg) {

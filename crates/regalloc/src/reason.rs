@@ -13,6 +13,8 @@ pub enum AllocationReason {
         reg: PhysReg,
         choice: Choice,
         weight: f32,
+        /// The register that a copy hints at, if something else has it.
+        missed_hint: Option<(PhysReg, Obstacle)>,
     },
     Evicted {
         vreg: VReg,
@@ -52,6 +54,10 @@ pub enum AllocationReason {
     HeldByMode {
         vreg: VReg,
     },
+    /// The instruction takes the load that defined `vreg` as a memory operand.
+    LoadFolded {
+        vreg: VReg,
+    },
     Spilled {
         vreg: VReg,
         slot: StackRef,
@@ -86,10 +92,22 @@ pub enum Choice {
 pub enum Obstacle {
     ClobberedByCall,
     NamedByCode,
-    /// The first range found there.
-    Occupied(Interference),
+    /// With why it may not be evicted, if that was the question.
+    Occupied(Interference, Option<EvictionBar>),
     /// It is free, but nothing has used it yet, and saving it would cost more than spilling.
     NotWorthSaving,
+}
+
+/// Why a range may not take a register from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EvictionBar {
+    NotLighter,
+    /// The other is as short as it can be made.
+    CannotSpill,
+    /// The other has already won against it, or against a range that did.
+    Cascade,
+    /// There are at least so many others.
+    TooMany(usize),
 }
 
 /// A virtual register that is in the way.
@@ -134,7 +152,7 @@ impl Reason for AllocationReason {
             Self::Evicted { .. } => "evict",
             Self::Postponed { .. } | Self::Refused { .. } | Self::HeldByMode { .. } => "refuse",
             Self::Split { .. } => "split",
-            Self::Rematerialized { .. } => "rematerialize",
+            Self::Rematerialized { .. } | Self::LoadFolded { .. } => "rematerialize",
             Self::Spilled { .. } => "spill",
             Self::StoreRedundant { .. } => "erase",
             Self::StoresHoisted { .. } => "move",
@@ -151,6 +169,7 @@ impl Reason for AllocationReason {
             Postponed { vreg, .. }
             | Refused { vreg, .. }
             | HeldByMode { vreg }
+            | LoadFolded { vreg }
             | Spilled { vreg, .. }
             | StoreRedundant { vreg, .. }
             | StoresHoisted { vreg, .. } => vec![vreg.into()],
@@ -169,8 +188,8 @@ impl Reason for AllocationReason {
         let virt = |vreg: VReg| function.reg_text(vreg);
         let phys = |reg: PhysReg| function.reg_text(reg);
         match *self {
-            Self::Assigned { vreg, reg, choice, weight } => format!(
-                "{} (weight {}) gets {}, {}.",
+            Self::Assigned { vreg, reg, choice, weight, missed_hint } => format!(
+                "{} (weight {}) gets {}, {}.{}",
                 virt(vreg),
                 figure(weight),
                 phys(reg),
@@ -179,7 +198,10 @@ impl Reason for AllocationReason {
                     Choice::FirstFree => "the first register that is free",
                     Choice::Cheaper => "which is cheaper to name than the first free register",
                     Choice::Cleared => "now that it has been cleared",
-                }
+                },
+                missed_hint.map_or(String::new(), |(hint, obstacle)| {
+                    format!(" Its hint {} is {}, so a copy stays.", phys(hint), describe(function, vreg, obstacle))
+                })
             ),
             Self::Evicted { vreg, weight, reg, victim } => format!(
                 "{} evicts {} to get {}: they collide on {}{}, and its weight is {} against {}.",
@@ -238,6 +260,7 @@ impl Reason for AllocationReason {
             Self::Rematerialized { vreg, replacement } => {
                 format!("{} is recomputed by {opcode} into {}, in place of a reload.", virt(vreg), virt(replacement))
             }
+            Self::LoadFolded { vreg } => format!("{opcode} now loads {} itself, in place of a reload.", virt(vreg)),
             Self::HeldByMode { vreg } => format!(
                 "{} is not recomputed: {opcode} depends on the vector length, and the function changes streaming mode.",
                 virt(vreg)
@@ -267,31 +290,81 @@ fn lanes(function: &Function, vreg: VReg, rival: Interference) -> String {
     function.target.describe_lanes(function.class(vreg), rival.lanes)
 }
 
-/// "Of its 3 candidates, 1 is clobbered by a call; 2 are occupied, most lightly $x1 by %4 (weight 2.1) on all lanes."
+fn describe(function: &Function, vreg: VReg, obstacle: Obstacle) -> String {
+    let (holder, bar) = match obstacle {
+        Obstacle::ClobberedByCall => return "clobbered by a call".to_owned(),
+        Obstacle::NamedByCode => return "named by the code".to_owned(),
+        Obstacle::NotWorthSaving => return "not worth saving for it".to_owned(),
+        Obstacle::Occupied(holder, bar) => (holder, bar),
+    };
+    let rule = match bar {
+        None => String::new(),
+        Some(EvictionBar::NotLighter) => ", which is not lighter".to_owned(),
+        Some(EvictionBar::CannotSpill) => ", which cannot be spilled".to_owned(),
+        Some(EvictionBar::Cascade) => ", which has won against it before".to_owned(),
+        Some(EvictionBar::TooMany(count)) => format!(" and at least {} others, too many to evict", count - 1),
+    };
+    let (name, weight) = (function.reg_text(holder.vreg), figure(holder.weight));
+    format!("held by {name} (weight {weight}) on {}{rule}", lanes(function, vreg, holder))
+}
+
+/// "Of its 3 candidates, 1 is clobbered by a call; 2 are occupied, such as $x1, held by %4 (weight 2.1) on all lanes."
 fn summary(function: &Function, vreg: VReg, obstacles: &[(PhysReg, Obstacle)]) -> String {
     let clause = |count: usize, what: &str| (count > 0).then(|| format!("{} {what}", counted(count, "is", "are")));
-    let count = |kind: Obstacle| obstacles.iter().filter(|&&(_, obstacle)| obstacle == kind).count();
-    let occupied =
-        obstacles.iter().filter_map(
-            |&(reg, obstacle)| if let Obstacle::Occupied(rival) = obstacle { Some((reg, rival)) } else { None },
-        );
-    let lightest = occupied.clone().min_by(|a, b| a.1.weight.total_cmp(&b.1.weight)).map(|(reg, rival)| {
-        let (reg, name) = (function.reg_text(reg), function.reg_text(rival.vreg));
-        format!(
-            "occupied, such as {reg} by {name} (weight {}) on {}",
-            figure(rival.weight),
-            lanes(function, vreg, rival)
-        )
+    let plain = [Obstacle::ClobberedByCall, Obstacle::NamedByCode, Obstacle::NotWorthSaving].map(|kind| {
+        clause(obstacles.iter().filter(|&&(_, obstacle)| obstacle == kind).count(), &describe(function, vreg, kind))
     });
-    let clauses = [
-        clause(count(Obstacle::ClobberedByCall), "clobbered by a call"),
-        clause(count(Obstacle::NamedByCode), "named by the code"),
-        clause(count(Obstacle::NotWorthSaving), "not worth saving for it"),
-        lightest.and_then(|lightest| clause(occupied.count(), &lightest)),
-    ];
-    format!(
-        "Of its {}, {}.",
-        counted(obstacles.len(), "candidate", "candidates"),
-        clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
-    )
+    let occupied = obstacles.iter().filter_map(|&(reg, obstacle)| match obstacle {
+        // The example is the one that came closest, among those for which a rule is known.
+        Obstacle::Occupied(holder, bar) => Some(((bar.is_none(), holder.weight), reg, obstacle)),
+        _ => None,
+    });
+    let example = occupied.clone().min_by(|(a, ..), (b, ..)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).and_then(
+        |(_, reg, obstacle)| {
+            clause(
+                occupied.count(),
+                &format!("occupied, such as {}, {}", function.reg_text(reg), describe(function, vreg, obstacle)),
+            )
+        },
+    );
+    let clauses: Vec<_> = plain.into_iter().chain([example]).flatten().collect();
+    format!("Of its {}, {}.", counted(obstacles.len(), "candidate", "candidates"), clauses.join("; "))
+}
+
+/// "$eax is held by %4, $ecx is named by the code", for the first few.
+pub(crate) fn list_obstacles(function: &Function, obstacles: &[(PhysReg, Obstacle)]) -> String {
+    const LISTED: usize = 16;
+    let describe = |&(reg, obstacle): &(PhysReg, Obstacle)| {
+        let state = match obstacle {
+            Obstacle::Occupied(holder, _) => format!("held by {}", function.reg_text(holder.vreg)),
+            Obstacle::ClobberedByCall => "clobbered by a call".to_owned(),
+            Obstacle::NamedByCode | Obstacle::NotWorthSaving => "named by the code".to_owned(),
+        };
+        format!("{} is {state}", function.reg_text(reg))
+    };
+    let mut words: Vec<_> = obstacles.iter().take(LISTED).map(describe).collect();
+    if obstacles.len() > LISTED {
+        words.push(format!("and so on for {} more", obstacles.len() - LISTED));
+    }
+    words.join(", ")
+}
+
+#[derive(Debug)]
+pub(crate) struct Rewritten {
+    pub vreg: VReg,
+    pub reg: PhysReg,
+}
+
+impl Reason for Rewritten {
+    fn kind(&self) -> &'static str {
+        "rewrite"
+    }
+
+    fn regs(&self) -> Vec<Reg> {
+        vec![self.vreg.into(), self.reg.into()]
+    }
+
+    fn sentence(&self, function: &Function, _: &str) -> String {
+        format!("{} is written as {}.", function.reg_text(self.vreg), function.reg_text(self.reg))
+    }
 }

@@ -1,117 +1,153 @@
-//! What it would cost to spill a register, and which registers its copies would like it to have.
+//! Spill weights and copy hints, summed in the order and the precision of LLVM's `VirtRegAuxInfo`.
+//!
+//! A weight is how often the register is read and written, for the length of its range. The lighter of two ranges is
+//! the one to spill.
 
 use lanescope_mir::{Inst, InstId, Reg, VReg};
 use lanescope_target::Opcode;
+use smallvec::SmallVec;
 
 use crate::allocator::Allocator;
+use crate::queue::INSTRUCTION_DISTANCE;
 
 pub(crate) const UNSPILLABLE: f32 = f32::INFINITY;
-/// Added to each range's length, so that the weights of short ranges depend on their uses and not on stray gaps.
-pub(crate) const LENGTH_BIAS: u32 = 25 * 16;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Worth {
-    /// Uses and defs per slot, each counted by how often its block runs.
-    pub weight: f32,
-    /// The best first.
-    pub hints: Vec<Reg>,
-}
-
-impl Worth {
-    pub fn is_spillable(&self) -> bool {
-        self.weight != UNSPILLABLE
-    }
+/// Adding 25 instructions keeps the weight of a short range from hanging on chance gaps in the numbering.
+pub(crate) fn normalize(frequency: f32, size: u32) -> f32 {
+    frequency / (size + 25 * INSTRUCTION_DISTANCE) as f32
 }
 
 impl Allocator<'_, '_> {
-    /// A register that is unspillable stays so.
-    pub(crate) fn appraise(&mut self, vreg: VReg) {
-        let (function, range) = (&*self.function, &self.liveness[vreg].main);
-        let is_further_lane = |id: InstId| function[id].is_bundled_with_previous() && self.split_copies.contains(&id);
-        let mut total = 0.0;
-        let mut hints: Vec<(Reg, f32)> = Vec::new();
-        for id in function.users(vreg).filter(|&id| !is_free(&function[id]) && !is_further_lane(id)) {
-            let (block, access) = (function.block_of(id), function[id].access(vreg));
-            // A def that leaves a loop's exiting block is probably its counter.
-            let counts = access.writes
-                && self.loops.is_exiting(function, block)
-                && range.value_before(self.liveness.slots.end(block)).is_some();
-            let weight = f32::from(u8::from(access.reads) + u8::from(access.writes))
-                * self.frequencies.of(block) as f32
-                * if counts { 3.0 } else { 1.0 };
-            total += weight;
-            hints.extend(self.copy_hint(id, vreg).map(|hint| (hint, weight)));
-        }
-        hints.sort_by_key(|&(hint, _)| hint);
-        hints.dedup_by(|(hint, weight), (first, sum)| {
-            *sum += if hint == first { *weight } else { 0.0 };
-            hint == first
-        });
-        let rank = |hint: Reg| (hint.phys().is_some_and(|reg| self.machine.is_callee_saved(reg)), hint);
-        hints.sort_by(|a, b| {
-            b.0.is_phys().cmp(&a.0.is_phys()).then(b.1.total_cmp(&a.1)).then(rank(a.0).cmp(&rank(b.0)))
-        });
-
-        total *= if hints.is_empty() { 1.0 } else { 1.01 };
-        total *= if self.is_rematerializable(vreg) { 0.5 } else { 1.0 };
-        total *= function.target.spill_weight_scale(function.class(vreg));
-        let can_spill = self.worth[vreg].is_spillable() && self.spilling_can_help(vreg);
-        let stated = Some(function[vreg].hint).filter(|&hint| hint != Reg::None && hints.is_empty());
-        self.worth[vreg] = Worth {
-            weight: if can_spill {
-                total / (range.size(&self.liveness.slots) + LENGTH_BIAS) as f32
-            } else {
-                UNSPILLABLE
-            },
-            hints: hints.into_iter().map(|(hint, _)| hint).chain(stated).collect(),
-        };
+    pub fn weight(&self, vreg: VReg) -> f32 {
+        self.allocation.weights[vreg].unwrap_or(0.0)
     }
 
-    /// Not if the range spans no instruction, for spill code would need a register just as long. Nor if a def
-    /// leaves its block at once, with no room for a store.
-    fn spilling_can_help(&self, vreg: VReg) -> bool {
-        let (function, range) = (&*self.function, &self.liveness[vreg].main);
-        let spans_code = range
-            .segments
-            .iter()
-            .any(|segment| self.liveness.slots.has_instruction_between(segment.start, segment.end));
-        let leaves_block = |inst: &Inst| inst.is_terminator() || inst.opcode() == Opcode::INLINEASM_BR;
-        (spans_code || self.fixed.masks_within(range).next().is_some())
-            && !function.defs_of(vreg).any(|(id, ..)| leaves_block(&function[id]))
+    pub fn is_spillable(&self, vreg: VReg) -> bool {
+        self.weight(vreg) != UNSPILLABLE
     }
 
-    /// The register that would make the copy `id` an identity if `vreg` had it too.
-    fn copy_hint(&self, id: InstId, vreg: VReg) -> Option<Reg> {
-        let (target, copy) = (&self.machine.target, Some(&self.function[id]).filter(|inst| inst.is_copy())?);
-        let (own, other) = if copy.reg(0).is(vreg) { (copy.reg(0), copy.reg(1)) } else { (copy.reg(1), copy.reg(0)) };
-        match other.reg {
-            Reg::Phys(reg) => {
-                let hinted = target.matching_super_reg(reg, own.sub, self.function.class(vreg))?;
-                (!self.machine.is_reserved(hinted)).then_some(hinted.into())
+    pub fn weigh(&mut self, vreg: VReg) {
+        let is_spillable = self.is_spillable(vreg) && self.is_spillable(self.allocation.origin(vreg));
+        let (function, mut total) = (self.code.function(), 0.0);
+        let mut hints = SmallVec::<[(Reg, f32); 4]>::new();
+        for id in function.users_in_order(vreg) {
+            let inst = &function[id];
+            let source = self.machine.copy_source(inst);
+            let is_identity =
+                source.is_some_and(|source| (source.reg, source.sub) == (inst.reg(0).reg, inst.reg(0).sub));
+            if is_identity || inst.is_implicit_def() {
+                continue;
             }
-            Reg::Virt(_) => (own.sub == other.sub).then_some(other.reg),
-            Reg::None => None,
+            if inst.is_terminator()
+                && inst.access(vreg).writes
+                && self.machine.hooks.is_unspillable_terminator(&function.target, inst)
+            {
+                self.allocation.weights[vreg] = Some(UNSPILLABLE);
+                return;
+            }
+            let weight = if is_spillable { self.weight_of_access(id, vreg) } else { 1.0 };
+            total += weight;
+            if let Some(hint) = source.and_then(|_| self.copy_hint(inst, vreg)) {
+                match hints.iter_mut().find(|(known, _)| *known == hint) {
+                    Some((_, sum)) => *sum += weight,
+                    None => hints.push((hint, weight)),
+                }
+            }
         }
+        if !hints.is_empty() {
+            self.set_hints(vreg, hints);
+            total *= 1.01;
+        }
+
+        let weight = if !is_spillable || self.is_too_short_to_spill(vreg) {
+            UNSPILLABLE
+        } else {
+            if self.is_rematerializable(vreg) {
+                total *= 0.5;
+            }
+            let scale = self.machine.target.spill_weight_scale(self.code.function().class(vreg));
+            normalize(total * scale, self.code[vreg].main.size(self.code.slots()))
+        };
+        self.allocation.weights[vreg] = Some(weight);
     }
 
-    /// Whether every value could be recomputed wherever it is read.
+    fn weight_of_access(&self, id: InstId, vreg: VReg) -> f32 {
+        let function = self.code.function();
+        let (access, block) = (function[id].access(vreg), function.block_of(id));
+        let weight = (f64::from(u8::from(access.reads) + u8::from(access.writes)) * self.frequencies.of(block)) as f32;
+        let steps_a_loop = access.writes
+            && self.loops.is_exiting(function, block)
+            && self.code[vreg].main.value_before(self.code.slots().end(block)).is_some();
+        if steps_a_loop { 3.0 * weight } else { weight }
+    }
+
+    /// The register in which `vreg` would make the copy needless.
+    fn copy_hint(&self, copy: &Inst, vreg: VReg) -> Option<Reg> {
+        let (first, second) = (copy.reg_at(0)?, copy.reg_at(1)?);
+        let (own, other) = if first.is(vreg) { (first, second) } else { (second, first) };
+        let (target, class) = (&self.machine.target, self.code.function().class(vreg));
+        let reg = match other.reg {
+            Reg::None => return None,
+            Reg::Virt(_) => return (own.sub == other.sub).then_some(other.reg),
+            Reg::Phys(reg) => target.sub_reg(reg, other.sub)?,
+        };
+        let reg =
+            if target.members(class).contains(reg) { reg } else { target.matching_super_reg(reg, own.sub, class)? };
+        (!self.machine.is_reserved(reg)).then_some(reg.into())
+    }
+
+    /// Physical registers come first, then the more frequent copies, then registers that need no saving.
+    fn set_hints(&mut self, vreg: VReg, mut hints: SmallVec<[(Reg, f32); 4]>) {
+        let needs_saving = |reg: Reg| reg.phys().is_some_and(|reg| self.machine.survives_own_calls(reg));
+        hints.sort_unstable_by(|&(a, a_weight), &(b, b_weight)| {
+            let order = a.is_virt().cmp(&b.is_virt()).then(b_weight.total_cmp(&a_weight));
+            order.then_with(|| (needs_saving(a), a).cmp(&(needs_saving(b), b)))
+        });
+        self.code.declare(|function| function[vreg].hint = hints[0].0);
+        self.hints[vreg] = hints.into_iter().map(|(hint, _)| hint).collect();
+    }
+
+    /// A range that spans no instruction would be just as long once spilled, unless the spill can be folded.
+    fn is_too_short_to_spill(&self, vreg: VReg) -> bool {
+        let (function, slots, range) = (self.code.function(), self.code.slots(), &self.code[vreg].main);
+        let takes_memory = |(id, index, _): (InstId, usize, _)| {
+            let inst = &function[id];
+            (inst.opcode() == Opcode::STATEPOINT && index >= inst.first_statepoint_variable())
+                || inst.asm_group_of(index).is_some_and(|group| group.first == index && group.flag.is_foldable())
+        };
+        !range.segments.iter().any(|segment| slots.has_instruction_between(segment.start, segment.end))
+            && self.code.units().masks_within(range).next().is_none()
+            && !function.operands_of(vreg).any(takes_memory)
+    }
+
+    /// Whether every read could have its value recomputed, looking through the copies that splitting has made.
     fn is_rematerializable(&self, vreg: VReg) -> bool {
-        let (function, liveness) = (&*self.function, &*self.liveness);
-        let range = &liveness[vreg].main;
-        (0..range.defs.len()).all(|value| {
-            let Some((def, from)) = self.recipe(vreg, range.defs[value]) else { return false };
-            let reads = function
-                .uses_of(vreg)
-                .map(|(id, ..)| liveness.slots.of(id))
-                .filter(|&slot| range.value_at(slot) == Some(value));
-            let has_sources = def.regs().any(|operand| operand.reads() && operand.reg.is_virt());
-            !has_sources
-                || reads.into_iter().all(|to| self.rematerializer.sources_reach(function, liveness, def, from, to))
+        let (code, range, origin) = (&self.code, &self.code[vreg].main, self.allocation.origin(vreg));
+        let mut defs = SmallVec::<[Option<InstId>; 4]>::from_elem(None, range.defs.len());
+        // As in LLVM, the trail does not return to `vreg` for the next value, so only one value can be a copy.
+        let mut written = vreg;
+        for (value, def) in range.values() {
+            let Some(mut id) = code.slots().inst_at(def) else { return false };
+            while self.machine.is_full_copy(&code[id]) {
+                let source = code[id].reg_at(1).and_then(|source| source.reg.virt());
+                let sibling =
+                    source.filter(|&source| code[id].reg(0).is(written) && self.allocation.origin(source) == origin);
+                let Some(earlier) = sibling.and_then(|sibling| code.def_reaching(sibling, code.slots().of(id))) else {
+                    return false;
+                };
+                (written, id) = (sibling.expect("it has a def"), earlier);
+            }
+            if !self.rematerializer.is_candidate(code.function(), &code[id]) {
+                return false;
+            }
+            defs[value] = Some(id);
+        }
+        code.function().operands_of(vreg).filter(|(_, _, operand)| operand.reads()).all(|(id, ..)| {
+            let slot = code.slots().of(id);
+            range
+                .value_at(slot)
+                .and_then(|value| defs[value])
+                .is_none_or(|def| self.rematerializer.sources_reach(code, def, slot))
         })
     }
-}
-
-fn is_free(inst: &Inst) -> bool {
-    inst.is_implicit_def()
-        || (inst.is_copy() && (inst.reg(0).reg, inst.reg(0).sub) == (inst.reg(1).reg, inst.reg(1).sub))
 }

@@ -95,6 +95,16 @@ impl Pack {
         (0..self.classes.len()).map(Class::from)
     }
 
+    /// The lanes that only ever lie in registers whose parts add up to the whole: LLVM's `getCoveringLanes`.
+    pub fn covering_lanes(&self) -> LaneMask {
+        let is_covered = |reg| {
+            self.all_classes().any(|class| self.class(class).covered_by_sub_regs && self.members(class).contains(reg))
+        };
+        let classes = self.all_classes().filter(|&class| !self.class(class).covered_by_sub_regs);
+        let samples = classes.filter_map(|class| self.members(class).iter().next()).filter(|&reg| !is_covered(reg));
+        !samples.flat_map(|reg| self.sub_regs(reg)).fold(LaneMask::NONE, |lanes, &(index, _)| lanes | self.lanes(index))
+    }
+
     pub fn members(&self, class: Class) -> &RegisterSet {
         &self.register_lists[self.class(class).members]
     }

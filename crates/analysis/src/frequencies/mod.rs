@@ -30,8 +30,7 @@ impl Frequencies {
         let blocks = dominators.reverse_post_order();
         let rank = |block| dominators.rank(block).expect("a reachable block leads to reachable ones");
         let edges = |&block: &BlockId| {
-            let weight = |chance: f64| (chance * f64::from(1_u32 << 31)).round() as u64;
-            function[block].probabilities().map(|(to, chance)| (rank(to), weight(chance))).collect()
+            function[block].successors().map(rank).zip(function[block].edge_probabilities().map(u64::from)).collect()
         };
         let mut flow = MassFlow::new(blocks.iter().map(edges));
 

@@ -1,13 +1,11 @@
 //! Live intervals: LLVM's `LiveIntervals`.
 //!
-//! An interval is always computed from the operands of its register and is never patched. A pass edits instructions,
-//! then has the registers that it touched recomputed, so intervals cannot go stale.
+//! This module computes an interval from the operands of its register. From then on [`crate::LiveEditor`] patches it.
 
-mod components;
-mod flags;
 mod graph;
 mod print;
 mod range;
+mod range_edit;
 mod routes;
 mod solver;
 mod stretches;
@@ -17,13 +15,13 @@ use std::ops::Index;
 
 use cranelift_entity::SecondaryMap;
 use lanescope_machine::Machine;
-use lanescope_mir::{Function, Inst, InstId, Position, RegOperand, VReg};
+use lanescope_mir::{Function, Inst, InstId, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
 use smallvec::SmallVec;
 pub use units::UnitLiveness;
 
-use crate::{Dominators, Slot, SlotIndexes};
+use crate::{Dominators, Respacing, Slot, SlotIndexes};
 use graph::Graph;
 use routes::Flow;
 use solver::{Action, Event, Solver};
@@ -37,7 +35,7 @@ pub struct Liveness {
     graph: Graph,
     stretches: Stretches,
     sub_reg_liveness: bool,
-    intervals: SecondaryMap<VReg, LiveInterval>,
+    pub(crate) intervals: SecondaryMap<VReg, LiveInterval>,
     solver: Solver,
     scratch: Scratch,
 }
@@ -69,7 +67,7 @@ struct Touch {
 }
 
 impl Liveness {
-    /// Computes the intervals and leaves the function as it is. Passes use [`Liveness::prepare`].
+    /// Computes the intervals and leaves the function as it is. Passes use [`crate::LiveEditor`].
     pub fn new(function: &Function, machine: &Machine, slots: SlotIndexes) -> Self {
         Self::compute(function, slots, machine.sub_reg_liveness, function.vregs())
     }
@@ -84,7 +82,7 @@ impl Liveness {
         Self::compute(function, SlotIndexes::new(function), false, vregs)
     }
 
-    fn compute(
+    pub(crate) fn compute(
         function: &Function,
         slots: SlotIndexes,
         sub_reg_liveness: bool,
@@ -105,20 +103,9 @@ impl Liveness {
         liveness
     }
 
-    /// Computes the intervals and, as LLVM does, makes the function agree: kill flags go, `dead` and `undef` flags
-    /// are added, and a register with a dead def is split into its connected parts.
-    pub fn prepare(function: &mut Function, machine: &Machine, slots: SlotIndexes) -> Self {
-        Self::new(function, machine, slots).imposed_on(function)
-    }
-
-    /// The second half of [`Liveness::prepare`].
-    pub fn imposed_on(mut self, function: &mut Function) -> Self {
-        for vreg in function.vregs() {
-            if self.update_flags(function, vreg) {
-                self.split_components(function, vreg);
-            }
-        }
-        self
+    /// Puts back the slots that were taken out.
+    pub fn with_slots(self, slots: SlotIndexes) -> Self {
+        Self { slots, ..self }
     }
 
     /// The same in less memory, for intervals that are kept only to be looked at.
@@ -127,10 +114,14 @@ impl Liveness {
         Self { intervals: self.intervals.clone(), solver: Solver::default(), scratch: Scratch::default(), ..self }
     }
 
-    /// A register whose interval is not what its operands give, which means that a pass forgot to recompute it.
-    pub fn find_stale(&self, function: &Function) -> Option<VReg> {
-        let fresh = Self::compute(function, self.slots.clone(), self.sub_reg_liveness, function.vregs());
-        function.vregs().find(|&vreg| self[vreg] != fresh[vreg])
+    /// Gives the slots new keys, with room between them.
+    pub(crate) fn respace(&mut self, function: &Function) -> Respacing {
+        let respacing = self.slots.respace(function);
+        self.graph = Graph::new(function, &self.slots);
+        for interval in self.intervals.values_mut() {
+            interval.ranges_mut().for_each(|range| range.move_slots(&|slot| respacing.moved(slot)));
+        }
+        respacing
     }
 
     pub fn tracks_lanes(&self, function: &Function, vreg: VReg) -> bool {
@@ -138,7 +129,7 @@ impl Liveness {
             && function[vreg].class().is_some_and(|class| function.target.class(class).has_disjoint_sub_regs)
     }
 
-    pub fn recompute(&mut self, function: &Function, vreg: VReg) {
+    pub(crate) fn recompute(&mut self, function: &Function, vreg: VReg) {
         if function.mentions(vreg).is_empty() {
             self.intervals[vreg] = LiveInterval::default();
             return;
@@ -197,32 +188,11 @@ impl Liveness {
         names_parts
     }
 
-    fn read_slot(&self, inst: &Inst, id: InstId, index: usize) -> Slot {
+    pub(crate) fn read_slot(&self, inst: &Inst, id: InstId, index: usize) -> Slot {
         match inst.is_phi().then(|| inst.operands[index + 1].block()).flatten() {
             Some(from) => self.slots.end(from),
             None => self.slots.of(id).def(is_read_early(inst, inst.reg(index))),
         }
-    }
-
-    /// Puts an instruction into the function and gives it a slot. No interval is recomputed.
-    pub fn insert(&mut self, function: &mut Function, position: Position, inst: Inst) -> InstId {
-        let id = function.insert(position, inst);
-        self.slots.insert(function, id, false);
-        id
-    }
-
-    /// Takes an instruction out, leaving a gap in the slots. No interval is recomputed.
-    pub fn remove(&mut self, function: &mut Function, id: InstId) {
-        self.slots.remove(function, id);
-        function.remove(id);
-    }
-
-    /// Puts a new instruction in the place and slot of `old`. No interval is recomputed.
-    pub fn replace(&mut self, function: &mut Function, old: InstId, inst: Inst) -> InstId {
-        let id = function.insert_before(old, inst);
-        self.slots.replace(old, id);
-        function.remove(old);
-        id
     }
 
     /// The instruction that defines a value of `range`, unless it is a merge.

@@ -4,7 +4,8 @@ use lanescope_target::LaneMask;
 
 use crate::{Slot, SlotIndexes};
 
-/// A value of one live range: a def, or a merge of values at the start of a block. Values are numbered in program order.
+/// A value of one live range: a def, or a merge of values at the start of a block. A range that is
+/// computed afresh numbers them in program order.
 pub type ValueId = usize;
 
 /// The half-open stretch `[start, end)`.
@@ -19,7 +20,7 @@ pub struct Segment {
 pub struct LiveRange {
     /// Sorted and disjoint.
     pub segments: Vec<Segment>,
-    /// Where each value is defined. A `B` slot means a merge.
+    /// Where each value is defined. A `B` slot means a merge. An edit may leave a number without a value.
     pub defs: Vec<Slot>,
 }
 
@@ -58,6 +59,11 @@ impl AtInstruction {
     pub fn is_dead_def(&self) -> bool {
         self.defined.is_some() && self.outgoing.is_none()
     }
+
+    /// The value that leaves, or that would if anything read it.
+    pub fn outgoing_or_dead(&self) -> Option<ValueId> {
+        self.outgoing.or(self.defined)
+    }
 }
 
 impl LiveRange {
@@ -73,6 +79,10 @@ impl LiveRange {
     /// The segments that end after `slot`.
     pub fn segments_from(&self, slot: Slot) -> &[Segment] {
         &self.segments[self.segments.partition_point(|segment| segment.end <= slot)..]
+    }
+
+    pub fn segments_of(&self, value: ValueId) -> impl Iterator<Item = &Segment> {
+        self.segments.iter().filter(move |segment| segment.value == value)
     }
 
     pub fn segment_at(&self, slot: Slot) -> Option<&Segment> {
@@ -93,10 +103,9 @@ impl LiveRange {
         (segment.start < slot).then_some(segment.value)
     }
 
-    /// The values that are defined from the instruction at which `other` starts to the one at which it ends.
-    pub fn defined_during(&self, other: &Self) -> std::ops::Range<ValueId> {
-        let before = |limit: Slot| self.defs.partition_point(|def| def.base() < limit);
-        other.extent().map_or(0..0, |(start, end)| before(start.base())..before(end.dead()))
+    /// Each value with its def.
+    pub fn values(&self) -> impl Iterator<Item = (ValueId, Slot)> + Clone + '_ {
+        self.defs.iter().copied().enumerate().filter(|&(_, def)| def != Slot::NOWHERE)
     }
 
     pub fn is_merge(&self, value: ValueId) -> bool {
@@ -108,7 +117,7 @@ impl LiveRange {
         let (before, after) = (slot.base(), slot.dead());
         let mut seen = AtInstruction::default();
         for segment in self.segments_from(before).iter().take_while(|segment| segment.start <= after) {
-            if self.defs[segment.value].same_instruction(slot) {
+            if segment.start > before || self.defs[segment.value] == before {
                 seen.defined = Some(segment.value);
             } else {
                 seen.incoming = Some(segment.value);
@@ -161,6 +170,15 @@ impl LiveInterval {
     pub fn by_lanes(&self) -> impl Iterator<Item = (LaneMask, &LiveRange)> + Clone {
         let whole = self.subranges.is_empty().then_some((LaneMask::ALL, &self.main));
         self.subranges.iter().map(|subrange| (subrange.lanes, &subrange.range)).chain(whole)
+    }
+
+    /// The main range and then the subranges.
+    pub(crate) fn ranges_mut(&mut self) -> impl Iterator<Item = &mut LiveRange> {
+        std::iter::once(&mut self.main).chain(self.subranges.iter_mut().map(|subrange| &mut subrange.range))
+    }
+
+    pub(crate) fn drop_empty_subranges(&mut self) {
+        self.subranges.retain(|subrange| !subrange.range.is_empty());
     }
 
     pub fn lanes_at(&self, slot: Slot) -> LaneMask {

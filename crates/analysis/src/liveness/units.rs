@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
 use lanescope_target::RegUnit;
@@ -18,6 +19,8 @@ pub struct UnitLiveness {
     /// The first is empty. The units of one register mostly have the same range, and then they share it.
     ranges: Vec<LiveRange>,
     range_of_unit: Vec<u32>,
+    /// The units that have been given a range of their own.
+    unshared: FixedBitSet,
     /// Sorted.
     masks: Vec<(Slot, RegMask)>,
     masks_of_block: SecondaryMap<BlockId, Range<usize>>,
@@ -72,11 +75,21 @@ impl UnitLiveness {
                 ranges.len() as u32 - 1
             }),
         });
-        Self { range_of_unit: range_of_unit.collect(), ranges, masks, masks_of_block }
+        Self { range_of_unit: range_of_unit.collect(), ranges, unshared: FixedBitSet::new(), masks, masks_of_block }
     }
 
     pub fn range(&self, unit: RegUnit) -> &LiveRange {
         &self.ranges[self.range_of_unit[unit.index()] as usize]
+    }
+
+    /// Changes the range of `unit` alone.
+    pub(crate) fn edit(&mut self, unit: RegUnit, change: impl FnOnce(&mut LiveRange)) {
+        if !self.unshared.contains(unit.index()) {
+            self.unshared.grow_and_insert(unit.index());
+            self.ranges.push(self.range(unit).clone());
+            self.range_of_unit[unit.index()] = self.ranges.len() as u32 - 1;
+        }
+        change(&mut self.ranges[self.range_of_unit[unit.index()] as usize]);
     }
 
     /// The units that are live anywhere.

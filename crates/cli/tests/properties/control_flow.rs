@@ -61,14 +61,19 @@ fn a_block_dominates_those_that_cannot_be_reached_without_it() {
 fn a_block_runs_as_often_as_the_edges_into_it() {
     for function in graphs() {
         let dominators = Dominators::new(&function);
+        // As in LLVM, a cycle with several entries is only approximated.
+        let is_reducible =
+            |from: BlockId, to| dominators.rank(from) < dominators.rank(to) || dominators.dominates(to, from);
+        if !function.blocks().iter().all(|&from| function[from].successors().all(|to| is_reducible(from, to))) {
+            continue;
+        }
         let frequencies = Frequencies::new(&function, &dominators, &Loops::new(&function, &dominators));
         for &block in &function.blocks()[1..] {
             let edges = function.blocks().iter().flat_map(|&from| {
                 function[from].probabilities().filter(|&(to, _)| to == block).map(move |(_, chance)| (from, chance))
             });
             let inflow: f64 = edges.map(|(from, chance)| chance * frequencies.of(from)).sum();
-            // A cycle with several entries is only approximated.
-            assert!((inflow / frequencies.of(block) - 1.0).abs() < 0.05, "{inflow} {}", frequencies.of(block));
+            assert!((inflow / frequencies.of(block) - 1.0).abs() < 1e-6, "{inflow} {}", frequencies.of(block));
         }
     }
 }

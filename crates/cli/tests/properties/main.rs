@@ -73,6 +73,8 @@ fn check_seeds(allocator: &str, exercised: &[&str]) {
     let mut kinds = Vec::new();
     for seed in seeds() {
         let (lanes, registers) = (seed % 2 == 0, [8, 10, 14, 32][(seed / 2 % 4) as usize]);
+        // An instruction may read two tuples of four, and basic cannot move a reloaded one to make room.
+        let registers = if allocator == "basic" { registers.max(12) } else { registers };
         // After coalescing, one instruction can name more tuples than the fast allocator fits into so few registers.
         let level = if allocator == "fast" && registers < 32 { 0 } else { 2 };
         kinds.extend(check(

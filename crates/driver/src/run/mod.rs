@@ -15,7 +15,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lanescope_mir::IrSection;
-use lanescope_pass::{Failure, Legacy, Listen, Snapshot, Step};
+use lanescope_pass::{Failure, Listen, Snapshot, Step};
 use lanescope_target::Pack;
 use serde::Deserialize;
 
@@ -38,8 +38,6 @@ pub struct Run {
     pub pack: Arc<Pack>,
     needs: Needs,
     steps_run: usize,
-    /// Of the last pass that ran.
-    legacy: Legacy,
     /// The text, unless the function was made in memory.
     scan: Option<Arc<Scan>>,
     /// The dumps of a log are parsed when they are needed, and soon forgotten.
@@ -114,9 +112,7 @@ impl Run {
                 self.stages[..step].iter_mut().for_each(Stage::forget);
             }
             let listen = if self.needs.decisions { Listen::All } else { Listen::No };
-            let mut legacy = std::mem::take(&mut self.legacy);
-            self.stages[step].record = Some(self.run_pass(pass, before, &mut legacy, listen));
-            self.legacy = legacy;
+            self.stages[step].record = Some(self.run_pass(pass, before, listen));
         }
         self.steps_run += 1;
         Ok(step)
@@ -135,7 +131,7 @@ impl Run {
         while self.advance().is_ok() {}
     }
 
-    fn run_pass(&self, pass: Step, before: Rc<Version>, legacy: &mut Legacy, listen: Listen) -> Record {
+    fn run_pass(&self, pass: Step, before: Rc<Version>, listen: Listen) -> Record {
         let (machine, lineage, has_assignments) =
             (before.machine.clone(), before.lineage, !before.reported.assignments.is_empty());
         let mut input: Snapshot = match Rc::try_unwrap(before) {
@@ -147,7 +143,7 @@ impl Run {
             input.allocation = Default::default();
         }
         input.knows_loops |= self.is_log();
-        Record::new(pass.run_after(legacy, input, &machine, listen), machine, lineage)
+        Record::new(pass.run(input, &machine, listen), machine, lineage)
     }
 
     pub fn steps_run(&self) -> usize {
@@ -198,7 +194,7 @@ impl Run {
         let (&Source::Pass(pass), Some(count)) = (&self.stages[step].source, decisions) else {
             return self.version(step);
         };
-        let record = self.run_pass(pass, self.version(step - 1)?, &mut Legacy::default(), Listen::UpTo(count));
+        let record = self.run_pass(pass, self.version(step - 1)?, Listen::UpTo(count));
         if record.failure.is_some() { Err(RunError::Failed(step)) } else { Ok(record.version) }
     }
 

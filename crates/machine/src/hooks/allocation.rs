@@ -1,17 +1,26 @@
 //! What the coalescer and the allocators ask: hints, priorities, rematerialization and vetoes.
 
 use lanescope_mir::{Function, Inst, InstId, Position, Reg, RegOperand, VReg};
-use lanescope_target::{Class, OpcodeFlags, PhysReg, SubReg, Target};
+use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Target};
+use smallvec::SmallVec;
 
 pub trait Allocation {
-    /// Registers that would suit `vreg` for reasons other than its copies, given where the others are so far.
-    fn further_hints(
-        &self,
-        _function: &Function,
-        _vreg: VReg,
-        _register_of: &dyn Fn(Reg) -> Option<PhysReg>,
-    ) -> Vec<PhysReg> {
-        Vec::new()
+    /// Whether artificial registers hold no bits, so that a copy of one loses nothing by having no instruction.
+    fn artificial_parts_are_empty(&self) -> bool {
+        false
+    }
+
+    /// Adds to or reorders the registers that the copies of `vreg` suggest: LLVM's `getRegAllocationHints`.
+    fn adjust_hints(&self, _function: &Function, _vreg: VReg, _hints: &mut Hints) {}
+
+    /// Whether no store can follow this terminator, so that its result cannot be spilled.
+    fn is_unspillable_terminator(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
+    /// The instruction that copies between two pieces of `vreg`.
+    fn split_copy_opcode(&self, _function: &Function, _vreg: VReg) -> Opcode {
+        Opcode::COPY
     }
 
     /// Whether an instruction that the general rules refuse can be recomputed all the same.
@@ -39,6 +48,36 @@ pub trait Allocation {
     }
 }
 
+/// The registers that an allocator tries first for one range.
+pub struct Hints<'a> {
+    pub regs: SmallVec<[PhysReg; 4]>,
+    /// Whether no other register will do.
+    pub are_forced: bool,
+    /// All that the range may be given.
+    pub order: &'a [PhysReg],
+    /// Where a register is so far.
+    pub register_of: &'a dyn Fn(Reg) -> Option<PhysReg>,
+    /// Whether any range has been given some of a register.
+    pub is_in_use: &'a dyn Fn(PhysReg) -> bool,
+}
+
+impl Hints<'_> {
+    pub fn add(&mut self, reg: PhysReg) {
+        if !self.regs.contains(&reg) && self.order.contains(&reg) {
+            self.regs.push(reg);
+        }
+    }
+
+    /// Adds the registers that are `wanted`, in the order of allocation.
+    pub fn add_in_order(&mut self, wanted: impl Fn(PhysReg) -> bool) {
+        for &reg in self.order {
+            if wanted(reg) && !self.regs.contains(&reg) {
+                self.regs.push(reg);
+            }
+        }
+    }
+}
+
 /// A join that the coalescer is about to try. The source and destination are those of the copy.
 pub struct JoinProposal<'a> {
     pub copy: InstId,
@@ -47,6 +86,8 @@ pub struct JoinProposal<'a> {
     pub joined_class: Class,
     pub tracks_lanes: bool,
     pub crosses_call: &'a dyn Fn(VReg) -> bool,
+    /// The first and the last instruction of a register that stays within the copy's block.
+    pub local_extent: &'a dyn Fn(VReg) -> Option<(InstId, InstId)>,
     /// A tally for the copy's block that the target may keep during the pass. It starts at 0.
     pub block_tally: &'a mut u32,
 }

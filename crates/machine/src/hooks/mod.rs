@@ -9,7 +9,7 @@ mod reserved;
 mod spilling;
 mod two_address;
 
-pub use allocation::{Allocation, JoinProposal, JoinSide};
+pub use allocation::{Allocation, Hints, JoinProposal, JoinSide};
 pub use branches::Branches;
 pub use copies::Copies;
 pub use folding::{Fold, FoldContext, MemoryFolding};

@@ -1,11 +1,10 @@
 //! Three ways to be rid of a whole copy `B = COPY A` whose ends cannot be joined.
 
-use lanescope_analysis::{LiveRange, Slot, ValueId};
+use lanescope_analysis::{JoinPair, LiveRange, Slot, ValueId};
 use lanescope_mir::{BlockId, Inst, InstId, RegOperand, VReg};
 use lanescope_pass::Halt;
 
 use super::Coalescer;
-use super::pair::Pair;
 use super::reason::Coalescing;
 
 /// `destination = COPY source`, reading `value`.
@@ -19,12 +18,12 @@ struct Copy {
 }
 
 impl Coalescer<'_, '_> {
-    pub(super) fn rearrange(&mut self, id: InstId, pair: &Pair) -> Result<bool, Halt> {
-        let (source, destination, slot) = (pair.source.vreg, pair.destination.vreg, self.liveness.slots.of(id));
-        let Some(value) = self.liveness[source]
+    pub(super) fn rearrange(&mut self, id: InstId, pair: &JoinPair) -> Result<bool, Halt> {
+        let (source, destination, slot) = (pair.source.vreg, pair.destination.vreg, self.code.slots().of(id));
+        let Some(value) = self.code[source]
             .main
             .value_at(slot)
-            .filter(|_| self.function[id].is_full_copy() && self.function[id].reg(1).reads())
+            .filter(|_| self.code.function()[id].is_full_copy() && self.code.function()[id].reg(1).reads())
         else {
             return Ok(false);
         };
@@ -34,42 +33,45 @@ impl Coalescer<'_, '_> {
         else {
             return Ok(false);
         };
-        self.liveness.remove(self.function, id);
-        [source, destination].into_iter().for_each(|vreg| self.settle(vreg));
+        self.code.remove(id);
+        for vreg in [destination, source] {
+            self.recompute(vreg);
+            self.code.shrink_and_separate(vreg);
+        }
         self.context.decide(id, || reason)?;
         Ok(true)
     }
 
     fn ranges(&self, copy: Copy) -> (&LiveRange, &LiveRange) {
-        (&self.liveness[copy.source].main, &self.liveness[copy.destination].main)
+        (&self.code[copy.source].main, &self.code[copy.destination].main)
     }
 
     /// The def of a value of the source, if it is `source = COPY destination`.
     fn reverse_copy(&self, copy: Copy, value: ValueId) -> Option<InstId> {
-        let id = self.liveness.defining_inst(self.ranges(copy).0, value)?;
-        let inst = &self.function[id];
+        let id = self.code.slots().inst_at(self.ranges(copy).0.defs[value])?;
+        let inst = &self.code.function()[id];
         (inst.is_full_copy()
             && inst.reg(1).is(copy.destination)
             && inst.reg(1).reads()
-            && !self.function.is_bundled(id))
+            && !self.code.function().is_bundled(id))
         .then_some(id)
     }
 
     /// `A = COPY B; …; B = COPY A` with no def of `B` between: `B` still has the value.
     fn keep_original(&self, copy: Copy) -> Option<Coalescing> {
-        let reverse = self.liveness.slots.of(self.reverse_copy(copy, copy.value)?);
+        let reverse = self.code.slots().of(self.reverse_copy(copy, copy.value)?);
         let [held, next, ..] = self.ranges(copy).1.segments_from(reverse) else { return None };
         let ends_just_above =
-            !held.end.is_block() && self.liveness.slots.block_at(held.end) == self.function.block_of(copy.id);
+            !held.end.is_block() && self.code.slots().block_at(held.end) == self.code.function().block_of(copy.id);
         (ends_just_above && next.start == copy.slot.register())
             .then_some(Coalescing::CopiedBack { source: copy.source, destination: copy.destination })
     }
 
     /// `A = OP A, killed B; …; B = COPY A` becomes `B = OP B, A`, and the readers of that value of `A` read `B`.
     fn commute_def(&mut self, copy: Copy) -> Option<Coalescing> {
-        let (function, slots) = (&*self.function, &self.liveness.slots);
+        let (function, slots) = (self.code.function(), self.code.slots());
         let (source, destination) = self.ranges(copy);
-        let def = self.liveness.defining_inst(source, copy.value).filter(|&def| !function.is_bundled(def))?;
+        let def = slots.inst_at(source.defs[copy.value]).filter(|&def| !function.is_bundled(def))?;
         let inst = &function[def];
         let tied =
             inst.defs().find(|result| result.is(copy.source)).filter(|result| result.sub.is_whole())?.tied?.into();
@@ -82,10 +84,9 @@ impl Coalescer<'_, '_> {
         let meets_other_value =
             source.overlaps(destination).any(|(own, other)| own.value == copy.value && Some(other.value) != copied);
         let merge_inputs = source
-            .defs
-            .iter()
-            .filter(|def| def.is_block())
-            .flat_map(|&def| function[slots.block_at(def)].predecessors());
+            .values()
+            .filter(|(_, def)| def.is_block())
+            .flat_map(|(_, def)| function[slots.block_at(def)].predecessors());
         let feeds_merge = { merge_inputs }.any(|&from| source.value_before(slots.end(from)) == Some(copy.value));
         let readers: Vec<_> =
             function.users(copy.source).filter(|&id| source.value_at(slots.of(id)) == Some(copy.value)).collect();
@@ -98,11 +99,11 @@ impl Coalescer<'_, '_> {
             return None;
         }
 
-        self.function.constrain(copy.destination, self.function.class(copy.source)).then_some(())?;
-        self.function.edit(def, |inst| *inst = commuted);
+        self.code.declare(|function| function.constrain(copy.destination, function.class(copy.source))).then_some(())?;
+        self.code.edit(def, |inst| *inst = commuted);
         for reader in readers {
             let reads = |operand: &&mut RegOperand| operand.is(copy.source) && operand.is_use();
-            self.function.edit(reader, |inst| {
+            self.code.edit(reader, |inst| {
                 inst.regs_mut().filter(reads).for_each(|operand| operand.reg = copy.destination.into())
             });
         }
@@ -111,7 +112,7 @@ impl Coalescer<'_, '_> {
 
     /// In a block with two predecessors, one of which ends with `A = COPY B`, the copy is needed only from the other.
     fn move_to_predecessor(&mut self, copy: Copy) -> Option<Coalescing> {
-        let (function, slots) = (&*self.function, &self.liveness.slots);
+        let (function, slots) = (self.code.function(), self.code.slots());
         let (source, destination) = self.ranges(copy);
         let block = function.block_of(copy.id);
         let is_plain_join = function[block].predecessors().len() == 2
@@ -128,7 +129,7 @@ impl Coalescer<'_, '_> {
                 .value_before(slots.end(from))
                 .and_then(|value| self.reverse_copy(copy, value))
                 .filter(|&id| function.block_of(id) == from);
-            reverse.is_some_and(|id| !destination.defs.iter().any(|&def| slots.of(id) < def && def < slots.end(from)))
+            reverse.is_some_and(|id| !destination.values().any(|(_, def)| slots.of(id) < def && def < slots.end(from)))
         };
         let needing: Vec<_> =
             function[block].predecessors().iter().copied().filter(|&from| !already_equal(from)).collect();
@@ -147,7 +148,7 @@ impl Coalescer<'_, '_> {
                 let moved =
                     Inst::copy(&function.target, RegOperand::write(copy.destination), RegOperand::read(copy.source))
                         .located_at(&function[copy.id]);
-                self.liveness.insert(self.function, position, moved);
+                self.code.insert(position, moved);
             }
             _ => return None,
         }

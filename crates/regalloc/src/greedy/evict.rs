@@ -1,43 +1,66 @@
-//! Taking a register from the ranges that hold it.
+//! Chooses whom to take a register from, by the rules of LLVM's `DefaultEvictionAdvisor`.
 
 use lanescope_mir::VReg;
 use lanescope_pass::Progress;
 use lanescope_target::PhysReg;
 
-use super::assign::{ANY_COST, CostLimit};
-use super::{Greedy, Stage};
-use crate::allocator::Candidates;
-use crate::{Choice, Interference};
+use super::last_chance::Recoloring;
+use crate::EvictionBar;
+use crate::allocator::Allocator;
+use crate::candidates::Candidates;
+use crate::queue::Stage;
 
-/// With so many ranges in the way, one of them is nearly sure to be heavier.
-const TOO_MANY_VICTIMS: usize = 10;
-/// Evicting against the cascade counts as breaking so many hints.
-const CASCADE_PENALTY: u32 = 10;
+/// Among so many ranges in one unit, one is likely to be heavier.
+const MAX_OCCUPANTS: usize = 10;
+/// Evicting a range of a newer cascade counts as so many broken hints.
+const BROKEN_CASCADE: u32 = 10;
 
-/// Compared field by field.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Harm {
+#[derive(Default)]
+pub(super) struct Evictor {
+    last_cascade: u32,
+}
+
+/// Broken hints count for more than any weight.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Cost {
     broken_hints: u32,
     heaviest: f32,
 }
 
-pub(super) struct Eviction {
-    pub reg: PhysReg,
-    pub victims: Vec<Interference>,
+struct Request<'r> {
+    vreg: VReg,
+    is_for_hint: bool,
+    /// The cost to stay below.
+    ceiling: Option<Cost>,
+    recoloring: &'r Recoloring,
 }
 
-impl Greedy<'_, '_> {
-    /// The register that does the least harm to clear, among those that cost less per use than `limit`.
-    pub(super) fn cheapest_eviction(&self, vreg: VReg, candidates: &Candidates, limit: CostLimit) -> Option<Eviction> {
-        // With a dearer register to fall back on, no hint is worth breaking.
-        let mut bound = (limit != ANY_COST).then_some(Harm { broken_hints: 0, heaviest: self.worth[vreg].weight });
-        let is_affordable =
-            |reg| self.machine.target.cost_per_use(reg) < limit && !(limit == 1 && self.is_untouched_callee_saved(reg));
-        let mut best = None;
-        for (position, &reg) in candidates.regs.iter().enumerate().filter(|&(_, &reg)| is_affordable(reg)) {
-            if let Some((eviction, harm)) = self.eviction_within(vreg, reg, candidates, false, bound) {
-                (best, bound) = (Some(eviction), Some(harm));
-                if position < candidates.hinted {
+impl Evictor {
+    /// The register that is cheapest to clear. With `cost_limit`, the range could do without, and wants only a
+    /// register that costs less than that to name.
+    pub fn choose(
+        &self,
+        allocator: &Allocator,
+        vreg: VReg,
+        candidates: &Candidates,
+        cost_limit: Option<u8>,
+        recoloring: &Recoloring,
+    ) -> Option<PhysReg> {
+        let ceiling = cost_limit.map(|_| Cost { broken_hints: 0, heaviest: allocator.weight(vreg) });
+        let (mut request, mut best) = (Request { vreg, is_for_hint: false, ceiling, recoloring }, None);
+        let target = &allocator.machine.target;
+        for reg in candidates.iter() {
+            // The first use of a callee-saved register costs 1.
+            let is_too_dear =
+                |limit| target.cost_per_use(reg) >= limit || (limit == 1 && allocator.is_unused_callee_saved(reg));
+            if cost_limit.is_some_and(is_too_dear) || candidates.is_clobbered(target, reg) {
+                continue;
+            }
+            if let Ok(cost) = self.cost(allocator, &request, reg)
+                && !allocator.is_barred(vreg, reg, candidates)
+            {
+                (request.ceiling, best) = (Some(cost), Some(reg));
+                if candidates.is_hint(reg) {
                     break;
                 }
             }
@@ -45,72 +68,97 @@ impl Greedy<'_, '_> {
         best
     }
 
-    /// For its hint, a range may turn out even heavier ones, if they can still be split and lose no hint of their own.
-    pub(super) fn eviction_for_hint(&self, vreg: VReg, hint: PhysReg, candidates: &Candidates) -> Option<Eviction> {
-        Some(self.eviction_within(vreg, hint, candidates, true, Some(Harm { broken_hints: 1, heaviest: 0.0 }))?.0)
+    /// A hint is worth an eviction as long as that breaks less of other hints.
+    pub fn may_clear_hint(
+        &self,
+        allocator: &Allocator,
+        vreg: VReg,
+        hint: PhysReg,
+        candidates: &Candidates,
+        recoloring: &Recoloring,
+    ) -> bool {
+        let ceiling = Some(Cost { broken_hints: copy_cost(allocator, vreg), heaviest: 0.0 });
+        !allocator.is_barred(vreg, hint, candidates)
+            && self.cost(allocator, &Request { vreg, is_for_hint: true, ceiling, recoloring }, hint).is_ok()
     }
 
-    /// Clearing `reg`, if that is allowed and does less harm than `bound`.
-    fn eviction_within(
+    /// The occupant of `reg` that `vreg` may not evict, and why.
+    pub fn bar(
         &self,
+        allocator: &Allocator,
         vreg: VReg,
         reg: PhysReg,
-        candidates: &Candidates,
-        is_hint: bool,
-        bound: Option<Harm>,
-    ) -> Option<(Eviction, Harm)> {
-        if candidates.is_clobbered(&self.machine.target, reg) {
-            return None;
-        }
-        let cascade = Some(self.cascades[vreg]).filter(|&own| own != 0).unwrap_or(self.next_cascade);
-        let (worth, slots) = (&self.worth[vreg], &self.liveness.slots);
-        let choices = |vreg: VReg| self.machine.allocation_order(self.function.class(vreg)).len();
-        let (mut harm, mut count) = (Harm { broken_hints: 0, heaviest: 0.0 }, 0);
+        recoloring: &Recoloring,
+    ) -> Option<(VReg, EvictionBar)> {
+        self.cost(allocator, &Request { vreg, is_for_hint: false, ceiling: None, recoloring }, reg).err()
+    }
 
-        let victims = self.occupants(vreg, reg, |other| {
-            // A range that cannot be spilled must have its way against any that can, or that has more to choose from.
+    fn cost(&self, allocator: &Allocator, request: &Request, reg: PhysReg) -> Result<Cost, (VReg, EvictionBar)> {
+        let vreg = request.vreg;
+        let cascade = Some(allocator.cascades[vreg]).filter(|&own| own > 0).unwrap_or(self.last_cascade + 1);
+        let choices = |vreg| allocator.machine.allocation_order(allocator.code.function().class(vreg)).len();
+        let (mut cost, mut bystanders) = (Cost::default(), Vec::new());
+        allocator.occupants(vreg, reg, MAX_OCCUPANTS, |other, units| {
+            if request.recoloring.is_fixed(other) || allocator.queue.stage(other) == Stage::Done {
+                return Err(EvictionBar::CannotSpill);
+            }
+            // A range that cannot be spilled must have a register, and takes it from whatever has more ways out.
             let is_urgent =
-                !worth.is_spillable() && (self.worth[other].is_spillable() || choices(vreg) < choices(other));
-            let breaks_hint = self.preferred_register(other) == self.allocation.assigned[other];
-            let is_against_cascade = cascade < self.cascades[other];
-            count += 1;
-            harm.broken_hints += u32::from(breaks_hint) + CASCADE_PENALTY * u32::from(is_against_cascade);
-            harm.heaviest = harm.heaviest.max(self.worth[other].weight);
-
-            let is_possible =
-                count < TOO_MANY_VICTIMS && self.stages[other] != Stage::Done && cascade != self.cascades[other];
-            let is_deserved = worth.weight > self.worth[other].weight
-                || (is_hint && !breaks_hint && self.stages[other] < Stage::Spill);
-            // Ranges within a block are coloured in order, which an eviction would spoil, unless the victim can just move.
-            let spoils_order = || {
-                let are_local = [vreg, other].iter().all(|&vreg| self.liveness[vreg].main.is_local(slots));
-                bound.is_some() && are_local && !self.has_another_register(other, reg)
-            };
-            is_possible
-                && bound.is_none_or(|bound| harm < bound)
-                && (is_urgent || (!is_against_cascade && is_deserved && !spoils_order()))
+                !allocator.is_spillable(vreg) && (allocator.is_spillable(other) || choices(vreg) < choices(other));
+            let is_newer = allocator.cascades[other] > cascade;
+            if allocator.cascades[other] == cascade || (is_newer && !is_urgent) {
+                return Err(EvictionBar::Cascade);
+            }
+            let breaks_hint = allocator.preferred_register(other) == allocator.allocation.assigned[other];
+            let follows_hint = request.is_for_hint && !breaks_hint && allocator.queue.stage(other) < Stage::Spill;
+            if !is_urgent && !follows_hint && allocator.weight(vreg) <= allocator.weight(other) {
+                return Err(EvictionBar::NotLighter);
+            }
+            // LLVM counts a range once for each unit that it is in.
+            let broken = u32::from(breaks_hint) + BROKEN_CASCADE * u32::from(is_newer);
+            cost.broken_hints += broken * units.count_ones() * copy_cost(allocator, other);
+            cost.heaviest = cost.heaviest.max(allocator.weight(other));
+            if request.ceiling.is_some_and(|ceiling| cost >= ceiling) {
+                return Err(EvictionBar::NotLighter);
+            }
+            if request.ceiling.is_some() && !is_urgent && allocator.code.is_local(other) && !bystanders.contains(&other)
+            {
+                bystanders.push(other);
+            }
+            Ok(())
         })?;
-        (bound.is_none_or(|bound| harm < bound) && !self.is_barred(vreg, reg, candidates))
-            .then_some((Eviction { reg, victims }, harm))
+        // With a register already in hand, upsetting the order of a block's ranges pays only if they can go elsewhere.
+        if allocator.code[vreg].main.is_empty() || allocator.code.is_local(vreg) {
+            if let Some(other) = bystanders.into_iter().find(|&other| !can_go_elsewhere(allocator, other, reg)) {
+                return Err((other, EvictionBar::NotLighter));
+            }
+        }
+        Ok(cost)
     }
 
-    fn has_another_register(&self, vreg: VReg, but: PhysReg) -> bool {
-        self.machine
-            .allocation_order(self.function.class(vreg))
-            .iter()
-            .any(|&reg| reg != but && !self.is_occupied(vreg, reg))
+    /// Evicts the occupants of `reg`. They join the cascade of `vreg`, so that they cannot evict it in turn.
+    pub fn clear(&mut self, allocator: &mut Allocator, vreg: VReg, reg: PhysReg, new: &mut Vec<VReg>) -> Progress {
+        if allocator.cascades[vreg] == 0 {
+            self.last_cascade += 1;
+            allocator.cascades[vreg] = self.last_cascade;
+        }
+        for victim in allocator.occupants(vreg, reg, usize::MAX, |_, _| Ok(())).unwrap_or_default() {
+            allocator.cascades[victim] = allocator.cascades[vreg];
+            new.push(victim);
+            allocator.evict(vreg, reg, victim)?;
+        }
+        Ok(())
     }
+}
 
-    pub(super) fn evict_for(&mut self, vreg: VReg, Eviction { reg, victims }: Eviction, choice: Choice) -> Progress {
-        if self.cascades[vreg] == 0 {
-            self.cascades[vreg] = self.next_cascade;
-            self.next_cascade += 1;
-        }
-        for victim in victims {
-            self.cascades[victim.vreg] = self.cascades[vreg];
-            self.unassigned.push(victim.vreg);
-            self.evict(vreg, reg, victim)?;
-        }
-        self.assign(vreg, reg, choice)
-    }
+fn copy_cost(allocator: &Allocator, vreg: VReg) -> u32 {
+    allocator.machine.target.copy_cost(allocator.code.function().class(vreg))
+}
+
+/// Only virtual registers count as being in the way here, as in LLVM's `canReassign`.
+fn can_go_elsewhere(allocator: &Allocator, vreg: VReg, from: PhysReg) -> bool {
+    let is_vacant = |reg| {
+        allocator.whole_claims(vreg, reg).all(|claim| allocator.matrix.find_in_the_way(&claim, |_| Some(())).is_none())
+    };
+    allocator.candidates(vreg).iter().any(|reg| reg != from && is_vacant(reg))
 }

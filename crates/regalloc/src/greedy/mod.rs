@@ -1,27 +1,32 @@
-//! `greedy`: LLVM's default allocator.
+//! `greedy`: allocates the largest ranges first, and makes room by evicting and splitting, as LLVM's `RAGreedy` does.
 //!
-//! Large ranges are allocated first, and small ones fill the gaps. A range that finds no free register may evict
-//! lighter ones. If it cannot, it waits until the others have had their turn, and is then split around what is in its
-//! way; the pieces go back into the queue. Only what is left over is spilled. Each range moves forward through these
-//! [`Stage`]s and never back, which is why the allocator ends.
+//! A range takes a free register, or evicts lighter ranges. If it can do neither it waits until the others have theirs,
+//! and is then split around them. What cannot be split is spilled.
 
-mod assign;
+mod block_split;
+mod bundles;
 mod evict;
-mod recolor;
-mod split;
+mod hint_recoloring;
+mod last_chance;
+mod local_split;
+mod placement;
+mod region;
+mod region_split;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::ops::{Deref, DerefMut};
-
-use cranelift_entity::SecondaryMap;
-use lanescope_mir::{BlockId, VReg};
-use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
+use lanescope_analysis::Fraction;
+use lanescope_mir::{Reg, VReg};
+use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::PhysReg;
 
-use crate::allocator::Allocator;
+use crate::allocator::{Allocator, Strategy, allocate};
+use crate::candidates::Candidates;
+use crate::queue::{QueueOrder, Stage};
+use crate::split::Usage;
 use crate::{AllocationReason, Choice};
-use split::{BlockExit, Placement, block_exits};
+use evict::Evictor;
+use hint_recoloring::BrokenHints;
+use last_chance::Recoloring;
+use region::RegionFinder;
 
 pub static PASS: Pass = Pass {
     name: "greedy",
@@ -34,168 +39,203 @@ pub static PASS: Pass = Pass {
     run,
 };
 
-/// What may still be done with a range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    /// It may be assigned, and may evict.
-    #[default]
-    Assign,
-    /// That has failed once. It may be split in any way.
-    Split,
-    /// It came from a split that made it no smaller, so the next one must.
-    SplitSmaller,
-    /// It may be assigned, evict, or be spilled.
-    Spill,
-    /// It is spill code, and can be neither split nor evicted.
-    Done,
-}
-
-struct Greedy<'a, 'c> {
-    allocator: Allocator<'a, 'c>,
-    stages: SecondaryMap<VReg, Stage>,
-    /// A range can evict only those with a lower number, and passes its own on to them. 0 is none yet.
-    cascades: SecondaryMap<VReg, u32>,
-    next_cascade: u32,
-    /// Ranges that did not get the register that their copies hint at, to be looked at again at the end.
-    broken_hints: Vec<VReg>,
-    placement: Placement,
-    exits: SecondaryMap<BlockId, BlockExit>,
-}
-
-impl<'a, 'c> Deref for Greedy<'a, 'c> {
-    type Target = Allocator<'a, 'c>;
-    fn deref(&self) -> &Self::Target {
-        &self.allocator
-    }
-}
-
-impl DerefMut for Greedy<'_, '_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.allocator
-    }
-}
-
 fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
-    context.with_liveness(snapshot, |function, liveness, allocation, context| {
-        let allocator = Allocator::new(function, liveness, allocation, context);
-        let (placement, exits) = (Placement::new(allocator.function), block_exits(allocator.function));
-        let mut greedy = Greedy {
-            allocator,
-            stages: SecondaryMap::new(),
-            cascades: SecondaryMap::new(),
-            next_cascade: 1,
-            broken_hints: Vec::new(),
-            placement,
-            exits,
-        };
-        let mut queue = BinaryHeap::new();
-        let progress = greedy.allocate(&mut queue);
-        greedy.enqueue(&mut queue);
-        greedy.publish(std::iter::from_fn(|| queue.pop()).map(|(_, Reverse(vreg))| vreg));
-        progress
+    allocate(snapshot, context, QueueOrder::LargestFirst, |allocator| Greedy {
+        evictor: Evictor::default(),
+        regions: RegionFinder::new(allocator),
+        broken_hints: BrokenHints::default(),
+        first_save_cost: first_save_cost(allocator),
     })
 }
 
-/// Compared field by field, the greatest first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Priority {
-    is_not_postponed: bool,
-    has_hint: bool,
-    /// Whether it spans blocks, and its class's priority, in the order that the target prefers.
-    standing: (u8, u8),
-    /// For a range within one block, how early it starts; these colour best in order. Otherwise its size.
-    measure: u32,
+struct Greedy {
+    evictor: Evictor,
+    regions: RegionFinder,
+    broken_hints: BrokenHints,
+    /// What it costs to start using a callee-saved register, as a block frequency.
+    first_save_cost: u64,
 }
 
-type Queue = BinaryHeap<(Priority, Reverse<VReg>)>;
+/// How a range's turn ended.
+enum Selection {
+    Register(PhysReg, Choice),
+    /// It was split, spilled, or sent back to the queue.
+    Deferred,
+    Impossible,
+}
 
-impl Greedy<'_, '_> {
-    fn allocate(&mut self, queue: &mut Queue) -> Progress {
-        loop {
-            self.enqueue(queue);
-            let Some((priority, Reverse(vreg))) = queue.pop() else { break };
-            if self.is_waiting(vreg) {
-                self.make_room_for_slots();
-                // If the budget ends halfway through its turn, it is still the next.
-                self.place(vreg).inspect_err(|_| {
-                    queue.extend((!self.unassigned.contains(&vreg)).then_some((priority, Reverse(vreg))))
-                })?;
+/// What one turn adds to: the ranges to queue, and the state of a last-chance recoloring.
+struct Turn<'t> {
+    new: &'t mut Vec<VReg>,
+    recoloring: &'t mut Recoloring,
+}
+
+/// The target gives the cost for an entry block of frequency 2¹⁴.
+fn first_save_cost(allocator: &Allocator) -> u64 {
+    const USUAL_ENTRY: u32 = 1 << 14;
+    let cost = u64::from(allocator.machine.target.variant().callee_saved_first_use_cost);
+    let entry = allocator.frequencies.entry_count();
+    match u32::try_from(entry) {
+        Ok(entry) if entry < USUAL_ENTRY => Fraction::new(entry, USUAL_ENTRY).of(cost),
+        Ok(entry) => Fraction::new(USUAL_ENTRY, entry).whole_of(cost),
+        Err(_) => cost.saturating_mul(entry / u64::from(USUAL_ENTRY)),
+    }
+}
+
+impl Strategy for Greedy {
+    fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress {
+        match self.select(allocator, vreg, &mut Turn { new, recoloring: &mut Recoloring::default() })? {
+            Selection::Register(reg, choice) => allocator.assign(vreg, reg, choice),
+            Selection::Deferred => Ok(()),
+            Selection::Impossible => Err(allocator.out_of_registers(vreg)),
+        }
+    }
+
+    fn polish(&mut self, allocator: &mut Allocator) -> Progress {
+        self.broken_hints.mend(allocator)
+    }
+}
+
+impl Greedy {
+    fn select(&mut self, allocator: &mut Allocator, vreg: VReg, turn: &mut Turn) -> Result<Selection, Halt> {
+        let candidates = allocator.candidates(vreg);
+        let mut cost_limit = None;
+        if let Some((reg, choice)) = self.find_free(allocator, vreg, &candidates, turn)? {
+            let starts_a_save =
+                self.first_save_cost > 0 && turn.new.is_empty() && allocator.is_unused_callee_saved(reg);
+            if !starts_a_save || self.is_worth_saving(allocator, vreg, &candidates, turn)? {
+                return Ok(Selection::Register(reg, choice));
             }
+            cost_limit = Some(1);
         }
-        self.mend_broken_hints()?;
-        self.thin_out_stores()
-    }
-
-    fn enqueue(&mut self, queue: &mut Queue) {
-        let waiting = std::mem::take(&mut self.unassigned);
-        queue.extend(waiting.into_iter().map(|vreg| (self.priority(vreg), Reverse(vreg))));
-    }
-
-    fn priority(&self, vreg: VReg) -> Priority {
-        let (slots, range, stage) = (&self.liveness.slots, &self.liveness[vreg].main, self.stages[vreg]);
-        let (class, size) = (self.function.class(vreg), range.size(slots));
-        if stage == Stage::Split {
-            return Priority { is_not_postponed: false, has_hint: false, standing: (0, 0), measure: size };
+        if !turn.new.is_empty() {
+            return Ok(Selection::Deferred);
         }
-        let info = self.machine.target.class(class);
-        // A very long range is better met early, even within one block.
-        let is_long = info.global_priority || size as usize / 16 > 2 * self.machine.allocation_order(class).len();
-        let start = range.extent().filter(|_| stage == Stage::Assign && !is_long && range.is_local(slots));
-        let (is_global, rank) = (u8::from(start.is_none()), info.allocation_priority);
-        Priority {
-            is_not_postponed: true,
-            has_hint: self.preferred_register(vreg).is_some(),
-            standing: if self.machine.target.variant().class_priority_first {
-                (rank, is_global)
-            } else {
-                (is_global, rank)
-            },
-            measure: start.map_or(size, |(start, _)| slots.number(slots.function_end()) - slots.number(start.base())),
-        }
-    }
 
-    /// Where the best of its hints points, if that is known yet.
-    fn preferred_register(&self, vreg: VReg) -> Option<PhysReg> {
-        self.register_of(*self.worth[vreg].hints.first()?)
-    }
-
-    fn place(&mut self, vreg: VReg) -> Progress {
-        let (candidates, stage) = (self.candidates(vreg), self.stages[vreg]);
-        let Some(cost_limit) = self.try_free_register(vreg, &candidates)? else { return Ok(()) };
-
-        // A range that has waited has already failed to evict.
+        // A range that waits to be split has already failed to evict.
+        let stage = allocator.queue.stage(vreg);
         if stage != Stage::Split
-            && let Some(eviction) = self.cheapest_eviction(vreg, &candidates, cost_limit)
+            && let Some(reg) = self.evictor.choose(allocator, vreg, &candidates, cost_limit, turn.recoloring)
         {
-            if self.worth[vreg].hints.first().is_some_and(|&hint| hint != eviction.reg.into()) {
-                self.broken_hints.push(vreg);
+            self.evictor.clear(allocator, vreg, reg, turn.new)?;
+            if allocator.hints[vreg].first().is_some_and(|&hint| hint != reg.into()) {
+                self.broken_hints.insert(vreg);
             }
-            return self.evict_for(vreg, eviction, Choice::Cleared);
+            return Ok(Selection::Register(reg, Choice::Cleared));
         }
-        if stage == Stage::Assign {
-            // Once the smaller ranges are placed, it is clear what to split around.
-            self.stages[vreg] = Stage::Split;
-            self.unassigned.push(vreg);
-            let (weight, obstacles) = (self.worth[vreg].weight, self.obstacles(vreg, &candidates));
-            return self.decide_about(vreg, AllocationReason::Postponed { vreg, weight, obstacles });
+        let obstacles = |this: &Self, allocator: &Allocator, turn: &Turn| {
+            allocator.obstacles(vreg, |reg| this.evictor.bar(allocator, vreg, reg, turn.recoloring))
+        };
+        let weight = allocator.weight(vreg);
+        if stage < Stage::Split {
+            allocator.queue.set_stage(vreg, Stage::Split);
+            turn.new.push(vreg);
+            allocator.decide(vreg, |allocator| AllocationReason::Postponed {
+                vreg,
+                weight,
+                obstacles: obstacles(self, allocator, turn),
+            })?;
+            return Ok(Selection::Deferred);
         }
-        if stage < Stage::Spill && self.split(vreg, &candidates)? {
+        if stage < Stage::Spill && !allocator.code[vreg].main.is_empty() {
+            self.split(allocator, vreg, &candidates, turn.new)?;
+            if !turn.new.is_empty() {
+                return Ok(Selection::Deferred);
+            }
+        }
+        if stage == Stage::Done || !allocator.is_spillable(vreg) {
+            return self.recolor_as_last_chance(allocator, vreg, &candidates, turn);
+        }
+        allocator.decide(vreg, |allocator| AllocationReason::Refused {
+            vreg,
+            weight,
+            obstacles: obstacles(self, allocator, turn),
+        })?;
+        allocator.spill(vreg, Some(&candidates), turn.new)?;
+        turn.new.iter().for_each(|&piece| allocator.queue.start_at(piece, Stage::Done));
+        Ok(Selection::Deferred)
+    }
+
+    /// If some register is free, that one or a better one which is cheap to clear. It may split the range instead.
+    fn find_free(
+        &mut self,
+        allocator: &mut Allocator,
+        vreg: VReg,
+        candidates: &Candidates,
+        turn: &mut Turn,
+    ) -> Result<Option<(PhysReg, Choice)>, Halt> {
+        let Some(free) = candidates.iter().find(|&reg| allocator.is_free(vreg, reg, candidates)) else {
+            return Ok(None);
+        };
+        if candidates.is_hint(free) {
+            return Ok(Some((free, Choice::Hinted)));
+        }
+        if let Some(&Reg::Phys(hint)) = allocator.hints[vreg].first()
+            && candidates.is_hint(hint)
+        {
+            if self.evictor.may_clear_hint(allocator, vreg, hint, candidates, turn.recoloring) {
+                self.evictor.clear(allocator, vreg, hint, turn.new)?;
+                return Ok(Some((hint, Choice::Hinted)));
+            }
+            if self.split_around_hint(allocator, vreg, hint, turn.new)? {
+                return Ok(None);
+            }
+            self.broken_hints.insert(vreg);
+        }
+        let cost = allocator.machine.target.cost_per_use(free);
+        if cost > 0
+            && let Some(cheaper) = self.evictor.choose(allocator, vreg, candidates, Some(cost), turn.recoloring)
+        {
+            self.evictor.clear(allocator, vreg, cheaper, turn.new)?;
+            return Ok(Some((cheaper, Choice::Cheaper)));
+        }
+        Ok(Some((free, Choice::FirstFree)))
+    }
+
+    /// Whether to start using a callee-saved register. A range in cold code may be spilled or split for less.
+    fn is_worth_saving(
+        &mut self,
+        allocator: &mut Allocator,
+        vreg: VReg,
+        candidates: &Candidates,
+        turn: &mut Turn,
+    ) -> Result<bool, Halt> {
+        let stage = allocator.queue.stage(vreg);
+        if stage == Stage::Spill && allocator.is_spillable(vreg) {
+            return Ok(Usage::new(allocator, vreg).spill_cost(allocator.frequencies) >= self.first_save_cost);
+        }
+        if stage >= Stage::Split {
+            return Ok(true);
+        }
+        let usage = Usage::new(allocator, vreg);
+        let unsaved = candidates.iter().filter(|&reg| !allocator.is_unused_callee_saved(reg));
+        let Some(region) = self.regions.cheapest(allocator, &usage, unsaved, self.first_save_cost) else {
+            return Ok(true);
+        };
+        region_split::split(allocator, self.regions.bundles(), &usage, &[region], turn.new)?;
+        Ok(false)
+    }
+
+    fn split(
+        &mut self,
+        allocator: &mut Allocator,
+        vreg: VReg,
+        candidates: &Candidates,
+        new: &mut Vec<VReg>,
+    ) -> Progress {
+        let usage = Usage::new(allocator, vreg);
+        if allocator.code.is_local(vreg) {
+            local_split::around_close_uses(allocator, &usage, candidates, new)?;
+            if new.is_empty() {
+                local_split::around_instructions(allocator, &usage, new)?;
+            }
             return Ok(());
         }
-        if stage == Stage::Done || !self.worth[vreg].is_spillable() {
-            return self.last_chance(vreg, &candidates);
+        if allocator.queue.stage(vreg) < Stage::SplitSmaller {
+            self.split_around_region(allocator, &usage, candidates, new)?;
         }
-        self.refuse(vreg, &candidates)?;
-        self.spill_for_good(vreg)
-    }
-
-    fn spill_for_good(&mut self, vreg: VReg) -> Progress {
-        let known = self.function.vregs().len();
-        self.spill(vreg)?;
-        for piece in self.function.vregs().skip(known) {
-            if self.allocation.origin(piece) == self.allocation.origin(vreg) {
-                self.stages[piece] = Stage::Done;
-            }
+        if new.is_empty() {
+            block_split::split(allocator, &usage, new)?;
         }
         Ok(())
     }

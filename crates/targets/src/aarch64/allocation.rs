@@ -1,13 +1,17 @@
 //! What AArch64 tells the coalescer and the allocators.
 
 use lanescope_machine::hooks::Allocation;
-use lanescope_machine::{JoinProposal, Named};
-use lanescope_mir::{Function, Inst, InstId};
+use lanescope_machine::{Hints, JoinProposal, Named};
+use lanescope_mir::{Function, Inst, InstId, VReg};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
 use super::{AArch64, immediates};
 
 impl Allocation for AArch64 {
+    fn adjust_hints(&self, function: &Function, vreg: VReg, hints: &mut Hints) {
+        super::hints::adjust(function, vreg, hints);
+    }
+
     fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {
         match target.name_of(inst) {
             "ADDWrs" | "ADDXrs" | "SUBWrs" | "SUBXrs" => {

@@ -5,6 +5,7 @@ mod branches;
 mod copies;
 mod define_super_regs;
 mod folding;
+mod hints;
 mod immediates;
 mod moves;
 mod pipeline;

@@ -2,8 +2,8 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::{Function, Inst, RegOperand};
-use lanescope_target::{OpcodeFlags, Target};
+use lanescope_mir::{Function, Inst, RegOperand, VReg};
+use lanescope_target::{Opcode, OpcodeFlags, Target};
 
 use super::{Amdgpu, is_exec};
 
@@ -13,6 +13,12 @@ const SALU: u64 = 1 << 0;
 const VALU: u64 = 1 << 1;
 
 impl Allocation for Amdgpu {
+    /// A whole-wave register has values in the inactive lanes too.
+    fn split_copy_opcode(&self, function: &Function, vreg: VReg) -> Opcode {
+        let is_whole_wave = function[vreg].flags.iter().any(|flag| &**flag == "WWM_REG");
+        if is_whole_wave { function.target.opcode_named("WWM_COPY") } else { Opcode::COPY }
+    }
+
     /// Every ALU instruction reads `$exec` or `$mode`, which the general rules would not allow.
     fn can_recompute(&self, function: &Function, inst: &Inst) -> bool {
         let info = function.target.opcode(inst.opcode());

@@ -1,12 +1,18 @@
 //! What ARM tells the coalescer and the allocators.
 
-use lanescope_machine::JoinProposal;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::Function;
+use lanescope_machine::{JoinProposal, Named};
+use lanescope_mir::{Function, Inst};
+use lanescope_target::Target;
 
 use super::Arm;
 
 impl Allocation for Arm {
+    /// These write the counter of a hardware loop.
+    fn is_unspillable_terminator(&self, target: &Target, inst: &Inst) -> bool {
+        matches!(target.name_of(inst), "t2LoopEndDec" | "t2DoLoopStartTP" | "t2WhileLoopStartLR" | "t2WhileLoopStartTP")
+    }
+
     /// Wide tuples are few, so each block may only build so many.
     fn coalescing_veto(&self, function: &Function, join: &mut JoinProposal) -> Option<&'static str> {
         let target = &function.target;

@@ -7,6 +7,10 @@ use lanescope_mir::Function;
 use super::Hexagon;
 
 impl Allocation for Hexagon {
+    fn artificial_parts_are_empty(&self) -> bool {
+        true
+    }
+
     /// No vector survives a call, and a pair that is live across one is spilled whole.
     fn coalescing_veto(&self, function: &Function, join: &mut JoinProposal) -> Option<&'static str> {
         let names = &function.target.class_names;

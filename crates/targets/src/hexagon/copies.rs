@@ -37,6 +37,9 @@ pub fn expand(target: &Target, copy: PhysicalCopy) -> Option<Vec<Inst>> {
 }
 
 fn single(target: &Target, copy: PhysicalCopy) -> Option<Inst> {
+    if target.is_artificial(copy.to) {
+        return Some(target.build("KILL", [copy.result(), copy.source()]));
+    }
     if copy.is(target, "hvxwr", "hvxwr") {
         let (high, low) = (copy.part(target, "vsub_hi")?, copy.part(target, "vsub_lo")?);
         return Some(target.build("V6_vcombine", [copy.result(), high.source(), low.source()]));

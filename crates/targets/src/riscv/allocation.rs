@@ -1,20 +1,16 @@
 //! What RISC-V tells the coalescer and the allocators.
 
+use lanescope_machine::Hints;
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::{Function, Inst, Reg, VReg};
-use lanescope_target::{OpcodeFlags, PhysReg, Target};
+use lanescope_mir::{Function, Inst, VReg};
+use lanescope_target::{OpcodeFlags, Target};
 
 use super::{RiscV, compression};
 
 impl Allocation for RiscV {
-    fn further_hints(
-        &self,
-        function: &Function,
-        vreg: VReg,
-        register_of: &dyn Fn(Reg) -> Option<PhysReg>,
-    ) -> Vec<PhysReg> {
-        compression::hints(function, vreg, register_of)
+    fn adjust_hints(&self, function: &Function, vreg: VReg, hints: &mut Hints) {
+        compression::add_hints(function, vreg, hints);
     }
 
     fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {

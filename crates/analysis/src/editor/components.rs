@@ -1,0 +1,105 @@
+//! Splits a register whose values have nothing to do with each other, as LLVM's `splitSeparateComponents` does.
+
+use lanescope_mir::{InstId, VReg};
+
+use super::LiveEditor;
+use crate::{LiveInterval, LiveRange, Segment, Slot, SubRange, UnionFind};
+
+impl LiveEditor<'_> {
+    /// Joins the values of `range` that must share a register: a merge with what flows into it, and a redefinition
+    /// with the value that it updates. Value `v` is item `offset + v`.
+    pub fn connect_values(&self, range: &LiveRange, groups: &mut UnionFind, offset: usize) {
+        let slots = self.slots();
+        for (value, def) in range.values() {
+            let mut join_with_value_before = |slot| {
+                if let Some(earlier) = range.value_before(slot) {
+                    groups.join(offset + value, offset + earlier);
+                }
+            };
+            if def.is_block() {
+                let predecessors = self.function[slots.block_at(def)].predecessors();
+                predecessors.iter().for_each(|&from| join_with_value_before(slots.end(from)));
+            } else {
+                join_with_value_before(def);
+            }
+        }
+        // A number without a value must not count as a group.
+        if let Some((last, _)) = range.values().last() {
+            let removed = (0..range.defs.len()).filter(|&value| range.defs[value] == Slot::NOWHERE);
+            removed.for_each(|value| groups.join(offset + value, offset + last));
+        }
+    }
+
+    /// Numbers the values of `vreg` in the order of the code, and then splits it like [`Self::split_components`].
+    pub fn renumber_and_split_components(&mut self, vreg: VReg) -> Vec<VReg> {
+        self.liveness.intervals[vreg].main.renumber_by_segments();
+        self.split_components(vreg)
+    }
+
+    /// Returns the new registers. The first group of values keeps `vreg`.
+    pub(super) fn split_components(&mut self, vreg: VReg) -> Vec<VReg> {
+        let main = &self[vreg].main;
+        if main.values().nth(1).is_none() {
+            return Vec::new();
+        }
+        let mut groups = UnionFind::new(main.defs.len());
+        self.connect_values(main, &mut groups, 0);
+        let (group_of, count) = groups.into_groups();
+        if count == 1 {
+            return Vec::new();
+        }
+        let names: Vec<_> = [vreg].into_iter().chain((1..count).map(|_| self.new_vreg_like(vreg))).collect();
+
+        let whole = std::mem::take(&mut self.liveness.intervals[vreg]);
+        for (id, index) in self.function.operands_in_order(vreg).into_iter().chain(self.debug_operands(vreg)) {
+            let value = match self.slots().find(id) {
+                None => whole.main.at(self.slots().before(self.function, id)).outgoing,
+                Some(_) if self[id].reg(index).reads() => {
+                    whole.main.value_before(self.liveness.read_slot(&self[id], id, index))
+                }
+                Some(slot) => whole.main.at(slot).defined,
+            };
+            if let Some(value) = value.filter(|&value| group_of[value] > 0) {
+                self.rename_operand(id, index, names[group_of[value]]);
+            }
+        }
+        for SubRange { lanes, range } in &whole.subranges {
+            let group_at = |def| whole.main.value_at(def).map_or(0, |value| group_of[value]);
+            for (range, &name) in distribute(range, count, group_at).into_iter().zip(&names) {
+                if !range.is_empty() {
+                    self.liveness.intervals[name].subranges.push(SubRange { lanes: *lanes, range });
+                }
+            }
+        }
+        let group_at = |def| whole.main.value_at(def).map_or(0, |value| group_of[value]);
+        for (range, &name) in distribute(&whole.main, count, group_at).into_iter().zip(&names) {
+            let LiveInterval { main, .. } = &mut self.liveness.intervals[name];
+            *main = range;
+        }
+        names[1..].to_vec()
+    }
+
+    /// The operands by which debug instructions name `vreg`.
+    pub fn debug_operands(&self, vreg: VReg) -> Vec<(InstId, usize)> {
+        let mut found = Vec::new();
+        for &id in self.function.mentions(vreg).iter().filter(|&&id| self[id].is_debug()) {
+            found.extend(self[id].indexed_regs().filter(|(_, operand)| operand.is(vreg)).map(|(index, _)| (id, index)));
+        }
+        found
+    }
+}
+
+/// Deals the values of `range` out to `count` ranges, by where they are defined.
+fn distribute(range: &LiveRange, count: usize, group_at: impl Fn(Slot) -> usize) -> Vec<LiveRange> {
+    let mut parts = vec![LiveRange::default(); count];
+    let mut places = vec![(0, 0); range.defs.len()];
+    for (value, def) in range.values() {
+        let group = group_at(def);
+        places[value] = (group, parts[group].new_value(def));
+    }
+    for &segment in &range.segments {
+        let (group, value) = places[segment.value];
+        parts[group].segments.push(Segment { value, ..segment });
+    }
+    parts
+}

@@ -1,0 +1,60 @@
+//! Makes one range of two, once the fate of each value is known.
+
+use super::values::{Fate, Side, ValueMap};
+use crate::editor::extend::Flow;
+use crate::{LiveRange, Segment, Slot, ValueId};
+
+impl ValueMap {
+    /// Cuts off each value where another takes over, and the values that are copies of those. Returns the points
+    /// that the joined range must be made to reach again.
+    pub(super) fn prune(&mut self, flow: Flow, ranges: &mut [LiveRange; 2]) -> Vec<Slot> {
+        let mut ends = Vec::new();
+        for side in 0..2 {
+            for value in 0..self.verdicts[side].len() {
+                let (verdict, def) = (self.verdicts[side][value], ranges[side].defs[value]);
+                match verdict.fate {
+                    Fate::Replaces => {
+                        flow.prune(&mut ranges[1 - side], def, &mut ends);
+                        if !def.is_block() && !self.replaces_implicit_def(side, value) {
+                            ends.push(def);
+                        }
+                    }
+                    Fate::Erased | Fate::Shared if self.stems_from_replaced(side, value) => {
+                        flow.prune(&mut ranges[side], def, &mut ends)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        ends
+    }
+
+    pub(super) fn replaces_implicit_def(&self, side: Side, value: ValueId) -> bool {
+        let replaced = self.verdicts[side][value].other.map(|other| self.verdicts[1 - side][other]);
+        replaced.is_some_and(|replaced| replaced.is_erasable && replaced.fate == Fate::Stays)
+    }
+
+    fn stems_from_replaced(&mut self, side: Side, value: ValueId) -> bool {
+        let (mut current_side, mut current) = (side, self.verdicts[side][value]);
+        while let (false, Fate::Erased | Fate::Shared, Some(other)) = (current.is_replaced, current.fate, current.other)
+        {
+            current_side = 1 - current_side;
+            current = self.verdicts[current_side][other];
+        }
+        self.verdicts[side][value].is_replaced = current.is_replaced;
+        current.is_replaced
+    }
+
+    pub(super) fn merge(&self, flow: Flow, [mut kept, gone]: [LiveRange; 2], ends: &[Slot]) -> LiveRange {
+        let defs = self.survivors.iter().map(|&(side, value)| [&kept, &gone][side].defs[value]).collect();
+        kept.defs = defs;
+        kept.segments.iter_mut().for_each(|segment| segment.value = self.verdicts[0][segment.value].number);
+        kept.add_all(
+            gone.segments.iter().map(|&segment| Segment { value: self.verdicts[1][segment.value].number, ..segment }),
+        );
+        let defs = &kept.defs;
+        kept.segments.retain(|segment| defs[segment.value] != Slot::NOWHERE);
+        ends.iter().for_each(|&end| flow.extend(&mut kept, end));
+        kept
+    }
+}

@@ -1,0 +1,179 @@
+//! Joins two virtual registers into one, with the result of LLVM's `joinVirtRegs` and `updateRegDefsUses`.
+
+mod merge;
+mod operands;
+mod overwrites;
+mod pair;
+mod subranges;
+mod values;
+
+use lanescope_mir::{BlockId, InstId, RegFlags, VReg};
+use lanescope_target::{Class, LaneMask, SubReg};
+
+use super::LiveEditor;
+use super::extend::Flow;
+use crate::{LiveRange, Slot, SubRange, ValueId};
+pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
+use subranges::Slack;
+use values::{Fate, Judge, ValueMap};
+
+/// A def that would overwrite what the other register still needs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JoinConflict {
+    pub writer: Option<InstId>,
+    pub block: BlockId,
+    /// In the joined register.
+    pub lanes: LaneMask,
+}
+
+/// A join that is known to be possible. It is void after any edit.
+pub struct JoinPlan {
+    pair: JoinPair,
+    /// The register that stays, and the one that goes.
+    pub parts: [JoinedPart; 2],
+    values: ValueMap,
+}
+
+impl LiveEditor<'_> {
+    /// The register that would stay, which is the wider or else the longer, and the one that would go.
+    pub fn join_order(&self, pair: &JoinPair) -> [JoinedPart; 2] {
+        let JoinPair { source, destination, .. } = *pair;
+        let length = |part: JoinedPart| self[part.vreg].main.segments.len();
+        let keeps_source = if pair.is_partial {
+            source.becomes.is_whole() && destination.becomes.is_part()
+        } else {
+            length(source) > length(destination)
+        };
+        if keeps_source { [source, destination] } else { [destination, source] }
+    }
+
+    pub fn plan_join(&self, pair: JoinPair) -> Result<JoinPlan, JoinConflict> {
+        let parts = self.join_order(&pair);
+        let judge =
+            Judge { code: self, pair: &pair, parts, ranges: parts.map(|part| &self[part.vreg].main), subrange: None };
+        Ok(JoinPlan { pair, parts, values: judge.map_values()? })
+    }
+
+    /// Erases the copies between the two registers, and renames the one that goes.
+    pub fn join(&mut self, mut plan: JoinPlan) {
+        let [kept, gone] = plan.parts;
+        let mut slack = Slack::default();
+        let has_subranges = plan.parts.iter().any(|part| !self[part.vreg].subranges.is_empty());
+        let starts_subranges =
+            self.machine.tracks_lanes_of(plan.pair.class) && kept.becomes.is_whole() && gone.becomes.is_part();
+        let mut lanes_agree = true;
+        if has_subranges || starts_subranges {
+            lanes_agree = self.join_subranges(&plan).is_some();
+            self.mark_values_without_lanes(&mut plan, &mut slack);
+            self.erase_from_subranges(&plan, 0, &mut slack);
+            if has_subranges {
+                self.erase_from_subranges(&plan, 1, &mut slack);
+            }
+        }
+        self.undefine_stale_debug_values(&plan);
+        let sources = self.join_main_ranges(&mut plan);
+        sources.into_iter().rev().for_each(|source| _ = self.shrink_and_separate(source));
+
+        self.function.set_class(kept.vreg, plan.pair.class);
+        if kept.becomes.is_part() {
+            slack.main |= self.rename_into(kept, kept.vreg);
+        }
+        slack.main |= self.mark_undefined_lanes(kept.vreg);
+        slack.main |= self.rename_into(gone, kept.vreg);
+        self.forget(gone.vreg);
+        if !lanes_agree {
+            self.recompute(kept.vreg);
+        } else if slack.main || self[kept.vreg].subranges.iter().any(|subrange| subrange.lanes.overlaps(slack.lanes)) {
+            self.shrink_and_separate(kept.vreg);
+        }
+    }
+
+    /// Removes a copy from `vreg` to itself, whose value is then the one that it read.
+    pub fn remove_identity_copy(&mut self, id: InstId, vreg: VReg) {
+        let (slot, mut copies_undefined_lanes) = (self.slots().of(id), false);
+        for range in self.liveness.intervals[vreg].ranges_mut() {
+            let seen = range.at(slot);
+            match (seen.defined, seen.incoming) {
+                (Some(defined), Some(read)) if defined != read => _ = range.merge_value(defined, read),
+                (Some(_), _) => copies_undefined_lanes = true,
+                (None, _) => {}
+            }
+        }
+        self.remove(id);
+        if copies_undefined_lanes {
+            self.recompute(vreg);
+            self.mark_undefined_lanes(vreg);
+        }
+        self.shrink(vreg);
+    }
+
+    /// Makes `vreg` the part `part` of a register of `class`. Its interval must then be recomputed.
+    pub fn widen_to(&mut self, vreg: VReg, class: Class, part: SubReg) {
+        self.function.set_class(vreg, class);
+        self.function.edit_operands_of(vreg, |_, operand| {
+            *operand = operand.with_if(operand.is_def() && !operand.reads(), RegFlags::UNDEF);
+            operand.sub = self.machine.target.compose(part, operand.sub);
+        });
+    }
+
+    /// Returns the other registers that the erased copies read.
+    fn join_main_ranges(&mut self, plan: &mut JoinPlan) -> Vec<VReg> {
+        let mut ranges = plan.parts.map(|part| std::mem::take(&mut self.liveness.intervals[part.vreg].main));
+        let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
+        let ends = plan.values.prune(flow, &mut ranges);
+
+        let mut sources = Vec::new();
+        for (side, range) in ranges.iter_mut().enumerate() {
+            for (value, verdict) in plan.values.verdicts[side].iter().enumerate() {
+                if verdict.fate != Fate::Replaces && !verdict.loses_its_instruction() {
+                    continue;
+                }
+                let Some(id) = self.slots().inst_at(range.defs[value]) else { continue };
+                if verdict.fate == Fate::Replaces {
+                    self.make_update(id, plan.parts[side].vreg, !plan.values.replaces_implicit_def(side, value));
+                    continue;
+                }
+                if verdict.is_spare_implicit_def() {
+                    let lanes = if side == 0 { &self[plan.parts[0].vreg].subranges[..] } else { &[] };
+                    remove_implicit_def(range, value, lanes);
+                }
+                let source = self[id].reg_at(1).and_then(|source| source.reg.virt()).filter(|_| self[id].is_copy());
+                sources.extend(source.filter(|&source| plan.parts.iter().all(|part| part.vreg != source)));
+                self.remove(id);
+            }
+        }
+        let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
+        self.liveness.intervals[plan.parts[0].vreg].main = plan.values.merge(flow, ranges, &ends);
+        sources
+    }
+
+    /// The joined register lives on after `id`, and if `keeps_lanes`, so do the lanes that `id` does not write.
+    fn make_update(&mut self, id: InstId, vreg: VReg, keeps_lanes: bool) {
+        for index in 0..self[id].operands.len() {
+            if let Some(&def) = self[id].reg_at(index).filter(|operand| operand.is_def() && operand.is(vreg)) {
+                let stale =
+                    if keeps_lanes && def.sub.is_part() { RegFlags::DEAD | RegFlags::UNDEF } else { RegFlags::DEAD };
+                self.set_flag(id, index, stale, false);
+            }
+        }
+    }
+}
+
+/// The value before goes on in place of the `IMPLICIT_DEF`'s, as far as lanes are live across that.
+fn remove_implicit_def(main: &mut LiveRange, value: ValueId, subranges: &[SubRange]) {
+    let def = main.defs[value];
+    let mut end = main.segment_at(def).map_or(def, |segment| segment.end);
+    main.remove_value(value);
+    let mut live_until: Option<Slot> = None;
+    for next in subranges.iter().filter_map(|subrange| subrange.range.segments_from(def).first()) {
+        if next.start > def {
+            end = end.min(next.start);
+        } else {
+            live_until = live_until.max(Some(next.end));
+        }
+    }
+    let earlier = main.segments.partition_point(|segment| segment.end <= def).checked_sub(1);
+    if let (Some(live_until), Some(earlier)) = (live_until, earlier) {
+        main.segments[earlier].end = end.min(live_until);
+    }
+}

@@ -1,0 +1,97 @@
+//! Renames the operands of a joined register, and corrects their `undef` flags.
+
+use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_target::LaneMask;
+use smallvec::SmallVec;
+
+use super::values::Fate;
+use super::{JoinPlan, JoinedPart};
+use crate::{LiveEditor, SubRange};
+
+impl LiveEditor<'_> {
+    /// Makes every operand of `part` name its place in `joined`. Says whether the main range may now be too long.
+    pub(super) fn rename_into(&mut self, part: JoinedPart, joined: VReg) -> bool {
+        let target = &self.machine.target;
+        let mut insts = self.function.users_in_order(part.vreg);
+        insts.extend(self.function.mentions(part.vreg).iter().copied().filter(|&id| self[id].is_debug()));
+        let (tracks_lanes, mut may_shrink) = (self.tracks_lanes(joined), false);
+        for id in insts {
+            let slot = self.slots().find(id);
+            // A def of all of `part` leaves the rest of the joined register as it is.
+            let is_update = part.becomes.is_part()
+                && (self[id].access(part.vreg).reads || slot.is_some_and(|slot| self[joined].main.is_live_at(slot)));
+            let mut renamed = SmallVec::<[(usize, RegOperand); 4]>::new();
+            for index in 0..self[id].operands.len() {
+                let Some(&old) = self[id].reg_at(index).filter(|operand| operand.is(part.vreg)) else { continue };
+                let mut new = RegOperand { reg: joined.into(), sub: target.compose(part.becomes, old.sub), ..old };
+                if new.is_def() && part.becomes.is_part() {
+                    new.flags.set(RegFlags::UNDEF, !is_update);
+                }
+                if new.is_use() && !new.is_undef() && new.sub.is_part() && tracks_lanes && slot.is_some() {
+                    self.start_subranges(joined, target.lanes(part.becomes));
+                    if let Some(ends_range) = self.finds_nothing(joined, id, target.lanes(new.sub)) {
+                        new.flags |= RegFlags::UNDEF;
+                        may_shrink |= ends_range;
+                    }
+                }
+                renamed.push((index, new));
+            }
+            self.edit(id, |inst| renamed.into_iter().for_each(|(index, new)| *inst.reg_mut(index) = new));
+        }
+        may_shrink
+    }
+
+    fn start_subranges(&mut self, vreg: VReg, lanes: LaneMask) {
+        let (lanes, interval) = (lanes & self.function.all_lanes(vreg), &mut self.liveness.intervals[vreg]);
+        if interval.subranges.is_empty() {
+            interval.subranges.push(SubRange { lanes, range: interval.main.clone() });
+        }
+    }
+
+    /// If none of `lanes` reaches `id`, whether the main range ends there.
+    fn finds_nothing(&self, vreg: VReg, id: InstId, lanes: LaneMask) -> Option<bool> {
+        let (interval, slot) = (&self[vreg], self.slots().of(id).early());
+        let mut read = interval.subranges.iter().filter(|subrange| subrange.lanes.overlaps(lanes));
+        if read.any(|subrange| subrange.range.is_live_at(slot)) {
+            return None;
+        }
+        Some(interval.main.at(slot).outgoing.is_none())
+    }
+
+    /// Marks `undef` the operands of `vreg` that read no live lane. Says whether the main range may now be too long.
+    pub fn mark_undefined_lanes(&mut self, vreg: VReg) -> bool {
+        if self[vreg].subranges.is_empty() {
+            return false;
+        }
+        let (mut undefined, mut may_shrink) = (Vec::new(), false);
+        for (id, index, operand) in self.function.operands_of(vreg) {
+            let named = self.machine.target.lanes(operand.sub);
+            let read = if operand.is_def() { !named } else { named };
+            if !operand.is_undef()
+                && read.any()
+                && let Some(ends_range) = self.finds_nothing(vreg, id, read)
+            {
+                undefined.push((id, index));
+                may_shrink |= ends_range;
+            }
+        }
+        undefined.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::UNDEF, true));
+        may_shrink
+    }
+
+    /// A debug value loses its register where the joined one holds the other side's value.
+    pub(super) fn undefine_stale_debug_values(&mut self, plan: &JoinPlan) {
+        for side in 0..2 {
+            let (own, other) = (plan.parts[side].vreg, plan.parts[1 - side].vreg);
+            for (id, _) in self.debug_operands(own) {
+                let slot = self.slots().at_or_after(self.function, id);
+                let slot = if self.slots().inst_at(slot).is_some() { slot } else { slot.just_before() };
+                let fate =
+                    self[own].main.segments_from(slot).first().map(|next| plan.values.verdicts[side][next.value].fate);
+                if self[other].main.is_live_at(slot) && !matches!(fate, Some(Fate::Stays | Fate::Erased)) {
+                    self.edit(id, |inst| inst.regs_mut().for_each(|operand| *operand = RegOperand::read(Reg::None)));
+                }
+            }
+        }
+    }
+}

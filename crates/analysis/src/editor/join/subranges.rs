@@ -1,0 +1,157 @@
+//! Joins two intervals lane by lane, and takes out of the lanes what the erased instructions did.
+
+use lanescope_target::{LaneMask, SubReg};
+
+use super::JoinPlan;
+use super::values::{Fate, Judge, Side};
+use crate::editor::extend::Flow;
+use crate::{LiveEditor, LiveRange, Slot, SubRange};
+
+/// What may be longer than it need be once a join is done.
+#[derive(Default)]
+pub(super) struct Slack {
+    pub lanes: LaneMask,
+    pub main: bool,
+}
+
+impl LiveEditor<'_> {
+    /// Gives the register that stays the subranges of both. Fails if the lanes contradict the main ranges.
+    pub(super) fn join_subranges(&mut self, plan: &JoinPlan) -> Option<()> {
+        let (target, [kept, gone]) = (&self.machine.target, plan.parts);
+        let lanes_of =
+            |part: SubReg| if part.is_whole() { target.class(plan.pair.class).lanes } else { target.lanes(part) };
+        let interval = &mut self.liveness.intervals[kept.vreg];
+        interval
+            .subranges
+            .iter_mut()
+            .for_each(|subrange| subrange.lanes = target.lanes_outward(kept.becomes, subrange.lanes));
+        if interval.subranges.is_empty() {
+            interval.subranges.push(SubRange { lanes: lanes_of(kept.becomes), range: interval.main.clone() });
+        }
+        for position in 0..self[gone.vreg].subranges.len().max(1) {
+            let (lanes, range) = match self[gone.vreg].subranges.get(position) {
+                Some(subrange) => (target.lanes_outward(gone.becomes, subrange.lanes), subrange.range.clone()),
+                None => (lanes_of(gone.becomes), self[gone.vreg].main.clone()),
+            };
+            self.refine_subranges(plan, lanes);
+            for position in 0..self[kept.vreg].subranges.len() {
+                if self[kept.vreg].subranges[position].lanes.overlaps(lanes) {
+                    self.join_subrange(plan, position, range.clone())?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Makes `lanes` a union of subranges of the register that stays. New subranges go to the front, as in LLVM.
+    fn refine_subranges(&mut self, plan: &JoinPlan, lanes: LaneMask) {
+        let (function, slots, kept) = (&*self.function, &self.liveness.slots, plan.parts[0]);
+        let keep_writers_of = |subrange: &mut SubRange| {
+            for value in 0..subrange.range.defs.len() {
+                let def = subrange.range.defs[value];
+                let Some(id) = (def != Slot::NOWHERE).then(|| slots.inst_at(def)).flatten() else { continue };
+                let mut defs = function.bundle(id).flat_map(|id| function[id].defs()).filter(|def| def.is(kept.vreg));
+                if !defs.any(|def| kept.lanes(&function.target, def.sub).overlaps(subrange.lanes)) {
+                    subrange.range.remove_value(value);
+                }
+            }
+        };
+        let subranges = &mut self.liveness.intervals[kept.vreg].subranges;
+        let (mut fresh, mut added) = (lanes, Vec::new());
+        for subrange in subranges.iter_mut() {
+            fresh = fresh.without(subrange.lanes);
+            if subrange.lanes.overlaps(lanes) && !lanes.covers(subrange.lanes) {
+                let mut inside = SubRange { lanes: subrange.lanes & lanes, range: subrange.range.clone() };
+                subrange.lanes = subrange.lanes.without(lanes);
+                keep_writers_of(&mut inside);
+                keep_writers_of(subrange);
+                added.push(inside);
+            }
+        }
+        if fresh.any() {
+            added.push(SubRange { lanes: fresh, range: LiveRange::default() });
+        }
+        subranges.splice(..0, added.into_iter().rev());
+    }
+
+    fn join_subrange(&mut self, plan: &JoinPlan, position: usize, gone: LiveRange) -> Option<()> {
+        let vreg = plan.parts[0].vreg;
+        let SubRange { lanes, range: kept } = &self[vreg].subranges[position];
+        if kept.is_empty() {
+            self.liveness.intervals[vreg].subranges[position].range = gone;
+            return Some(());
+        }
+        let judge =
+            Judge { code: self, pair: &plan.pair, parts: plan.parts, ranges: [kept, &gone], subrange: Some(*lanes) };
+        let mut map = judge.map_values().ok()?;
+
+        let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
+        let kept = &mut self.liveness.intervals[vreg].subranges[position].range;
+        let mut ranges = [std::mem::take(kept), gone];
+        let ends = map.prune(flow, &mut ranges);
+        for (range, verdicts) in ranges.iter_mut().zip(&map.verdicts) {
+            (0..verdicts.len())
+                .filter(|&value| verdicts[value].is_spare_implicit_def())
+                .for_each(|value| range.remove_value(value));
+        }
+        *kept = map.merge(flow, ranges, &ends);
+        Some(())
+    }
+
+    /// A value of the main range that no lane has any more counts as replaced.
+    pub(super) fn mark_values_without_lanes(&self, plan: &mut JoinPlan, slack: &mut Slack) {
+        let interval = &self[plan.parts[0].vreg];
+        for (value, def) in interval.main.values().filter(|(_, def)| !def.is_block()) {
+            let verdict = &mut plan.values.verdicts[0][value];
+            let defines =
+                |SubRange { range, .. }: &SubRange| range.value_at(def).is_some_and(|value| range.defs[value] == def);
+            if verdict.fate == Fate::Stays && !interval.subranges.iter().any(defines) {
+                verdict.is_replaced = true;
+                slack.main = true;
+            }
+        }
+    }
+
+    /// A lane that starts at an erased instruction was undefined, and one that ends there may now end sooner.
+    pub(super) fn erase_from_subranges(&mut self, plan: &JoinPlan, side: Side, slack: &mut Slack) {
+        let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
+        let intervals = &mut self.liveness.intervals;
+        for (value, verdict) in
+            plan.values.verdicts[side].iter().enumerate().filter(|(_, it)| it.loses_its_instruction())
+        {
+            let def = intervals[plan.parts[side].vreg].main.defs[value];
+            let original = verdict
+                .other
+                .filter(|_| verdict.is_duplicate)
+                .map(|other| intervals[plan.parts[1 - side].vreg].main.defs[other]);
+            for SubRange { lanes, range } in &mut intervals[plan.parts[0].vreg].subranges {
+                let seen = range.at(def);
+                match (seen.incoming, seen.outgoing_or_dead()) {
+                    (incoming, Some(leaving))
+                        if incoming.is_none() || (original.is_some() && range.defs[leaving] == def) =>
+                    {
+                        let mut ends = Vec::new();
+                        flow.prune(range, def, &mut ends);
+                        if range.is_merge(leaving) {
+                            slack.lanes |= *lanes;
+                        } else if range.defs[leaving] == def {
+                            range.remove_value(leaving);
+                        }
+                        if original.is_some_and(|original| range.at(original).outgoing_or_dead().is_some()) {
+                            ends.into_iter().for_each(|end| flow.extend(range, end));
+                        }
+                    }
+                    (Some(incoming), _) => {
+                        let passes_a_merge_on =
+                            verdict.fate == Fate::Erased && range.is_merge(incoming) && seen.outgoing == Some(incoming);
+                        if seen.outgoing.is_none() || passes_a_merge_on {
+                            slack.lanes |= *lanes;
+                        }
+                    }
+                    (None, _) => {}
+                }
+            }
+        }
+        intervals[plan.parts[0].vreg].drop_empty_subranges();
+    }
+}

@@ -1,0 +1,302 @@
+//! Decides what becomes of each value of two ranges if they are joined. The verdicts are those of LLVM's `JoinVals`.
+//!
+//! Two values overlap only if one is defined while the other is live, so it is enough to look at each def.
+
+use lanescope_machine::Bug;
+use lanescope_mir::{InstId, VReg};
+use lanescope_target::{LaneMask, SubReg};
+
+use super::{JoinConflict, JoinPair, JoinedPart};
+use crate::{AtInstruction, LiveEditor, LiveRange, Slot, SlotKind, ValueId};
+
+/// 0 for the register that stays, and 1 for the one that goes.
+pub type Side = usize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fate {
+    #[default]
+    Undecided,
+    Stays,
+    /// It is the other side's value over again, or no value at all, so its instruction goes.
+    Erased,
+    /// One instruction or block defines it and a value of the other side, and the two become one.
+    Shared,
+    /// It takes over from the other side's value, of which it overwrites nothing that is needed.
+    Replaces,
+    /// The same, provided that nothing later in the block reads the lanes that it overwrites.
+    MayReplace,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Verdict {
+    pub fate: Fate,
+    /// The other side's value at its def.
+    pub other: Option<ValueId>,
+    /// Its number in the joined range.
+    pub number: ValueId,
+    pub written: LaneMask,
+    /// The lanes in which it holds something.
+    pub valid: LaneMask,
+    /// Whether it keeps lanes of the value before it.
+    pub is_update: bool,
+    /// Whether it comes from an `IMPLICIT_DEF` that may go once something replaces it.
+    pub is_erasable: bool,
+    pub is_replaced: bool,
+    /// Whether it is erased for being a second copy of a third value.
+    pub is_duplicate: bool,
+}
+
+impl Verdict {
+    pub fn is_spare_implicit_def(&self) -> bool {
+        self.fate == Fate::Stays && self.is_erasable && self.is_replaced
+    }
+
+    pub fn loses_its_instruction(&self) -> bool {
+        self.fate == Fate::Erased || self.is_spare_implicit_def()
+    }
+}
+
+/// What becomes of the values of two ranges.
+pub struct ValueMap {
+    pub verdicts: [Vec<Verdict>; 2],
+    /// The value that each of the joined range's is.
+    pub survivors: Vec<(Side, ValueId)>,
+}
+
+pub struct Judge<'a> {
+    pub code: &'a LiveEditor<'a>,
+    pub pair: &'a JoinPair,
+    pub parts: [JoinedPart; 2],
+    pub ranges: [&'a LiveRange; 2],
+    /// For two subranges, their lanes. Whether lanes clash has then been settled on the main ranges.
+    pub subrange: Option<LaneMask>,
+}
+
+impl Judge<'_> {
+    pub fn map_values(&self) -> Result<ValueMap, JoinConflict> {
+        let verdicts = self.ranges.map(|range| vec![Verdict::default(); range.defs.len()]);
+        let mut map = ValueMap { survivors: Vec::with_capacity(verdicts[0].len() + verdicts[1].len()), verdicts };
+        // A chain of updates can be as long as the function, so this keeps a stack of its own.
+        let mut pending = Vec::new();
+        for side in 0..2 {
+            for value in 0..self.ranges[side].defs.len() {
+                pending.push((side, value, false));
+                while let Some(&(side, value, is_ready)) = pending.last() {
+                    if map.verdicts[side][value].fate != Fate::Undecided {
+                        pending.pop();
+                    } else if is_ready {
+                        self.decide(&mut map, side, value)?;
+                    } else {
+                        pending.last_mut().expect("it was just seen").2 = true;
+                        let earlier = self.earlier_values(side, value).into_iter().flatten();
+                        pending.extend(earlier.map(|(side, value)| (side, value, false)));
+                    }
+                }
+            }
+        }
+        self.settle_replacements(&mut map)?;
+        Ok(map)
+    }
+
+    /// What must be decided first: the other side's value at the def and, before that, the value that is updated.
+    fn earlier_values(&self, side: Side, value: ValueId) -> [Option<(Side, ValueId)>; 2] {
+        let def = self.ranges[side].defs[value];
+        if def == Slot::NOWHERE {
+            return [None; 2];
+        }
+        let seen = self.ranges[1 - side].at(def);
+        let other = match seen.defined {
+            Some(other) if self.ranges[1 - side].defs[other] < def => Some(other),
+            Some(_) => None,
+            None => seen.incoming,
+        };
+        // A lane that is undefined on the way in can meet its own later value round a loop.
+        let comes_first =
+            |&other: &ValueId| self.subrange.is_none() || self.precedes(self.ranges[1 - side].defs[other], def);
+        [
+            other.filter(comes_first).map(|other| (1 - side, other)),
+            self.updated_value(side, def).map(|value| (side, value)),
+        ]
+    }
+
+    fn precedes(&self, earlier: Slot, later: Slot) -> bool {
+        let place = |slot| (self.code.dominators().rank(self.code.slots().block_at(slot)), slot);
+        place(earlier) < place(later)
+    }
+
+    fn updated_value(&self, side: Side, def: Slot) -> Option<ValueId> {
+        if self.subrange.is_some() {
+            return None;
+        }
+        let inst = &self.code[self.code.slots().inst_at(def)?];
+        if !inst.defs().any(|operand| operand.is(self.parts[side].vreg) && operand.reads()) {
+            return None;
+        }
+        self.ranges[side].at(def).incoming
+    }
+
+    fn decide(&self, map: &mut ValueMap, side: Side, value: ValueId) -> Result<(), JoinConflict> {
+        let def = self.ranges[side].defs[value];
+        let mut verdict = Verdict { fate: Fate::Stays, ..Verdict::default() };
+        if def != Slot::NOWHERE {
+            self.find_lanes(map, side, def, &mut verdict);
+            verdict.fate =
+                self.fate(map, side, value, &mut verdict).ok_or_else(|| self.conflict(def, verdict.written))?;
+        }
+        match (verdict.fate, verdict.other) {
+            (Fate::Erased | Fate::Shared, Some(other)) => verdict.number = map.verdicts[1 - side][other].number,
+            (fate, other) => {
+                if let (Fate::Replaces | Fate::MayReplace, Some(other)) = (fate, other) {
+                    map.verdicts[1 - side][other].is_replaced = true;
+                }
+                verdict.number = map.survivors.len();
+                map.survivors.push((side, value));
+            }
+        }
+        verdict.is_replaced = map.verdicts[side][value].is_replaced;
+        map.verdicts[side][value] = verdict;
+        Ok(())
+    }
+
+    pub fn conflict(&self, def: Slot, lanes: LaneMask) -> JoinConflict {
+        JoinConflict { writer: self.code.slots().inst_at(def), block: self.code.slots().block_at(def), lanes }
+    }
+
+    fn find_lanes(&self, map: &ValueMap, side: Side, def: Slot, verdict: &mut Verdict) {
+        let (target, part) = (&self.code.function().target, self.parts[side]);
+        let inst = self.code.slots().inst_at(def).map(|id| &self.code[id]);
+        verdict.is_erasable = inst.is_some_and(|inst| inst.is_implicit_def());
+        verdict.written = match (self.subrange, inst) {
+            (Some(lanes), _) => lanes,
+            (None, None) => part.lanes(target, SubReg::WHOLE),
+            (None, Some(inst)) => {
+                inst.defs().filter(|def| def.is(part.vreg)).map(|def| part.lanes(target, def.sub)).collect()
+            }
+        };
+        if !(verdict.is_erasable && self.subrange.is_some()) {
+            verdict.valid = verdict.written;
+        }
+        if let Some(updated) = self.updated_value(side, def) {
+            verdict.is_update = true;
+            verdict.valid |= map.verdicts[side][updated].valid;
+        }
+    }
+
+    /// Nothing if the value rules the join out.
+    fn fate(&self, map: &mut ValueMap, side: Side, value: ValueId, verdict: &mut Verdict) -> Option<Fate> {
+        let (def, other_range) = (self.ranges[side].defs[value], self.ranges[1 - side]);
+        let seen = other_range.at(def);
+        if let Some(other) = seen.defined {
+            verdict.other = Some(other);
+            let theirs = map.verdicts[1 - side][other];
+            let clobbers_an_input = def < other_range.defs[other] && seen.incoming.is_some();
+            return match theirs.fate {
+                _ if clobbers_an_input => None,
+                Fate::Undecided => Some(Fate::Stays),
+                _ if !def.is_block() && verdict.valid.overlaps(theirs.valid) => None,
+                _ => Some(Fate::Shared),
+            };
+        }
+        let Some(other) = seen.incoming else { return Some(Fate::Stays) };
+        verdict.other = Some(other);
+        let writer = self.code.slots().inst_at(def);
+        let theirs = &mut map.verdicts[1 - side][other];
+        if theirs.is_erasable {
+            self.see_through_implicit_def(side, writer, other_range.defs[other], theirs);
+        }
+        // A clash at a merge would show in a predecessor.
+        let Some(id) = writer.filter(|_| theirs.fate != Fate::Undecided) else { return Some(Fate::Replaces) };
+
+        if self.code[id].is_implicit_def() {
+            return Some(Fate::Erased);
+        }
+        if self.pair.absorbs(self.code.function(), id) {
+            verdict.valid &= !verdict.written | theirs.valid;
+            return Some(Fate::Erased);
+        }
+        if seen.killed && seen.end <= Some(def) {
+            return Some(Fate::Stays);
+        }
+        if self.code[id].is_full_copy() && !self.pair.is_partial && self.are_copies_of_one_value(side, value, other) {
+            verdict.is_duplicate = true;
+            return Some(Fate::Erased);
+        }
+        if self.subrange.is_some() || !verdict.written.overlaps(theirs.valid) {
+            return Some(Fate::Replaces);
+        }
+        self.fate_of_overwrite(side, def, verdict.written, seen)
+    }
+
+    /// The lanes of an `IMPLICIT_DEF` hold nothing, unless it has to stay to define the register on some path.
+    fn see_through_implicit_def(&self, side: Side, writer: Option<InstId>, def: Slot, theirs: &mut Verdict) {
+        let (function, slots) = (self.code.function(), self.code.slots());
+        let block = slots.block_at(def);
+        let reaches_further = |id| function.block_of(id) != block || self.ranges[side].is_live_at(slots.start(block));
+        if !writer.is_some_and(reaches_further) && !function[block].successors().any(|to| function[to].is_landing_pad())
+        {
+            theirs.valid = theirs.valid.without(theirs.written);
+            return;
+        }
+        theirs.is_erasable = false;
+        let implicit_def = &function[slots.inst_at(def).expect("an IMPLICIT_DEF defines it")];
+        let named = function.target.lanes(implicit_def.reg(0).sub);
+        // LLVM forgets here that a def of one part leaves the other lanes their values.
+        theirs.valid =
+            if self.code.machine().replays(Bug::ImplicitDefForgetsLanes) { named } else { named | theirs.valid };
+    }
+
+    /// The def writes lanes in which the other side holds something, which may or may not be needed.
+    fn fate_of_overwrite(&self, side: Side, def: Slot, written: LaneMask, seen: AtInstruction) -> Option<Fate> {
+        let (machine, slots, other) = (self.code.machine(), self.code.slots(), self.parts[1 - side]);
+        let target = &machine.target;
+        if seen.killed || written.covers(target.lanes(other.becomes)) {
+            return None;
+        }
+        if !machine.tracks_lanes_of(self.pair.class) {
+            let leaves_block = seen.end >= Some(slots.end(slots.block_at(def)));
+            return if leaves_block { None } else { Some(Fate::MayReplace) };
+        }
+        let interval = &self.code[other.vreg];
+        let is_needed = if interval.subranges.is_empty() {
+            written.overlaps(target.lanes(other.becomes))
+        } else {
+            let overwritten = interval
+                .subranges
+                .iter()
+                .filter(|subrange| written.overlaps(target.lanes_outward(other.becomes, subrange.lanes)));
+            overwritten
+                .map(|subrange| subrange.range.at(def))
+                .any(|seen| seen.incoming.is_some() && seen.end > Some(def))
+        };
+        if is_needed { None } else { Some(Fate::Replaces) }
+    }
+
+    fn are_copies_of_one_value(&self, side: Side, value: ValueId, other: ValueId) -> bool {
+        let other_def = self.ranges[1 - side].defs[other];
+        let ours = self.follow_copies(side, self.ranges[side].defs[value]);
+        ours == (self.parts[1 - side].vreg, Some(other_def)) || ours == self.follow_copies(1 - side, other_def)
+    }
+
+    /// The register and the def at which a chain of whole copies starts. There is no def if it copies nothing.
+    fn follow_copies(&self, side: Side, mut def: Slot) -> (VReg, Option<Slot>) {
+        let mut vreg = self.parts[side].vreg;
+        while def.kind() != SlotKind::Block {
+            let copy = self.code.slots().inst_at(def).map(|id| &self.code[id]).filter(|inst| inst.is_full_copy());
+            let Some(source) = copy.and_then(|copy| copy.reg(1).reg.virt()) else { break };
+            let interval = &self.code[source];
+            let incoming = |range: &LiveRange| range.at(def).incoming.map(|value| range.defs[value]);
+            let mut found = incoming(&interval.main);
+            if let Some(lanes) = self.subrange.filter(|_| !interval.subranges.is_empty()) {
+                let relevant = interval.subranges.iter().filter(|subrange| subrange.lanes.overlaps(lanes));
+                let mut defs = relevant.filter_map(|subrange| incoming(&subrange.range));
+                found = defs.next();
+                if defs.next().is_some() {
+                    break;
+                }
+            }
+            let Some(found) = found else { return (source, None) };
+            (vreg, def) = (source, found);
+        }
+        (vreg, Some(def))
+    }
+}

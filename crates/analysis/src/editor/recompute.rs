@@ -1,0 +1,129 @@
+//! Gives a register the interval that its operands call for, as LLVM's `computeVirtRegInterval` does.
+
+use lanescope_machine::Machine;
+use lanescope_mir::{Function, InstId, RegFlags, VReg};
+use lanescope_target::LaneMask;
+use smallvec::SmallVec;
+
+use super::LiveEditor;
+use crate::{LiveInterval, LiveRange, Liveness, Slot, SlotIndexes, SubRange};
+
+impl Liveness {
+    /// Computes the intervals and, as LLVM does, makes the function agree: kill flags go, `dead` and `undef` flags
+    /// are added, and a register with a dead def is split into its connected parts.
+    pub fn prepare(function: &mut Function, machine: &Machine, slots: SlotIndexes) -> Self {
+        let mut liveness = Self::compute(function, slots, machine.sub_reg_liveness, std::iter::empty());
+        let vregs = function.vregs();
+        let mut editor = LiveEditor::new(function, &mut liveness, machine);
+        for vreg in vregs {
+            let has_dead_def = editor.recompute_in_program_order(vreg);
+            editor.number_as_llvm(vreg);
+            if has_dead_def {
+                editor.split_components(vreg);
+            }
+        }
+        liveness
+    }
+}
+
+impl LiveEditor<'_> {
+    /// For a new register, and after an edit too rare to be worth a patch of its own. The flags are corrected too.
+    pub fn recompute(&mut self, vreg: VReg) {
+        self.recompute_in_program_order(vreg);
+        self.number_as_llvm(vreg);
+    }
+
+    /// Says whether the register has a dead def.
+    pub fn recompute_in_program_order(&mut self, vreg: VReg) -> bool {
+        self.liveness.recompute(self.function, vreg);
+        let (function, main) = (&*self.function, &self.liveness[vreg].main);
+        let mut changes = SmallVec::<[(InstId, usize, RegFlags); 4]>::new();
+        let (mut has_dead_def, mut undefines) = (false, false);
+        for (id, index, operand) in function.operands_of(vreg) {
+            let mut flags = operand.flags - RegFlags::KILL;
+            if operand.reads() && main.value_before(self.liveness.read_slot(&function[id], id, index)).is_none() {
+                flags |= RegFlags::UNDEF;
+                undefines = true;
+            }
+            if operand.is_def() {
+                let is_dead = main.at(self.slots().of(id)).is_dead_def();
+                // Within a bundle, a def may have readers that the interval does not show.
+                flags.set(RegFlags::DEAD, is_dead && (operand.is_dead() || !is_read_in_bundle(function, id, vreg)));
+                has_dead_def |= is_dead;
+            }
+            if flags != operand.flags {
+                changes.push((id, index, flags));
+            }
+        }
+        changes.into_iter().for_each(|(id, index, flags)| self.function.set_operand_flags(id, index, flags));
+        if undefines {
+            self.liveness.recompute(self.function, vreg);
+        }
+        has_dead_def
+    }
+
+    /// A piece of a register with subranges has one too, even if no operand of its own names a part.
+    pub fn inherit_lanes(&mut self, piece: VReg, parent: VReg) {
+        let lanes: LaneMask = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
+        let LiveInterval { main, subranges } = &mut self.liveness.intervals[piece];
+        if lanes.any() && subranges.is_empty() && !main.is_empty() {
+            subranges.push(SubRange { lanes, range: main.clone() });
+        }
+    }
+
+    /// Puts the values and the subranges in LLVM's order, which decides how the parts of a register are numbered.
+    fn number_as_llvm(&mut self, vreg: VReg) {
+        if self[vreg].main.defs.len() < 2 && self[vreg].subranges.len() < 2 {
+            return;
+        }
+        let (function, slots) = (&*self.function, &self.liveness.slots);
+        let operands = function.operands_in_order(vreg);
+        let operands = operands.iter().map(|&(id, index)| (id, function[id].reg(index)));
+        let defs = operands.clone().filter(|(_, operand)| operand.is_def()).map(|(id, _)| slots.of(id));
+        let LiveInterval { main, subranges } = &mut self.liveness.intervals[vreg];
+        if subranges.is_empty() {
+            return number_by_defs(main, defs);
+        }
+
+        let touched = operands.filter(|(_, operand)| operand.is_def() || operand.reads());
+        let order = lanes_in_order_of_discovery(touched.map(|(_, operand)| function.lanes_of(vreg, operand.sub)));
+        subranges.sort_by_key(|subrange| order.iter().rev().position(|lanes| lanes.overlaps(subrange.lanes)));
+        subranges.iter_mut().for_each(|subrange| number_by_defs(&mut subrange.range, defs.clone()));
+        let defs = subranges.iter().flat_map(|subrange| &subrange.range.defs);
+        number_by_defs(main, defs.copied().filter(|def| !def.is_block()));
+    }
+}
+
+/// The values that are defined at `defs` come first, in that order.
+fn number_by_defs(range: &mut LiveRange, defs: impl Iterator<Item = Slot>) {
+    if range.defs.len() > 1 {
+        let values: SmallVec<[_; 16]> =
+            defs.filter_map(|def| range.at(def).defined).chain(0..range.defs.len()).collect();
+        range.renumber(values);
+    }
+}
+
+/// The sets of lanes that the operands tell apart. A set that an operand cuts out of another comes after it.
+fn lanes_in_order_of_discovery(operands: impl Iterator<Item = LaneMask>) -> SmallVec<[LaneMask; 8]> {
+    let mut sets = SmallVec::<[LaneMask; 8]>::new();
+    for lanes in operands {
+        let mut fresh = lanes;
+        for position in (0..sets.len()).rev() {
+            let inside = sets[position] & lanes;
+            if inside.any() && inside != sets[position] {
+                sets[position] = sets[position].without(inside);
+                sets.push(inside);
+            }
+            fresh = fresh.without(inside);
+        }
+        if fresh.any() {
+            sets.push(fresh);
+        }
+    }
+    sets
+}
+
+fn is_read_in_bundle(function: &Function, id: InstId, vreg: VReg) -> bool {
+    let mut operands = function.bundle(id).flat_map(|member| function[member].uses());
+    function.is_bundled(id) && operands.any(|operand| operand.is(vreg) && operand.flags.contains(RegFlags::INTERNAL))
+}

@@ -1,0 +1,267 @@
+//! Finds the region in which a range could have one register, and what the copies at its border would cost. The costs
+//! are those of LLVM's `calculateRegionSplitCost`.
+
+use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
+use lanescope_mir::BlockId;
+use lanescope_target::PhysReg;
+
+use super::bundles::{Bundle, EdgeBundles};
+use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
+use super::placement::Placement;
+use crate::allocator::Allocator;
+use crate::insert_points::first_insert_point;
+use crate::interference::{Holders, Taken};
+use crate::split::{Usage, UseBlock};
+
+/// The search gives up after looking at so many blocks.
+const GROWTH_BUDGET: usize = 10_000;
+/// LLVM hands blocks to the placement in groups of this size, which decides the order in which bundles settle.
+const GROUP: usize = 8;
+
+pub(super) struct Region {
+    /// Nothing for the compact region, which hugs the uses whatever the register.
+    pub reg: Option<PhysReg>,
+    pub bundles: FixedBitSet,
+    /// The blocks without uses that touch the region.
+    pub through: Vec<BlockId>,
+    pub cost: u64,
+}
+
+pub(super) struct RegionFinder {
+    placement: Placement,
+    /// For each block with uses, what it wants at its start and at its end.
+    constraints: Vec<[BorderConstraint; 2]>,
+    /// The blocks without uses that have been reached, and whether the register is taken in each.
+    through: Vec<(BlockId, bool)>,
+    unreached: FixedBitSet,
+    positive: Vec<Bundle>,
+}
+
+impl RegionFinder {
+    pub fn new(allocator: &Allocator) -> Self {
+        let placement =
+            Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
+        let (constraints, through, unreached, positive) = Default::default();
+        Self { placement, constraints, through, unreached, positive }
+    }
+
+    pub fn bundles(&self) -> &EdgeBundles {
+        &self.placement.bundles
+    }
+
+    /// The first of the cheapest regions, if one costs less than `ceiling`.
+    pub fn cheapest(
+        &mut self,
+        allocator: &Allocator,
+        usage: &Usage,
+        regs: impl Iterator<Item = PhysReg>,
+        mut ceiling: u64,
+    ) -> Option<Region> {
+        let mut best = None;
+        for reg in regs {
+            let holders = allocator.holders(reg);
+            let Some(local_cost) = self.constrain_use_blocks(allocator, usage, Some(&holders), ceiling) else {
+                continue;
+            };
+            if self.grow(allocator, usage, Some(&holders)) {
+                let cost = local_cost.saturating_add(self.border_cost(allocator, usage));
+                if cost < ceiling {
+                    (ceiling, best) = (cost, Some(self.region(Some(reg), cost)));
+                }
+            }
+        }
+        best
+    }
+
+    /// The region that is left if the blocks which the range merely passes through are taken away.
+    pub fn compact(&mut self, allocator: &Allocator, usage: &Usage) -> Option<Region> {
+        if usage.through.is_clear() {
+            return None;
+        }
+        self.constrain_use_blocks(allocator, usage, None, u64::MAX)?;
+        self.grow(allocator, usage, None).then(|| self.region(None, 0))
+    }
+
+    fn region(&self, reg: Option<PhysReg>, cost: u64) -> Region {
+        Region {
+            reg,
+            cost,
+            bundles: self.placement.in_register(),
+            through: self.through.iter().map(|&(block, _)| block).collect(),
+        }
+    }
+
+    /// Returns the cost of the copies that the blocks with uses need however the bundles fall, if that is below
+    /// `ceiling` and the copies can be placed.
+    fn constrain_use_blocks(
+        &mut self,
+        allocator: &Allocator,
+        usage: &Usage,
+        holders: Option<&Holders>,
+        ceiling: u64,
+    ) -> Option<u64> {
+        self.constraints.clear();
+        let mut cost = 0_u64;
+        for found in &usage.blocks {
+            let (constraints, copies) =
+                constrain(allocator, found, holders.and_then(|holders| holders.taken_in(found.block)))?;
+            cost = cost.saturating_add(allocator.frequencies.count(found.block).saturating_mul(copies));
+            if cost >= ceiling {
+                return None;
+            }
+            self.constraints.push(constraints);
+        }
+        Some(cost)
+    }
+
+    /// Starts from the bundles that the uses want in a register, and takes in blocks for as long as more follow.
+    fn grow(&mut self, allocator: &Allocator, usage: &Usage, holders: Option<&Holders>) -> bool {
+        self.placement.reset();
+        for (position, found) in usage.blocks.iter().enumerate() {
+            self.constrain_block(allocator, found.block, self.constraints[position]);
+        }
+        self.positive.clear();
+        self.placement.seed(&mut self.positive);
+        self.through.clear();
+        self.unreached.clone_from(&usage.through);
+        let mut budget = GROWTH_BUDGET;
+        loop {
+            let known = self.through.len();
+            for bundle in self.positive.drain(..) {
+                let blocks = self.placement.bundles.blocks(bundle);
+                if blocks.len() >= budget {
+                    return false;
+                }
+                budget -= blocks.len();
+                for &block in blocks {
+                    if self.unreached.contains(block.index()) {
+                        self.unreached.remove(block.index());
+                        self.through.push((block, false));
+                    }
+                }
+            }
+            if self.through.len() == known {
+                return self.placement.has_any_in_register();
+            }
+            match holders {
+                Some(holders) if !self.add_through_blocks(allocator, usage, holders, known) => return false,
+                Some(_) => {}
+                None => self.repel_through_blocks(allocator, usage, known),
+            }
+            self.placement.settle(&mut self.positive);
+        }
+    }
+
+    fn constrain_block(&mut self, allocator: &Allocator, block: BlockId, [entry, exit]: [BorderConstraint; 2]) {
+        let frequency = allocator.frequencies.count(block);
+        self.placement.constrain(self.bundles().entry(block), entry, frequency);
+        self.placement.constrain(self.bundles().exit(block), exit, frequency);
+    }
+
+    fn link_block(&mut self, allocator: &Allocator, block: BlockId) {
+        self.placement.link(
+            self.bundles().entry(block),
+            self.bundles().exit(block),
+            allocator.frequencies.count(block),
+        );
+    }
+
+    fn add_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, known: usize) -> bool {
+        let (code, slots) = (&allocator.code, allocator.code.slots());
+        let mut free = smallvec::SmallVec::<[BlockId; GROUP]>::new();
+        let mut taken = smallvec::SmallVec::<[(BlockId, [BorderConstraint; 2]); GROUP]>::new();
+        for position in known..self.through.len() {
+            let block = self.through[position].0;
+            if let Some((first, last)) = holders.taken_in(block) {
+                if usage.starts_with_prologue(code, block) {
+                    return false;
+                }
+                let on_stack = |must: bool| if must { MustBeOnStack } else { PrefersStack };
+                taken.push((
+                    block,
+                    [on_stack(first <= slots.start(block)), on_stack(last >= usage.last_split_point(code, block))],
+                ));
+                self.through[position].1 = true;
+            } else {
+                free.push(block);
+            }
+            let is_last = position + 1 == self.through.len();
+            if free.len() == GROUP {
+                free.drain(..).for_each(|block| self.link_block(allocator, block));
+            }
+            if taken.len() == GROUP || is_last {
+                taken.drain(..).for_each(|(block, constraints)| self.constrain_block(allocator, block, constraints));
+            }
+        }
+        free.into_iter().for_each(|block| self.link_block(allocator, block));
+        true
+    }
+
+    /// A compact region keeps out of these blocks, but for a loop's own way round if the value steps that loop.
+    fn repel_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, known: usize) {
+        let (loops, added) = (allocator.loops, &self.through[known..]);
+        let header = added[0].0;
+        let is_way_round = added.len() >= 2
+            && loops.is_header(header)
+            && added.iter().all(|&(block, _)| loops.innermost(block) == loops.innermost(header));
+        if usage.steps_a_loop && is_way_round {
+            return;
+        }
+        for position in known..self.through.len() {
+            for _ in 0..2 {
+                self.constrain_block(allocator, self.through[position].0, [PrefersStack; 2]);
+            }
+        }
+    }
+
+    /// The copies that are needed where a block does not get what it wanted.
+    fn border_cost(&self, allocator: &Allocator, usage: &Usage) -> u64 {
+        let in_register = |block| {
+            [self.bundles().entry(block), self.bundles().exit(block)]
+                .map(|bundle| self.placement.is_in_register(bundle))
+        };
+        let used = usage.blocks.iter().zip(&self.constraints).map(|(found, wanted)| {
+            let [entry, exit] = in_register(found.block);
+            let at_entry = found.is_live_in && entry != (wanted[0] == PrefersRegister);
+            let at_exit = found.is_live_out && exit != (wanted[1] == PrefersRegister);
+            (found.block, u64::from(at_entry) + u64::from(at_exit))
+        });
+        let passed = self.through.iter().map(|&(block, is_taken)| match in_register(block) {
+            [true, true] => (block, 2 * u64::from(is_taken)),
+            [false, false] => (block, 0),
+            _ => (block, 1),
+        });
+        used.chain(passed)
+            .fold(0, |sum, (block, copies)| sum.saturating_add(copies * allocator.frequencies.count(block)))
+    }
+}
+
+/// What a block with uses wants at its two ends, and how many copies it needs even then.
+fn constrain(allocator: &Allocator, found: &UseBlock, taken: Taken) -> Option<([BorderConstraint; 2], u64)> {
+    let mut entry = if found.is_live_in { PrefersRegister } else { DontCare };
+    let mut exit = if found.is_live_out && !found.ends_undefined { PrefersRegister } else { DontCare };
+    let Some((first, last)) = taken else { return Some(([entry, exit], 0)) };
+    let mut copies = 0;
+    if found.is_live_in {
+        if first <= allocator.code.slots().start(found.block) {
+            entry = MustBeOnStack;
+        } else if first < found.first {
+            entry = PrefersStack;
+        }
+        // A use in the target's prologue comes before any place for a reload.
+        if entry != PrefersRegister && found.first.base() < first_insert_point(&allocator.code, found.block) {
+            return None;
+        }
+        copies += u64::from(entry != PrefersRegister || first < found.last);
+    }
+    if found.is_live_out {
+        if last >= found.last_split_point {
+            exit = MustBeOnStack;
+        } else if last > found.last {
+            exit = PrefersStack;
+        }
+        copies += u64::from(matches!(exit, MustBeOnStack | PrefersStack) || last > found.first);
+    }
+    Some(([entry, exit], copies))
+}
