@@ -1,10 +1,13 @@
 // Lanescope's passes and checker, for programs in Node.
 
-import type { Explorer, Pack, Plan, Problem } from "../web/backend/generated/lanescope.js";
+import type { Explorer, Paste, Plan } from "../web/backend/generated/lanescope.js";
 import { Backend } from "./backend.js";
 import { InputError } from "./errors.js";
+import { checkArguments, inputError, refusal, withPack } from "./reading.js";
 import type { Options, Run, Step } from "./types.js";
 
+export type * from "./report-types.js";
+export { compare, replay, spills } from "./reports.js";
 export type * from "./types.js";
 export { InputError };
 
@@ -16,8 +19,7 @@ type Ask = <T>(question: (explorer: Explorer) => T) => T;
  * steps of an `llc` log are its dumps. Rejects with an `InputError` if the text or the flags are wrong.
  */
 export async function runPasses(source: string, options: Options = {}): Promise<Run> {
-  if (typeof source !== "string") throw new TypeError("the source must be a string of MIR");
-  if (!Array.isArray(options.flags ?? [])) throw new TypeError("the flags must be an array of strings");
+  checkArguments([source], options);
   const backend = await Backend.get();
   let explorer: Explorer | undefined = await open(backend, source, options);
   const ask: Ask = (question) =>
@@ -40,36 +42,17 @@ export async function runPasses(source: string, options: Options = {}): Promise<
 
 async function open(backend: Backend, source: string, options: Options): Promise<Explorer> {
   const request = { flags: [...(options.flags ?? [])], function: options.function, after: options.after };
-  const paste = backend.call(({ Paste }) => new Paste(new TextEncoder().encode(source), request, () => {}));
-  try {
-    const { pack: own } = options;
-    const { pack: name, problems } = backend.call(() => paste.packChoice());
-    const pack = own ? readPack(backend, own) : name && (await backend.pack(name));
-    if (!pack) throw refusal(problems);
-    const explorer = backend.call(() => paste.open(pack));
-    if (own) backend.free(pack);
-    return explorer;
-  } catch (error) {
-    backend.free(paste);
-    throw error;
-  }
-}
-
-function readPack(backend: Backend, bytes: Uint8Array): Pack {
-  try {
-    return backend.call(({ Pack }) => Pack.fromUser(bytes));
-  } catch (error) {
-    throw new InputError([{ message: (error as Error).message, place: undefined }]);
-  }
+  return withPack(backend, [source], request, options.pack, ([paste], pack) =>
+    // Opening uses a paste up, so it gets one of its own, which shares the text.
+    ((paste as Paste).forRequest(request) as Paste).open(pack),
+  );
 }
 
 function run(ask: Ask, wanted: string | undefined): Omit<Run, "free"> {
   const overview = ask((explorer) => explorer.overview());
   const { triple, functions, functionName, problems, plan } = overview;
   if (wanted !== undefined && !functions.includes(wanted)) {
-    throw new InputError([
-      { message: `there is no function '${wanted}', only ${functions.join(", ")}`, place: undefined },
-    ]);
+    throw inputError(`there is no function '${wanted}', only ${functions.join(", ")}`);
   }
   if (!plan || functionName === undefined || problems.some(({ isError }) => isError)) throw refusal(problems);
 
@@ -116,8 +99,4 @@ function runSteps(ask: Ask, plan: Plan): Step[] {
 
 function undecided(detail: string) {
   return { kind: "undecided" as const, detail, findings: [] };
-}
-
-function refusal(problems: Problem[]): InputError {
-  return new InputError(problems.filter(({ isError }) => isError).map(({ message, place }) => ({ message, place })));
 }

@@ -5,7 +5,7 @@ use lanescope_mir::{BlockId, Function};
 
 use crate::Dominators;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LoopId(u32);
 cranelift_entity::entity_impl!(LoopId);
 

@@ -13,6 +13,9 @@ pub enum Command {
     Reduce,
     Link,
     Export,
+    Spills,
+    Replay,
+    Compare,
 }
 
 /// Each with its name, how many inputs it takes, and the flags of our own that only some commands take.
@@ -22,6 +25,9 @@ const COMMANDS: &[(Command, &str, RangeInclusive<usize>, &[&str])] = &[
     (Command::Reduce, "reduce", 1..=2, &["function"]),
     (Command::Link, "link", 1..=1, &["base", "function", "note", "pass"]),
     (Command::Export, "export", 1..=2, &["function", "pass"]),
+    (Command::Spills, "spills", 1..=1, &["function", "json"]),
+    (Command::Replay, "replay", 1..=1, &["function", "json"]),
+    (Command::Compare, "compare", 2..=2, &["function", "json"]),
 ];
 
 pub struct Arguments {

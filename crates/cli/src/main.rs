@@ -7,6 +7,7 @@ mod export;
 mod files;
 mod link;
 mod reduce;
+mod reports;
 mod steps;
 mod texts;
 mod timing;
@@ -46,5 +47,8 @@ fn execute() -> Result<u8, Error> {
         Command::Reduce => reduce::execute(&arguments),
         Command::Link => link::execute(&arguments),
         Command::Export => export::execute(&arguments),
+        Command::Spills => reports::spills(&arguments),
+        Command::Replay => reports::replay(&arguments),
+        Command::Compare => reports::compare(&arguments),
     }
 }

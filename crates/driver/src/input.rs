@@ -72,9 +72,14 @@ impl<'text> Input<'text> {
     }
 
     pub fn function_names(&self) -> Vec<&str> {
+        let count = self.log.as_ref().map_or(self.file.functions.len(), |log| log.functions.len());
+        (0..count).map(|function| self.function_name(function)).collect()
+    }
+
+    pub fn function_name(&self, function: usize) -> &str {
         match &self.log {
-            Some(log) => log.functions.iter().map(|function| &*function.name).collect(),
-            None => self.file.functions.iter().map(|function| &*function.header.name).collect(),
+            Some(log) => &log.functions[function].name,
+            None => &self.file.functions[function].header.name,
         }
     }
 
@@ -134,7 +139,7 @@ impl<'text> Input<'text> {
     pub fn open_function(&self, function: usize, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
         match &self.log {
             Some(log) if function > 0 => self.open_dump(log.functions[function].steps[0].dump, pack, &self.options),
-            _ => self.open(self.file.functions.get(function).ok_or_else(|| self.file.diagnostics.clone())?, pack),
+            _ => self.open(self.file.functions.get(function).ok_or_else(Vec::new)?, pack),
         }
     }
 

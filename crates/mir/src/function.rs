@@ -231,6 +231,45 @@ impl Function {
         self.next_vreg_number = self.vregs.len() as u32;
     }
 
+    /// Gives each numbered register the id that its number says, with unused registers in the gaps. Then a function
+    /// from a dump has the order of registers that it had in `llc`. Ids from before are void.
+    pub fn order_vregs_by_number(&mut self) {
+        let number = |info: &VRegInfo| if let VRegName::Number(number) = info.name { number } else { u32::MAX };
+        let mut order: Vec<_> = self.vregs().collect();
+        order.sort_by_key(|&vreg| number(&self.vregs[vreg]));
+        let (mut ordered, mut new_ids) = (PrimaryMap::<VReg, VRegInfo>::new(), vec![None; order.len()]);
+        for vreg in order {
+            let info = self.vregs[vreg].clone();
+            // No compiler gets this far, so a higher number is not worth the memory.
+            while number(&info) <= 1 << 21 && (ordered.len() as u32) < number(&info) {
+                let name = VRegName::Number(ordered.len() as u32);
+                ordered.push(VRegInfo { name, hint: Reg::None, flags: Vec::new(), ..info.clone() });
+            }
+            new_ids[vreg.as_u32() as usize] = Some(ordered.push(info));
+        }
+        let new_id = |vreg: VReg| new_ids[vreg.as_u32() as usize].expect("every register has been placed");
+        let renumber = |reg: &mut Reg| *reg = reg.virt().map_or(*reg, |vreg| new_id(vreg).into());
+        ordered.values_mut().for_each(|info| renumber(&mut info.hint));
+        self.live_ins.iter_mut().for_each(|(_, copy)| *copy = copy.map(new_id));
+        self.vregs = ordered;
+        self.mentions = Mentions::default();
+        for id in self.all_insts().collect::<Vec<_>>() {
+            let inst = Arc::make_mut(&mut self.insts[id]);
+            inst.regs_mut().for_each(|operand| renumber(&mut operand.reg));
+            self.mentions.update(id, &Mentioned::default(), Some(inst));
+        }
+    }
+
+    /// Changes only what the registers are called. Later ones get higher numbers than any of these.
+    pub fn rename_vregs(&mut self, names: impl IntoIterator<Item = (VReg, VRegName)>) {
+        for (vreg, name) in names {
+            if let VRegName::Number(number) = name {
+                self.next_vreg_number = self.next_vreg_number.max(number + 1);
+            }
+            self.vregs[vreg].name = name;
+        }
+    }
+
     /// Numbers the blocks 0, 1, 2, … in the order of the code, as `MachineFunction::RenumberBlocks` does.
     pub fn renumber_blocks(&mut self) {
         for (&block, number) in self.layout.order.blocks().iter().zip(0..) {

@@ -1,6 +1,15 @@
-//! What a user takes away from a run: a lit test, a link, or a report.
+//! What a user takes away from a run: a lit test, a link, or a report on its spills, its replay or a second run.
 
+pub mod banks;
+pub mod comparison;
+pub mod costs;
+mod difference;
 pub mod export;
 mod link;
+pub mod replay;
+pub mod spills;
+pub mod survey;
+pub mod tuples;
 
+pub use difference::Difference;
 pub use link::{Layout, Link, LinkError, digest};

@@ -5,7 +5,6 @@
 
 mod align;
 mod annotations;
-mod banks;
 mod blocks;
 mod calls;
 mod counterparts;

@@ -67,15 +67,15 @@ impl Scene {
         let end = time(numbered.get(last).copied().unwrap_or(slots.function_end()));
 
         let mut stays: BTreeMap<(usize, PhysReg), Vec<Stay>> = BTreeMap::new();
-        for (tenancy, seat) in banks.tenancies.iter().filter_map(|tenancy| Some((tenancy, tenancy.seat?))) {
-            let spans = tenancy.spans.iter().map(|&(from, to)| (time(from).max(start), time(to).min(end)));
+        for (claim, seat) in banks.claims.iter().filter_map(|claim| Some((claim, claim.register?))) {
+            let spans = claim.spans.iter().map(|&(from, to)| (time(from).max(start), time(to).min(end)));
             let stay = |(start, end)| Stay {
-                holder: function.reg_text(tenancy.holder),
-                number: self.number_of(tenancy.holder),
+                holder: function.reg_text(claim.holder),
+                number: self.number_of(claim.holder),
                 start,
                 end,
             };
-            stays.entry((tenancy.bank, seat)).or_default().extend(spans.filter(|(from, to)| from < to).map(stay));
+            stays.entry((claim.bank, seat)).or_default().extend(spans.filter(|(from, to)| from < to).map(stay));
         }
         let bank_view = |(bank, &class)| {
             let order = self.machine.allocation_order(class);

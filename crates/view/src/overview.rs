@@ -49,6 +49,12 @@ impl PackChoice {
     }
 }
 
+impl Problem {
+    pub fn in_document(document: &Document) -> Vec<Self> {
+        sorted_out(document, document.remarks()).0
+    }
+}
+
 impl Overview {
     /// `of_function` is what opening the request's function has found.
     pub(crate) fn new(document: &Document, pack: &Pack, of_function: Vec<Remark>, run: Option<&Run>) -> Self {

@@ -10,7 +10,7 @@ use lanescope_analysis::UnitLiveness;
 use lanescope_mir::Function;
 use lanescope_target::{LaneMask, PhysReg, RegUnit, Target};
 
-use super::stripes::elements;
+use lanescope_reports::tuples::elements;
 
 pub struct PhysicalRibbon {
     pub reg: PhysReg,

@@ -11,12 +11,12 @@ use lanescope_pass::Snapshot;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::banks::Banks;
 use super::entries::Entry;
 use super::physical::{PhysicalRibbon, physical_ribbons};
 use super::spill_slots::{SpillSlot, spill_slots};
-use super::stripes::elements;
 use super::{Annotations, Lineage};
+use lanescope_reports::banks::Banks;
+use lanescope_reports::tuples::elements;
 
 /// A physical register, or the class of a virtual one.
 type Shape = (Option<PhysReg>, Option<Class>);
@@ -75,7 +75,11 @@ impl Scene {
     }
 
     pub fn banks(&self) -> &Banks {
-        self.banks.get_or_init(|| Banks::of(self))
+        self.banks.get_or_init(|| self.find_banks())
+    }
+
+    pub(crate) fn find_banks(&self) -> Banks {
+        Banks::new(&self.snapshot, &self.machine, &self.liveness, &self.units)
     }
 
     pub fn reserved(&self) -> &[PhysicalRibbon] {

@@ -130,5 +130,5 @@ fn live_spans(scene: &Scene, accesses: &[(Slot, bool)]) -> Vec<(Slot, Slot)> {
             pending.extend(previous.map(|&previous| (previous, slots.end(previous))));
         }
     }
-    super::banks::merged(spans)
+    lanescope_reports::banks::merged(spans)
 }

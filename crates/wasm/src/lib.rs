@@ -1,6 +1,7 @@
 //! Lanescope's JavaScript interface. It only converts values: `lanescope_view::Session` does the work.
 
 mod exercise;
+mod reports;
 mod runtime;
 
 use std::sync::Arc;

@@ -7,6 +7,7 @@ mod logs;
 mod machines;
 mod other_targets;
 mod programs;
+mod reports;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

@@ -15,8 +15,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lanescope_mir::IrSection;
-use lanescope_pass::{Failure, Listen, Snapshot, Step};
+use lanescope_pass::{Failure, Listen, Role, Snapshot, Step};
 use lanescope_target::Pack;
+use lanescope_targets::{PassPoint, Plan};
 use serde::Deserialize;
 
 pub use checking::Checked;
@@ -111,8 +112,7 @@ impl Run {
             if self.needs.keep == Keep::Latest {
                 self.stages[..step].iter_mut().for_each(Stage::forget);
             }
-            let listen = if self.needs.decisions { Listen::All } else { Listen::No };
-            self.stages[step].record = Some(self.run_pass(pass, before, listen));
+            self.stages[step].record = Some(self.run_pass(pass, before, self.listen()));
         }
         self.steps_run += 1;
         Ok(step)
@@ -146,6 +146,35 @@ impl Run {
         Record::new(pass.run(input, &machine, listen), machine, lineage)
     }
 
+    /// Runs a pass aside from the run's own steps.
+    pub fn try_pass(&self, pass: Step, before: Rc<Version>) -> Record {
+        self.run_pass(pass, before, self.listen())
+    }
+
+    /// Gives a dump the decisions that `pass` made when it was tried on `before`, if the run is to have decisions.
+    pub fn adopt(&mut self, step: usize, pass: Step, before: Rc<Version>, record: Record) {
+        if self.needs.decisions {
+            (self.stages[step].replayed, self.stages[step].record) = (Some((pass, before)), Some(record));
+        }
+    }
+
+    fn listen(&self) -> Listen {
+        if self.needs.decisions { Listen::All } else { Listen::No }
+    }
+
+    /// The allocators of the target's whole pipeline for this function. None if the run has no allocator.
+    pub fn rounds(&self) -> Vec<Step> {
+        let first = self.stages.iter().position(Stage::is_allocator);
+        let Some(input) = first.and_then(|step| self.version(step.checked_sub(1)?).ok()) else { return Vec::new() };
+        let mut options = self.options.pipeline.clone();
+        let start = PassPoint { pass: "twoaddressinstruction".to_owned(), instance: 0, after: true };
+        (options.start, options.stop, options.run_passes) = (Some(start), None, Vec::new());
+        let mut steps =
+            Plan::new(input.function().clone(), &input.machine, &options).map(|plan| plan.steps).unwrap_or_default();
+        steps.retain(|step| matches!(step.pass.role, Role::Allocator | Role::DirectAllocator));
+        steps
+    }
+
     pub fn steps_run(&self) -> usize {
         self.steps_run
     }
@@ -166,6 +195,11 @@ impl Run {
     pub fn failure(&self, step: usize) -> Option<&Failure> {
         let stage = self.stages.get(step).filter(|stage| !stage.is_dump())?;
         stage.record.as_ref()?.failure.as_ref()
+    }
+
+    /// The text that the function is from: of a pair, the first.
+    pub fn text(&self) -> Option<&str> {
+        Some(self.scan.as_ref()?.borrow_owner())
     }
 
     /// The IR section of the file that the function is from.
@@ -191,10 +225,12 @@ impl Run {
         if !self.can_show(step) {
             return Err(RunError::NotRun(step));
         }
-        let (&Source::Pass(pass), Some(count)) = (&self.stages[step].source, decisions) else {
-            return self.version(step);
+        let (pass, before, count) = match (&self.stages[step].source, &self.stages[step].replayed, decisions) {
+            (&Source::Pass(pass), _, Some(count)) => (pass, self.version(step - 1)?, count),
+            (_, Some((pass, before)), Some(count)) => (*pass, before.clone(), count),
+            _ => return self.version(step),
         };
-        let record = self.run_pass(pass, self.version(step - 1)?, Listen::UpTo(count));
+        let record = self.run_pass(pass, before, Listen::UpTo(count));
         if record.failure.is_some() { Err(RunError::Failed(step)) } else { Ok(record.version) }
     }
 

@@ -98,6 +98,7 @@ impl Run {
             source,
             awaits_rewriter: false,
             record: None,
+            replayed: None,
         });
         self.stages.last_mut().expect("one has just been added")
     }
@@ -127,12 +128,14 @@ impl Opening<'_> {
     /// The input, and then the other half of its pair or our passes.
     fn list_text(&mut self, function: usize) -> Option<()> {
         let (input, request) = (self.document.input(), &self.document.request);
-        let name = *input.function_names().get(function)?;
         let mut reading = self.take(input.open_function(function, &self.run.pack), true)?;
         if request.after.is_some() {
             self.warn_of_later_dumps(input, function);
             self.run.list_input(Version::read(reading, Lineage(0)), None);
-            self.document.second_input().into_iter().for_each(|second| self.list_second_text(second, name));
+            self.document
+                .second_input()
+                .into_iter()
+                .for_each(|second| self.list_second_text(second, input.function_name(function)));
             return Some(());
         }
         if !reading.violations.is_empty() {
@@ -142,7 +145,7 @@ impl Opening<'_> {
         }
         // Printed intervals are for comparing with llc's, so they too must call each register what llc calls it.
         if self.run.options.is_on("number-as-llc") || !self.run.options.print_intervals_after.is_empty() {
-            reading.function.renumber_vregs();
+            reading.function.number_as_llc();
         }
         self.remarks.extend(self.run.options.drop_unknown_selection(&self.document.request.flags).map(Remark::warning));
         let listed = self.run.list_pipeline(Version::read(reading, Lineage(0)), &request.skip);

@@ -21,8 +21,10 @@ pub struct Stage {
     pub source: Source,
     /// Whether an allocator has made choices that are not yet in the code.
     pub awaits_rewriter: bool,
-    /// Present once one of our passes has run.
+    /// Present once one of our passes has run, to make the step or to replay it.
     pub record: Option<Record>,
+    /// For a dump that one of our passes has made again: that pass, and what it started from.
+    pub(super) replayed: Option<(Step, Rc<Version>)>,
 }
 
 pub enum Source {

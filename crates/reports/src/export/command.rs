@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use lanescope_driver::flags::Flag;
-use lanescope_driver::{Document, Needs, Plan, Request, Run, RunError, Source, Stage, Step, Version};
+use lanescope_driver::{Document, Needs, Request, Run, RunError, Source, Stage, Step, Version};
 
 use super::{filecheck, print};
 
@@ -67,7 +67,7 @@ impl Invocation {
             {
                 chosen.push(Flag::new("regalloc", allocator.pass.trim_start_matches("regalloc")));
             }
-            flags.extend(per_round(chosen, &rounds(run)));
+            flags.extend(per_round(chosen, &run.rounds()));
             flags.extend([
                 Flag::new("start-before", &run.stages[first].name),
                 Flag::new("stop-after", &run.stages[last].name),
@@ -77,7 +77,12 @@ impl Invocation {
         }
         let is_in_llc = |stage: &&Stage| stage.our_pass.is_none_or(|pass| pass.in_llc);
         let is_for_llc = flags.iter().all(Flag::is_in_llc) && stages.iter().all(is_in_llc);
-        Ok(Self { input: print(run, before.function()), before, flags, is_for_llc, caveat: None })
+        // Some of llc's choices follow the numbers of the registers, which it takes from their order in the file.
+        let mut function = before.function().clone();
+        if run.stages[last].is_dump() {
+            function.order_vregs_by_number();
+        }
+        Ok(Self { input: print(run, &function), before, flags, is_for_llc, caveat: None })
     }
 
     pub fn tool(&self) -> &'static str {
@@ -141,27 +146,15 @@ fn first_with_state(run: &Run, last: usize) -> Option<usize> {
     run.stages[start..=last].iter().all(|stage| stage.pass != "unlisted").then_some(start)
 }
 
-/// The allocators of the target's whole pipeline.
-fn rounds(run: &Run) -> Vec<Step> {
-    let mut options = run.options.pipeline.clone();
-    (options.start, options.stop, options.run_passes) = (None, None, Vec::new());
-    let versions = (0..run.stages.len()).filter_map(|step| run.version(step).ok());
-    let selected = versions.map(|version| Plan::new(version.function().clone(), &version.machine, &options));
-    let plan = selected.map_while(Result::ok).find(|plan| plan.note.is_none());
-    let mut steps = plan.map(|plan| plan.steps).unwrap_or_default();
-    steps.retain(|step| step.round.is_some() && step.pass.name != "virtregrewriter");
-    steps
-}
-
 /// Whether the steps have an allocator that leaves some registers to a later one.
 fn has_earlier_round(run: &Run, steps: RangeInclusive<usize>) -> bool {
     let Some(allocator) = steps.into_iter().find(|&step| run.stages[step].is_allocator()) else { return false };
     match run.stages[allocator].source {
         Source::Pass(step) => step.round.is_some_and(|round| {
-            rounds(run).last().and_then(|last| last.round).is_some_and(|last| last.name != round.name)
+            run.rounds().last().and_then(|last| last.round).is_some_and(|last| last.name != round.name)
         }),
         Source::Dump(..) => {
-            run.stages[..allocator].iter().filter(|stage| stage.is_allocator()).count() + 1 < rounds(run).len()
+            run.stages[..allocator].iter().filter(|stage| stage.is_allocator()).count() + 1 < run.rounds().len()
         }
         _ => false,
     }

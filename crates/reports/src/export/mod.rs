@@ -14,8 +14,8 @@ use command::Invocation;
 pub use excerpt::{continuation, excerpt, pair};
 
 const OURS: &str = "The CHECK lines are what that command makes.";
-const OURS_FOR_LLC: &str =
-    "The CHECK lines are Lanescope's result. To check llc's own, run update_mir_test_checks.py on this file.";
+const OURS_FOR_LLC: &str = "The CHECK lines are Lanescope's result.";
+const UPDATING: &str = "LLVM's update_mir_test_checks.py rewrites the CHECK lines from what llc makes.";
 const DUMP: &str = "The CHECK lines are llc's dump, right or wrong.";
 const GIVEN: &str = "The CHECK lines are the second text of a pair. If it was reduced, llc may no longer make it.";
 
@@ -64,8 +64,10 @@ pub fn reproduction(run: &Run, step: usize) -> Result<Reproduction, RunError> {
     });
     let test = |tool: &str, remark: &str| {
         let command = invocation.line(tool).replace('%', "%%");
+        // Between two of llc's passes, code need not pass its verifier.
+        let verifying = if is_read { "" } else { " -verify-machineinstrs" };
         // After `END.`, lit takes nothing in the user's text for a command.
-        let header = format!("# RUN: {command} -verify-machineinstrs %s -o - | FileCheck %s\n# END.\n# {remark}\n");
+        let header = format!("# RUN: {command}{verifying} %s -o - | FileCheck %s\n# END.\n# {remark}\n# {UPDATING}\n");
         checked.as_ref().map(|checked| format!("{header}{checked}"))
     };
     let (test, own_test) = if step == 0 {

@@ -6,93 +6,109 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use lanescope_analysis::{LiveRange, Slot};
-use lanescope_mir::Reg;
+use lanescope_analysis::{LiveRange, Liveness, Slot, UnitLiveness};
+use lanescope_machine::Machine;
+use lanescope_mir::{Function, Reg};
+use lanescope_pass::Snapshot;
 use lanescope_target::{Class, LaneMask, PhysReg, RegUnit};
 use rustc_hash::FxHashMap;
 
-use super::Scene;
-use super::stripes::{NARROWEST_ELEMENT_BITS, elements};
+use crate::tuples::{NARROWEST_ELEMENT_BITS, elements};
 
 pub struct Banks {
     pub classes: Vec<Class>,
-    pub tenancies: Vec<Tenancy>,
+    pub claims: Vec<Claim>,
 }
 
 /// One register of a bank, for as long as some lanes of `holder` need it.
-pub struct Tenancy {
+pub struct Claim {
     pub holder: Reg,
     pub bank: usize,
     /// Absent while the holder has yet to be assigned.
-    pub seat: Option<PhysReg>,
+    pub register: Option<PhysReg>,
     /// Sorted and disjoint.
     pub spans: Vec<(Slot, Slot)>,
 }
 
 impl Banks {
-    pub fn of(scene: &Scene) -> Self {
-        let (function, target) = (&scene.function, &scene.function.target);
+    pub fn new(snapshot: &Snapshot, machine: &Machine, liveness: &Liveness, units: &UnitLiveness) -> Self {
+        let (function, target) = (&snapshot.function, &snapshot.function.target);
         let mut classes = Vec::new();
-        let mut seats: FxHashMap<RegUnit, (usize, PhysReg)> = FxHashMap::default();
-        for class in candidates(scene) {
-            let members = target.members(class).iter().filter(|&reg| !scene.machine.is_reserved(reg));
+        let mut members_by_unit: FxHashMap<RegUnit, (usize, PhysReg)> = FxHashMap::default();
+        for class in candidates(function, machine) {
+            let members = target.members(class).iter().filter(|&reg| !machine.is_reserved(reg));
             let units: Vec<_> = members.flat_map(|reg| target.units(reg).map(move |unit| (unit, reg))).collect();
-            if !units.is_empty() && !units.iter().any(|(unit, _)| seats.contains_key(unit)) {
-                seats.extend(units.into_iter().map(|(unit, reg)| (unit, (classes.len(), reg))));
+            if !units.is_empty() && !units.iter().any(|(unit, _)| members_by_unit.contains_key(unit)) {
+                members_by_unit.extend(units.into_iter().map(|(unit, reg)| (unit, (classes.len(), reg))));
                 classes.push(class);
             }
         }
 
         let mut named: BTreeMap<(usize, PhysReg), Vec<&LiveRange>> = BTreeMap::new();
-        for (unit, range) in scene.units.iter() {
-            seats.get(&unit).into_iter().for_each(|&seat| named.entry(seat).or_default().push(range));
+        for (unit, range) in units.iter() {
+            members_by_unit.get(&unit).into_iter().for_each(|&member| named.entry(member).or_default().push(range));
         }
-        let fixed = |((bank, reg), ranges): ((usize, PhysReg), Vec<_>)| Tenancy {
+        let fixed = |((bank, reg), ranges): ((usize, PhysReg), Vec<_>)| Claim {
             holder: reg.into(),
             bank,
-            seat: Some(reg),
+            register: Some(reg),
             spans: union(ranges),
         };
-        let mut tenancies: Vec<_> = named.into_iter().map(fixed).collect();
+        let mut claims: Vec<_> = named.into_iter().map(fixed).collect();
 
-        let mut seats_taken = FxHashMap::default();
+        let mut members_taken = FxHashMap::default();
         for vreg in function.vregs().filter(|&vreg| !function.is_unused(vreg)) {
-            let assigned = scene.allocation.assigned[vreg];
-            // Any register of the class shows how many seats it takes.
-            let typical = || scene.machine.allocation_order(function[vreg].class()?).first().copied();
+            let assigned = snapshot.allocation.assigned[vreg];
+            // Any register of the class shows how many of the bank it takes.
+            let typical = || machine.allocation_order(function[vreg].class()?).first().copied();
             let Some(reg) = assigned.or_else(typical) else { continue };
-            let lanes_by_seat = seats_taken.entry(reg).or_insert_with(|| {
-                let mut lanes_by_seat: BTreeMap<(usize, PhysReg), LaneMask> = BTreeMap::new();
-                for (seat, lanes) in
-                    target.unit_lanes(reg).iter().filter_map(|(unit, lanes)| Some((seats.get(unit)?, lanes)))
+            let lanes_by_member = members_taken.entry(reg).or_insert_with(|| {
+                let mut lanes_by_member: BTreeMap<(usize, PhysReg), LaneMask> = BTreeMap::new();
+                for (member, lanes) in
+                    target.unit_lanes(reg).iter().filter_map(|(unit, lanes)| Some((members_by_unit.get(unit)?, lanes)))
                 {
-                    *lanes_by_seat.entry(*seat).or_insert(LaneMask::NONE) |= *lanes;
+                    *lanes_by_member.entry(*member).or_insert(LaneMask::NONE) |= *lanes;
                 }
-                lanes_by_seat
+                lanes_by_member
             });
-            tenancies.extend(lanes_by_seat.iter().map(|(&(bank, seat), &lanes)| {
-                let ranges = scene.liveness[vreg].by_lanes().filter(|(live, _)| live.overlaps(lanes));
+            claims.extend(lanes_by_member.iter().map(|(&(bank, member), &lanes)| {
+                let ranges = liveness[vreg].by_lanes().filter(|(live, _)| live.overlaps(lanes));
                 let spans = union(ranges.map(|(_, range)| range));
-                Tenancy { holder: vreg.into(), bank, seat: assigned.and(Some(seat)), spans }
+                Claim { holder: vreg.into(), bank, register: assigned.and(Some(member)), spans }
             }));
         }
-        Self { classes, tenancies }
+        Self { classes, claims }
+    }
+
+    /// How many registers of the bank are needed from each slot on, where that changes.
+    pub fn levels(&self, bank: usize) -> Vec<(Slot, usize)> {
+        let spans = self.claims.iter().filter(|claim| claim.bank == bank).flat_map(|claim| &claim.spans);
+        let mut changes: Vec<_> = spans.flat_map(|&(start, end)| [(start, 1), (end, -1)]).collect();
+        changes.sort_unstable();
+        let mut live = 0_isize;
+        let level = |at_slot: &[(Slot, isize)]| {
+            live += at_slot.iter().map(|&(_, change)| change).sum::<isize>();
+            (at_slot[0].0, live as usize)
+        };
+        changes.chunk_by(|a, b| a.0 == b.0).map(level).collect()
     }
 }
 
 /// The classes that could be banks, those that cover most of the register file first.
-fn candidates(scene: &Scene) -> Vec<Class> {
-    let (function, target) = (&scene.function, &scene.function.target);
-    let size = |class| scene.machine.allocation_order(class).len();
+fn candidates(function: &Function, machine: &Machine) -> Vec<Class> {
+    let target = &function.target;
+    let size = |class| machine.allocation_order(class).len();
     let mut used = BTreeSet::new();
     used.extend(function.vregs().filter(|&vreg| !function.is_unused(vreg)).filter_map(|vreg| function[vreg].class()));
+    let physical = function.all_insts().flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.phys());
+    let physical: BTreeSet<_> = physical.filter(|&reg| !machine.is_reserved(reg)).collect();
+    used.extend(physical.into_iter().filter_map(|reg| target.minimal_class(reg)));
     let plain = used.into_iter().filter_map(|class| {
         let element = elements(target, class).first().map_or(Some(class), |&index| target.class_of_part(class, index));
         target.allocatable_sub_class(element?)
     });
-    let named: BTreeSet<_> = scene.physical.iter().filter_map(|ribbon| target.minimal_class(ribbon.reg)).collect();
 
-    let free_members = |class| target.members(class).iter().filter(|&reg| !scene.machine.is_reserved(reg));
+    let free_members = |class| target.members(class).iter().filter(|&reg| !machine.is_reserved(reg));
     let is_disjoint = |class| {
         let mut seen = BTreeSet::new();
         free_members(class).flat_map(|reg| target.units(reg)).all(|unit| seen.insert(unit))
@@ -109,7 +125,7 @@ fn candidates(scene: &Scene) -> Vec<Class> {
             |class| Reverse((target.members(class).iter().len().next_power_of_two(), target.class_names[class].len()));
         wider.max_by_key(|&other| (free_members(other).count(), size(other), plainness(other)))
     };
-    let mut classes: Vec<_> = plain.chain(named).filter_map(widen).collect();
+    let mut classes: Vec<_> = plain.filter_map(widen).collect();
     classes.sort_unstable();
     classes.dedup();
     // Not every tuple is tiled by its elements: an HVX pair has a third, artificial lane.

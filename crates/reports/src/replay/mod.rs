@@ -1,0 +1,234 @@
+//! Makes each step of a log again with our own pass, and says whether the result is the log's.
+//!
+//! A dump lacks some of what `llc`'s pass knew, so a few [`inputs`] are tried for it, and a few machines. A step's
+//! dump is only compared with. Of the allocator's dump the margin is read too, which shows how its input was numbered.
+
+mod inputs;
+mod slots;
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use lanescope_driver::flags::Flag;
+use lanescope_driver::{Options, Record, Run, Step, Version};
+use lanescope_machine::Bug;
+use lanescope_pass::{Role, Snapshot};
+use serde::Serialize;
+
+use crate::difference::{Difference, correspondence};
+use inputs::History;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct ReplayedStep {
+    /// The step's name. An allocator stands for its rewriter too.
+    pub pass: String,
+    /// The places in the run of the first and the last step that it covers.
+    pub steps: [usize; 2],
+    pub is_same: bool,
+    /// The line of the log, and then ours. The decisions from there on are ours, and may not be `llc`'s.
+    pub difference: Option<Difference>,
+    /// Why there is nothing to compare.
+    pub failure: Option<String>,
+    /// The flags that the log does not show, and without which the step is not the same.
+    pub assumed: Vec<String>,
+    /// Set if it is the same only with a known bug of LLVM's.
+    pub bug: Option<KnownBug>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct KnownBug {
+    /// The value of `-replay-bug`.
+    pub name: String,
+    pub summary: String,
+}
+
+/// Replays each step whose pass we have. If the run has a need for decisions, those steps get our pass's record.
+pub fn replay(run: &mut Run) -> Vec<ReplayedStep> {
+    let mut replayer = Replayer {
+        rounds: run.rounds(),
+        options: run.options.clone(),
+        assumed: Vec::new(),
+        history: History::default(),
+    };
+    let mut replayed = Vec::new();
+    for last in 1..run.stages.len() {
+        let group = run.group_of(last);
+        if !run.stages[last].is_dump() || *group.end() != last {
+            continue;
+        }
+        let (first, passes) = (*group.start(), replayer.passes(run, group.clone()));
+        // An allocator that the log does not follow to its rewriter has no result to compare.
+        let is_whole = passes.last().is_some_and(|&(step, pass)| step == last && pass.pass.role != Role::Allocator);
+        if !is_whole || run.stages[first].role() == Some(Role::Rewriter) {
+            continue;
+        }
+        let (outcome, records) = replayer.replay(run, group, &passes);
+        if run.stages[first].role() != Some(Role::Analysis) {
+            replayed.push(outcome);
+        }
+        for ((step, pass), (input, record)) in passes.into_iter().zip(records) {
+            run.adopt(step, pass, input, record);
+        }
+    }
+    replayed
+}
+
+struct Replayer {
+    rounds: Vec<Step>,
+    /// With the flags that have been assumed so far.
+    options: Options,
+    assumed: Vec<String>,
+    history: History,
+}
+
+/// Our passes on one input. Each record comes with the version that it was made from.
+struct Attempt {
+    records: Vec<(Rc<Version>, Record)>,
+    /// Why it is not the same: a pass failed, or the code differs.
+    mismatch: Option<Result<Difference, String>>,
+}
+
+impl Attempt {
+    fn depth(&self) -> usize {
+        match &self.mismatch {
+            None => usize::MAX,
+            Some(Ok(difference)) => difference.depth + 1,
+            Some(Err(_)) => 0,
+        }
+    }
+}
+
+impl Replayer {
+    /// Ours for each step of the group that we have.
+    fn passes(&self, run: &Run, group: RangeInclusive<usize>) -> Vec<(usize, Step)> {
+        let allocators: Vec<_> = (0..run.stages.len()).filter(|&step| run.stages[step].is_allocator()).collect();
+        // A log may have rounds that allocate nothing, before those that our pipeline has.
+        let extra = allocators.len().saturating_sub(self.rounds.len());
+        let ours = |step: usize| {
+            let stage = &run.stages[step];
+            let mut pass = Step::new(stage.our_pass?);
+            if stage.is_allocator() || stage.writes_registers() {
+                let place = allocators.iter().rposition(|&allocator| allocator <= step)?;
+                pass.round = self.rounds.get(place.checked_sub(extra)?)?.round;
+            }
+            Some((step, pass))
+        };
+        group.filter_map(ours).collect()
+    }
+
+    fn replay(
+        &mut self,
+        run: &Run,
+        group: RangeInclusive<usize>,
+        passes: &[(usize, Step)],
+    ) -> (ReplayedStep, Vec<(Rc<Version>, Record)>) {
+        let (first, last) = group.clone().into_inner();
+        let mut outcome = ReplayedStep {
+            pass: run.stages[first].name.clone(),
+            steps: [first, last],
+            is_same: false,
+            difference: None,
+            failure: None,
+            assumed: Vec::new(),
+            bug: None,
+        };
+        let found = self
+            .history
+            .inputs(run, group.clone())
+            .and_then(|inputs| Ok((inputs, run.version(last).map_err(|error| error.to_string())?)));
+        let (inputs, dump) = match found {
+            Ok(found) => found,
+            Err(cause) => return (ReplayedStep { failure: Some(cause), ..outcome }, Vec::new()),
+        };
+        let best_under = |options: &Options| {
+            let mut best: Option<Attempt> = None;
+            for input in &inputs {
+                let attempt = attempt(run, input, options, passes, &dump);
+                if best.as_ref().is_none_or(|best| attempt.depth() > best.depth()) {
+                    best = Some(attempt);
+                }
+                if best.as_ref().is_some_and(|best| best.mismatch.is_none()) {
+                    break;
+                }
+            }
+            best.expect("there is an input")
+        };
+        let with = |flag: &Flag| {
+            let mut options = self.options.clone();
+            options.add(flag.clone()).expect("these flags are our own");
+            options
+        };
+
+        let mut best = best_under(&self.options);
+        if best.mismatch.is_some() {
+            let guesses = unknowns(&self.options, &inputs[0], dump.snapshot.slots.is_some());
+            let fitting = guesses
+                .into_iter()
+                .map(|flag| (best_under(&with(&flag)), flag))
+                .find(|(attempt, _)| attempt.mismatch.is_none());
+            if let Some((attempt, flag)) = fitting {
+                (best, self.options) = (attempt, with(&flag));
+                self.assumed.push(flag.to_string());
+            } else if let Some((attempt, bug)) = known_bug(&best, |flag| best_under(&with(flag))) {
+                let info = bug.info();
+                (best, outcome.bug) =
+                    (attempt, Some(KnownBug { name: info.name.to_owned(), summary: info.summary.to_owned() }));
+            }
+        }
+
+        outcome.assumed = self.assumed.clone();
+        match best.mismatch {
+            None => outcome.is_same = true,
+            Some(Ok(difference)) => outcome.difference = Some(difference),
+            Some(Err(failure)) => outcome.failure = Some(failure),
+        }
+        self.history.ours =
+            if outcome.is_same { best.records.last().map(|(_, record)| record.version.clone()) } else { None };
+        (outcome, best.records)
+    }
+}
+
+fn attempt(run: &Run, input: &Version, options: &Options, passes: &[(usize, Step)], dump: &Version) -> Attempt {
+    let mut machine = options.machine(input.function());
+    // The intervals that a log prints may have shown that lanes are tracked.
+    if options.machine.sub_reg_liveness.is_none() {
+        machine.sub_reg_liveness |= input.machine.sub_reg_liveness;
+    }
+    let mut version = Rc::new(Version::made(Snapshot::clone(&input.snapshot), machine.into(), input.lineage));
+    let mut records = Vec::new();
+    for &(_, pass) in passes {
+        let record = run.try_pass(pass, version.clone());
+        let (result, failure) =
+            (record.version.clone(), record.failure.as_ref().map(|failure| failure.message.clone()));
+        records.push((std::mem::replace(&mut version, result), record));
+        if let Some(failure) = failure {
+            return Attempt { records, mismatch: Some(Err(failure)) };
+        }
+    }
+    Attempt { records, mismatch: correspondence(dump.function(), version.function()).err().map(Ok) }
+}
+
+/// The flags that `llc` may have had, of which neither the user nor the log says anything.
+fn unknowns(options: &Options, input: &Version, has_intervals: bool) -> Vec<Flag> {
+    let mut flags = Vec::new();
+    if options.flag("frame-pointer").is_none() && input.function().header.ir.attribute("frame-pointer").is_none() {
+        flags.push(Flag::new("frame-pointer", "all"));
+    }
+    if has_intervals && options.machine.sub_reg_liveness.is_none() {
+        flags.push(Flag::new("enable-subreg-liveness", &(!input.machine.sub_reg_liveness).to_string()));
+    }
+    flags
+}
+
+/// The bug with which the step is the same. One attempt with all of them tells whether any matters here.
+fn known_bug(without: &Attempt, attempt_with: impl Fn(&Flag) -> Attempt) -> Option<(Attempt, Bug)> {
+    let names: Vec<_> = Bug::ALL.iter().map(|bug| bug.info().name).collect();
+    if attempt_with(&Flag::new("replay-bug", &names.join(","))).mismatch == without.mismatch {
+        return None;
+    }
+    let attempts = Bug::ALL.iter().map(|&bug| (attempt_with(&Flag::new("replay-bug", bug.info().name)), bug));
+    attempts.into_iter().find(|(attempt, _)| attempt.mismatch.is_none())
+}

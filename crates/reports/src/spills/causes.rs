@@ -1,0 +1,130 @@
+//! The decisions that led to one reload, store or copy.
+
+use lanescope_driver::{Moment, Record, Run};
+use lanescope_mir::{Function, InstId, Reg, VReg};
+use lanescope_pass::Decision;
+use serde::Serialize;
+
+use crate::costs::Overhead;
+use crate::difference::{all_real_insts, correspondence};
+
+/// A longer chain is given by its end.
+const MOST_CAUSES: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Cause {
+    pub step: usize,
+    /// Its position among the step's decisions.
+    pub index: usize,
+    pub sentence: String,
+}
+
+/// `id` is an instruction of the code after `step`. The causes are in the order in which they were decided. There are
+/// none for an instruction that the allocator has nothing to do with, or in a log that our passes do not reproduce.
+pub fn causes(run: &Run, step: usize, id: InstId) -> Vec<Cause> {
+    // A later round of allocation passes on what an earlier one made.
+    let mut allocators = (1..=step).rev().filter(|&earlier| run.stages[earlier].is_allocator());
+    let in_round =
+        |allocator| causes_in(run, allocator, in_our_code(run, (step, id), step.min(*run.group_of(allocator).end()))?);
+    allocators.find_map(in_round).unwrap_or_default()
+}
+
+/// The id that our passes have at `goal` for an instruction of the code after some step.
+fn in_our_code(run: &Run, (step, id): (usize, InstId), goal: usize) -> Option<InstId> {
+    if !run.stages[step].is_dump() {
+        return Some(id);
+    }
+    let (shown, dump, ours) =
+        (run.version(step).ok()?, run.version(goal).ok()?, &run.stages[goal].record.as_ref()?.version);
+    let id = if step == goal {
+        id
+    } else {
+        let pairing = lanescope_check::pair_instructions(dump.function(), shown.function());
+        pairing.insts.iter().find(|&&(_, later)| later == id)?.0
+    };
+    correspondence(dump.function(), ours.function()).ok()?;
+    Some(all_real_insts(ours.function())[all_real_insts(dump.function()).iter().position(|&other| other == id)?])
+}
+
+/// Nothing if the instruction is not this allocator's doing.
+fn causes_in(run: &Run, step: usize, id: InstId) -> Option<Vec<Cause>> {
+    let Record { version, decisions, .. } = run.stages[step].record.as_ref()?;
+    let function = version.function();
+    let kind_at = |function: &Function| {
+        let is_there = (id.as_u32() as usize) < function.inst_capacity() && function.contains(id);
+        is_there.then(|| Overhead::of(function, &function[id]).next())
+    };
+    let kind = kind_at(function)?;
+    let is_made_by = |count: usize| {
+        run.version_at(Moment { step, decisions: Some(count) })
+            .is_ok_and(|version| kind_at(version.function()) == Some(kind))
+    };
+    let cause = |index: usize| Cause { step, index, sentence: decisions[index].sentence(function) };
+    let ends: Vec<_> = function[id].regs().filter_map(|operand| operand.reg.virt()).collect();
+    let assignments = || {
+        let last_about = |vreg| {
+            decisions.iter().rposition(|decision| decision.reason.kind() == "assign" && subject(decision) == Some(vreg))
+        };
+        let mut indices: Vec<_> = ends.iter().copied().filter_map(last_about).collect();
+        indices.sort_unstable();
+        indices.into_iter().map(cause)
+    };
+
+    if is_made_by(0) {
+        if kind != Some(Overhead::Copy) || ends.is_empty() {
+            return None;
+        }
+        return Some(refusal_to_join(run, step, id).into_iter().chain(assignments()).collect());
+    }
+    // The allocator is run again to find the decision after which the instruction is there.
+    let counts: Vec<_> = (1..=decisions.len()).collect();
+    let maker = counts.partition_point(|&count| !is_made_by(count)).min(decisions.len().checked_sub(1)?);
+    let mut chain = ancestry(decisions, maker);
+    chain.drain(..chain.len().saturating_sub(MOST_CAUSES));
+    let mut found: Vec<_> = chain.into_iter().map(cause).collect();
+    if kind == Some(Overhead::Copy) {
+        found.extend(assignments());
+    }
+    Some(found)
+}
+
+fn subject(decision: &Decision) -> Option<VReg> {
+    decision.reason.regs().first()?.virt()
+}
+
+/// The decision `last`, after those that refused, evicted or split its register or one that this came from.
+fn ancestry(decisions: &[Decision], last: usize) -> Vec<usize> {
+    let mut chain = vec![last];
+    let Some(mut vreg) = decisions[last].reason.lineage().map(|(parent, _)| parent).or(subject(&decisions[last]))
+    else {
+        return chain;
+    };
+    for (index, decision) in decisions[..last].iter().enumerate().rev() {
+        let reason = &decision.reason;
+        if let Some((parent, pieces)) = reason.lineage()
+            && pieces.contains(&vreg)
+        {
+            vreg = parent;
+            chain.push(index);
+        } else if (reason.kind() == "refuse" && subject(decision) == Some(vreg))
+            || (reason.kind() == "evict" && reason.regs()[1..].contains(&Reg::Virt(vreg)))
+        {
+            chain.push(index);
+        }
+    }
+    chain.reverse();
+    chain
+}
+
+/// What an earlier pass said last about a copy that it left, if its ids are the allocator's.
+fn refusal_to_join(run: &Run, allocator: usize, id: InstId) -> Option<Cause> {
+    let lineage = run.stages[allocator].record.as_ref()?.version.lineage;
+    (1..allocator).rev().find_map(|step| {
+        let Record { version, decisions, .. } =
+            run.stages[step].record.as_ref().filter(|record| record.version.lineage == lineage)?;
+        let index =
+            decisions.iter().rposition(|decision| decision.at == Some(id) && decision.reason.kind() == "refuse")?;
+        Some(Cause { step, index, sentence: decisions[index].sentence(version.function()) })
+    })
+}
