@@ -139,8 +139,9 @@ async function reopen(known: Entry): Promise<OpenText | undefined> {
   if (inMemory) return inMemory;
   const entry = listedEntry(key) ?? left.get(key) ?? known;
   const state = await load(entry);
-  const { editedAt } = entry;
-  return state && { key, state, editedAt, listedAt: editedAt, stored: state, isStoring: false };
+  return (
+    state && { key, state, editedAt: entry.editedAt ?? key, listedAt: entry.editedAt, stored: state, isStoring: false }
+  );
 }
 
 function entryOfText({ state, key, editedAt }: OpenText): Entry {

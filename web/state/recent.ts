@@ -4,6 +4,8 @@
 // number. It is listed only once its texts are stored, so the list never names a text that is not there.
 
 import { delMany, get, keys, set } from "idb-keyval";
+import type { Link } from "../backend/model";
+import { readLink, writeLink } from "../backend/oneOff";
 import { parseStored, storage, useStored } from "../ui/storage";
 import { isTooLongToEdit } from "./limits";
 import { type State, stateOf, type Texts } from "./state";
@@ -69,10 +71,16 @@ export async function load(entry: Entry): Promise<State | undefined> {
   const { textsKey, editedAt, title, length, ...rest } = entry;
   try {
     const texts = await get<Texts>(textsKey);
-    return texts && stateOf({ ...rest, ...texts });
+    return texts && stateOf({ ...rest, ...(editedAt === undefined && (await migratedFlags(entry))), ...texts });
   } catch {
     return undefined;
   }
+}
+
+/** Release 0.1 ignored flags that are now refused, and ran passes that now need a flag. Links have the same trouble. */
+async function migratedFlags({ flags, compare, pass, base, skip }: Entry): Promise<Pick<Link, "flags" | "compare">> {
+  const link = await readLink(await writeLink({ source: "", flags, compare, pass, base, skip }));
+  return { flags: link.flags, compare: link.compare };
 }
 
 export function entryOf(state: State, textsKey: number, editedAt: number | undefined): Entry {

@@ -5,8 +5,8 @@ import type { Run } from "../../backend/exploration";
 import { usePage } from "../../state/context";
 import { useKeys, useKeysWaitWhile } from "../../ui/keys";
 import { counted, Section } from "../../ui/Section";
+import { CoverageLine } from "./CoverageLine";
 import { Crashes } from "./Crashes";
-import { checkOf, describeCoverage, isProved } from "./coverage";
 import { Finding } from "./Finding";
 import { InputProblems } from "./InputProblems";
 import { failedSteps, listFindings } from "./list";
@@ -82,46 +82,10 @@ export function Findings() {
             </Finding>
           ))}
         </ul>
-        <Coverage isClean={isClean} />
+        <CoverageLine isClean={isClean} hasFinding={count > 0} />
         {run && <NotProved run={run} />}
       </div>
     </Section>
-  );
-}
-
-function Coverage({ isClean }: { isClean: boolean }) {
-  const { exploration, isStale, survey, state } = usePage();
-  if (!exploration || (!exploration.run && !survey)) return null;
-  const { run, isFinished, isCancelled, functionName = "" } = exploration;
-  const none = isClean ? "None so far. " : "";
-  if (isStale || !isFinished) return isClean && <p className="coverage">Checking…</p>;
-
-  if (survey && survey.checks.size < survey.names.length) {
-    return (
-      <p className="coverage">
-        {none}
-        {survey.checks.size} of {counted(survey.names.length, "function")} checked.{" "}
-        <button type="button" className="link" onClick={survey.isRunning ? survey.cancel : survey.resume}>
-          {survey.isRunning ? "Stop" : "Check the rest"}
-        </button>
-        {survey.isRunning && (
-          <progress aria-label="Checking every function" value={survey.checks.size} max={survey.names.length} />
-        )}
-      </p>
-    );
-  }
-  if (isCancelled) return <p className="coverage">{none}The checks were cancelled.</p>;
-  if (!run) return null;
-
-  const subject = survey ? `all ${survey.names.length} functions` : functionName;
-  // The steps on screen may go on from a dump with our own passes, which the survey does not.
-  const checks = [...new Map(survey?.checks).set(functionName, checkOf(run)).values()];
-  if (!isClean) return survey && <p className="coverage">The checker has been through {subject}.</p>;
-  return (
-    <p className="coverage" role="status">
-      <span className={checks.every(isProved) ? "verdict proved" : "verdict undecided"} aria-hidden />{" "}
-      <b>{state.compare ? "None in this run." : "None."}</b> {describeCoverage(checks, subject)}
-    </p>
   );
 }
 

@@ -5,9 +5,10 @@ import type { FunctionCheck } from "../../backend/survey";
 import { counted } from "../../ui/Section";
 
 /** The verdicts on the function that is on screen. */
-export function checkOf({ verdicts }: Run): FunctionCheck {
+export function checkOf({ verdicts, outcomes }: Run): FunctionCheck {
   const count = (kind: string) => verdicts.filter((verdict) => verdict?.kind === kind).length;
-  return { proved: count("proved"), tested: count("tested"), undecided: count("undecided") };
+  const failure = outcomes.find(({ outcome }) => outcome.failure)?.outcome.failure?.message;
+  return { proved: count("proved"), tested: count("tested"), undecided: count("undecided"), failure };
 }
 
 export function isProved({ tested, undecided, finding, failure }: FunctionCheck): boolean {
