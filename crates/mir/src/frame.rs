@@ -207,6 +207,12 @@ impl Frame {
         self.objects.retain(|&reference, object| keep(reference, object));
     }
 
+    /// Gives objects new numbers, all at once. Each new number is free, or that of another object that moves.
+    pub fn renumber(&mut self, moves: &BTreeMap<StackRef, StackRef>) {
+        let moved: Vec<_> = moves.iter().map(|(&old, &new)| (new, self.remove(old))).collect();
+        self.objects.extend(moved);
+    }
+
     /// Removes `gone`, and makes `kept` large and aligned enough to serve for both.
     pub fn merge(&mut self, gone: StackRef, kept: StackRef) {
         let gone = self.remove(gone);

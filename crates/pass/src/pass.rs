@@ -30,6 +30,8 @@ pub enum Role {
     /// Writes its assignments into the code itself, and uses no intervals.
     DirectAllocator,
     Rewriter,
+    /// A pass of `llc` that the function cannot do without and that Lanescope lacks. Its step fails.
+    Missing,
 }
 
 /// What a pass keeps up to date. The rest is dropped, and computed again when next asked for.
@@ -49,6 +51,19 @@ impl Preserves {
 }
 
 impl Pass {
+    pub const fn missing(name: &'static str) -> Self {
+        Self {
+            name,
+            other_names: &[],
+            summary: "llc cannot finish this function without this pass, and Lanescope does not have it.",
+            role: Role::Missing,
+            in_llc: true,
+            needs: Form::Any,
+            preserves: Preserves::EVERYTHING,
+            run: |_, _| Ok(()),
+        }
+    }
+
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || self.other_names.contains(&name)
     }

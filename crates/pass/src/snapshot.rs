@@ -92,6 +92,11 @@ impl Snapshot {
         progress
     }
 
+    /// For a pass that has changed nothing that intervals rest on.
+    pub fn keep_intervals(&mut self) {
+        self.has_patched_intervals = true;
+    }
+
     /// The next pass computes the intervals afresh.
     pub fn forget_intervals(&mut self) {
         self.intervals = None;

@@ -2,6 +2,7 @@
 
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, VReg};
+use lanescope_target::PhysReg;
 
 use crate::{Context, ControlFlow, Decision, Failure, Halt, Listen, Pass, Role, Snapshot};
 
@@ -24,10 +25,13 @@ pub struct Round {
     /// The flag of `llc` that chooses its allocator, if that is not `-regalloc`.
     pub flag: Option<&'static str>,
     pub includes: fn(&Function, VReg) -> bool,
+    /// The registers that it may not use, nor any that overlap them, besides those that are reserved throughout.
+    pub withheld: fn(&Function, &Machine) -> Vec<PhysReg>,
 }
 
 impl Round {
-    pub const EVERYTHING: Self = Self { name: "all registers", flag: None, includes: |_, _| true };
+    pub const EVERYTHING: Self =
+        Self { name: "all registers", flag: None, includes: |_, _| true, withheld: |_, _| Vec::new() };
 }
 
 pub struct Outcome {
@@ -48,9 +52,14 @@ impl Step {
     pub fn run(&self, mut snapshot: Snapshot, machine: &Machine, listen: Listen) -> Outcome {
         let pass = self.pass;
         let round = self.round.unwrap_or(Round::EVERYTHING);
-        let mut context = Context::new(machine, round, listen);
+        let withheld = (round.withheld)(&snapshot.function, machine);
+        let narrowed = (!withheld.is_empty()).then(|| machine.withholding(&snapshot.function, withheld));
+        let mut context = Context::new(narrowed.as_ref().unwrap_or(machine), round, listen);
         let progress = match pass.needs.shortfall(&snapshot.function) {
             Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", pass.name))),
+            None if pass.role == Role::Missing => {
+                Err(Halt::failed(None, format!("this function needs {}, which Lanescope does not have", pass.name)))
+            }
             None if listen == Listen::UpTo(0) || (pass.role == Role::Optimization && machine.is_optnone) => Ok(()),
             None => {
                 if !pass.preserves.intervals {

@@ -4,6 +4,7 @@
 mod aarch64;
 mod amdgpu;
 mod arm;
+mod code;
 mod hexagon;
 mod pipeline;
 mod plan;

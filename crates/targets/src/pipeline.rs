@@ -60,6 +60,8 @@ pub struct Entry {
     pub step: Step,
     /// A pass that does not run for this function can still be named as a place to start or stop.
     pub runs: bool,
+    /// The function still needs this pass, whatever its form suggests.
+    pub is_due: bool,
 }
 
 /// The whole pipeline for one function, as a target builds it.
@@ -125,6 +127,18 @@ impl<'a> Pipeline<'a> {
         self.push(pass, None);
     }
 
+    /// Puts `pass` after the first instance of `anchor`, if there is one.
+    pub fn insert_after(&mut self, anchor: &Pass, pass: &'static Pass) {
+        if let Some(index) = self.entries.iter().position(|entry| entry.step.pass == anchor) {
+            self.add(pass);
+            self.entries[index + 1..].rotate_right(1);
+        }
+    }
+
+    pub fn start_no_later_than(&mut self, pass: &Pass) {
+        self.entries_of(pass).for_each(|entry| entry.is_due = true);
+    }
+
     pub fn run_only_if(&mut self, pass: &Pass, condition: bool) {
         self.entries_of(pass).for_each(|entry| entry.runs = condition);
     }
@@ -147,7 +161,7 @@ impl<'a> Pipeline<'a> {
 
     fn push(&mut self, pass: &'static Pass, round: Option<Round>) {
         let round = round.filter(|round| round.name != Round::EVERYTHING.name);
-        self.entries.push(Entry { step: Step { round, ..Step::new(pass) }, runs: true });
+        self.entries.push(Entry { step: Step { round, ..Step::new(pass) }, runs: true, is_due: false });
     }
 
     fn entries_of(&mut self, pass: &Pass) -> impl Iterator<Item = &mut Entry> {

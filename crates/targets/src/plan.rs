@@ -54,7 +54,10 @@ impl Plan {
         start.knows_loops = true;
         let first = match &options.start {
             Some(point) => position(&entries, point)?,
-            None => natural_start(&entries, &start.function),
+            None => {
+                let by_form = natural_start(&entries, &start.function);
+                entries[..by_form].iter().position(|entry| entry.is_due).unwrap_or(by_form)
+            }
         };
         let end = options.stop.as_ref().map_or(Ok(entries.len()), |point| position(&entries, point))?;
         if end < first && options.start.is_some() {
@@ -105,10 +108,16 @@ fn position(entries: &[Entry], point: &PassPoint) -> Result<usize, String> {
     let pass = pass_named(&point.pass)?;
     let name = pass.name;
     let instances: Vec<_> = (0..entries.len()).filter(|&index| entries[index].step.pass == pass).collect();
-    instances.get(point.instance).map(|index| index + usize::from(point.after)).ok_or_else(|| match instances.len() {
-        0 => format!("{name} is not in the pipeline with these options"),
-        count => format!("there is no {name},{}: this target's pipeline has {count}, counted from 0", point.instance),
-    })
+    // Where a round has nothing to allocate and is left out, its name stands for the next.
+    let is_there = |index: &&usize| entries[**index].runs || pass.role != Role::Allocator;
+    instances.iter().skip(point.instance).find(is_there).map(|index| index + usize::from(point.after)).ok_or_else(
+        || match instances.len() {
+            0 => format!("{name} is not in the pipeline with these options"),
+            count => {
+                format!("there is no {name},{}: this target's pipeline has {count}, counted from 0", point.instance)
+            }
+        },
+    )
 }
 
 fn natural_start(entries: &[Entry], function: &Function) -> usize {

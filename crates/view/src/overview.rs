@@ -149,7 +149,7 @@ impl PlannedStep {
                 Role::Allocator | Role::DirectAllocator => StepRole::Allocator,
                 Role::Rewriter => StepRole::Rewriter,
                 Role::Analysis => StepRole::Analysis,
-                Role::Transform | Role::Optimization => StepRole::Transform,
+                Role::Transform | Role::Optimization | Role::Missing => StepRole::Transform,
             }),
             is_in_llc: !is_ours || stage.our_pass.is_some_and(|pass| pass.in_llc),
         }

@@ -101,3 +101,45 @@ fn programs_allocated_by_us_print_what_llcs_print() {
         }
     });
 }
+
+#[test]
+fn llc_finishes_what_we_have_taken_through_every_round() {
+    each_program(|program, flags| {
+        let (last, stress) = match program.machine.name {
+            "riscv" => ("virtregrewriter,1", ""),
+            // So few registers that scalars are spilled to the lanes of vector registers.
+            "amdgpu" => ("virtregrewriter,2", "-stress-regalloc=40"),
+            _ => return,
+        };
+        let mir = mir_at(flags, "before=detect-dead-lanes", &program.ir);
+        let allocated = lanescope(&format!("{flags} {stress} -stop-after={last}"), &mir).success().stdout;
+        let finish = format!("-start-after={last} -verify-machineinstrs");
+        if program.machine.can_run() {
+            let printed = program.machine.execute(&format!("-x mir {finish}"), &allocated);
+            assert_eq!(printed, program.machine.execute("", &program.ir));
+        } else {
+            assert!(llc(&format!("{flags} {finish}"), &allocated).success().stdout.contains("s_setpc_b64"));
+        }
+    });
+}
+
+#[test]
+fn leaving_ssa_and_allocating_fast_give_llcs_code_and_flags() {
+    each_program(|program, flags| {
+        for (level, passes) in [
+            ("-O2", "livevars,machine-loops,phi-node-elimination"),
+            ("-O2", "twoaddressinstruction"),
+            ("-O0 -global-isel=false", "regallocfast"),
+        ] {
+            if program.machine.name == "powerpc" && passes == "regallocfast" {
+                continue;
+            }
+            let first = passes.split(',').next().unwrap();
+            let mir = mir_at(&format!("{flags} {level}"), &format!("before={first}"), &program.ir);
+            let run = format!("{flags} -run-pass={passes} -number-as-llc");
+            let outputs = [lanescope(&run, &mir), llc(run.trim_end_matches("-number-as-llc"), &mir)];
+            let [ours, theirs] = outputs.map(|tool| text::with_flags(&tool.success().stdout));
+            assert_same_lines(&ours, &theirs);
+        }
+    });
+}

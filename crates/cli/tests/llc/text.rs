@@ -28,6 +28,15 @@ pub fn code(mir: &str) -> String {
     out
 }
 
+/// Like [`code`], but with kill flags, and without the numbers of metadata, which llc gives out afresh.
+pub fn with_flags(mir: &str) -> String {
+    let mir = pattern(r"!\d+").replace_all(mir, "!").replace("killed ", "last ");
+    // On AMDGPU llc prints a callee before its caller.
+    let mut functions: Vec<_> = mir.split("\nname:").skip(1).collect();
+    functions.sort_unstable();
+    code(&functions.concat())
+}
+
 /// One line for each virtual register and each of its subranges, with values named by where they are defined.
 pub fn intervals(dump: &str) -> String {
     let (segment, value, mask) =

@@ -68,6 +68,12 @@ impl Attributes {
                 {
                     rest = after;
                 }
+                (Kind::Word, [_, least, Token { kind: Kind::Mark(b','), .. }, most, ..])
+                    if token.text == "vscale_range" =>
+                {
+                    let fixed = if least.text == most.text { least.text.parse().ok() } else { None };
+                    attributes.keywords.push((token.text.to_owned(), fixed));
+                }
                 (Kind::Word, [Token { kind: Kind::Mark(b'(' | b'='), .. }, argument, ..]) => {
                     attributes.keywords.push((token.text.to_owned(), argument.text.parse().ok()));
                 }
@@ -133,6 +139,11 @@ impl IrFunction {
     /// The number in an attribute such as `alignstack(16)`.
     pub fn keyword_argument(&self, keyword: &str) -> Option<u64> {
         self.keywords().find(|(word, _)| word == keyword)?.1
+    }
+
+    /// The value of `vscale`, if `vscale_range` allows just one.
+    pub fn fixed_vscale(&self) -> Option<u64> {
+        self.keyword_argument("vscale_range")
     }
 
     /// Whether some parameter has an attribute such as `swifterror`.

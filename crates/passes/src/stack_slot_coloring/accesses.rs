@@ -1,7 +1,7 @@
 //! What the code does with each spill slot.
 //!
-//! `llc` has its allocator's word for when a slot is live. We read it from the loads and stores, so a slot can only be
-//! followed if every instruction that names it has a memory operand to say what it does there.
+//! When a slot is live is read from its loads and stores, so a slot can only be followed if
+//! every instruction that names it has a memory operand to say what it does there.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use lanescope_pass::ControlFlow;
 pub struct Slot {
     pub object: StackRef,
     /// Its loads and stores for one run of the function.
-    pub weight: f64,
+    pub weight: f32,
     pub first_access: Option<InstId>,
     /// An instruction that rules out sharing it.
     pub obstacle: Option<InstId>,
@@ -67,7 +67,7 @@ impl Accesses {
             for (at, memory) in described().filter_map(|(object, memory)| Some((*positions.get(&object)?, memory))) {
                 // When llc folds a tied operand, as in `ADD32mr`, the memory operand mentions only the store.
                 let (slot, reads, writes) = (&mut slots[at], memory.loads() || inst.may_load(), memory.stores());
-                slot.weight += frequencies.of(function.block_of(id));
+                slot.weight += frequencies.of(function.block_of(id)) as f32;
                 slot.first_access.get_or_insert(id);
                 if reads {
                     slot.extent = slot.extent.max(memory.byte_range().map_or(u64::MAX, |bytes| bytes.end));

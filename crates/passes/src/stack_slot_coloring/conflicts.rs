@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
+use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, Function};
 
 use super::accesses::Accesses;
@@ -9,10 +10,13 @@ use super::accesses::Accesses;
 pub struct Conflicts {
     /// For each slot, those that are live where it is written.
     live_at_writes: Vec<FixedBitSet>,
+    /// For each slot that an allocator has made, where the registers that it stands for were live. These are wider
+    /// than the code needs, and are what `llc` goes by.
+    spans: Vec<Option<Vec<(Slot, Slot)>>>,
 }
 
 impl Conflicts {
-    pub fn new(function: &Function, accesses: &Accesses) -> Self {
+    pub fn new(function: &Function, accesses: &Accesses, spans: Vec<Option<Vec<(Slot, Slot)>>>) -> Self {
         let none = FixedBitSet::with_capacity(accesses.slots.len());
         let mut flow = Flow { function, accesses, live_in: SecondaryMap::with_default(none.clone()), none };
         let mut changed = true;
@@ -27,11 +31,18 @@ impl Conflicts {
         for &block in function.blocks() {
             flow.walk_back(block, |written, live| live_at_writes[written].union_with(live));
         }
-        Self { live_at_writes }
+        Self { live_at_writes, spans }
     }
 
     pub fn between(&self, a: usize, b: usize) -> bool {
-        self.live_at_writes[a].contains(b) || self.live_at_writes[b].contains(a)
+        self.live_at_writes[a].contains(b) || self.live_at_writes[b].contains(a) || self.spans_overlap(a, b)
+    }
+
+    fn spans_overlap(&self, a: usize, b: usize) -> bool {
+        let (Some(first), Some(second)) = (&self.spans[a], &self.spans[b]) else { return false };
+        first.iter().any(|&(start, end)| {
+            second.get(second.partition_point(|span| span.1 <= start)).is_some_and(|span| span.0 < end)
+        })
     }
 }
 

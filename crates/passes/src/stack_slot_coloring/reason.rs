@@ -15,6 +15,13 @@ pub enum Coloring {
         slot: StackRef,
         in_the_way: Option<StackRef>,
     },
+    Renumbered {
+        count: usize,
+    },
+    RoundTripRemoved {
+        slot: StackRef,
+        load_goes: bool,
+    },
     SlotNotFollowed {
         slot: StackRef,
     },
@@ -26,6 +33,8 @@ impl Reason for Coloring {
             Self::SlotShared { .. } => "join",
             Self::SlotKept { .. } => "assign",
             Self::SlotNotFollowed { .. } => "refuse",
+            Self::Renumbered { .. } => "renumber",
+            Self::RoundTripRemoved { .. } => "erase",
         }
     }
 
@@ -42,6 +51,13 @@ impl Reason for Coloring {
             Self::SlotKept { slot, in_the_way: Some(other) } => {
                 format!("{slot} stays: every busier slot holds something while it is live, starting with {other}.")
             }
+            Self::Renumbered { count } => {
+                format!("The busiest slots take the lowest numbers, which moves {count} of them.")
+            }
+            Self::RoundTripRemoved { slot, load_goes } => format!(
+                "{opcode} puts back what was just loaded from {slot}, so it goes{}.",
+                if load_goes { ", and the load too" } else { "" }
+            ),
             Self::SlotNotFollowed { slot } => {
                 format!("{slot} is not shared: {opcode} does more with it than an ordinary load or store would.")
             }

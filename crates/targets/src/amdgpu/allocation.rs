@@ -5,12 +5,7 @@ use lanescope_machine::hooks::Allocation;
 use lanescope_mir::{Function, Inst, RegOperand, VReg};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
-use super::{Amdgpu, is_exec};
-
-/// The bits of an opcode's target flags for the scalar and the vector ALU.
-const SALU: u64 = 1 << 0;
-
-const VALU: u64 = 1 << 1;
+use super::{Amdgpu, SALU, VALU, is_exec};
 
 impl Allocation for Amdgpu {
     /// A whole-wave register has values in the inactive lanes too.

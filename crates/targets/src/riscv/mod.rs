@@ -4,15 +4,18 @@ mod allocation;
 mod branches;
 mod compression;
 mod copies;
+mod dead_defs;
 mod folding;
 mod pipeline;
 mod reserved;
 mod semantics;
 mod two_address;
+mod vsetvli;
 mod zero;
 
 use lanescope_machine::hooks::{Hooks, Modes, Spilling};
 use lanescope_mir::{Function, VReg};
+use lanescope_target::{Class, Target};
 
 pub struct RiscV;
 
@@ -21,5 +24,9 @@ impl Modes for RiscV {}
 impl Spilling for RiscV {}
 
 fn is_vector(function: &Function, vreg: VReg) -> bool {
-    function.target.class(function.class(vreg)).target_flags & 1 == 1
+    is_vector_class(&function.target, function.class(vreg))
+}
+
+fn is_vector_class(target: &Target, class: Class) -> bool {
+    target.class(class).target_flags & 1 == 1
 }

@@ -6,6 +6,7 @@ mod copies;
 mod folding;
 mod lea;
 mod moves;
+mod pipeline;
 mod reserved;
 mod semantics;
 mod spilling;
@@ -14,10 +15,7 @@ mod unfolding;
 
 use lanescope_machine::hooks::{Hooks, Modes};
 
-use crate::Backend;
-
 pub struct X86;
 
 impl Hooks for X86 {}
-impl Backend for X86 {}
 impl Modes for X86 {}
