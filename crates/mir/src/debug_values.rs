@@ -7,16 +7,40 @@ use lanescope_target::{Opcode, SubReg};
 use crate::{Annotation, Function, Inst, InstId, Operand, StackRef, Substitution, Symbol, SymbolKind};
 
 const NUMBER: &str = "debug-instr-number";
+/// Stands for the memory operand, in place of an operand's position.
+const IN_MEMORY: u32 = 1_000_000;
 
 impl Function {
     /// Has the debug instructions that refer to the result of `old` refer to that of `new`.
     /// Matches `MachineFunction::substituteDebugValuesForInst`.
     pub fn substitute_debug_values(&mut self, old: InstId, new: InstId) {
-        let Some(from) = self[old].debug_number() else { return };
-        let to = self.last_debug_number.unwrap_or_else(|| self.highest_debug_number()) + 1;
+        if let Some(from) = self[old].debug_number() {
+            self.substitute_operands(from, new, [(0, 0)]);
+        }
+    }
+
+    /// The same for `folded`, which has taken the place of `original` and has its operands at `positions` in memory.
+    pub fn substitute_folded_debug_values(&mut self, original: &Inst, positions: &[usize], folded: InstId) {
+        let Some(from) = original.debug_number() else { return };
+        let is_def = |&index: &usize| original.reg_at(index).is_some_and(|operand| operand.is_def());
+        match *positions {
+            [0] | [0, 1] if is_def(&0) => self.substitute_operands(from, folded, [(0, IN_MEMORY)]),
+            [first, ..] if is_def(&0) && first > 0 => {
+                self.substitute_operands(from, folded, (0..first).filter(is_def).map(|at| (at as u32, at as u32)));
+            }
+            _ => {}
+        }
+    }
+
+    fn substitute_operands(&mut self, from: u32, new: InstId, positions: impl IntoIterator<Item = (u32, u32)>) {
+        let to = self.last_debug_number.unwrap_or_else(|| self.highest_debug_number().max(from)) + 1;
         self.last_debug_number = Some(to);
-        self.edit(new, |inst| inst.annotations.insert(0, Annotation { keyword: NUMBER, value: to.to_string().into() }));
-        self.substitutions.push(Substitution { from: (from, 0), to: (to, 0), sub: SubReg::WHOLE });
+        self.edit(new, |inst| {
+            inst.annotations.retain(|annotation| annotation.keyword != NUMBER);
+            inst.annotations.insert(0, Annotation { keyword: NUMBER, value: to.to_string().into() });
+        });
+        let substitution = |(old, new)| Substitution { from: (from, old), to: (to, new), sub: SubReg::WHOLE };
+        self.substitutions.extend(positions.into_iter().map(substitution));
     }
 
     fn highest_debug_number(&self) -> u32 {
@@ -42,7 +66,7 @@ impl Inst {
         if self.opcode() == Opcode::DBG_VALUE_LIST {
             self.edit_expression(1, |words| {
                 for at in (1..words.len()).rev() {
-                    let is_moved = words[at].parse().is_ok_and(|argument: usize| positions.contains(&(argument + 2)));
+                    let is_moved = positions.iter().any(|position| words[at].parse() == Ok(position - 2));
                     if words[at - 1] == "DW_OP_LLVM_arg" && is_moved {
                         words.insert(at + 1, "DW_OP_deref".to_owned());
                     }

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::debug_values::DebugValues;
 use crate::matrix::Matrix;
 use crate::queue::{Queue, QueueOrder};
-use crate::spill::{DebugNumbers, StoreGroups};
+use crate::spill::StoreGroups;
 use crate::weights::UNSPILLABLE;
 use crate::{AllocationReason, Choice, DeadCodeOwner, Rematerializer, remove_dead_code};
 
@@ -31,7 +31,6 @@ pub(crate) struct Allocator<'a, 'c> {
     pub cascades: SecondaryMap<VReg, u32>,
     pub stores: StoreGroups,
     pub debug_values: DebugValues,
-    pub debug_numbers: DebugNumbers,
     /// Dead defs that stay until the end, so that other pieces of their register can still be recomputed from them.
     dead_remats: Vec<InstId>,
     /// The registers that those write. They are never allocated.
@@ -67,7 +66,6 @@ pub(crate) fn allocate<S: Strategy>(
     snapshot.edit(machine, |code, allocation| {
         let mut allocator = Allocator {
             debug_values: DebugValues::new(&code),
-            debug_numbers: DebugNumbers::default(),
             matrix: Matrix::holding(&code, &allocation.assigned),
             queue: Queue::new(order),
             code,
@@ -116,7 +114,9 @@ impl Allocator<'_, '_> {
         self.hoist_stores()?;
         for id in std::mem::take(&mut self.dead_remats) {
             if self.code.function().contains(id) {
-                let reg = self.code[id].reg(0).reg;
+                // Its placeholder means nothing to a reader.
+                let placeholder = self.code[id].reg(0).reg;
+                let reg = placeholder.virt().map_or(placeholder, |vreg| self.allocation.origin(vreg).into());
                 self.code.remove(id);
                 self.context.decide(id, || Removal::DeadCode { reg })?;
             }

@@ -79,23 +79,32 @@ impl DebugValues {
         }
         let stays = self.stays_by_origin(code, allocation);
         for &(id, start, end) in &self.spans {
+            // Stores and copies may have come in between the instruction and what it followed.
+            let here = start.max(code.slots().before(code.function(), id).register().min(end));
             let original = code[id].clone();
-            let moved: Vec<_> = (original.indexed_regs())
-                .filter_map(|(index, operand)| Some((index, operand.reg.virt()?)))
-                .filter(|&(_, vreg)| code.function().is_unused(vreg))
-                .collect();
-            for &(index, vreg) in &moved {
-                let own =
-                    stays.get(&vreg).map_or(&[][..], |stays| &stays[stays.partition_point(|stay| stay.end <= start)..]);
-                let home = own.first().filter(|stay| stay.start <= start).map(|stay| stay.home);
+            let named: Vec<_> =
+                original.indexed_regs().filter_map(|(index, operand)| Some((index, operand.reg.virt()?))).collect();
+            let is_intact = |&&(_, vreg): &&(usize, VReg)| !code.function().is_unused(vreg);
+            let may_follow =
+                named.len() - named.iter().filter(is_intact).count() == 1 && original.opcode() != Opcode::DBG_PHI;
+            for &(index, vreg) in &named {
+                let own = stays
+                    .get(&vreg)
+                    .filter(|_| code.function().is_unused(vreg))
+                    .map_or(&[][..], |stays| &stays[stays.partition_point(|stay| stay.end <= here)..]);
+                let home = match code.function().is_unused(vreg) {
+                    true => own.first().filter(|stay| stay.start <= here).map(|stay| stay.home),
+                    // Once the value is dead, something else may be in its register.
+                    false => code[vreg].main.is_live_at(here).then_some(Home::Piece(vreg)),
+                };
                 let mut inst = code[id].clone();
                 if !point_at(code, &mut inst, index, home) {
                     code.remove(id);
                     break;
                 }
                 code.edit(id, |old| *old = inst);
-                if moved.len() == 1 && original.opcode() != Opcode::DBG_PHI {
-                    let later = own.iter().filter(|stay| start < stay.start).take_while(|stay| stay.start < end);
+                if may_follow {
+                    let later = own.iter().filter(|stay| here < stay.start).take_while(|stay| stay.start < end);
                     later.for_each(|stay| repeat_at(code, &original, index, stay));
                 }
             }

@@ -232,7 +232,9 @@ impl Allocator<'_, '_> {
             .iter()
             .filter_map(|&hint: &Reg| self.register_of(hint))
             .find(|&hint| candidates.is_hint(hint))?;
-        let is_missed = !self.machine.target.overlap(hint, reg) && !self.is_free(vreg, hint, &candidates);
+        let is_missed = !candidates.is_hint(reg)
+            && !self.machine.target.overlap(hint, reg)
+            && !self.is_free(vreg, hint, &candidates);
         is_missed.then(|| (hint, self.obstacle(vreg, hint, &candidates, None)))
     }
 }

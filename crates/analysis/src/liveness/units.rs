@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
-use lanescope_target::RegUnit;
+use lanescope_target::{OpcodeFlags, RegUnit};
 use rustc_hash::FxHashMap;
 
 use super::routes::Flow;
@@ -42,6 +42,10 @@ impl UnitLiveness {
             if function[block].has_attribute("ehfunclet-entry") {
                 masks.push((slots.start(block), RegMask::Custom(Default::default())));
             }
+            if function[block].is_landing_pad() {
+                masks
+                    .extend(machine.hooks.unwinder_mask(target).map(|mask| (slots.start(block), RegMask::Named(mask))));
+            }
             for id in function.insts(block).filter(|&id| !function[id].is_debug()) {
                 let (inst, slot) = (&function[id], slots.of(id));
                 masks.extend(inst.masks().map(|mask| (slot.register(), mask.clone())));
@@ -54,6 +58,11 @@ impl UnitLiveness {
                         |&unit: &RegUnit| operand.is_def() || (operand.reads() && !machine.is_reserved_unit(unit));
                     target.units(reg).filter(counts).for_each(|unit| events[unit.index()].push(event));
                 }
+            }
+            // A return that has a successor leaves a funclet, which preserves nothing.
+            let last = function.insts(block).next_back().filter(|&id| function[id].has(OpcodeFlags::RETURN));
+            if let Some(id) = last.filter(|_| !function[block].edges().is_empty()) {
+                masks.push((slots.of(id).register(), RegMask::Custom(Default::default())));
             }
             masks_of_block[block] = first_mask..masks.len();
         }

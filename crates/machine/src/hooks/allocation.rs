@@ -1,10 +1,15 @@
 //! What the coalescer and the allocators ask: hints, priorities, rematerialization and vetoes.
 
 use lanescope_mir::{Function, Inst, InstId, Position, Reg, RegOperand, VReg};
-use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg, SubReg, Target};
+use lanescope_target::{CallMask, Class, Opcode, OpcodeFlags, PhysReg, SubReg, Target};
 use smallvec::SmallVec;
 
 pub trait Allocation {
+    /// What survives on the way to a landing pad, where that may be less than the call preserves.
+    fn unwinder_mask(&self, _target: &Target) -> Option<CallMask> {
+        None
+    }
+
     /// Whether artificial registers hold no bits, so that a copy of one loses nothing by having no instruction.
     fn artificial_parts_are_empty(&self) -> bool {
         false

@@ -32,7 +32,7 @@ pub static PASS: Pass = Pass {
     summary: "Joins the two ends of a copy into one register where their values and lanes never clash, and recomputes cheap values where they do.",
     role: Role::Transform,
     in_llc: true,
-    needs: Form::TwoAddress,
+    needs: Form::NoPhis,
     preserves: Preserves::EVERYTHING,
     run,
 };

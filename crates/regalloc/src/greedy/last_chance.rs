@@ -25,6 +25,11 @@ pub(super) struct Recoloring {
 }
 
 impl Recoloring {
+    /// Whether what is being chosen now may yet be undone.
+    pub fn is_trial(&self) -> bool {
+        self.depth > 0
+    }
+
     pub fn is_fixed(&self, vreg: VReg) -> bool {
         self.fixed.contains(&vreg)
     }

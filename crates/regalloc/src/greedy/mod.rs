@@ -130,11 +130,13 @@ impl Greedy {
         if stage < Stage::Split {
             allocator.queue.set_stage(vreg, Stage::Split);
             turn.new.push(vreg);
-            allocator.decide(vreg, |allocator| AllocationReason::Postponed {
-                vreg,
-                weight,
-                obstacles: obstacles(self, allocator, turn),
-            })?;
+            if !turn.recoloring.is_trial() {
+                allocator.decide(vreg, |allocator| AllocationReason::Postponed {
+                    vreg,
+                    weight,
+                    obstacles: obstacles(self, allocator, turn),
+                })?;
+            }
             return Ok(Selection::Deferred);
         }
         if stage < Stage::Spill && !allocator.code[vreg].main.is_empty() {

@@ -1,7 +1,7 @@
 //! Puts physical registers into one instruction.
 
 use lanescope_analysis::Slot;
-use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{InstId, RegFlags, RegOperand, VReg};
 use lanescope_target::{LaneMask, OpcodeFlags, PhysReg};
 use smallvec::SmallVec;
 
@@ -23,15 +23,7 @@ impl Rewriter<'_> {
         for (index, &operand) in inst.indexed_regs() {
             let Some((vreg, reg)) = self.assignment(&operand) else { continue };
             let mut new = RegOperand { reg: reg.into(), ..operand };
-            if inst.is_debug() {
-                // Once the value is dead, something else may be in its register.
-                let is_live = self.code[vreg]
-                    .main
-                    .at(self.code.slots().before(self.code.function(), id))
-                    .outgoing_or_dead()
-                    .is_some();
-                new.reg = if is_live { new.reg } else { Reg::None };
-            } else {
+            if !inst.is_debug() {
                 if operand.sub.is_part() {
                     new.flags |= self.account_for_part(id, &operand, vreg, reg, &mut implied);
                 }
@@ -43,7 +35,7 @@ impl Rewriter<'_> {
                 new.flags.set(RegFlags::RENAMABLE, !inst.has(constraints));
             }
             new.make_physical(target);
-            rewritten.push((index, if new.reg == Reg::None { RegOperand::read(Reg::None) } else { new }));
+            rewritten.push((index, new));
         }
         self.code.edit(id, |inst| {
             rewritten.into_iter().for_each(|(index, new)| *inst.reg_mut(index) = new);

@@ -73,7 +73,9 @@ impl Spiller<'_, '_, '_> {
         folded.iter_mut().for_each(|inst| drop_implicit_operands(inst, original.reg(first).reg));
         let ids = replace_by_folded(&mut allocator.code, id, folded);
         let positions: SmallVec<[usize; 4]> = access.operands.iter().map(|&(_, index)| index).collect();
-        allocator.debug_numbers.substitute(&mut allocator.code, &original, &positions, ids[ids.len() - 1]);
+        allocator
+            .code
+            .declare(|function| function.substitute_folded_debug_values(&original, &positions, ids[ids.len() - 1]));
         ids
     }
 

@@ -4,7 +4,6 @@
 //! one, or else a tiny register of its own, with a reload before it and a store after it. All the pieces of one register,
 //! its siblings, share a slot, so a copy between two that are both spilled goes.
 
-mod debug_numbers;
 mod fold;
 mod hoist;
 mod remat;
@@ -19,7 +18,6 @@ use smallvec::SmallVec;
 use crate::allocator::Allocator;
 use crate::candidates::Candidates;
 use crate::{AllocationReason, DeadCodeOwner};
-pub(crate) use debug_numbers::DebugNumbers;
 pub(crate) use fold::{replace_by_folded, with_load_folded};
 pub(crate) use hoist::StoreGroups;
 

@@ -3,13 +3,18 @@
 use lanescope_machine::hooks::Allocation;
 use lanescope_machine::{Hints, JoinProposal, Named};
 use lanescope_mir::{Function, Inst, InstId, VReg};
-use lanescope_target::{Opcode, OpcodeFlags, Target};
+use lanescope_target::{CallMask, Opcode, OpcodeFlags, Target};
 
 use super::{AArch64, immediates};
 
 impl Allocation for AArch64 {
     fn adjust_hints(&self, function: &Function, vreg: VReg, hints: &mut Hints) {
         super::hints::adjust(function, vreg, hints);
+    }
+
+    /// Linux's unwinder restores the registers of the base convention alone.
+    fn unwinder_mask(&self, target: &Target) -> Option<CallMask> {
+        target.mask_names.find("csr_aarch64_aapcs").filter(|_| target.spec.triple.contains("linux"))
     }
 
     fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {

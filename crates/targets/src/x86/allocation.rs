@@ -51,7 +51,10 @@ impl Allocation for X86 {
         let target = &function.target;
         let only_reads_rip =
             inst.regs().skip(1).all(|operand| operand.reg == Reg::None || operand.is(target.reg_named("rip")));
-        arithmetic_constant(target.name_of(inst)).is_some() || (only_reads_rip && inst.is_movable(&function.frame))
+        let is_x87_constant = ["LD_Fp0", "LD_Fp1"].iter().any(|prefix| target.name_of(inst).starts_with(prefix));
+        is_x87_constant
+            || arithmetic_constant(target.name_of(inst)).is_some()
+            || (only_reads_rip && inst.is_movable(&function.frame))
     }
 
     fn recomputed_at(&self, function: &Function, inst: Inst, position: Position) -> Inst {

@@ -6,7 +6,9 @@ use lanescope_target::{OpcodeFlags, Target};
 
 pub fn form(target: &Target, inst: &Inst) -> Option<MoveForm> {
     let name = target.name_of(inst);
-    inst.has(OpcodeFlags::MOVE_REGISTER).then(|| MoveForm {
+    // A move into part of an undefined register is there to zero the rest.
+    let extends = || inst.reg(0).is_undef() && inst.reg(0).sub.is_part();
+    (inst.has(OpcodeFlags::MOVE_REGISTER) && !extends()).then(|| MoveForm {
         source: 1,
         zero_extends: name.starts_with("MOV32") || name.starts_with('V'),
         // A mask register has one name for all its widths, so a move of its low bits would pass for a copy of it.
