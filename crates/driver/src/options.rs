@@ -103,7 +103,9 @@ impl Options {
             "renumber-slot-indexes" => pipeline.renumber_slots = flag.is_on()?,
             "rerun-peephole" => pipeline.rerun_peephole = flag.is_on()?,
             "regalloc" => pipeline.allocator = Some(flag.setting()?),
-            name if name.ends_with("-regalloc") => pipeline.round_allocators.push((name.to_owned(), flag.setting()?)),
+            name if name.ends_with("-regalloc") && name != "reserve-regs-for-regalloc" => {
+                pipeline.round_allocators.push((name.to_owned(), flag.setting()?))
+            }
             name => machine.flags.push((name.to_owned(), flag.setting()?)),
         }
         Ok(())

@@ -11,6 +11,7 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -22,7 +23,23 @@ struct Setup {
   std::string features;
   std::string convention;
   std::string attributes;
+  std::string parameters;
 };
+
+/// The strings of a list in an entry of targets.json.
+inline std::vector<std::string> strings(const json::Object &object, StringRef key) {
+  std::vector<std::string> list;
+  if (const json::Array *array = object.getArray(key))
+    for (const json::Value &item : *array)
+      list.push_back(item.getAsString()->str());
+  return list;
+}
+
+/// From the keys `triple`, `features` and `attributes`.
+inline Setup setupFrom(const json::Object &request) {
+  auto text = [&](StringRef key) { return request.getString(key).value_or("").str(); };
+  return {text("triple"), "", text("features"), "", text("attributes")};
+}
 
 class Bench {
   LLVMContext context;
@@ -46,7 +63,7 @@ public:
     machine.reset(target->createTargetMachine(triple, setup.cpu, setup.features, TargetOptions(), std::nullopt));
 
     SMDiagnostic diagnostic;
-    std::string source = "define " + setup.convention + " void @probe() " + setup.attributes + " { unreachable }";
+    std::string source = "define " + setup.convention + " void @probe(" + setup.parameters + ") " + setup.attributes + " { unreachable }";
     module = parseAssemblyString(source, diagnostic, context);
     if (!module)
       reportFatalUsageError(diagnostic.getMessage());

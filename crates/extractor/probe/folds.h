@@ -264,7 +264,7 @@ inline json::Value describeFolds(const json::Object &target) {
   json::Array rules;
   Pool forms, immediates;
   if (const json::Object *request = target.getObject("folds")) {
-    Setup setup{request->getString("triple")->str(), "", request->getString("features")->str()};
+    Setup setup = setupFrom(*request);
     FoldSurvey survey(setup);
     size_t opcodes = Bench(setup).instructions->getNumOpcodes();
     for (json::Value &answer : askEach(opcodes, [&](size_t opcode) { return survey.rulesOf(opcode); })) {

@@ -2,23 +2,13 @@
 // crates/target/src/pack.rs. The only argument is that target's entry of targets.json.
 // The parts are headers because LLVM's own take most of the compile time, and so are read once.
 
-#include "comments.h"
-#include "folds.h"
 #include "opcodes.h"
 #include "registers.h"
-#include "slot_accesses.h"
+#include "supplement.h"
 #include "variants.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/TargetSelect.h"
-
-static std::vector<std::string> strings(const json::Object &object, StringRef key) {
-  std::vector<std::string> list;
-  if (const json::Array *array = object.getArray(key))
-    for (const json::Value &item : *array)
-      list.push_back(item.getAsString()->str());
-  return list;
-}
 
 static void describeProcessors(const MCSubtargetInfo &subtarget, json::Object &pack) {
   std::vector<std::string> featureNames, processorNames;
@@ -35,24 +25,6 @@ static void describeProcessors(const MCSubtargetInfo &subtarget, json::Object &p
   pack["implied_features"] = std::move(features);
   pack["processor_names"] = nameTable(processorNames);
   pack["processor_features"] = std::move(processors);
-}
-
-/// `signatures` has the number of each opcode's signature.
-static json::Value describeSupplement(const json::Object &target, Bench &bench, const json::Array &signatures) {
-  json::Array spellings, copyCosts, tunings;
-  for (const TargetRegisterClass *regClass : bench.registers->regclasses()) {
-    spellings.push_back(bench.registers->getRegClassName(regClass));
-    copyCosts.push_back(regClass->getCopyCost());
-  }
-  for (const SubtargetSubTypeKV &processor : bench.subtarget->getAllProcessorDescriptions())
-    tunings.push_back(featureNumbers(*bench.subtarget, processor.TuneImplies.getAsBitset()));
-  json::Object supplement{{"class_spellings", std::move(spellings)},
-                          {"copy_costs", std::move(copyCosts)},
-                          {"tunings", std::move(tunings)},
-                          {"slot_accesses", describeSlotAccesses(bench)},
-                          {"folds", describeFolds(target)}};
-  describeComments(bench, signatures, supplement);
-  return supplement;
 }
 
 /// One variant for each platform, CPU and feature level, with the most particular first.
@@ -76,7 +48,7 @@ static json::Array describeVariants(const json::Object &target, const MCSubtarge
         // Some platforms reject some levels.
         if (!askEach(1, [&](size_t) { return !reservedRegisters(*new Bench(setup)).empty(); })[0].getAsBoolean())
           continue;
-        json::Object variant = describeVariant(setup, conventions, eachCpu, pools);
+        json::Object variant = describeVariant(setup, conventions, eachCpu, strings(target, "class_features"), pools);
         variant["condition"] =
             json::Object{{"arch", strings(platform, "arch")}, {"os", strings(platform, "os")}, {"cpu", cpu}, {"features", level}};
         variants.push_back(std::move(variant));
@@ -105,8 +77,7 @@ int main(int count, char **arguments) {
   describeCallMasks(*bench.registers, pools, pack);
   describeOpcodes(bench, pools, pack);
   describeProcessors(*bench.subtarget, pack);
-  pack["supplement"] = describeSupplement(target, bench, *pack.getArray("opcodes"));
-  if (getenv("ONLY_SUPPLEMENT")) { outs() << pack["supplement"]; return 0; } // TEMP
+  pack["supplement"] = describeSupplement(target, bench, *pack.getArray("opcodes"), pools);
   pack["variants"] = describeVariants(target, *bench.subtarget, pools);
   pack["register_lists"] = std::move(pools.registerLists.values);
   pack["signatures"] = std::move(pools.signatures.values);

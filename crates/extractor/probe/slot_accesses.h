@@ -70,7 +70,7 @@ inline json::Value describeSlotAccesses(Bench &bench) {
   int slot = frame.CreateSpillStackObject(8, Align(8));
   json::Array answers = askEach(bench.instructions->getNumOpcodes(), [&](size_t opcode) -> json::Value {
     const MCInstrDesc &desc = bench.instructions->get(opcode);
-    if (!isTargetSpecificOpcode(opcode) || desc.mayLoad() == desc.mayStore() && !desc.mayLoad())
+    if (!isTargetSpecificOpcode(opcode) || !(desc.mayLoad() || desc.mayStore()))
       return nullptr;
     for (unsigned position = desc.getNumDefs(); position < std::min(3u, desc.getNumOperands()); ++position) {
       for (int scale : {0, 1}) {

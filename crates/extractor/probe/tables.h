@@ -27,7 +27,7 @@ public:
 
 struct Pools {
   Pool registerLists, signatures, classTables, projectionTables, spillRecipes, costTables;
-  std::map<unsigned, size_t> classTableOfMode;
+  std::map<std::vector<unsigned>, size_t> classTableOfKind;
 };
 
 inline json::Value nameTable(const std::vector<std::string> &names) {

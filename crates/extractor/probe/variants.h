@@ -49,10 +49,17 @@ inline void describeFrameRegisters(const Setup &setup, const Bench &base, Pools 
   variant["base_pointer"] = pools.registerLists.add(difference(reservedRegisters(framed), withFrame));
 }
 
-inline json::Value describeCalleeSaved(Setup setup, const std::vector<std::string> &conventions, Pools &pools) {
+/// A convention is a keyword, a string attribute in its quotes, or `swifterror` for a parameter of that kind.
+inline json::Value describeCalleeSaved(const Setup &setup, const std::vector<std::string> &conventions, Pools &pools) {
   json::Array lists = askEach(conventions.size(), [&](size_t index) {
-    setup.convention = conventions[index];
-    Bench *bench = new Bench(setup);
+    Setup own = setup;
+    StringRef name = conventions[index];
+    if (name == "swifterror")
+      own.parameters = "ptr swifterror %error";
+    else
+      (name.starts_with('"') ? own.attributes : own.convention) = name;
+    Bench *bench = new Bench(own);
+    bench->function->getRegInfo().freezeReservedRegs();
     json::Array list;
     for (const MCPhysReg *reg = bench->registers->getCalleeSavedRegs(bench->function); reg && *reg; ++reg)
       list.push_back(*reg);
@@ -66,7 +73,7 @@ inline json::Value describeCalleeSaved(Setup setup, const std::vector<std::strin
 }
 
 inline json::Value describeClassTable(const Setup &setup, const Bench &bench, Pools &pools) {
-  json::Array spills = describeSpills(setup, pools);
+  json::Array spills = describeSpills(withAttributes(setup, "\"no-realign-stack\""), pools);
   json::Array realignedSpills = describeSpills(withAttributes(setup, keepFramePointer), pools);
   json::Array table;
   for (const TargetRegisterClass *regClass : bench.registers->regclasses()) {
@@ -122,7 +129,7 @@ inline json::Value featureNumbers(const MCSubtargetInfo &subtarget, const Featur
 }
 
 inline json::Object describeVariant(const Setup &setup, const std::vector<std::string> &conventions, bool oneOfManyCpus,
-                                    Pools &pools) {
+                                    const std::vector<std::string> &classFeatures, Pools &pools) {
   Bench bench(setup);
   const TargetRegisterInfo &info = *bench.registers;
   json::Array bitRanges{json::Array{0, 0}};
@@ -135,8 +142,12 @@ inline json::Object describeVariant(const Setup &setup, const std::vector<std::s
   describeFrameRegisters(setup, bench, pools, variant);
   variant["feature_effects"] = oneOfManyCpus ? json::Array() : describeFeatureEffects(setup, bench, pools);
   variant["callee_saved"] = describeCalleeSaved(setup, conventions, pools);
-  // Asking every CPU for its spill code would take an hour, and CPUs of one hardware mode answer alike.
-  auto [table, isNew] = pools.classTableOfMode.try_emplace(bench.subtarget->getHwMode());
+  // Asking every CPU for its spill code would take an hour, and CPUs answer alike if they agree on the hardware
+  // mode and on a few features.
+  std::vector<unsigned> kind{bench.subtarget->getHwMode()};
+  for (const std::string &feature : classFeatures)
+    kind.push_back(bench.subtarget->checkFeatures("+" + feature));
+  auto [table, isNew] = pools.classTableOfKind.try_emplace(kind);
   if (isNew || !oneOfManyCpus)
     table->second = pools.classTables.add(describeClassTable(setup, bench, pools));
   variant["class_table"] = table->second;

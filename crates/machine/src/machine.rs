@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, Template, VReg};
 use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SubReg, Target};
 
-use crate::{Bug, Bugs, Hooks, frame};
+use crate::registers::Registers;
+use crate::{Bug, Bugs, FrameNeeds, Hooks};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MachineOptions {
@@ -48,32 +48,15 @@ pub struct Machine {
     /// The function is `optnone`, so the passes that only optimize leave it alone.
     pub is_optnone: bool,
     changes_mode: bool,
-    reserved: FixedBitSet,
-    callee_saved: Vec<PhysReg>,
-    callee_saved_units: FixedBitSet,
+    pub(crate) registers: Registers,
     pub(crate) can_realign_stack: bool,
-    orders: Vec<OnceCell<Vec<PhysReg>>>,
     pub(crate) spill_templates: Vec<OnceCell<[Template; 2]>>,
-    allocatable_units: OnceCell<FixedBitSet>,
 }
 
 impl Machine {
     pub fn new(function: &Function, hooks: &'static dyn Hooks, options: MachineOptions) -> Self {
         let target = function.target.clone();
-        let (has_frame_pointer, has_base_pointer) =
-            (hooks.reserves_frame_pointer(function), hooks.reserves_base_pointer(function));
-        let mut reserved = target.always_reserved();
-        reserved.extend(target.frame_pointer_registers().iter().filter(|_| has_frame_pointer).map(|reg| reg.index()));
-        reserved.extend(target.base_pointer_registers().iter().filter(|_| has_base_pointer).map(|reg| reg.index()));
-        hooks.adjust_reserved(function, &mut reserved);
-
-        let callee_saved = match &function.callee_saved {
-            Some(listed) => listed.clone(),
-            None => {
-                let implied = hooks.implied_convention(function);
-                target.callee_saved(|name| function.header.ir.has_keyword(name) || implied == Some(name)).to_vec()
-            }
-        };
+        let frame = FrameNeeds::new(function, &options, hooks);
         Self {
             hooks,
             sub_reg_liveness: options.sub_reg_liveness.unwrap_or(target.variant().sub_reg_liveness),
@@ -82,16 +65,9 @@ impl Machine {
             is_unoptimized: options.flag("O") == Some("0"),
             is_optnone: function.header.ir.has_keyword("optnone"),
             changes_mode: hooks.changes_mode(function),
-            reserved,
-            callee_saved_units: callee_saved.iter().flat_map(|&reg| target.units(reg)).map(usize::from).collect(),
-            callee_saved,
-            // Realigning takes registers, and it is too late to reserve more.
-            can_realign_stack: has_frame_pointer
-                && frame::may_realign_stack(function)
-                && (has_base_pointer || !function.frame.has_variable_sized_objects()),
-            orders: target.all_classes().map(|_| OnceCell::new()).collect(),
+            registers: Registers::new(frame, hooks),
+            can_realign_stack: hooks.can_still_realign_stack(frame),
             spill_templates: target.all_classes().map(|_| OnceCell::new()).collect(),
-            allocatable_units: OnceCell::new(),
             options,
             target,
         }
@@ -132,56 +108,6 @@ impl Machine {
                 target.units(written).any(|unit| has(whole, unit) && !has(narrow, unit))
             })
         })
-    }
-
-    pub fn is_reserved(&self, reg: PhysReg) -> bool {
-        self.reserved.contains(reg.index())
-    }
-
-    /// Whether no register that holds `unit` can be allocated.
-    pub fn is_reserved_unit(&self, unit: RegUnit) -> bool {
-        let allocatable = self.allocatable_units.get_or_init(|| {
-            let free = self.target.all_registers().filter(|&reg| !self.is_reserved(reg));
-            free.flat_map(|reg| self.target.units(reg)).map(usize::from).collect()
-        });
-        self.target.unit_roots(unit).iter().any(|&root| self.is_reserved(root)) && !allocatable.contains(unit.index())
-    }
-
-    /// The registers that may be read without having been written, by number.
-    pub fn always_live(&self, function: &Function) -> FixedBitSet {
-        let mut live = self.reserved.clone();
-        // Once the saves are placed, a callee-saved register that the function leaves alone holds the caller's value.
-        if function.frame.info.is_callee_saved_info_valid || self.saved_registers(function).next().is_some() {
-            let parts = |&reg: &PhysReg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);
-            live.extend(self.callee_saved.iter().flat_map(parts).map(PhysReg::index));
-        }
-        live
-    }
-
-    /// Whether using `reg` costs a save and a restore.
-    pub fn is_callee_saved(&self, reg: PhysReg) -> bool {
-        self.target.units(reg).any(|unit| self.callee_saved_units.contains(unit.index()))
-    }
-
-    /// Whether `reg` is on the list of registers that the function saves, or is part of one that is.
-    pub fn survives_own_calls(&self, reg: PhysReg) -> bool {
-        self.target.units(reg).all(|unit| self.callee_saved_units.contains(unit.index()))
-    }
-
-    /// The registers that a value of `class` may be given, those that are free to use first.
-    pub fn allocation_order(&self, class: Class) -> &[PhysReg] {
-        self.orders[class.index()].get_or_init(|| {
-            let raw = self.target.raw_allocation_order(class).iter().copied();
-            let mut order: Vec<_> = raw.filter(|&reg| !self.is_reserved(reg)).collect();
-            order.sort_by_key(|&reg| self.is_callee_saved(reg));
-            order.truncate(self.options.stress.filter(|&limit| limit > 0).unwrap_or(usize::MAX));
-            order
-        })
-    }
-
-    /// Whether `class` has fewer registers than a value of it could use if its instructions allowed.
-    pub fn is_constrained(&self, class: Class) -> bool {
-        self.allocation_order(self.target.largest_legal_super_class(class)).len() > self.allocation_order(class).len()
     }
 
     /// The first gap in `block` where code for `reg` may stand.

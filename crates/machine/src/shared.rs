@@ -67,3 +67,7 @@ pub fn reserve_with_aliases(target: &Target, regs: impl IntoIterator<Item = Phys
     };
     reserved.extend(target.all_registers().filter(overlaps).map(PhysReg::index));
 }
+
+pub fn reserve_named(target: &Target, names: &[&str], reserved: &mut FixedBitSet) {
+    reserve_with_aliases(target, names.iter().map(|name| target.reg_named(name)), reserved);
+}

@@ -5,11 +5,26 @@ use lanescope_mir::{
 };
 use lanescope_target::{Class, PhysReg, SpillRecipe};
 
-use crate::Machine;
+use crate::{FrameNeeds, Machine};
 
 impl Machine {
     pub fn spill_recipe(&self, class: Class) -> Option<&SpillRecipe> {
         self.target.spill_recipe(class, self.can_realign_stack)
+    }
+
+    /// `hasStackRealignment` once registers are being allocated, when a new spill slot may be what asks for it.
+    pub fn realigns_stack(&self, function: &Function) -> bool {
+        self.can_realign_stack && FrameNeeds::new(function, &self.options, self.hooks).realigns_stack()
+    }
+
+    /// `VirtRegMap::createSpillSlot`. Without realignment, no slot is better aligned than the stack.
+    pub fn add_spill_slot(&self, function: &mut Function, recipe: &SpillRecipe) -> StackRef {
+        let stack_alignment = FrameNeeds::new(function, &self.options, self.hooks).stack_alignment;
+        let slot = function.frame.add_spill_slot(recipe);
+        if !self.can_realign_stack {
+            function.frame[slot].alignment = recipe.alignment.min(stack_alignment);
+        }
+        slot
     }
 
     /// `storeRegToStackSlot`. The class of `vreg` must have a spill recipe, and may be narrowed.
@@ -48,7 +63,7 @@ impl Machine {
                 operand.flags -= RegFlags::KILL - value.flags;
             }
             if let Reg::Phys(reg) = value.reg {
-                self.name_physical_parts(inst, reg);
+                self.assign_in_spill_code(inst, value.reg, reg);
             }
             // The slot may have been made for a wider class.
             for access in &mut inst.memory {
@@ -64,14 +79,13 @@ impl Machine {
         Some(code)
     }
 
-    /// Turns `$d0_d1.dsub_0` into `$d0`. A reload of the parts then also says that it writes the whole.
-    fn name_physical_parts(&self, inst: &mut Inst, reg: PhysReg) {
-        let fills_parts = inst.defs().any(|def| def.is(reg) && def.sub.is_part());
-        inst.regs_mut().for_each(|operand| operand.make_physical(&self.target));
-        if fills_parts {
-            inst.add_def(&self.target, reg);
+    /// Makes an instruction of spill code for `value` the one that the target would have made for `reg`.
+    pub fn assign_in_spill_code(&self, inst: &mut Inst, value: Reg, reg: PhysReg) {
+        for operand in inst.regs_mut().filter(|operand| operand.is(value)) {
+            operand.reg = reg.into();
+            operand.make_physical(&self.target);
         }
-        self.hooks.adjust_physical_spill_code(&self.target, inst);
+        self.hooks.adjust_physical_spill_code(&self.target, inst, reg);
     }
 
     /// The narrowest class of `reg` that can be spilled.

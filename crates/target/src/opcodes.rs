@@ -136,10 +136,11 @@ impl Pack {
 impl Target {
     /// The class that the descriptor demands of an explicit operand.
     pub fn operand_class(&self, opcode: Opcode, operand: usize) -> Option<Class> {
-        match self.opcode(opcode).operands.get(operand)?.class {
+        let described = match self.opcode(opcode).operands.get(operand)?.class {
             OperandClass::Any => None,
             OperandClass::Fixed(class) => Some(class),
             OperandClass::ByMode(key) => self.variant().mode_classes[key],
-        }
+        };
+        Some(self.narrowed(opcode, described?))
     }
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::folds::Folds;
-use crate::pack::Feature;
-use crate::{Class, Opcode, Pack, Target};
+use crate::pack::{Feature, ListId};
+use crate::{Class, Opcode, Pack, PhysReg, Target, TargetSpec};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Supplement {
@@ -13,6 +13,11 @@ pub(crate) struct Supplement {
     pub copy_costs: Vec<u8>,
     /// By processor, the features that tuning for it switches on.
     pub tunings: Vec<Vec<Feature>>,
+    /// Where a triple's first part stands for features, as `thumbv7m` does: those of each such part.
+    pub architectures: Vec<(String, Vec<Feature>)>,
+    /// By name, the orders that some functions have in place of their variant's.
+    pub alternative_orders: Vec<(String, Vec<(Class, ListId)>)>,
+    pub narrowing: Option<Narrowing>,
     /// Sorted. For a signature and the position of an operand, its table in `comments`.
     pub commented_operands: Vec<((u32, u32), usize)>,
     /// The comment on each value of an immediate.
@@ -20,6 +25,16 @@ pub(crate) struct Supplement {
     /// Sorted by opcode.
     pub slot_accesses: Vec<SlotAccess>,
     pub folds: Folds,
+}
+
+/// A feature that adds registers which some opcodes cannot encode, as APX does.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Narrowing {
+    pub feature: String,
+    /// Sorted.
+    pub opcodes: Vec<Opcode>,
+    /// What each class becomes as an operand of those opcodes.
+    pub classes: Vec<(Class, Class)>,
 }
 
 /// An opcode that `isLoadFromStackSlot` or `isStoreToStackSlot` knows.
@@ -55,6 +70,25 @@ impl Pack {
         comments.get(commented_operands[found].1)?.get(usize::try_from(value).ok()?)?.as_deref()
     }
 
+    /// Nothing if the class has its usual order in that case.
+    pub fn alternative_order(&self, name: &str, class: Class) -> Option<&[PhysReg]> {
+        let (_, orders) = self.supplement.alternative_orders.iter().find(|(own, _)| own == name)?;
+        let &(_, list) = orders.iter().find(|&&(own, _)| own == class)?;
+        Some(self.register_lists[list].as_slice())
+    }
+
+    /// The features that the triple stands for. A CPU takes the place of the architecture's version.
+    pub(crate) fn architecture_features(&self, spec: &TargetSpec) -> Option<&[Feature]> {
+        // The byte order comes before the version or after it, and makes no difference here.
+        let name = spec.triple.split('-').next()?.replace("eb", "");
+        let fitting = self.supplement.architectures.iter().filter(|(own, _)| name.starts_with(own));
+        let (_, features) = match &*spec.cpu {
+            "" | "generic" => fitting.max_by_key(|(own, _)| own.len()),
+            _ => fitting.min_by_key(|(own, _)| own.len()),
+        }?;
+        Some(features)
+    }
+
     pub fn slot_access(&self, opcode: Opcode) -> Option<&SlotAccess> {
         let accesses = &self.supplement.slot_accesses;
         accesses.binary_search_by_key(&opcode, |access| access.opcode).ok().map(|found| &accesses[found])
@@ -62,13 +96,22 @@ impl Pack {
 }
 
 impl Target {
+    /// The class that an operand of `opcode` must have, where its descriptor says `class`.
+    pub(crate) fn narrowed(&self, opcode: Opcode, class: Class) -> Class {
+        match &self.supplement.narrowing {
+            Some(narrowing) if self.narrows_operands && narrowing.opcodes.binary_search(&opcode).is_ok() => {
+                narrowing.classes.iter().find(|&&(own, _)| own == class).map_or(class, |&(_, narrower)| narrower)
+            }
+            _ => class,
+        }
+    }
+
     /// Whether a feature is on in a function that has this `"tune-cpu"`. Without one, code is tuned for its CPU.
     pub fn is_tuned_with(&self, tune_cpu: Option<&str>, feature: &str) -> bool {
-        let stated = crate::target::switches(&self.spec.features).filter(|&(name, _)| name == feature).last();
         let tuned = || {
             let processor = self.processor_names.find(tune_cpu.unwrap_or(&self.spec.cpu))?;
             Some(self.supplement.tunings.get(processor)?.contains(&self.feature_names.find(feature)?))
         };
-        stated.map(|(_, is_on)| is_on).or_else(tuned).unwrap_or_else(|| self.has_feature(feature))
+        self.stated_feature(feature).or_else(tuned).unwrap_or_else(|| self.has_feature(feature))
     }
 }

@@ -23,6 +23,8 @@ pub struct Target {
     pub spec: TargetSpec,
     variant: usize,
     features: FixedBitSet,
+    /// Whether it has the feature of the pack's [`Narrowing`](crate::supplement::Narrowing).
+    pub(crate) narrows_operands: bool,
 }
 
 impl Deref for Target {
@@ -35,11 +37,15 @@ impl Deref for Target {
 impl Target {
     /// Like LLVM, this passes over a CPU or feature that it does not know; see [`Pack::unknown_names`].
     pub fn new(pack: Arc<Pack>, spec: TargetSpec) -> Self {
-        let asked_for = pack.features_of(&[], &spec);
+        let of_triple = pack.architecture_features(&spec);
+        let asked_for = pack.features_of(of_triple.unwrap_or_default(), &spec);
         let fitting = pack.variants.iter().position(|variant| pack.fits(&variant.condition, &spec, &asked_for));
         let variant = fitting.unwrap_or(pack.variants.len() - 1);
-        let features = pack.features_of(&pack.variants[variant].features, &spec);
-        Self { pack, spec, variant, features }
+        let features = pack.features_of(of_triple.unwrap_or(&pack.variants[variant].features), &spec);
+        let mut target = Self { pack, spec, variant, features, narrows_operands: false };
+        target.narrows_operands =
+            target.supplement.narrowing.as_ref().is_some_and(|own| target.has_feature(&own.feature));
+        target
     }
 
     pub fn variant(&self) -> &Variant {
@@ -48,6 +54,11 @@ impl Target {
 
     pub fn has_feature(&self, name: &str) -> bool {
         self.feature_names.find(name).is_some_and(|feature| self.features.contains(feature))
+    }
+
+    /// Whether the list of features switches this one on or off by name.
+    pub fn stated_feature(&self, name: &str) -> Option<bool> {
+        switches(&self.spec.features).filter(|&(own, _)| own == name).last().map(|(_, is_on)| is_on)
     }
 
     /// The registers reserved in a function that needs no frame pointer, by register number.
@@ -76,10 +87,10 @@ impl Target {
         self.register_lists[self.variant().base_pointer].as_slice()
     }
 
-    /// The registers that a function must restore, given the keywords before its name in LLVM IR.
-    pub fn callee_saved(&self, has_keyword: impl Fn(&str) -> bool) -> &[PhysReg] {
+    /// The registers that a function must restore, for the first of the pack's conventions that it `follows`.
+    pub fn callee_saved(&self, follows: impl Fn(&str) -> bool) -> &[PhysReg] {
         let lists = &self.variant().callee_saved;
-        let found = lists.iter().find(|(convention, _)| has_keyword(convention)).or(lists.first());
+        let found = lists.iter().find(|(convention, _)| follows(convention)).or(lists.first());
         found.map_or(&[], |&(_, list)| self.register_lists[list].as_slice())
     }
 
@@ -90,7 +101,7 @@ impl Target {
 }
 
 /// The features that a string like `+a,-b` names, and whether each is on.
-pub(crate) fn switches(features: &str) -> impl Iterator<Item = (&str, bool)> {
+fn switches(features: &str) -> impl Iterator<Item = (&str, bool)> {
     let words = features.split(',').map(str::trim).filter(|word| !word.is_empty());
     words.map(|word| (word.trim_start_matches(['+', '-']), !word.starts_with('-')))
 }

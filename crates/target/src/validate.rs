@@ -4,6 +4,7 @@ use crate::classes::{ClassVariant, Projection};
 use crate::folds::{FoldRule, Folds};
 use crate::opcodes::OperandClass;
 use crate::pack::{Feature, ListId};
+use crate::supplement::Supplement;
 use crate::{Class, Opcode, OpcodeInfo, Pack, PhysReg, SubReg, Variant};
 
 impl Pack {
@@ -16,6 +17,7 @@ impl Pack {
             ("register classes", Self::has_sound_classes),
             ("opcodes", Self::has_sound_opcodes),
             ("memory forms", Self::has_sound_folds),
+            ("exceptions for subtargets", Self::has_sound_exceptions),
             ("features", Self::has_sound_features),
             ("subtargets", Self::has_sound_variants),
         ];
@@ -113,7 +115,13 @@ impl Pack {
             && Opcode::COMMON.iter().all(|&(opcode, name)| self.opcode_names.find(name) == Some(opcode))
     }
 
-    /// The other tables of the supplement are only ever searched.
+    fn has_sound_exceptions(&self) -> bool {
+        let Supplement { architectures, alternative_orders, narrowing, .. } = &self.supplement;
+        architectures.iter().flat_map(|(_, features)| features).all(|&feature| self.is_feature(feature))
+            && alternative_orders.iter().flat_map(|(_, orders)| orders).all(|&(_, list)| self.is_list(list))
+            && narrowing.iter().flat_map(|narrowing| &narrowing.classes).all(|&(_, class)| self.is_class(class))
+    }
+
     fn has_sound_folds(&self) -> bool {
         let Folds { rules, forms, immediates } = &self.supplement.folds;
         let is_rule = |rule: &FoldRule| rule.folded.index() < self.opcodes.len() && (rule.form as usize) < forms.len();

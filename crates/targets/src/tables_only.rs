@@ -3,8 +3,7 @@
 use lanescope_machine::hooks::{
     Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, ReservedRegisters, Spilling, TwoAddress,
 };
-use lanescope_machine::{Semantics, frame};
-use lanescope_mir::Function;
+use lanescope_machine::{FrameNeeds, Semantics};
 use lanescope_pass::Round;
 use lanescope_passes::{branch_folder, copy_propagation, phi_elimination, post_ra_pseudos, two_address};
 
@@ -24,8 +23,15 @@ impl TwoAddress for TablesOnly {}
 
 impl ReservedRegisters for TablesOnly {
     /// Each target has its own reasons for a frame pointer, and a register too few is safe.
-    fn reserves_frame_pointer(&self, function: &Function) -> bool {
-        frame::needs_frame_pointer(function) || frame::promises_frame_pointer_register(function)
+    fn reserves_frame_pointer(&self, frame: FrameNeeds) -> bool {
+        frame.needs_frame_pointer() || frame.promises_frame_pointer_register() || frame.has_stack_maps()
+    }
+
+    /// Realigning takes registers on some targets, and it is too late to reserve more.
+    fn can_still_realign_stack(&self, frame: FrameNeeds) -> bool {
+        frame.may_realign_stack()
+            && self.reserves_frame_pointer(frame)
+            && (self.reserves_base_pointer(frame) || !frame.has_variable_sized_objects())
     }
 }
 

@@ -3,11 +3,13 @@
 mod exports;
 mod files;
 mod flags;
+mod folding;
 mod logs;
 mod machines;
 mod other_targets;
 mod programs;
 mod reports;
+mod registers;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lanescope_mir::{Diagnostic, Function, Place};
+use lanescope_mir::{Diagnostic, Function, FunctionFlags, Place};
 use lanescope_pass::{Role, Snapshot, Step};
 use lanescope_target::Pack;
 use lanescope_targets::{PassPoint, PipelineOptions, Plan, pass_named};
@@ -138,6 +138,11 @@ impl Opening<'_> {
                 .for_each(|second| self.list_second_text(second, input.function_name(function)));
             return Some(());
         }
+        if reading.function.has(FunctionFlags::FAILED_ISEL) {
+            let caveat = "Instruction selection failed for this function, so no pass runs on it.";
+            self.run.list_input(Version::read(reading, Lineage(0)), Some(caveat));
+            return Some(());
+        }
         if !reading.violations.is_empty() {
             let caveat = "The function fails verification, so no pass runs on it.";
             self.run.list_input(Version::read(reading, Lineage(0)), Some(caveat));
@@ -227,7 +232,8 @@ impl Opening<'_> {
     fn take(&mut self, reading: Result<Reading, Vec<Diagnostic>>, is_strict: bool) -> Option<Reading> {
         let mut reading = reading.map_err(|errors| self.remarks.extend(errors.into_iter().map(Remark::from))).ok()?;
         self.remarks.extend(reading.notes.drain(..).map(Remark::from));
-        if is_strict {
+        // llc does not verify what instruction selection has left half done.
+        if is_strict && !reading.function.has(FunctionFlags::FAILED_ISEL) {
             for violation in &reading.violations {
                 let inst = if let Place::Inst(id) = violation.place { Some(id) } else { None };
                 let span = reading.source_map.span(violation.place);

@@ -1,7 +1,7 @@
 //! Spill code, beyond the recipes in the pack.
 
 use lanescope_mir::{Function, Inst, Reg};
-use lanescope_target::{Class, Target};
+use lanescope_target::{Class, PhysReg, Target};
 
 pub trait Spilling {
     /// Whether a spill or reload touches more of its slot than the liveness of slots can account for.
@@ -13,5 +13,5 @@ pub trait Spilling {
     fn adjust_spill_code(&self, _function: &mut Function, _class: Class, _reg: Reg, _code: &mut [Inst]) {}
 
     /// Makes the further changes that `llc` makes when the register is physical from the start.
-    fn adjust_physical_spill_code(&self, _target: &Target, _inst: &mut Inst) {}
+    fn adjust_physical_spill_code(&self, _target: &Target, _inst: &mut Inst, _reg: PhysReg) {}
 }

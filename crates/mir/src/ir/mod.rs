@@ -24,14 +24,15 @@ pub struct IrFunction {
     parameter_words: Vec<String>,
     /// Its own attributes, then those of each of its groups.
     attributes: Vec<Arc<Attributes>>,
-    passes_scalable_vectors: bool,
+    module_flags: Arc<[(String, String)]>,
 }
 
 #[derive(Debug, Default)]
 struct Attributes {
-    /// Such as `minsize`, or `alignstack` with its `16`.
-    keywords: Vec<(String, Option<u64>)>,
+    /// Such as `minsize`, or `alignstack` without its number.
+    keywords: Vec<String>,
     strings: Vec<(String, String)>,
+    fixed_vscale: Option<u64>,
 }
 
 impl IrSection {
@@ -49,7 +50,8 @@ impl IrSection {
         let outline = Outline::of(&self.text);
         let groups =
             outline.groups.iter().map(|(number, tokens)| (*number, Arc::new(Attributes::read(tokens)))).collect();
-        outline.functions.iter().map(|text| (text.name.unescaped(), IrFunction::read(text, &groups))).collect()
+        let flags = outline.flags.into();
+        outline.functions.iter().map(|text| (text.name.unescaped(), IrFunction::read(text, &groups, &flags))).collect()
     }
 }
 
@@ -68,16 +70,12 @@ impl Attributes {
                 {
                     rest = after;
                 }
-                (Kind::Word, [_, least, Token { kind: Kind::Mark(b','), .. }, most, ..])
-                    if token.text == "vscale_range" =>
-                {
-                    let fixed = if least.text == most.text { least.text.parse().ok() } else { None };
-                    attributes.keywords.push((token.text.to_owned(), fixed));
+                (Kind::Word, [_, least, separator, most, ..]) if token.text == "vscale_range" => {
+                    if separator.kind != Kind::Mark(b',') || least.text == most.text {
+                        attributes.fixed_vscale = least.text.parse().ok();
+                    }
                 }
-                (Kind::Word, [Token { kind: Kind::Mark(b'(' | b'='), .. }, argument, ..]) => {
-                    attributes.keywords.push((token.text.to_owned(), argument.text.parse().ok()));
-                }
-                (Kind::Word, _) => attributes.keywords.push((token.text.to_owned(), None)),
+                (Kind::Word, _) => attributes.keywords.push(token.text.to_owned()),
                 (Kind::String, [Token { kind: Kind::Mark(b'='), .. }, value, after @ ..]) => {
                     attributes.strings.push((token.unescaped(), value.unescaped()));
                     rest = after;
@@ -91,18 +89,21 @@ impl Attributes {
 }
 
 impl IrFunction {
-    fn read(text: &FunctionText, groups: &FxHashMap<&str, Arc<Attributes>>) -> Self {
+    fn read(
+        text: &FunctionText,
+        groups: &FxHashMap<&str, Arc<Attributes>>,
+        module_flags: &Arc<[(String, String)]>,
+    ) -> Self {
         let words = |tokens: &[Token]| -> Vec<_> {
             tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text.to_owned()).collect()
         };
         let named = text.attributes.iter().filter(|token| token.kind == Kind::Name(b'#'));
         let own = Arc::new(Attributes::read(&text.attributes));
-        let is_scalable = |token: &Token| token.is_word("vscale") || token.text == "aarch64.svcount";
         Self {
             leading_words: words(&text.before_name),
             parameter_words: words(&text.parameters),
             attributes: [own].into_iter().chain(named.filter_map(|token| groups.get(token.text).cloned())).collect(),
-            passes_scalable_vectors: text.before_name.iter().chain(&text.parameters).any(is_scalable),
+            module_flags: module_flags.clone(),
         }
     }
 
@@ -118,7 +119,7 @@ impl IrFunction {
     /// Gives the function a string attribute, in place of any that it has of that name.
     pub fn set_attribute(&mut self, name: &str, value: &str) {
         let strings = vec![(name.to_owned(), value.to_owned())];
-        self.attributes.push(Arc::new(Attributes { keywords: Vec::new(), strings }));
+        self.attributes.push(Arc::new(Attributes { strings, ..Attributes::default() }));
     }
 
     /// Such as `amdgpu_kernel`, unless it is the usual one.
@@ -127,23 +128,17 @@ impl IrFunction {
         self.leading_words.iter().map(String::as_str).find(is_one)
     }
 
-    fn keywords(&self) -> impl Iterator<Item = &(String, Option<u64>)> {
-        self.attributes.iter().flat_map(|set| &set.keywords)
-    }
-
     /// Whether a calling convention or a function attribute such as `minsize` is present.
     pub fn has_keyword(&self, keyword: &str) -> bool {
-        self.leading_words.iter().chain(self.keywords().map(|(word, _)| word)).any(|word| word == keyword)
-    }
-
-    /// The number in an attribute such as `alignstack(16)`.
-    pub fn keyword_argument(&self, keyword: &str) -> Option<u64> {
-        self.keywords().find(|(word, _)| word == keyword)?.1
+        self.leading_words
+            .iter()
+            .chain(self.attributes.iter().flat_map(|set| &set.keywords))
+            .any(|word| word == keyword)
     }
 
     /// The value of `vscale`, if `vscale_range` allows just one.
     pub fn fixed_vscale(&self) -> Option<u64> {
-        self.keyword_argument("vscale_range")
+        self.attributes.iter().find_map(|set| set.fixed_vscale)
     }
 
     /// Whether some parameter has an attribute such as `swifterror`.
@@ -155,8 +150,8 @@ impl IrFunction {
         self.has_keyword("optsize") || self.has_keyword("minsize")
     }
 
-    /// Whether a parameter or the result is a scalable vector, which changes the calling convention.
-    pub fn passes_scalable_vectors(&self) -> bool {
-        self.passes_scalable_vectors
+    /// The value of a flag of the function's module, such as `target-abi`, if that is a string.
+    pub fn module_flag(&self, key: &str) -> Option<&str> {
+        self.module_flags.iter().find(|(own, _)| own == key).map(|(_, value)| &**value)
     }
 }

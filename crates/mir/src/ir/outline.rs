@@ -9,6 +9,8 @@ pub(super) struct Outline<'a> {
     pub functions: Vec<FunctionText<'a>>,
     /// Each group's number, and what stands in its braces.
     pub groups: Vec<(&'a str, Vec<Token<'a>>)>,
+    /// The key and the value of each module flag whose value is a string.
+    pub flags: Vec<(String, String)>,
     /// The name of each alias or ifunc, and its whole definition.
     pub aliases: Vec<(Token<'a>, Range<usize>)>,
 }
@@ -39,11 +41,24 @@ impl<'a> Outline<'a> {
                         outline.aliases.push((first.clone(), first.span.start..tokens.position));
                     }
                 }
+                (Kind::Name(b'!'), _) => {
+                    outline.flags.extend(module_flag(tokens.clone()));
+                    tokens.skip_line();
+                }
                 _ => tokens.skip_line(),
             }
         }
         outline
     }
+}
+
+/// From `= !{i32 1, !"target-abi", !"lp64d"}`. Other metadata of that shape does no harm.
+fn module_flag(mut tokens: Tokens) -> Option<(String, String)> {
+    if !tokens.nth(3)?.is_word("i32") {
+        return None;
+    }
+    let (key, value) = (tokens.nth(2)?, tokens.nth(1)?);
+    (key.kind == Kind::Name(b'!') && value.kind == key.kind).then(|| (key.unescaped(), value.unescaped()))
 }
 
 fn group<'a>(tokens: &mut Tokens<'a>) -> Option<(&'a str, Vec<Token<'a>>)> {

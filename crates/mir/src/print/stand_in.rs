@@ -6,12 +6,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::append;
 use crate::parse::is_word_byte;
 use crate::{Annotation, Block, Function, Inst, IrSection, MemoryOperand, Operand, Pointer, SymbolKind};
 
-/// The attributes that say which machine a function is for.
-const ATTRIBUTES: [&str; 3] = ["target-cpu", "target-features", "frame-pointer"];
+/// Of the attributes that are one word, those that change what a pass does.
+const KEYWORDS: [&str; 8] =
+    ["minsize", "optsize", "noinline", "optnone", "nounwind", "naked", "uwtable", "speculative_load_hardening"];
 
 impl Function {
     /// The function without the names of its IR values, blocks and metadata, as it is printed where there is no IR.
@@ -89,31 +92,52 @@ pub(super) fn module(functions: &[Cow<Function>]) -> Option<IrSection> {
             *is_called.entry((name.len(), name)).or_insert(false) |= inst.is_call();
         }
     }
-    let has_attributes =
-        |function: &Cow<Function>| ATTRIBUTES.iter().any(|key| function.header.ir.attribute(key).is_some());
-    if is_called.is_empty() && !functions.iter().any(has_attributes) {
+    let attributes: Vec<_> = functions.iter().map(|function| attributes(function)).collect();
+    if is_called.is_empty() && attributes.iter().all(String::is_empty) {
         return None;
     }
 
     let mut text = "; A stand-in for the IR, which was not at hand.\n".to_owned();
     append!(text, "target triple = \"{}\"\n", escaped(&functions[0].target.spec.triple));
-    for ((_, name), is_called) in is_called {
-        match functions.iter().any(|function| function.name() == name.trim_matches('"')) {
-            true => {}
-            false if is_called => append!(text, "declare void @{name}()\n"),
-            false => append!(text, "@{name} = external global i8\n"),
+    is_called
+        .extend(functions.iter().filter_map(|function| personality(function)).map(|name| ((name.len(), name), true)));
+    let defined: FxHashSet<_> = functions.iter().map(|function| function.name()).collect();
+    for ((_, name), is_called) in
+        is_called.into_iter().filter(|((_, name), _)| !defined.contains(name.trim_matches('"')))
+    {
+        if is_called {
+            append!(text, "declare void @{name}()\n");
+        } else {
+            append!(text, "@{name} = external global i8\n");
         }
     }
-    for function in functions {
-        let ir = &function.header.ir;
-        let convention = ir.calling_convention().map(|word| format!("{word} ")).unwrap_or_default();
-        append!(text, "define {convention}void @\"{}\"()", escaped(function.name()));
-        for (key, value) in ATTRIBUTES.iter().filter_map(|key| Some((key, ir.attribute(key)?))) {
-            append!(text, " \"{key}\"=\"{value}\"");
-        }
-        text.push_str(" { unreachable }\n");
+    for (function, attributes) in functions.iter().zip(attributes) {
+        let convention = function.header.ir.calling_convention().map(|word| format!("{word} ")).unwrap_or_default();
+        append!(text, "define {convention}void @\"{}\"(){attributes} {{ unreachable }}\n", escaped(function.name()));
+    }
+    if let Some(abi) = functions[0].header.ir.module_flag("target-abi") {
+        append!(text, "!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"target-abi\", !\"{}\"}}\n", escaped(abi));
     }
     Some(IrSection { text })
+}
+
+/// What follows the parameters in the function's `define`, each part after a space.
+fn attributes(function: &Function) -> String {
+    let (ir, mut text) = (&function.header.ir, String::new());
+    KEYWORDS.iter().filter(|keyword| ir.has_keyword(keyword)).for_each(|keyword| append!(text, " {keyword}"));
+    ir.string_attributes().for_each(|(key, value)| append!(text, " \"{}\"=\"{}\"", escaped(key), escaped(value)));
+    text.extend(personality(function).map(|name| format!(" personality ptr @{name}")));
+    text
+}
+
+/// `llc` asks for the personality of a function that has landing pads, and crashes if it has none.
+fn personality(function: &Function) -> Option<&'static str> {
+    let mut pads =
+        function.blocks().iter().map(|&block| &function[block]).filter(|block| block.is_landing_pad()).peekable();
+    pads.peek()?;
+    let has_funclets =
+        function.target.spec.triple.contains("msvc") || pads.any(|pad| pad.has_attribute("ehfunclet-entry"));
+    Some(if has_funclets { "__CxxFrameHandler3" } else { "__gxx_personality_v0" })
 }
 
 /// The name in `@name + 8`, with its quotes if it has any.

@@ -6,7 +6,7 @@ use lanescope_pass::{Halt, Progress};
 use lanescope_target::{LaneMask, Opcode, PhysReg};
 
 use super::Fast;
-use super::instruction::{Site, substitute};
+use super::instruction::Site;
 use super::reason::{FastChoice, ReloadCause};
 use super::register_file::Value;
 
@@ -60,7 +60,8 @@ impl Fast<'_, '_> {
                 format!("{name} has to go through the stack, and this target's pack has no way to spill class {class}");
             Halt::failed(self.function.users(vreg).min().or(position.next), message)
         })?;
-        let slot = *self.allocation.spill_slots[vreg].get_or_insert_with(|| self.function.frame.add_spill_slot(recipe));
+        let slot = *self.allocation.spill_slots[vreg]
+            .get_or_insert_with(|| self.machine.add_spill_slot(self.function, recipe));
         let class = self.function.class(vreg);
         let code = match store_kills {
             Some(kills) => self.machine.store_to_slot(self.function, vreg, kills, slot),
@@ -70,8 +71,7 @@ impl Fast<'_, '_> {
         let mut last = None;
         for mut inst in code {
             inst.set_flags(RegFlags::KILL, store_kills == Some(true), |operand| operand.is(vreg) && operand.is_use());
-            substitute(&self.machine.target, &mut inst, vreg, reg, RegFlags::empty());
-            self.machine.hooks.adjust_physical_spill_code(&self.machine.target, &mut inst);
+            self.machine.assign_in_spill_code(&mut inst, vreg.into(), reg);
             last = Some(self.function.insert(position, inst));
         }
         Ok((last.expect("a recipe has an instruction"), slot))

@@ -151,7 +151,7 @@ impl Spiller<'_, '_, '_> {
         }
         let recipe = |vreg| allocator.machine.spill_recipe(allocator.code.function().class(vreg));
         let recipe = recipe(self.origin).or(recipe(self.vreg)).ok_or_else(|| allocator.cannot_spill(self.vreg))?;
-        let slot = allocator.code.declare(|function| function.frame.add_spill_slot(recipe));
+        let slot = allocator.code.declare(|function| allocator.machine.add_spill_slot(function, recipe));
         allocator.allocation.spill_slots[self.origin] = Some(slot);
         Ok(slot)
     }

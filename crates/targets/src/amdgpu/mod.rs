@@ -2,6 +2,7 @@
 
 mod allocation;
 mod branches;
+mod budget;
 mod control_flow;
 mod copies;
 mod folding;

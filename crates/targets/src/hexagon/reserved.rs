@@ -2,18 +2,17 @@
 
 use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
-use lanescope_machine::reserve_with_aliases;
-use lanescope_mir::Function;
+use lanescope_machine::{FrameNeeds, reserve_with_aliases};
 
 use super::Hexagon;
 
 impl ReservedRegisters for Hexagon {
-    fn reserves_frame_pointer(&self, _: &Function) -> bool {
+    fn reserves_frame_pointer(&self, _: FrameNeeds) -> bool {
         true
     }
 
-    fn adjust_reserved(&self, function: &Function, reserved: &mut FixedBitSet) {
-        let target = &function.target;
+    fn adjust_reserved(&self, frame: FrameNeeds, reserved: &mut FixedBitSet) {
+        let (function, target) = (frame.function, frame.target());
         let named = function.target_info.register("stackAlignBaseReg");
         let entry = function.blocks().first().into_iter().flat_map(|&entry| function.insts(entry));
         let set_up = entry

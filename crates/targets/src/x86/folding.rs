@@ -2,8 +2,8 @@
 //!
 //! The pack has each opcode's memory forms, those reached by commuting included. What depends on the function is here.
 
+use lanescope_machine::Named;
 use lanescope_machine::hooks::{Fold, MemoryFolding};
-use lanescope_machine::{Named, frame};
 use lanescope_mir::{Function, Inst, InstFlags, InstId, Operand, Reg, RegFlags, RegOperand, StackRef, SymbolKind};
 use lanescope_target::{FoldForm, FoldedOperand, Opcode, Target};
 
@@ -43,7 +43,7 @@ impl MemoryFolding for X86 {
         }
         let object = &function.frame[slot];
         let mut alignment = object.alignment;
-        if alignment > target.variant().stack_alignment && !frame::realigns_stack_now(fold.machine, function) {
+        if alignment > target.variant().stack_alignment && !fold.machine.realigns_stack(function) {
             alignment = target.variant().stack_alignment;
         }
         let address = address(Operand::Stack(slot), Operand::Imm(0));

@@ -3,7 +3,7 @@
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Spilling;
 use lanescope_mir::{Function, Inst, Reg};
-use lanescope_target::{Class, Target};
+use lanescope_target::{Class, PhysReg, Target};
 
 use super::X86;
 
@@ -16,9 +16,9 @@ impl Spilling for X86 {
     }
 
     /// No instruction with a REX prefix can name a high byte.
-    fn adjust_physical_spill_code(&self, target: &Target, inst: &mut Inst) {
-        let is_high_byte = |reg| matches!(&target.register_names[reg], "ah" | "bh" | "ch" | "dh");
-        if inst.regs().filter_map(|operand| operand.reg.phys()).any(is_high_byte) && target.has_feature("64bit-mode") {
+    fn adjust_physical_spill_code(&self, target: &Target, inst: &mut Inst, reg: PhysReg) {
+        let is_high_byte = matches!(&target.register_names[reg], "ah" | "bh" | "ch" | "dh");
+        if is_high_byte && target.has_feature("64bit-mode") {
             take_form(target, inst, "_NOREX");
         }
     }
