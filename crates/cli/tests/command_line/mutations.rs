@@ -164,3 +164,12 @@ fn a_pack_is_loaded_from_a_file_unless_it_is_damaged() {
     let cut = run(&MSP430[..2000]);
     assert!(cut.status == Some(2) && cut.stderr.contains("the target pack is damaged"), "{}", cut.stderr);
 }
+
+#[test]
+fn a_pack_of_format_1_allocates_as_the_built_in_one_does() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/packs/msp430-format-1.pack");
+    assert!(std::fs::read(stored).unwrap().starts_with(b"lanescope pack 1\n"));
+    let allocated = lanescope(&format!("-target-pack={stored} -stress-regalloc=2"), CROWDED).success().stdout;
+    assert!(allocated.contains("MOV16mr %stack.0"), "{allocated}");
+    assert_eq!(allocated, lanescope("-mtriple=msp430 -stress-regalloc=2", CROWDED).success().stdout);
+}

@@ -7,6 +7,7 @@ mod folding;
 mod logs;
 mod machines;
 mod other_targets;
+mod printing;
 mod programs;
 mod reports;
 mod registers;
