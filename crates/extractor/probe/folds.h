@@ -46,7 +46,9 @@ class Folder {
     return reg;
   }
 
-  /// As the allocator sees it, with each tied source in its result's register. An implicit operand marks the end.
+  /// As the allocator sees it, with each tied source in its result's register. An implicit operand shows whether
+  /// those are kept, and stops a move from becoming plain spill code. LLVM looks for an immediate at the very end, so
+  /// an opcode with one has no such marker.
   MachineInstr *sample(const Attempt &attempt) {
     const MCInstrDesc &desc = bench.instructions->get(attempt.opcode);
     MachineInstrBuilder builder = BuildMI(bench.block, DebugLoc(), desc);
@@ -59,7 +61,9 @@ class Folder {
         builder.addReg(partner >= 0 ? builder.getReg(partner) : registerAt(index, regClass),
                        getDefRegState(index < desc.getNumDefs()) | getUndefRegState(index == 1 && attempt.isFirstSourceUndef));
     }
-    return builder.addReg(marker, RegState::Implicit);
+    if (builder->getOperand(desc.getNumOperands() - 1).isReg())
+      builder.addReg(marker, RegState::Implicit);
+    return builder;
   }
 
   MachineInstr *sampleLoad(unsigned opcode) {
@@ -93,7 +97,8 @@ class Folder {
       else
         return std::nullopt;
     }
-    if (any_of(after.implicit_operands(), [&](const MachineOperand &operand) { return operand.getReg() == marker; }))
+    auto isMarker = [&](const MachineOperand &operand) { return operand.getReg() == marker; };
+    if (before.back().isImm() || any_of(after.implicit_operands(), isMarker))
       folded.operands.push_back("Rest");
     return folded;
   }
@@ -120,10 +125,7 @@ public:
       operands.push_back(1);
     MachineInstr *folded = load ? bench.instructions->foldMemoryOperand(*instruction, operands, *load)
                                 : bench.instructions->foldMemoryOperand(*instruction, operands, slots[attempt.logSize][attempt.logAlignment]);
-    // A copy that has no memory form becomes spill code, which has recipes of its own.
-    if (!folded || (instruction->isMoveReg() && !instruction->isCommutable() && !folded->readsRegister(marker, nullptr)))
-      return std::nullopt;
-    return compare(before, *folded);
+    return folded ? compare(before, *folded) : std::nullopt;
   }
 };
 
@@ -268,7 +270,9 @@ inline json::Value describeFolds(const json::Object &target) {
     FoldSurvey survey(setup);
     size_t opcodes = Bench(setup).instructions->getNumOpcodes();
     for (json::Value &answer : askEach(opcodes, [&](size_t opcode) { return survey.rulesOf(opcode); })) {
-      for (json::Value &found : answer.getAsArray() ? std::move(*answer.getAsArray()) : json::Array()) {
+      if (!answer.getAsArray())
+        reportFatalUsageError("LLVM crashed while it folded an instruction");
+      for (json::Value &found : *answer.getAsArray()) {
         json::Object &form = *found.getAsObject();
         json::Object rule{{"opcode", form["opcode"]}, {"folded", form["folded"]}};
         form.erase("opcode");

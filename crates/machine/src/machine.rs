@@ -76,7 +76,7 @@ impl Machine {
     /// This machine with `regs`, and all that overlap them, reserved too.
     pub fn withholding(&self, function: &Function, regs: Vec<PhysReg>) -> Self {
         let mut narrowed = Self::new(function, self.hooks, self.options.clone());
-        crate::reserve_with_aliases(&self.target, regs, &mut narrowed.reserved);
+        crate::reserve_with_aliases(&self.target, regs, &mut narrowed.registers.reserved);
         narrowed
     }
 

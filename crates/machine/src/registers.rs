@@ -9,7 +9,7 @@ use lanescope_target::{Class, PhysReg, RegUnit};
 use crate::{FrameNeeds, Hooks, Machine};
 
 pub(crate) struct Registers {
-    reserved: FixedBitSet,
+    pub reserved: FixedBitSet,
     callee_saved: Vec<PhysReg>,
     callee_saved_units: FixedBitSet,
     alternative_orders: Vec<&'static str>,
@@ -79,7 +79,7 @@ impl Machine {
     pub fn always_live(&self, function: &Function) -> FixedBitSet {
         let mut live = self.registers.reserved.clone();
         // Once the saves are placed, a callee-saved register that the function leaves alone holds the caller's value.
-        if function.frame.info.is_callee_saved_info_valid || self.saved_registers(function).next().is_some() {
+        if function.frame.info.is_callee_saved_info_valid {
             let parts = |&reg: &PhysReg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);
             live.extend(self.callee_saved().iter().flat_map(parts).map(PhysReg::index));
         }

@@ -91,6 +91,17 @@ impl Function {
         self.flags.intersects(flags)
     }
 
+    /// The id of the entry of the constant pool that has this value, which is added if there is none.
+    pub fn add_constant(&mut self, value: &str, alignment: Option<u64>) -> u32 {
+        if let Some(known) = self.constants.iter_mut().find(|known| *known.value == *value) {
+            known.alignment = known.alignment.max(alignment);
+            return known.id;
+        }
+        let id = self.constants.iter().map(|known| known.id + 1).max().unwrap_or(0);
+        self.constants.push(Constant { id, value: value.into(), alignment, is_target_specific: false });
+        id
+    }
+
     /// Makes what `callSites` and `calledGlobals` say of the call `old` apply to `new`, which takes its place.
     pub fn move_call_notes(&mut self, old: InstId, new: InstId) {
         self.call_notes.iter_mut().filter(|(_, call, _)| *call == old).for_each(|(_, call, _)| *call = new);

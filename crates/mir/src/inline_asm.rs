@@ -140,10 +140,11 @@ impl Inst {
         if index != PROPERTIES {
             return self.asm_groups().find(|group| group.first == index + 1)?.flag.words(pack);
         }
-        // The dialect comes last, and is named whichever it is.
+        // The dialect comes last, and llc names only AT&T's.
         let named = [0, 3, 4, 5, 1, 6].into_iter().filter(|bit| self.asm_has(1 << bit));
-        let dialect = if self.asm_has(1 << 2) { AsmFlag::PROPERTIES[2] } else { "attdialect" };
-        Some(named.map(|bit| AsmFlag::PROPERTIES[bit]).chain([dialect]).collect::<Vec<_>>().join(" "))
+        let dialect = (!self.asm_has(1 << 2)).then_some("attdialect");
+        let words: Vec<_> = named.map(|bit| AsmFlag::PROPERTIES[bit]).chain(dialect).collect();
+        (!words.is_empty()).then(|| words.join(" "))
     }
 
     fn asm_has(&self, property: i64) -> bool {

@@ -6,16 +6,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Constant, Function, Inst, Operand, Setting, StackRef, SymbolKind};
+use crate::{Function, Inst, Operand, Setting, StackRef};
 
 impl Function {
-    /// Renumbers registers, blocks, stack objects, jump tables and constants. Call it before any pass runs, so that
+    /// Renumbers registers, blocks, stack objects and jump tables. Call it before any pass runs, so that
     /// what the passes add is numbered as in `llc` too.
     pub fn number_as_llc(&mut self) {
         self.renumber_vregs();
         self.renumber_blocks();
         let objects = self.renumber_stack_objects();
-        let constants = self.renumber_constants();
         let tables: FxHashMap<_, _> = self
             .jump_tables
             .iter_mut()
@@ -27,9 +26,6 @@ impl Function {
             for operand in &mut inst.operands {
                 if let Operand::JumpTable(id) = operand.plain() {
                     operand.set_plain(Operand::JumpTable(tables[id]));
-                } else if let Some((id, offset)) = operand.constant_pool_entry() {
-                    let text = format!("%const.{}{offset}", constants.get(&id).unwrap_or(&id));
-                    operand.set_plain(Operand::symbol(SymbolKind::ConstantPool, &text));
                 }
             }
         };
@@ -64,25 +60,5 @@ impl Function {
             }
         }
         names
-    }
-
-    /// Gives the new id for each old one. Equal constants become one.
-    fn renumber_constants(&mut self) -> FxHashMap<u32, u32> {
-        let listed = std::mem::take(&mut self.constants);
-        listed
-            .into_iter()
-            .map(|constant| (constant.id, self.add_constant(&constant.value, constant.alignment)))
-            .collect()
-    }
-
-    /// The id of the entry of the constant pool that has this value, which is added if there is none.
-    pub fn add_constant(&mut self, value: &str, alignment: Option<u64>) -> u32 {
-        if let Some(known) = self.constants.iter_mut().find(|known| *known.value == *value) {
-            known.alignment = known.alignment.max(alignment);
-            return known.id;
-        }
-        let id = self.constants.iter().map(|known| known.id + 1).max().unwrap_or(0);
-        self.constants.push(Constant { id, value: value.into(), alignment, is_target_specific: false });
-        id
     }
 }

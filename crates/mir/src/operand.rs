@@ -268,14 +268,6 @@ impl Operand {
         self.set_plain(moved);
     }
 
-    /// The N of `%const.N`, and the text of any offset after it.
-    pub(crate) fn constant_pool_entry(&self) -> Option<(u32, &str)> {
-        let Self::Symbol(symbol) = self.plain() else { return None };
-        let rest = symbol.text.strip_prefix("%const.")?;
-        let (id, offset) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-        Some((id.parse().ok()?, offset))
-    }
-
     pub fn stack(&self) -> Option<StackRef> {
         if let Self::Stack(object) = self.plain() { Some(*object) } else { None }
     }

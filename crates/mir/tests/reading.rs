@@ -69,7 +69,9 @@ fn scalars_are_read_as_llvm_reads_them() {
 
 #[test]
 fn unknown_fields_are_printed_back() {
-    let function = parse("name: f\nfuture: [ 1, 2 ]\nframeInfo: { later: a }\nstack:\n  - { id: 0, size: 1, more: 'b' }\n").unwrap();
+    let function =
+        parse("name: f\nfuture: [ 1, 2 ]\nframeInfo: { later: a }\nstack:\n  - { id: 0, size: 1, more: 'b' }\n")
+            .unwrap();
     let printed = lanescope_mir::print_file(None, [&function], lanescope_mir::PrintOptions { simplify: true });
     for line in ["future:          [ 1, 2 ]\n", "  later:           a\n", "alignment: 1, more: 'b' }\n"] {
         assert!(printed.contains(line), "{printed}");

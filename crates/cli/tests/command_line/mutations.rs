@@ -171,5 +171,7 @@ fn a_pack_of_format_1_allocates_as_the_built_in_one_does() {
     assert!(std::fs::read(stored).unwrap().starts_with(b"lanescope pack 1\n"));
     let allocated = lanescope(&format!("-target-pack={stored} -stress-regalloc=2"), CROWDED).success().stdout;
     assert!(allocated.contains("MOV16mr %stack.0"), "{allocated}");
-    assert_eq!(allocated, lanescope("-mtriple=msp430 -stress-regalloc=2", CROWDED).success().stdout);
+    // Spill code in that format has no kill flags.
+    let built_in = lanescope("-mtriple=msp430 -stress-regalloc=2", CROWDED).success().stdout;
+    assert_eq!(allocated.replace("killed ", ""), built_in.replace("killed ", ""));
 }

@@ -61,23 +61,29 @@ fn operands_that_came_or_went() {
             ),
             (
                 "$x0 = PseudoVSETVLIX0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
-                "$x0 = PseudoVSETVLIX0X0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
+                "$x0 = PseudoVSETVLIX0X0 $x0, 81 /* e32, m2, ta, mu */, implicit-def $vl, implicit-def $vtype, implicit $vl",
             ),
             (
                 "%0:vr = PseudoVMERGE_VIM_M1 $v1, 9, $v0, 4, 5",
-                "%0:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, $v1, 9, $v0, 4, 5",
+                "%0:vrnov0 = PseudoVMERGE_VIM_M1 $noreg, $v1, 9, $v0, 4, 5 /* e32 */",
             ),
-            ("$v0 = PseudoVLE8_V_M1_TU $v0, $x1, 4, 3", "$v0 = PseudoVLE8_V_M1 $v0, $x1, 4, 3, 2"),
+            (
+                "$v0 = PseudoVLE8_V_M1_TU $v0, $x1, 4, 3",
+                "$v0 = PseudoVLE8_V_M1 $v0, $x1, 4, 3 /* e8 */, 2 /* tu, ma */",
+            ),
             (
                 "%0:vr = PseudoVFADD_VF32_M1 $v1, $f0_f, $x1, 5",
-                "%0:vr = PseudoVFADD_VFPR32_M1_E32 $noreg, $v1, $f0_f, 7, $x1, 5, 3",
+                "%0:vr = PseudoVFADD_VFPR32_M1_E32 $noreg, $v1, $f0_f, 7, $x1, 5 /* e32 */, 3 /* ta, ma */",
             ),
             (
                 "%0:vr = PseudoVAADD_VV_M1 $v1, $v2, 4, 5",
                 "%0:vr = PseudoVAADD_VV_M1 $noreg, $v1, $v2, 0, 4, 5 /* e32 */, 3 /* ta, ma */",
             ),
-            ("$v0 = PseudoVREDSUM_VS_M1 $v0, $v1, $v2, 4, 6", "$v0 = PseudoVREDSUM_VS_M1_E64 $v0, $v1, $v2, 4, 6, 2"),
-            ("%0:vr = PseudoVMAND_MM_MF2 $v1, $v2, 4, 0", "%0:vr = PseudoVMAND_MM_B16 $v1, $v2, 4, 0"),
+            (
+                "$v0 = PseudoVREDSUM_VS_M1 $v0, $v1, $v2, 4, 6",
+                "$v0 = PseudoVREDSUM_VS_M1_E64 $v0, $v1, $v2, 4, 6 /* e64 */, 2 /* tu, ma */",
+            ),
+            ("%0:vr = PseudoVMAND_MM_MF2 $v1, $v2, 4, 0", "%0:vr = PseudoVMAND_MM_B16 $v1, $v2, 4, 0 /* e8 */"),
         ],
     );
 }

@@ -9,8 +9,8 @@ mod machines;
 mod other_targets;
 mod printing;
 mod programs;
-mod reports;
 mod registers;
+mod reports;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

@@ -35,9 +35,8 @@ stack:
   - { id: 9, size: 4 }
   - { id: 7, size: 8, alignment: 8, local-offset: -8 }
 constants:
-  - { id: 5, value: 'i32 1', alignment: 4 }
+  - { id: 0, value: 'i32 1', alignment: 4 }
   - { id: 1, value: 'double 1.000000e+00', alignment: 8 }
-  - { id: 3, value: 'i32 1', alignment: 16 }
 jumpTable:
   kind: label-difference32
   entries:
@@ -46,7 +45,7 @@ body: |
   bb.4:
     successors: %bb.2(1), %bb.9(2), %bb.5
     %30:gr32 = MOV32rm %fixed-stack.4, 1, $noreg, 0, $noreg :: (load 4 from %fixed-stack.4, align 8)
-    %name:gr32 = MOV32rm $rip, 1, $noreg, %const.3 + 2, $noreg
+    %name:gr32 = MOV32rm $rip, 1, $noreg, %const.1 + 2, $noreg
     %8:gr64_with_sub_16bit_in_gr16_norex = LEA64r %stack.7, 1, $noreg, %jump-table.3, $noreg
     JMP64r %8
   bb.2:
@@ -71,7 +70,7 @@ fn memory_operands_keep_all_that_they_say() {
         "(load unknown-size from unknown-address + 8), (load (s1) from `ptr null`)",
         "(load unordered (s64) from call-entry &memcpy)",
     ];
-    let code: String = accesses.iter().map(|access| format!("    $x0 = LDRXui $sp, 0 :: {access}\n")).collect();
+    let code: String = accesses.iter().map(|access| format!("    $x0 = LDADDALX $x0, $sp :: {access}\n")).collect();
     check(
         "-mtriple=aarch64",
         &format!(
@@ -84,7 +83,12 @@ fn memory_operands_keep_all_that_they_say() {
 
 #[test]
 fn immediates_have_the_comments_of_their_target() {
-    let function = |code: &str| format!("name: f\nframeInfo: {{ maxCallFrameSize: 0 }}\nbody: |\n  bb.0:\n    {}\n", code.replace("; ", "\n    "));
+    let function = |code: &str| {
+        format!(
+            "name: f\nframeInfo: {{ maxCallFrameSize: 0 }}\nbody: |\n  bb.0:\n    {}\n",
+            code.replace("; ", "\n    ")
+        )
+    };
     check("-mtriple=thumbv7m", &function("$r0 = t2ADDri $r1, 14 /* wrong */, 11, $cpsr, $noreg; tBX_RET 14, $noreg"));
     check(
         "-mtriple=riscv64 -mattr=+v",
@@ -104,7 +108,7 @@ fn immediates_have_the_comments_of_their_target() {
 
 #[test]
 fn an_instruction_may_follow_the_brace_of_a_bundle() {
-    let file = "name: f\nbody: |\n  bb.0:\n    BUNDLE { NOOP\n    NOOP } BUNDLE {\n    NOOP\n    } RET64\n";
+    let file = "name: f\nbody: |\n  bb.0:\n    BUNDLE { NOOP\n    NOOP\n    } BUNDLE {\n    NOOP\n    } RET64\n";
     check("-mtriple=x86_64", file);
 }
 

@@ -43,6 +43,7 @@ impl Parser<'_> {
 
     /// The stack objects have been read.
     pub(super) fn frame_info(&mut self, mut entry: Entry) -> Parsed<()> {
+        let saves_registers = self.function.frame.iter().any(|(_, object)| object.callee_saved_register.is_some());
         self.function.frame.info = FrameInfo {
             is_frame_address_taken: entry.flag("isFrameAddressTaken")?,
             is_return_address_taken: entry.flag("isReturnAddressTaken")?,
@@ -61,7 +62,7 @@ impl Parser<'_> {
             has_va_start: entry.flag("hasVAStart")?,
             has_must_tail_in_var_arg_func: entry.flag("hasMustTailInVarArgFunc")?,
             has_tail_call: entry.flag("hasTailCall")?,
-            is_callee_saved_info_valid: entry.flag("isCalleeSavedInfoValid")?,
+            is_callee_saved_info_valid: entry.flag("isCalleeSavedInfoValid")? || saves_registers,
             local_frame_size: entry.number("localFrameSize")?,
             save_points: self.save_points(entry.maps("savePoint"))?,
             restore_points: self.save_points(entry.maps("restorePoint"))?,

@@ -38,7 +38,12 @@ pub(super) fn write(lines: &[&str], draft: &Draft, writer: &mut Writer, notes: &
                 format!("size: {size}, alignment: {}", size.next_power_of_two().min(ASSUMED_SIZE))
             });
         }
-        list(key, 2, with_ids(entries));
+        let mut entries = with_ids(entries);
+        if fixed {
+            // llc numbers fixed objects from the last that it reads, so only this order gives them their numbers back.
+            entries.reverse();
+        }
+        list(key, 2, entries);
     }
 
     let mut constants: BTreeMap<_, _> = listed("cp#")

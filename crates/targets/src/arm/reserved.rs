@@ -70,9 +70,9 @@ impl ReservedRegisters for Arm {
         if frame.ir().attribute("interrupt").is_none() {
             return;
         }
-        // An M-profile core saves for its handlers what an ordinary caller would.
+        // An M-profile core saves for its handlers what a caller would. `$r9` is not among that, even on Apple's systems.
         if target.has_feature("mclass") {
-            *saved = target.callee_saved(|_| false).to_vec();
+            *saved = [target.callee_saved(|_| false), &[target.reg_named("r9")]].concat();
         }
         if frame.ir().attribute("save-fp").is_some() && target.has_feature("fpregs") {
             let count = if target.has_feature("neon") { 32 } else { 16 };
