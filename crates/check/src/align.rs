@@ -82,8 +82,8 @@ fn key(function: &Function, line: Line, likeness: Likeness) -> u64 {
         Line::Inst(id) => id,
     };
     let inst = &function[id];
-    let explicit = inst.operands[..inst.explicit_operand_count()].iter().filter(|_| likeness < Likeness::Opcode);
-    explicit.fold(hash.hash_one(inst.opcode()), |key, operand| match operand.plain() {
+    let count = if likeness < Likeness::Opcode { inst.explicit_operand_count() } else { 0 };
+    inst.operands[..count].iter().fold(hash.hash_one(inst.opcode()), |key, operand| match operand.plain() {
         Operand::Reg(operand) if likeness == Likeness::Registers => match operand.reg {
             Reg::Virt(vreg) => hash.hash_one((key, &function[vreg].name, operand.sub)),
             other => hash.hash_one((key, other)),

@@ -5,12 +5,14 @@ use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, Reg
 use lanescope_target::{Opcode, OpcodeFlags};
 use rustc_hash::FxHashSet;
 
-use crate::model::{Side, Step, Version};
-use crate::product::Versions;
+use crate::model::{Step, Version};
+
+/// How many instructions are compared before the two sides of a branch are taken to differ.
+const LOOKAHEAD: usize = 1000;
 
 /// Where control goes next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum Continuation {
     Into { from: Option<BlockId>, block: BlockId },
     On(Position),
 }
@@ -23,55 +25,81 @@ pub enum Stop {
     Event(InstId),
     /// At the end of a block that has several successors and no branch to choose between them.
     Fork(BlockId),
-    /// At the end of a block that is never left, or in a loop without events.
-    Nowhere,
+    /// At the start of a block that has several predecessors.
+    Join(BlockId),
+    /// At the end of a block that has no successor, which control must never reach.
+    Unreachable,
+    /// In a loop without events, which is never left.
+    EndlessLoop,
+}
+
+/// What an indirect branch knows one of its destinations by.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Destination<'a> {
+    /// A jump table, and a position in it.
+    Entry(u32, usize),
+    /// The IR block whose address is taken.
+    Label(&'a str),
+    /// The number of a block that has nothing else to go by.
+    Number(u32),
 }
 
 pub struct Flow<'a> {
     pub version: &'a Version<'a>,
+    /// Conditional branches that are passed over, since the same instructions run whichever way they go.
+    pub redundant_branches: FxHashSet<InstId>,
+    pub stops_at_joins: bool,
     following: SecondaryMap<BlockId, Option<BlockId>>,
 }
-
-/// Conditional branches after which the same instructions run whichever way they go.
-#[derive(Default)]
-pub struct IdleBranches([FxHashSet<InstId>; 2]);
 
 impl<'a> Flow<'a> {
     pub fn new(version: &'a Version<'a>) -> Self {
         let mut following = SecondaryMap::new();
         version.function.blocks().windows(2).for_each(|pair| following[pair[0]] = Some(pair[1]));
-        Self { version, following }
+        Self { version, redundant_branches: FxHashSet::default(), stops_at_joins: false, following }
     }
 
+    /// Those of a bundle that must keep their place.
     pub fn events(&self, head: InstId) -> impl Iterator<Item = InstId> + '_ {
-        self.version.function.bundle(head).filter(|&id| self.version.decoded(id).is_event)
+        self.version.function.bundle(head).filter(|&id| {
+            let decoded = self.version.decoded(id);
+            decoded.is_event() && !decoded.is_movable
+        })
     }
 
     /// Adds the steps up to the next stop.
-    pub fn advance(&self, mut way: Way, idle: &IdleBranches, steps: &mut Vec<Step>) -> Stop {
-        let (function, mut entered) = (self.version.function, 0);
+    pub fn advance(&self, mut next: Continuation, steps: &mut Vec<Step>) -> Stop {
+        let (function, mut entered, mut has_stored) = (self.version.function, 0, false);
         loop {
-            let position = match way {
-                Way::On(position) => position,
-                Way::Into { .. } if entered > function.blocks().len() => return Stop::Nowhere,
-                Way::Into { from, block } => {
+            let position = match next {
+                Continuation::On(position) => position,
+                // A loop that stores is cut at one of its joins, so that the stores of every round are compared.
+                Continuation::Into { .. } if entered > function.blocks().len() && !has_stored => {
+                    return Stop::EndlessLoop;
+                }
+                Continuation::Into { from, block } => {
                     entered += 1;
                     steps.push(Step::Enter { from, block });
+                    let is_join = function[block].predecessors().len() > 1;
+                    if is_join && self.stops_at_joins || entered > function.blocks().len() && has_stored {
+                        return Stop::Join(block);
+                    }
                     Position { block, next: function.first_inst(block) }
                 }
             };
-            way = match position.next {
-                None => match *self.ways_off_end(position.block) {
-                    [] => return Stop::Nowhere,
+            next = match position.next {
+                None => match *self.continuations_at_end(position.block) {
+                    [] => return Stop::Unreachable,
                     [only] => only,
                     _ => return Stop::Fork(position.block),
                 },
                 Some(head) if self.events(head).next().is_none() => {
+                    has_stored |= self.version.decoded(head).is_movable;
                     steps.push(Step::Run(head));
-                    Way::On(function.after(head))
+                    Continuation::On(function.after(head))
                 }
-                Some(head) if self.is_jump(head) || idle.0[self.version.side as usize].contains(&head) => {
-                    self.ways(Stop::Event(head))[0]
+                Some(head) if self.is_jump(head) || self.redundant_branches.contains(&head) => {
+                    self.continuations(Stop::Event(head))[0]
                 }
                 Some(head) => return Stop::Event(head),
             };
@@ -93,23 +121,22 @@ impl<'a> Flow<'a> {
         inst.has(OpcodeFlags::BARRIER) && !machine.hooks.is_predicated(&machine.target, inst)
     }
 
-    /// The ways on from a stop: the branch targets in their order, then the next instruction.
-    pub fn ways(&self, stop: Stop) -> Vec<Way> {
+    /// The branch targets in their order, then the next instruction.
+    pub fn continuations(&self, stop: Stop) -> Vec<Continuation> {
         let function = self.version.function;
         let head = match stop {
             Stop::Start => {
-                return function.blocks().first().map(|&block| Way::Into { from: None, block }).into_iter().collect();
+                let entry = function.blocks().first();
+                return entry.map(|&block| Continuation::Into { from: None, block }).into_iter().collect();
             }
-            Stop::Fork(block) => return self.ways_off_end(block),
-            Stop::Nowhere => return Vec::new(),
+            Stop::Fork(block) => return self.continuations_at_end(block),
+            Stop::Join(block) => return vec![Continuation::On(Position { block, next: function.first_inst(block) })],
+            Stop::Unreachable | Stop::EndlessLoop => return Vec::new(),
             Stop::Event(head) => head,
         };
         let (own, mut targets, mut continues) = (function.block_of(head), Vec::new(), true);
         for (id, inst) in self.events(head).map(|id| (id, &function[id])) {
             targets.extend(named_blocks(inst));
-            if is_indirect(inst) {
-                targets.extend(indirect_targets(function, own));
-            }
             // Only the last call of a block can be the one that unwinds to its landing pad.
             let mut pads =
                 function[own].successors().filter(|&pad| inst.is_call() && function[pad].is_landing_pad()).peekable();
@@ -118,108 +145,132 @@ impl<'a> Flow<'a> {
             }
             continues &= !self.never_falls_through(inst);
         }
-        let taken = targets.into_iter().map(|block| Way::Into { from: Some(own), block });
-        taken.chain(continues.then(|| Way::On(function.after(head)))).collect()
+        targets.extend(self.indirect_destinations(head).into_iter().map(|(_, block)| block));
+        let taken = targets.into_iter().map(|block| Continuation::Into { from: Some(own), block });
+        taken.chain(continues.then(|| Continuation::On(function.after(head)))).collect()
     }
 
-    fn ways_off_end(&self, own: BlockId) -> Vec<Way> {
+    /// In an order that does not depend on the order of the successors. Empty unless the bundle branches indirectly.
+    pub fn indirect_destinations(&self, head: InstId) -> Vec<(Destination<'a>, BlockId)> {
+        let function = self.version.function;
+        if self.events(head).any(|id| is_indirect(&function[id])) {
+            indirect_destinations(function, function.block_of(head))
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn continuations_at_end(&self, own: BlockId) -> Vec<Continuation> {
         let function = self.version.function;
         let is_named =
             |block| function.insts(own).rev().any(|id| named_blocks(&function[id]).any(|named| named == block));
         let is_reached = |&block: &BlockId| {
             !function[block].is_landing_pad() && (self.following[own] == Some(block) || !is_named(block))
         };
-        function[own].successors().filter(is_reached).map(|block| Way::Into { from: Some(own), block }).collect()
+        let reached = function[own].successors().filter(is_reached);
+        reached.map(|block| Continuation::Into { from: Some(own), block }).collect()
     }
 
-    /// The next instruction that is neither a jump nor for debugging, unless the way there is not plain.
-    fn next_real(&self, mut way: Way) -> Option<InstId> {
+    pub fn find_redundant_branches(&mut self) {
+        let function = self.version.function;
+        let branches = function.blocks().iter().flat_map(|&block| function.terminators(block));
+        self.redundant_branches = branches.filter(|&id| self.is_redundant(id)).collect();
+    }
+
+    /// The next instruction that is neither a jump nor for debugging, unless a choice, a PHI or a bundle comes first.
+    fn next_real(&self, mut next: Continuation) -> Option<InstId> {
         let function = self.version.function;
         for _ in 0..LOOKAHEAD {
-            let position = match way {
-                Way::On(position) => position,
-                Way::Into { block, .. } => Position { block, next: function.first_inst(block) },
+            let position = match next {
+                Continuation::On(position) => position,
+                Continuation::Into { block, .. } => Position { block, next: function.first_inst(block) },
             };
-            way = match position.next {
-                None => Some(self.ways_off_end(position.block)).filter(|ways| ways.len() == 1)?[0],
-                Some(id) if self.is_jump(id) => self.ways(Stop::Event(id))[0],
-                Some(id) if function[id].is_debug() => Way::On(function.after(id)),
-                Some(id) => return Some(id).filter(|&id| !function[id].is_phi() && !function.is_bundled(id)),
+            next = match position.next {
+                None => match *self.continuations_at_end(position.block) {
+                    [only] => only,
+                    _ => return None,
+                },
+                Some(id) if self.is_jump(id) => self.continuations(Stop::Event(id))[0],
+                Some(id) if function[id].is_debug() => Continuation::On(function.after(id)),
+                Some(id) if function[id].is_phi() || function.is_bundled(id) => return None,
+                Some(id) => return Some(id),
             };
         }
         None
     }
 
-    fn is_idle(&self, branch: InstId) -> Option<()> {
+    fn is_redundant(&self, branch: InstId) -> bool {
         let (function, inst) = (self.version.function, &self.version.function[branch]);
         let is_plain = inst.has(OpcodeFlags::BRANCH)
             && !inst.is_call()
+            && !function.is_bundled(branch)
             && inst.defs().all(|def| self.version.decoder.is_reserved(def.reg));
-        let [taken, not_taken] = *self.ways(Stop::Event(branch)) else { return None };
+        let (true, &[taken, not_taken]) = (is_plain, &*self.continuations(Stop::Event(branch))) else { return false };
         let (mut pending, mut seen) = (vec![(taken, not_taken)], FxHashSet::default());
         while let Some((a, b)) = pending.pop() {
-            let (a, b) = (self.next_real(a)?, self.next_real(b)?);
-            if a != b && seen.insert((a, b)) {
-                let (ways_a, ways_b) = (self.ways(Stop::Event(a)), self.ways(Stop::Event(b)));
-                (is_plain && self.are_alike(a, b) && ways_a.len() == ways_b.len() && seen.len() < LOOKAHEAD)
-                    .then_some(())?;
-                pending.extend(ways_a.into_iter().zip(ways_b));
+            let (Some(a), Some(b)) = (self.next_real(a), self.next_real(b)) else { return false };
+            if a == b || !seen.insert((a, b)) {
+                continue;
             }
+            let [after_a, after_b] = [a, b].map(|id| self.continuations(Stop::Event(id)));
+            if !self.are_alike(a, b) || after_a.len() != after_b.len() || seen.len() == LOOKAHEAD {
+                return false;
+            }
+            pending.extend(after_a.into_iter().zip(after_b));
         }
-        (is_plain && !function.is_bundled(branch)).then_some(())
+        true
     }
 
     fn are_alike(&self, a: InstId, b: InstId) -> bool {
         let Version { function, decoder, objects, .. } = self.version;
-        let essence = |operand: &RegOperand| (operand.reg, operand.sub, operand.is_def(), operand.is_undef());
+        let outline = |operand: &RegOperand| (operand.reg, operand.sub, operand.is_def(), operand.is_undef());
         let slots = |id: InstId| function[id].operands.iter().filter_map(Operand::stack);
         decoder.signature(&function[a], objects) == decoder.signature(&function[b], objects)
-            && function[a].regs().map(essence).eq(function[b].regs().map(essence))
+            && function[a].regs().map(outline).eq(function[b].regs().map(outline))
             && slots(a).eq(slots(b))
-    }
-}
-
-/// How many instructions are compared before two ways are taken to differ.
-const LOOKAHEAD: usize = 1000;
-
-impl IdleBranches {
-    pub fn find(versions: Versions) -> Self {
-        let find = |version: &Version| {
-            let (flow, function) = (Flow::new(version), version.function);
-            let branches = function.blocks().iter().flat_map(|&block| function.terminators(block));
-            branches.filter(|&id| flow.is_idle(id).is_some()).collect()
-        };
-        Self([find(versions.before), find(versions.after)])
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0[Side::Before as usize].is_empty()
     }
 }
 
 fn named_blocks(inst: &Inst) -> impl Iterator<Item = BlockId> + '_ {
     let branches = inst.is_terminator() || inst.opcode() == Opcode::INLINEASM_BR;
-    inst.operands.iter().filter(move |_| branches).filter_map(Operand::block)
+    let operands = if branches { &inst.operands[..] } else { &[] };
+    operands.iter().filter_map(Operand::block)
 }
 
 fn is_indirect(inst: &Inst) -> bool {
-    let is_aimless = inst.has(OpcodeFlags::BRANCH) && named_blocks(inst).next().is_none();
-    (inst.has(OpcodeFlags::INDIRECT_BRANCH) || is_aimless) && !inst.has(OpcodeFlags::RETURN) && !inst.is_inline_asm()
+    let names_no_block = inst.has(OpcodeFlags::BRANCH) && named_blocks(inst).next().is_none();
+    (inst.has(OpcodeFlags::INDIRECT_BRANCH) || names_no_block)
+        && !inst.has(OpcodeFlags::RETURN)
+        && !inst.is_inline_asm()
 }
 
-/// The entries of the jump table that `block` ends by, or else its successors.
-fn indirect_targets(function: &Function, block: BlockId) -> Vec<BlockId> {
-    let operands = function.insts(block).rev().flat_map(|id| &function[id].operands);
-    let named = operands
-        .filter_map(|operand| if let Operand::JumpTable(id) = operand.plain() { Some(*id) } else { None })
-        .next();
-    let fitting = function
-        .jump_tables
-        .iter()
-        .filter(|table| table.blocks.iter().all(|&entry| function[block].has_successor(entry)));
-    // The table's address may have been hoisted out of the block.
-    let table = fitting
-        .max_by_key(|table| (Some(table.id) == named, table.blocks.len()))
-        .filter(|table| !table.blocks.is_empty());
-    table.map_or_else(|| function[block].successors().collect(), |table| table.blocks.clone())
+/// Every successor of `block`, under each name by which its indirect branch may reach it.
+fn indirect_destinations(function: &Function, block: BlockId) -> Vec<(Destination<'_>, BlockId)> {
+    let successors: FxHashSet<_> = function[block].successors().collect();
+    let mut operands = function.insts(block).rev().flat_map(|id| &function[id].operands);
+    let named =
+        operands.find_map(|operand| if let Operand::JumpTable(id) = operand.plain() { Some(*id) } else { None });
+    let mut tables: Vec<_> = function.jump_tables.iter().collect();
+    // The table's address may have been hoisted out of the block, and another's into it.
+    tables.retain(|table| table.blocks.iter().all(|entry| successors.contains(entry)));
+    if tables.iter().any(|table| Some(table.id) == named) {
+        tables.retain(|table| Some(table.id) == named);
+    }
+    let mut found = Vec::new();
+    for table in tables {
+        found.extend(
+            table.blocks.iter().enumerate().map(|(index, &entry)| (Destination::Entry(table.id, index), entry)),
+        );
+    }
+    let in_tables: FxHashSet<_> = found.iter().map(|&(_, entry)| entry).collect();
+    let is_direct = |to| function.terminators(block).any(|id| named_blocks(&function[id]).any(|named| named == to));
+    for to in function[block].successors().filter(|&to| !function[to].is_landing_pad()) {
+        match function[to].attributes.iter().find_map(|attribute| attribute.strip_prefix("ir-block-address-taken")) {
+            Some(label) => found.push((Destination::Label(label), to)),
+            None if in_tables.contains(&to) || is_direct(to) => {}
+            None => found.push((Destination::Number(function[to].number), to)),
+        }
+    }
+    found.sort_unstable();
+    found
 }

@@ -11,6 +11,15 @@ pub enum Verdict {
     Undecided(Doubt),
 }
 
+/// Bookkeeping that is off although the values are right, such as a stale live-in list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// Whole sentences.
+    pub message: String,
+    /// In the function after the step.
+    pub inst: Option<InstId>,
+}
+
 /// Why a step could be neither proved nor faulted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Doubt {
@@ -43,6 +52,12 @@ pub enum FindingKind {
     EarlyClobberOverlap,
     /// A register is read, and listed as live, although nothing has written it on some path.
     NeverWritten,
+    /// A spill or a reload reaches outside its slot.
+    OutsideSlot,
+    /// A pass that only moves values has changed a store, a call or a branch.
+    ForbiddenChange,
+    /// A return leaves the stack pointer or a callee-saved register changed.
+    NotRestored,
     /// Generic MIR that yields poison, or another value, for some input.
     Poison,
 }
@@ -85,6 +100,11 @@ pub struct Leg {
 impl Doubt {
     pub fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), before: None, after: None }
+    }
+
+    /// About an instruction of the function after the step.
+    pub(crate) fn at(id: InstId, reason: String) -> Self {
+        Self { reason, before: None, after: Some(id) }
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Command {
 /// Each with its name, how many inputs it takes, and the flags of our own that only some commands take.
 const COMMANDS: &[(Command, &str, RangeInclusive<usize>, &[&str])] = &[
     (Command::Transform, "", 1..=1, &["print-decisions"]),
-    (Command::Check, "check", 1..=2, &["function"]),
+    (Command::Check, "check", 1..=usize::MAX, &["each", "function", "json"]),
     (Command::Reduce, "reduce", 1..=2, &["function"]),
     (Command::Link, "link", 1..=1, &["base", "function", "note", "pass"]),
     (Command::Export, "export", 1..=2, &["function", "pass"]),

@@ -25,7 +25,7 @@ pub use dump::Margins;
 pub use log::{LogFunction, LogIndex, LogStep, Role, Surroundings};
 pub use machine::{Command, Tool, Vocabulary, current_triple};
 pub use note::{Note, NoteKind};
-pub use source::{Parsed, Source};
+pub use source::{Guesses, Parsed, Source};
 
 use note::Notes;
 use source::Form;

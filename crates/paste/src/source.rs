@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use lanescope_machine::Machine;
 use lanescope_mir::{
-    Diagnostic, Function, FunctionSource, IrFunction, Leniency, MirFile, NameKind, Place, SourceMap, Violation,
+    Diagnostic, Function, FunctionSource, InstId, IrFunction, Leniency, MirFile, NameKind, Place, RegMask, SourceMap,
+    Violation,
 };
 use lanescope_target::{OpcodeFlags, Target};
 
@@ -29,6 +30,7 @@ pub(crate) enum Form {
 pub(crate) struct DumpFacts {
     pub margins: Margins,
     pub has_footer: bool,
+    pub has_frame_layout: bool,
     /// The objects with this id and higher came with register allocation.
     pub first_spill_slot: Option<u32>,
     pub ir: IrFunction,
@@ -40,8 +42,18 @@ pub struct Parsed {
     pub machine: Machine,
     pub source_map: SourceMap,
     pub notes: Vec<Note>,
+    pub guesses: Guesses,
     /// Set for a dump that stops before the function does.
     pub truncation: Option<Violation>,
+}
+
+/// What the text does not say and the reader has supplied, so that no verdict may rest on it.
+#[derive(Clone, Debug, Default)]
+pub struct Guesses {
+    /// The call masks that stand for shortened ones.
+    pub masks: Vec<RegMask>,
+    /// The instructions that were given explicit operands which the text does not have.
+    pub repaired: Vec<InstId>,
 }
 
 impl<'a> Source<'a> {
@@ -94,11 +106,12 @@ impl<'a> Source<'a> {
         target: Arc<Target>,
         machine_for: impl FnOnce(&Function) -> Machine,
     ) -> Result<Parsed, Vec<Diagnostic>> {
-        let mut notes = Notes::default();
-        let (mut function, mut source_map) = self.repaired(source, target, &mut notes).map_err(|mut errors| {
-            self.translate(&mut errors);
-            errors
-        })?;
+        let (mut notes, mut guesses) = (Notes::default(), Guesses::default());
+        let (mut function, mut source_map) =
+            self.repaired(source, target, &mut notes, &mut guesses).map_err(|mut errors| {
+                self.translate(&mut errors);
+                errors
+            })?;
         let machine = machine_for(&function);
         if let Form::Fragment(_) = self.form {
             incoming::supply(&mut function, &machine, &mut notes);
@@ -114,7 +127,7 @@ impl<'a> Source<'a> {
                 message: "the dump is truncated: it stops before the function does".to_owned(),
             });
         }
-        Ok(Parsed { function, machine, source_map, notes: notes.0, truncation })
+        Ok(Parsed { function, machine, source_map, notes: notes.0, guesses, truncation })
     }
 
     fn repaired(
@@ -122,6 +135,7 @@ impl<'a> Source<'a> {
         source: &FunctionSource,
         target: Arc<Target>,
         notes: &mut Notes,
+        guesses: &mut Guesses,
     ) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
         let pack = target.pack.clone();
         // The key was reshaped for LLVM 22, and `llc` always prints it.
@@ -150,10 +164,10 @@ impl<'a> Source<'a> {
         }
         if !self.is_file() {
             let is_allocated_later = matches!(self.form, Form::Dump(DumpFacts { first_spill_slot: Some(_), .. }));
-            dump::name_masks(&mut function, &map, is_allocated_later, notes);
+            guesses.masks = dump::name_masks(&mut function, &map, is_allocated_later, notes);
         }
         let is_whole_dump = matches!(self.form, Form::Dump(DumpFacts { has_footer: true, .. }));
-        drift::repair(&mut function, &map, is_whole_dump, notes).map_err(|error| vec![error])?;
+        guesses.repaired = drift::repair(&mut function, &map, is_whole_dump, notes).map_err(|error| vec![error])?;
         match &self.form {
             Form::File => {}
             Form::Fragment(_) => {

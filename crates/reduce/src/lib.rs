@@ -11,8 +11,8 @@ use lanescope_driver::{Options, Run};
 use lanescope_reports::{Link, export};
 
 use cuts::Cut;
-pub use subject::Subject;
 use subject::Symptom;
+pub use subject::{Origin, Subject};
 
 pub const NOTHING_TO_REDUCE: &str = "the checker has no finding, so there is nothing to reduce";
 
@@ -53,7 +53,13 @@ impl Reducer {
             return Ok(reducer);
         }
         let (before, after, options) = (function(first - 1)?, function(step)?, run.options.clone());
-        Self::new(Subject::Pair { before, after, options, is_in_log: run.stages[step].is_dump() })
+        let passes = run.passes_in(first..=step).into_iter().map(str::to_owned).collect();
+        Self::new(Subject::Pair {
+            before,
+            after,
+            options,
+            origin: Origin { passes, is_in_log: run.stages[step].is_dump() },
+        })
     }
 
     /// Fails, saying why, if the subject has no finding.

@@ -5,7 +5,7 @@ use lanescope_mir::{Function, InstId, IrSection, MirFile, PrintOptions, print_fi
 use lanescope_target::Opcode;
 
 use super::cuts::{Cut, Place, weight};
-use lanescope_driver::verdicts::{Finding, FindingKind, Judgement, judge, judge_dumps};
+use lanescope_driver::verdicts::{Finding, FindingKind, Judgement, Step};
 use lanescope_driver::{Input, Keep, Needs, Options, Run};
 
 #[derive(Clone)]
@@ -14,7 +14,14 @@ pub enum Subject {
     /// A function that our pipeline breaks under these options.
     Run { function: Function, options: Options },
     /// A step of any compiler. Both sides are cut alike, and `after` is no longer what that compiler would make.
-    Pair { before: Function, after: Function, options: Options, is_in_log: bool },
+    Pair { before: Function, after: Function, options: Options, origin: Origin },
+}
+
+/// Where a pair is from, which decides what counts as a finding in it.
+#[derive(Clone, Default)]
+pub struct Origin {
+    pub passes: Vec<String>,
+    pub is_in_log: bool,
 }
 
 /// What makes two findings the same.
@@ -55,8 +62,8 @@ impl Subject {
     /// Nothing if there is no finding. Fails if the options do not make a pipeline.
     pub(super) fn symptom(&self) -> Result<Option<Symptom>, String> {
         match self {
-            Self::Pair { before, after, options, is_in_log } => {
-                let judgement = judge_pair(before, after, options, *is_in_log);
+            Self::Pair { before, after, options, origin } => {
+                let judgement = judge_pair(before, after, options, origin);
                 let others = judgement.findings().iter().map(|finding| finding.inst).collect();
                 Ok(judgement.findings().first().map(|first| Symptom { others, ..Symptom::of(first, after, None) }))
             }
@@ -75,12 +82,12 @@ impl Subject {
             verify(function, &options.machine(function).always_live(function)).is_empty()
         };
         match self {
-            Self::Pair { before, after, options, is_in_log } => {
+            Self::Pair { before, after, options, origin } => {
                 if !is_valid(before, options) || (symptom.kind != FindingKind::Invalid && !is_valid(after, options)) {
                     return false;
                 }
                 // Any further finding might be the work of a cut, and would mislead whoever reads the result.
-                let judgement = judge_pair(before, after, options, *is_in_log);
+                let judgement = judge_pair(before, after, options, origin);
                 judgement.findings().iter().all(|finding| symptom.others.contains(&finding.inst))
                     && judgement.findings().iter().any(|finding| symptom.is(finding, after))
             }
@@ -148,23 +155,24 @@ impl Subject {
                 let smaller = Some(apply(function, 0, options)).filter(|smaller| weight(smaller) < weight(function))?;
                 Some(Self::Run { function: as_printed(&smaller)?, options: options.clone() })
             }
-            Self::Pair { before, after, options, is_in_log } => {
+            Self::Pair { before, after, options, origin } => {
                 let (old, new) = (apply(before, 0, options), apply(after, 1, options));
                 let is_smaller = weight(&old) + weight(&new) < weight(before) + weight(after);
                 is_smaller.then(|| Self::Pair {
                     before: old,
                     after: new,
                     options: options.clone(),
-                    is_in_log: *is_in_log,
+                    origin: origin.clone(),
                 })
             }
         }
     }
 }
 
-fn judge_pair(before: &Function, after: &Function, options: &Options, is_in_log: bool) -> Judgement {
-    let judge = if is_in_log { judge_dumps } else { judge };
-    judge(before, after, &options.machine(after))
+fn judge_pair(before: &Function, after: &Function, options: &Options, origin: &Origin) -> Judgement {
+    let (machine, passes) = (options.machine(after), Vec::from_iter(origin.passes.iter().map(String::as_str)));
+    Step { passes: &passes, dumps: origin.is_in_log.then(Default::default), ..Step::new(before, after, &machine) }
+        .judge()
 }
 
 /// Whether the first finding of our passes is still the symptom.

@@ -4,7 +4,6 @@
 //! the piece that has the value there, and is repeated wherever the value moves on later in its block.
 
 use lanescope_analysis::{LiveEditor, LiveRange, Respacing, Slot};
-use lanescope_machine::semantics::is_big_endian;
 use lanescope_mir::{Inst, InstId, Operand, Position, Reg, RegOperand, StackRef, VReg};
 use lanescope_pass::Allocation;
 use lanescope_target::{Opcode, SubReg};
@@ -177,7 +176,11 @@ fn point_at(code: &LiveEditor, inst: &mut Inst, index: usize, home: Option<Home>
         _ if inst.opcode() == Opcode::DBG_PHI => return false,
         (Some(Home::Slot(slot)), Some(bits)) => {
             let from_top = function.frame[slot].size as u32 * 8 - bits.end.min(function.frame[slot].size as u32 * 8);
-            let offset = if is_big_endian(&function.target) && operand.sub.is_part() { from_top } else { bits.start };
+            let offset = if code.machine().hooks.is_big_endian(&function.target) && operand.sub.is_part() {
+                from_top
+            } else {
+                bits.start
+            };
             inst.describe_in_part_of_slot(index, slot, offset / 8);
         }
         _ => inst.regs_mut().for_each(|operand| *operand = RegOperand::read(Reg::None)),

@@ -6,6 +6,7 @@ use lanescope_machine::hooks::{
 use lanescope_machine::{FrameNeeds, Semantics};
 use lanescope_pass::Round;
 use lanescope_passes::{branch_folder, copy_propagation, phi_elimination, post_ra_pseudos, two_address};
+use lanescope_target::Target;
 
 use crate::{Backend, Pipeline};
 
@@ -17,7 +18,6 @@ impl Branches for TablesOnly {}
 impl Copies for TablesOnly {}
 impl MemoryFolding for TablesOnly {}
 impl Modes for TablesOnly {}
-impl Semantics for TablesOnly {}
 impl Spilling for TablesOnly {}
 impl TwoAddress for TablesOnly {}
 
@@ -32,6 +32,21 @@ impl ReservedRegisters for TablesOnly {
         frame.may_realign_stack()
             && self.reserves_frame_pointer(frame)
             && (self.reserves_base_pointer(frame) || !frame.has_variable_sized_objects())
+    }
+}
+
+impl Semantics for TablesOnly {
+    fn has_semantics(&self) -> bool {
+        false
+    }
+
+    fn is_big_endian(&self, target: &Target) -> bool {
+        let arch = target.spec.triple.split('-').next().unwrap_or_default();
+        match &*target.name {
+            "m68k" | "lanai" => true,
+            "mips" | "sparc" => !arch.ends_with("el"),
+            _ => arch == "bpfeb",
+        }
     }
 }
 

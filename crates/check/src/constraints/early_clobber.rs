@@ -6,7 +6,7 @@ use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Reg, RegOperand};
 
 use crate::model::is_for_liveness;
-use crate::{Finding, FindingKind};
+use crate::verdict::{Finding, FindingKind};
 
 pub fn check(before: &Function, after: &Function, machine: &Machine) -> Vec<Finding> {
     let found: Vec<_> = overlaps(after, machine).collect();

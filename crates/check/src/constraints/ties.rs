@@ -2,14 +2,16 @@
 
 use lanescope_mir::{Function, InstId};
 
-use crate::{Finding, FindingKind};
+use crate::verdict::{Finding, FindingKind};
 
 /// The tied sources that are not their result's register, and how many are.
-fn survey(function: &Function) -> (Vec<(InstId, usize)>, usize) {
+fn survey(function: &Function, repaired: &[InstId]) -> (Vec<(InstId, usize)>, usize) {
     let (mut broken, mut kept) = (Vec::new(), 0);
     for (id, inst) in function.all_insts().map(|id| (id, &function[id])) {
         for (index, source) in inst.indexed_regs().filter(|(_, source)| source.is_use()) {
             match inst.tied_to(source) {
+                // The repair of an old dump may have made this operand up.
+                _ if source.is_undef() && repaired.contains(&id) => {}
                 Some(result) if (result.reg, result.sub) == (source.reg, source.sub) => kept += 1,
                 Some(_) if source.reg != lanescope_mir::Reg::None => broken.push((id, index)),
                 _ => {}
@@ -19,8 +21,8 @@ fn survey(function: &Function) -> (Vec<(InstId, usize)>, usize) {
     (broken, kept)
 }
 
-pub fn check(before: &Function, after: &Function) -> Vec<Finding> {
-    let ((was_broken, was_kept), (mut broken, kept)) = (survey(before), survey(after));
+pub fn check(before: &Function, after: &Function, repaired: [&[InstId]; 2]) -> Vec<Finding> {
+    let ((was_broken, was_kept), (mut broken, kept)) = (survey(before, repaired[0]), survey(after, repaired[1]));
     // MIR does not say whether ties have been lowered, so it is told from what has become of them.
     let was_lowered = was_broken.is_empty() && was_kept > 0 && !before.properties.is_ssa;
     let is_being_lowered = broken.len() < was_broken.len() && kept > was_kept;

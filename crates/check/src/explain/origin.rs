@@ -4,17 +4,18 @@ use lanescope_machine::semantics::{Meaning, VectorLength};
 use lanescope_mir::{InstId, RegOperand};
 use lanescope_target::{PhysReg, SubReg};
 
-use super::{lanes, mention};
-use crate::Origin;
-use crate::model::{Absence, Action, Location, Piece, Role, Source, Span, Value, Version};
+use super::lanes;
+use crate::model::{Action, Location, Piece, Role, Source, Span, UndefCause, Value, Version};
+use crate::verdict::Origin;
 
 /// `piece` is from [`by_arguments`], and `is_deleted` tells the instructions that the step has deleted.
 pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bool) -> Origin {
     let function = version.function;
-    let maker = piece.by.map_or_else(String::new, |by| match is_deleted(by) {
-        true => format!("the {} that this pass deleted", function.opcode_name(by)),
-        false => mention(function, by),
-    });
+    let maker = match piece.by {
+        Some(by) if is_deleted(by) => format!("the {} that this pass deleted", function.opcode_name(by)),
+        Some(by) => version.mention(by),
+        None => String::new(),
+    };
     let extends_sign = |by| {
         let decoded = version.decoded(by);
         matches!(decoded.action, Action::Means(Meaning::Extension { bits, .. }) if piece.offset >= bits)
@@ -22,11 +23,18 @@ pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bo
     let description = match piece.source {
         Source::Entry(Location::Cell(cell)) => incoming(version, cell, piece),
         Source::Entry(Location::Slot(slot)) => format!("what was in {slot} before anything was stored there"),
-        Source::Entry(_) | Source::Undefined(Absence::Dead) => "bits that the function never wrote".to_owned(),
-        Source::Undefined(Absence::Declared) => format!("nothing, since {maker} leaves it undefined"),
-        Source::Undefined(Absence::UndefFlag) => format!("nothing, because of an 'undef' flag on {maker}"),
-        Source::Undefined(Absence::Clobbered) => format!("whatever {maker} left when it clobbered the register"),
-        Source::Undefined(Absence::AboveCopy) | Source::ClearedIf(_) => {
+        Source::Entry(_) | Source::Undefined(UndefCause::Dead) => "bits that the function never wrote".to_owned(),
+        Source::Undefined(UndefCause::Declared) => format!("nothing, since {maker} leaves it undefined"),
+        Source::Undefined(UndefCause::UndefFlag) => format!("nothing, because of an 'undef' flag on {maker}"),
+        Source::Undefined(UndefCause::Clobbered) => format!("whatever {maker} left when it clobbered the register"),
+        Source::Undefined(UndefCause::Overwritten) => {
+            format!("what {maker} left above the narrower register that it wrote")
+        }
+        Source::Memory(_) => format!("what {maker} left in memory"),
+        Source::Result(_, Role::Unwound(reg)) => {
+            format!("what the unwinder put in {} after {maker}", function.reg_text(widest_holder(version, reg)))
+        }
+        Source::Undefined(UndefCause::AboveCopy) | Source::ClearedIf(_) => {
             format!("whatever was there before {maker}, which may vanish and clear nothing")
         }
         Source::Cleared => format!("zero, from {maker}"),
@@ -41,6 +49,14 @@ pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bo
         Source::Later => format!("the result of {maker}"),
     };
     Origin { description, inst: piece.by }
+}
+
+/// The register that a landing pad lists, of which `cell` is a part.
+fn widest_holder(version: &Version, cell: PhysReg) -> PhysReg {
+    let function = version.function;
+    let pads = function.blocks().iter().filter(|&&block| function[block].is_landing_pad());
+    let mut listed = pads.flat_map(|&pad| &function[pad].live_ins).map(|&(reg, _)| reg);
+    listed.find(|&reg| function.target.includes(reg, cell)).unwrap_or(cell)
 }
 
 fn number(piece: Piece) -> String {
@@ -78,7 +94,7 @@ pub fn by_arguments(version: &Version, value: &Value) -> Value {
         match arguments(version).find_map(place) {
             Some((reg, offset)) => Piece { source: Source::Entry(Location::Cell(reg)), offset, ..piece },
             None if version.decoder.reserved.contains(cell.index()) => piece,
-            None => Piece { source: Source::Undefined(Absence::Dead), offset: 0, ..piece },
+            None => Piece { source: Source::Undefined(UndefCause::Dead), offset: 0, ..piece },
         }
     };
     Value(value.0.iter().copied().map(restate).collect())

@@ -8,10 +8,13 @@ use lanescope_target::LaneMask;
 
 use super::lanes;
 use super::origin::{by_arguments, origin};
-use crate::model::{Execution, Hop, Location, Piece, Read, RunId, Source, Span, Step, Terms, Value, Version, overlay};
-use crate::product::{Product, StretchId, Versions};
-use crate::proof::{Failure, Goal, Link, Novelty};
-use crate::{BrokenLanes, Finding, FindingKind, Leg, pair_instructions};
+use crate::align::pair_instructions;
+use crate::model::{
+    Execution, Location, Piece, Read, RunId, Source, Span, Step, Terms, Value, Version, Versions, Write, overlay,
+};
+use crate::product::{Product, StretchId};
+use crate::proof::{ChangedCode, Failure, Goal, Link};
+use crate::verdict::{BrokenLanes, Finding, FindingKind, Leg};
 
 /// One function's way along the path.
 struct Replay {
@@ -28,11 +31,12 @@ struct Level {
     bit: u32,
 }
 
-pub fn finding(versions: Versions, product: &Product, novelty: &Novelty, failure: &Failure) -> Finding {
-    let (path, levels) = (path(product, failure), levels(failure));
+pub fn finding(versions: Versions, product: &Product, changes: &ChangedCode, failure: &Failure) -> Finding {
+    let Goal::Event { stretch, event, .. } = failure.goal else { unreachable!("only an event reads a wrong value") };
+    let (path, levels) = (path(product, stretch, failure), levels(failure));
     let mut terms = Terms::default();
-    let old = replay(versions.before, &path, |id| &product.stretches[id].before, failure.event, &mut terms);
-    let new = replay(versions.after, &path, |id| &product.stretches[id].after, failure.event, &mut terms);
+    let old = replay(versions.before, &path, |id| &product.stretches[id].before, event, &mut terms);
+    let new = replay(versions.after, &path, |id| &product.stretches[id].after, event, &mut terms);
 
     // The blame passes to an instruction that is the right one but was given a wrong operand.
     let (mut runs, mut blamed) = ((old.event, new.event), None);
@@ -46,8 +50,8 @@ pub fn finding(versions: Versions, product: &Product, novelty: &Novelty, failure
         let (Some(Source::Result(a, _)), Some(Source::Result(b, _))) = (source(expected), source(found)) else { break };
         let (a_inst, b_inst) = (terms.runs[a].inst, terms.runs[b].inst);
         let is_in_step =
-            novelty.are_counterparts(a_inst, b_inst) && terms.runs[a].events_before == terms.runs[b].events_before;
-        if terms.runs[b].event.is_some() || !(is_in_step || novelty.has_arrived(b_inst)) {
+            changes.are_counterparts(a_inst, b_inst) && terms.runs[a].events_before == terms.runs[b].events_before;
+        if terms.runs[b].event.is_some() || !(is_in_step || changes.has_arrived(b_inst)) {
             break;
         }
         runs = (a, b);
@@ -71,11 +75,10 @@ pub fn finding(versions: Versions, product: &Product, novelty: &Novelty, failure
 }
 
 /// From the entry to the stretch of the event.
-fn path(product: &Product, failure: &Failure) -> Vec<StretchId> {
-    let mut path = vec![failure.stretch];
-    let go_back_to = |junction, path: &mut Vec<StretchId>| {
-        while let Some(from) =
-            path.last().map(|&stretch| product.stretches[stretch].from).filter(|&from| from != junction)
+fn path(product: &Product, stretch: StretchId, failure: &Failure) -> Vec<StretchId> {
+    let mut path = vec![stretch];
+    let go_back_to = |point, path: &mut Vec<StretchId>| {
+        while let Some(from) = path.last().map(|&stretch| product.stretches[stretch].from).filter(|&from| from != point)
         {
             path.push(product.arrivals[from][0]);
         }
@@ -163,22 +166,24 @@ fn describe(
     let (expected, mut found_origin) = (origin(versions.before, wanted, &is_deleted), origin(after, got, &|_| false));
     if expected.description == found_origin.description {
         let is_same = survivors.iter().any(|&pair| Some(pair) == wanted.by.zip(got.by));
-        found_origin.description = match is_same {
-            true => "that of another round of the loop".to_owned(),
-            false => found_origin.description.replacen(" of the ", " of another ", 1),
+        found_origin.description = if is_same {
+            "that of another round of the loop".to_owned()
+        } else {
+            found_origin.description.replacen(" of the ", " of another ", 1)
         };
     }
     // A write may have carried more than the bits that went wrong.
     let wrong = found.value.slice(bits.start, got.width).0[0];
-    let narrowed = |hop: Hop| {
-        let start = hop.span.start + wrong.offset.saturating_sub(hop.offset);
-        Hop { span: Span { start, width: wrong.width.min(hop.span.width), ..hop.span }, ..hop }
+    let narrowed = |write: Write| {
+        let start = write.span.start + wrong.offset.saturating_sub(write.offset);
+        Write { span: Span { start, width: wrong.width.min(write.span.width), ..write.span }, ..write }
     };
-    let mut hops: Vec<Hop> =
-        std::iter::successors(got.via, |&hop| terms.hops[hop].previous).map(|hop| narrowed(terms.hops[hop])).collect();
-    hops.reverse();
-    let placed_by = hops.last().map(|hop| hop.inst).filter(|&last| Some(last) != got.by);
-    let placement = placed_by.map(|by| format!(", put there by {}", super::mention(function, by))).unwrap_or_default();
+    let mut writes: Vec<Write> = std::iter::successors(got.via, |&write| terms.writes[write].previous)
+        .map(|write| narrowed(terms.writes[write]))
+        .collect();
+    writes.reverse();
+    let placed_by = writes.last().map(|write| write.inst).filter(|&last| Some(last) != got.by);
+    let placement = placed_by.map(|by| format!(", put there by {}", after.mention(by))).unwrap_or_default();
     let message = format!(
         "{} reads {name}. It should be {}, but it holds {}{placement}.",
         function.opcode_name(id),
@@ -188,8 +193,8 @@ fn describe(
 
     let lanes = operand.map_or(LaneMask::ALL, |operand| lanes::mask(after, &operand, &bits));
     let register = operand.map_or(Reg::None, |operand| operand.reg);
-    let last = Leg { register, lanes, slot: slot.filter(|_| operand.is_none()), from: None, to: id };
-    let trail = trail(after, got, &hops, last);
+    let last = Leg { register, lanes, slot: if operand.is_none() { slot } else { None }, from: None, to: id };
+    let trail = trail(after, got, &writes, last);
     let position = operand.and_then(|operand| {
         function[id].indexed_regs().find(|(_, own)| own.is_use() && (own.reg, own.sub) == (operand.reg, operand.sub))
     });
@@ -200,7 +205,7 @@ fn describe(
             .filter(|&index| function[id].reg_at(index) == operand.as_ref())
             .or(position.map(|(index, _)| index)),
         lanes: Some(BrokenLanes { register, lanes, name, expected, found: found_origin, placed_by, trail }),
-        path: blocks(after, steps, got.by, hops.first().map(|hop| hop.time)),
+        path: blocks(after, steps, got.by, writes.first().map(|write| write.time)),
         ..Finding::new(FindingKind::WrongValue, message, Some(id))
     }
 }
@@ -221,11 +226,11 @@ fn broken_bits(expected: &Value, found: &Value, bit: u32) -> (Range<u32>, Piece,
 }
 
 /// `last` is the register or slot that is finally read.
-fn trail(after: &Version, got: Piece, hops: &[Hop], last: Leg) -> Vec<Leg> {
+fn trail(after: &Version, got: Piece, writes: &[Write], last: Leg) -> Vec<Leg> {
     let mut trail = Vec::new();
     let mut held = |register, lanes, slot, from| trail.push(Leg { register, lanes, slot, from, to: last.to });
     // An argument or a clobber gets into its first register without a write.
-    if let Some(first) = hops.first().filter(|first| Some(first.inst) != got.by) {
+    if let Some(first) = writes.first().filter(|first| Some(first.inst) != got.by) {
         let argument = match got.source {
             Source::Entry(Location::Cell(reg)) => Some(Reg::Phys(reg)),
             _ => None,
@@ -233,35 +238,38 @@ fn trail(after: &Version, got: Piece, hops: &[Hop], last: Leg) -> Vec<Leg> {
         let source = argument.or_else(|| after.function[first.inst].uses().map(|source| source.reg).next());
         held(source.unwrap_or_default(), LaneMask::ALL, None, got.by);
     }
-    for hop in &hops[..hops.len().saturating_sub(1)] {
-        match (hop.span.location, hop.operand) {
-            (Location::Slot(slot), _) => held(Reg::None, LaneMask::ALL, Some(slot), Some(hop.inst)),
+    for write in &writes[..writes.len().saturating_sub(1)] {
+        match (write.span.location, write.operand) {
+            (Location::Slot(slot), _) => held(Reg::None, LaneMask::ALL, Some(slot), Some(write.inst)),
             (_, Some(operand)) => {
-                held(operand.reg, lanes::mask_of_span(after, &operand, hop.span), None, Some(hop.inst))
+                held(operand.reg, lanes::mask_of_span(after, &operand, write.span), None, Some(write.inst))
             }
-            (Location::Virtual(vreg), None) => {
-                held(vreg.into(), lanes::mask_of_span(after, &RegOperand::read(vreg), hop.span), None, Some(hop.inst))
-            }
-            (Location::Cell(reg), None) => held(reg.into(), LaneMask::ALL, None, Some(hop.inst)),
+            (Location::Virtual(vreg), None) => held(
+                vreg.into(),
+                lanes::mask_of_span(after, &RegOperand::read(vreg), write.span),
+                None,
+                Some(write.inst),
+            ),
+            (Location::Cell(reg), None) => held(reg.into(), LaneMask::ALL, None, Some(write.inst)),
             _ => {}
         }
     }
-    trail.push(Leg { from: hops.last().map(|hop| hop.inst).or(got.by), ..last });
+    trail.push(Leg { from: writes.last().map(|write| write.inst).or(got.by), ..last });
     for index in 1..trail.len() {
         trail[index - 1].to = trail[index].from.unwrap_or(last.to);
     }
     trail
 }
 
-/// Those from the last run of `cause` before the first hop, or from the entry, to the end of `steps`.
-fn blocks(after: &Version, steps: &[Step], cause: Option<InstId>, first_hop: Option<usize>) -> Vec<BlockId> {
+/// Those from the last run of `cause` before the first write, or from the entry, to the end of `steps`.
+fn blocks(after: &Version, steps: &[Step], cause: Option<InstId>, first_write: Option<usize>) -> Vec<BlockId> {
     let function = after.function;
     let is_cause = |step: &Step| match (*step, cause) {
         (Step::Run(head), Some(cause)) => head == function.bundle_head(cause),
         (Step::Enter { block, .. }, Some(cause)) => function[cause].is_phi() && block == function.block_of(cause),
         (_, None) => false,
     };
-    let start = steps[..first_hop.map_or(steps.len(), |time| steps.len().min(time + 1))]
+    let start = steps[..first_write.map_or(steps.len(), |time| steps.len().min(time + 1))]
         .iter()
         .rposition(is_cause)
         .unwrap_or(0);

@@ -29,6 +29,8 @@ pub struct Shape {
     /// The bits that a write to it clears, and the rule that says so.
     pub above: SmallVec<[Span; 1]>,
     pub zeroing: Option<Zeroing>,
+    /// The bits that a write to it destroys.
+    pub overwritten: SmallVec<[Span; 1]>,
 }
 
 pub struct Geometry {
@@ -42,7 +44,7 @@ pub struct Geometry {
 
 type Memo<Key, Answer> = RefCell<FxHashMap<Key, Rc<Answer>>>;
 
-fn recall<Key: std::hash::Hash + Eq, Answer>(
+fn memoized<Key: std::hash::Hash + Eq, Answer>(
     memo: &Memo<Key, Answer>,
     key: Key,
     work: impl FnOnce() -> Answer,
@@ -76,7 +78,7 @@ impl Geometry {
     }
 
     pub fn physical(&self, reg: PhysReg) -> Rc<Shape> {
-        recall(&self.physical, reg, || {
+        memoized(&self.physical, reg, || {
             let cells = self.cells(reg, NOMINAL_BITS);
             let mut shape =
                 Shape { spans: cells.iter().copied().collect(), width: width_of(&cells), ..Shape::default() };
@@ -89,6 +91,11 @@ impl Geometry {
                     }
                 }
             }
+            if let Some(wide) = self.hooks.overwritten_with(&self.target, reg) {
+                shape
+                    .overwritten
+                    .extend(self.cells(wide, NOMINAL_BITS).iter().filter(|cell| !cells.contains(cell)).copied());
+            }
             shape
         })
     }
@@ -97,7 +104,7 @@ impl Geometry {
         let Some(class) = function[vreg].class() else {
             return Shape::of(Span { location: Location::Virtual(vreg), start: 0, width: NOMINAL_BITS });
         };
-        let mut shape = Shape::clone(&recall(&self.parts, (class, sub), || self.part_of_class(class, sub)));
+        let mut shape = Shape::clone(&memoized(&self.parts, (class, sub), || self.part_of_class(class, sub)));
         for span in shape.spans.iter_mut().chain(&mut shape.above) {
             span.location = if matches!(span.location, Location::Above(_)) {
                 Location::Above(vreg)
@@ -123,10 +130,11 @@ impl Geometry {
         let place = |cell: &Span| Some(Span { start: whole.position_of(*cell)?, ..from_zero(cell.width) });
         let mut shape = Shape { spans: joined(part.spans.iter().filter_map(place)).collect(), ..Shape::clone(&part) };
         shape.above = joined(part.above.iter().filter_map(place)).collect();
+        shape.overwritten.clear();
         if self.hooks.zeroing(target, member).is_some() {
             shape.above.push(Span { location: Location::Above(anyone), start: 0, width: 1 });
         }
-        // X86's scalar classes use only the low bits of their vector registers.
+        // A class of scalars may use only the low bits of its vector registers.
         if sub.is_whole() && target.sub_regs(member).is_empty() && target.bits(class) < shape.width {
             (shape.spans[0].width, shape.width) = (target.bits(class).max(1), target.bits(class).max(1));
         }
@@ -135,7 +143,7 @@ impl Geometry {
 
     /// The cells, by the number of their register, that a call with `mask` leaves alone.
     pub fn survivors(&self, mask: &RegMask) -> Rc<FixedBitSet> {
-        recall(&self.survivors, mask.clone(), || {
+        memoized(&self.survivors, mask.clone(), || {
             let preserved = self.target.all_registers().filter(|&reg| !mask.clobbers(&self.target, reg));
             let with_parts = |reg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);
             preserved.flat_map(with_parts).map(PhysReg::index).collect()
@@ -144,13 +152,12 @@ impl Geometry {
 
     /// From the lowest bit up, as far as the pack tells. `stated_bits` is for a register that is in no class.
     fn cells(&self, reg: PhysReg, stated_bits: u32) -> Rc<Vec<Span>> {
-        recall(&self.cells, reg, || {
+        memoized(&self.cells, reg, || {
             let target = &self.target;
             let classes = || target.all_classes().filter(|&class| target.members(class).contains(reg));
             let is_covered = classes().any(|class| target.class(class).covered_by_sub_regs);
             let mut parts = target.sub_regs(reg).to_vec();
-            // Hexagon's vector pairs have a part that only tells them from their reversed twins.
-            parts.retain(|&(index, part)| !(is_covered && self.is_phantom(index, part)));
+            parts.retain(|&(index, part)| !(is_covered && self.hooks.is_marker_part(target, index, part)));
             // Elements first and whole, so that a tuple's cells lie as they do in memory.
             parts.sort_by_cached_key(|&(index, part)| {
                 let is_element = !self.is_tuple(part)
@@ -158,7 +165,7 @@ impl Geometry {
                         .sub_regs(reg)
                         .iter()
                         .any(|&(_, other)| other != part && target.includes(other, part) && !self.is_tuple(other));
-                let name = target.sub_reg_names[index].replace("lo", "0").replace("hi", "1");
+                let name = self.hooks.part_order(target, index);
                 (!is_element, target.bit_range(index).map_or(u32::MAX, |bits| bits.start), name)
             });
             let mut cells = Vec::new();
@@ -168,19 +175,17 @@ impl Geometry {
                     self.cells(part, bits).iter().copied().filter(|cell| !cells.contains(cell)).collect();
                 cells.extend(fresh);
             }
-            let bits = classes().map(|class| target.bits(class)).max().filter(|_| !target.is_artificial(reg));
+            let bits = if target.is_artificial(reg) { None } else { classes().map(|class| target.bits(class)).max() };
             let own = match bits {
                 _ if cells.is_empty() => bits.unwrap_or(stated_bits).max(1),
                 Some(bits) if !is_covered => bits.saturating_sub(width_of(&cells)),
                 _ => 0,
             };
-            cells.extend((own > 0).then_some(Span { location: Location::Cell(reg), start: 0, width: own }));
+            if own > 0 {
+                cells.push(Span { location: Location::Cell(reg), start: 0, width: own });
+            }
             cells
         })
-    }
-
-    fn is_phantom(&self, index: SubReg, part: PhysReg) -> bool {
-        self.target.name == "hexagon" && self.target.is_artificial(part) && self.target.bit_range(index).is_none()
     }
 
     /// Whether it has two parts that code can name and that do not overlap.

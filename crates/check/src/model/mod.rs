@@ -4,6 +4,7 @@
 //! ends up holding a [`Value`]: pieces of those, of constants, and of the results of uninterpreted instructions.
 
 mod decode;
+mod decoder;
 mod execute;
 mod geometry;
 mod operands;
@@ -13,11 +14,14 @@ mod state;
 mod value;
 mod version;
 
-pub use decode::{Action, Decoded, Decoder, Side};
+pub use decode::{Action, Decoded, Effect};
+pub use decoder::{Decoder, has_frame_layout, written_registers};
 pub use execute::{Execution, Step};
 pub use geometry::Geometry;
 pub use operands::is_for_liveness;
 pub use signature::{Signature, Signatures};
 pub use state::State;
-pub use value::{Absence, Hop, Location, Piece, Read, Role, Run, RunId, Source, Span, Terms, Value, Weight, overlay};
-pub use version::Version;
+pub use value::{
+    Extent, Location, Piece, Read, Role, Run, RunId, Severity, Source, Span, Terms, UndefCause, Value, Write, overlay,
+};
+pub use version::{Side, Version, Versions};

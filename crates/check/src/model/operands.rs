@@ -25,14 +25,30 @@ pub fn is_described(machine: &Machine, inst: &Inst, operand: &RegOperand) -> boo
     !operand.is_implicit() || operand.reg.phys().is_some_and(|reg| listed.contains(&reg))
 }
 
+pub fn is_asm_clobber(inst: &Inst, operand: &RegOperand) -> bool {
+    inst.is_inline_asm() && operand.is_implicit() && operand.is_early_clobber()
+}
+
 pub fn is_for_liveness(machine: &Machine, inst: &Inst, operand: &RegOperand) -> bool {
     if inst.opcode() == Opcode::KILL {
         return true;
     }
-    if is_described(machine, inst, operand) || inst.has(OpcodeFlags::CALL | OpcodeFlags::RETURN) {
+    if is_described(machine, inst, operand) || is_asm_clobber(inst, operand) {
         return false;
     }
     let target = &machine.target;
+    // `livevars` names the part of a result that is read later beside the result itself.
+    let holds_it = |other: &RegOperand| {
+        other.reg != operand.reg
+            && other.reg.phys().zip(operand.reg.phys()).is_some_and(|(whole, part)| target.includes(whole, part))
+    };
+    if operand.is_def() && inst.defs().any(|def| holds_it(def) && (is_described(machine, inst, def) || inst.is_call()))
+    {
+        return true;
+    }
+    if inst.has(OpcodeFlags::CALL | OpcodeFlags::RETURN) {
+        return false;
+    }
     // A write that may not happen leaves the old value, which is thus an input.
     let is_old_value = operand.is_use() && machine.hooks.is_predicated(target, inst);
     inst.regs().any(|other| match (operand.reg, other.reg) {

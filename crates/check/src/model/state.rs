@@ -6,12 +6,12 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::InstId;
 use rustc_hash::FxHashMap;
 
-use super::{Absence, Location, Piece, Source, Span, Value};
+use super::{Location, Piece, Source, Span, UndefCause, Value};
 
 #[derive(Default)]
 pub struct State {
     held: FxHashMap<Location, Held>,
-    sweeps: Vec<Sweep>,
+    clobbers: Vec<Clobber>,
     /// Whether any zero counts as cleared. It does for what a step delivers, and not for what it must deliver.
     takes_zero_for_cleared: bool,
 }
@@ -20,17 +20,17 @@ pub struct State {
 struct Held {
     /// From bit 0. Bits beyond it have not been written.
     value: Value,
-    /// How many of the sweeps it has been through.
-    swept: usize,
+    /// How many of the clobbers it has been through.
+    applied: usize,
 }
 
-/// Something that befalls most physical registers at once. It is applied to each only when that one is next read.
-pub struct Sweep {
+/// The loss of most physical registers at once, as at a call. It is applied to each only when that one is next read.
+pub struct Clobber {
     /// By the number of the cell's register.
     pub survivors: Rc<FixedBitSet>,
     /// Cells that survive if they have been cleared: liveness flags do not speak of the zeroes above a register.
     pub survive_if_cleared: Rc<FixedBitSet>,
-    pub absence: Absence,
+    pub cause: UndefCause,
     pub by: Option<InstId>,
 }
 
@@ -39,17 +39,17 @@ impl State {
         Self { takes_zero_for_cleared, ..Self::default() }
     }
 
-    pub fn sweep(&mut self, sweep: Sweep) {
-        self.sweeps.push(sweep);
+    pub fn clobber(&mut self, clobber: Clobber) {
+        self.clobbers.push(clobber);
     }
 
     /// Each location that may no longer hold what it did at the start.
     pub fn changed(&self, register_count: usize) -> impl Iterator<Item = Location> + '_ {
-        let mut swept = FixedBitSet::with_capacity(if self.sweeps.is_empty() { 0 } else { register_count });
-        swept.insert_range(..);
-        self.sweeps.iter().for_each(|sweep| swept.intersect_with(&sweep.survivors));
-        swept.toggle_range(..);
-        self.held.keys().copied().chain(swept.into_ones().map(|reg| Location::Cell(reg.into())))
+        let mut applied = FixedBitSet::with_capacity(if self.clobbers.is_empty() { 0 } else { register_count });
+        applied.insert_range(..);
+        self.clobbers.iter().for_each(|clobber| applied.intersect_with(&clobber.survivors));
+        applied.toggle_range(..);
+        self.held.keys().copied().chain(applied.into_ones().map(|reg| Location::Cell(reg.into())))
     }
 
     pub fn read(&self, span: Span) -> Value {
@@ -58,12 +58,12 @@ impl State {
         let known = value.width();
         value.push(Piece::new(Source::Entry(span.location), 0, None).slice(span.start + known, span.width - known));
         let Location::Cell(reg) = span.location else { return value };
-        let pending = &self.sweeps[held.map_or(0, |held| held.swept)..];
-        for sweep in pending.iter().filter(|sweep| !sweep.survivors.contains(reg.index())) {
-            if !sweep.survive_if_cleared.contains(reg.index()) {
-                return Piece::new(Source::Undefined(sweep.absence), span.width, sweep.by).into();
+        let pending = &self.clobbers[held.map_or(0, |held| held.applied)..];
+        for clobber in pending.iter().filter(|clobber| !clobber.survivors.contains(reg.index())) {
+            if !clobber.survive_if_cleared.contains(reg.index()) {
+                return Piece::new(Source::Undefined(clobber.cause), span.width, clobber.by).into();
             }
-            value = self.if_cleared(&value, span.width, sweep.by).into();
+            value = self.if_cleared(&value, span.width, clobber.by).into();
         }
         value
     }
@@ -77,14 +77,14 @@ impl State {
             whole.extend(&written);
             whole.extend(&self.read(Span { start: end, width: extent.saturating_sub(end), ..span }));
         }
-        self.held.insert(span.location, Held { value: whole, swept: self.sweeps.len() });
+        self.held.insert(span.location, Held { value: whole, applied: self.clobbers.len() });
     }
 
-    /// Reads a cell and remembers the answer, so that no sweep is applied to it twice.
-    pub fn settle(&mut self, span: Span) -> Value {
+    /// Reads a cell and remembers the answer, so that no clobber is applied to it twice.
+    pub fn read_and_cache(&mut self, span: Span) -> Value {
         let value = self.read(span);
-        let swept = self.held.get(&span.location).map_or(0, |held| held.swept);
-        if matches!(span.location, Location::Cell(_)) && swept + 4 < self.sweeps.len() {
+        let applied = self.held.get(&span.location).map_or(0, |held| held.applied);
+        if matches!(span.location, Location::Cell(_)) && applied + 4 < self.clobbers.len() {
             self.write(span, value.clone());
         }
         value
@@ -102,7 +102,7 @@ impl State {
             [Piece { source: Source::Entry(location), offset, width: tested, .. }] => {
                 Piece::new(Source::ClearedIf(Span { location, start: offset, width: tested }), width, by)
             }
-            _ => Piece::new(Source::Undefined(Absence::AboveCopy), width, by),
+            _ => Piece::new(Source::Undefined(UndefCause::AboveCopy), width, by),
         }
     }
 

@@ -4,6 +4,7 @@ use cranelift_entity::PrimaryMap;
 use lanescope_machine::semantics::VectorLength;
 use lanescope_mir::{InstId, RegOperand, StackRef, VReg};
 use lanescope_target::PhysReg;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Signature;
@@ -32,7 +33,7 @@ pub struct Span {
 pub enum Source {
     /// What the location held at the start of the stretch.
     Entry(Location),
-    Undefined(Absence),
+    Undefined(UndefCause),
     /// Zero, from a write to the narrower register below.
     Cleared,
     /// [`Source::Cleared`] if these bits were at the start of the stretch, and otherwise undefined.
@@ -43,17 +44,21 @@ pub enum Source {
     Fixed(PhysReg),
     VectorLength(VectorLength),
     Result(RunId, Role),
+    /// Memory as it is after the event with this number.
+    Memory(u32),
     /// A result that does not exist yet at this point, and so equals nothing that does.
     Later,
 }
 
 /// Why some bits have no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Absence {
+pub enum UndefCause {
     /// By `IMPLICIT_DEF`, or because the instruction that wrote the register had nothing for them.
     Declared,
     UndefFlag,
     Clobbered,
+    /// By a write to a narrower register that does not keep the rest.
+    Overwritten,
     /// The liveness flags say that nothing needs them.
     Dead,
     /// A copy clears them only if it becomes a move, and it may vanish instead.
@@ -67,6 +72,10 @@ pub enum Role {
     Operand(u16),
     /// An implicit physical register, which may stand anywhere in the list.
     Implicit(u16, PhysReg),
+    /// A register that a call or a return passes on without naming it, such as the stack pointer.
+    PassedOn(PhysReg),
+    /// A cell that the unwinder sets on the way from a call to its landing pad.
+    Unwound(PhysReg),
     Memory,
 }
 
@@ -79,7 +88,7 @@ pub struct Piece {
     /// The instruction that made these bits.
     pub by: Option<InstId>,
     /// The last write on their way here. Only a replay keeps track.
-    pub via: Option<HopId>,
+    pub via: Option<WriteId>,
 }
 
 /// Pieces from the lowest bit up.
@@ -104,6 +113,8 @@ pub struct Run {
     /// How many steps, and how many events, came before it in its stretch.
     pub time: u32,
     pub events_before: u32,
+    /// A hash of its signature and its inputs, which suggests what to pair it with. Only normalized code has one.
+    pub fingerprint: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -111,14 +122,14 @@ pub struct Read {
     pub role: Role,
     pub operand: RegOperand,
     pub value: Value,
-    pub weight: Weight,
+    pub severity: Severity,
     /// The register may be wider than what the opcode takes from it, as `$xmm0` is for a scalar.
     pub may_be_wider: bool,
 }
 
 /// What a difference in a read amounts to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Weight {
+pub enum Severity {
     /// Nothing: the operand is there for liveness alone.
     None,
     /// It prevents a proof, but a pass may know better: that a store does not touch what a load reads, say.
@@ -127,12 +138,12 @@ pub enum Weight {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct HopId(u32);
-cranelift_entity::entity_impl!(HopId);
+pub struct WriteId(u32);
+cranelift_entity::entity_impl!(WriteId);
 
 /// A write that some bits went through.
 #[derive(Clone, Copy, Debug)]
-pub struct Hop {
+pub struct Write {
     pub inst: InstId,
     /// How many steps of the replay came before it.
     pub time: usize,
@@ -141,14 +152,24 @@ pub struct Hop {
     pub offset: u32,
     /// The register as the instruction names it, if it does.
     pub operand: Option<RegOperand>,
-    pub previous: Option<HopId>,
+    pub previous: Option<WriteId>,
 }
 
 /// The runs of both functions.
 #[derive(Default)]
 pub struct Terms {
     pub runs: PrimaryMap<RunId, Run>,
-    pub hops: PrimaryMap<HopId, Hop>,
+    pub writes: PrimaryMap<WriteId, Write>,
+    /// For the loads and stores of normalized code whose address is known.
+    pub extents: FxHashMap<RunId, Extent>,
+}
+
+/// The bytes that an access touches, counted from a value that is the same for equal `base`s within one stretch.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    pub base: usize,
+    pub offset: i64,
+    pub bytes: i64,
 }
 
 impl Role {
@@ -165,7 +186,7 @@ impl Role {
     pub fn position(self) -> Option<usize> {
         match self {
             Self::Operand(index) | Self::Implicit(index, _) => Some(index.into()),
-            Self::Memory => None,
+            Self::PassedOn(_) | Self::Unwound(_) | Self::Memory => None,
         }
     }
 }
@@ -208,6 +229,16 @@ impl Value {
 
     pub fn width(&self) -> u32 {
         self.0.iter().map(|piece| piece.width).sum()
+    }
+
+    /// Sign-extended from its width, if all its bits are known and there are at most 64.
+    pub fn number(&self) -> Option<i64> {
+        let width = self.width();
+        if !(1..=64).contains(&width) {
+            return None;
+        }
+        let bits = self.placed().try_fold(0, |bits, (start, piece)| Some(bits | piece.number()? << start))?;
+        Some(wrapped(bits as i64, width))
     }
 
     pub fn push(&mut self, piece: Piece) {
@@ -254,6 +285,12 @@ impl From<Piece> for Value {
     }
 }
 
+/// `number` as a signed integer of `width` bits.
+pub fn wrapped(number: i64, width: u32) -> i64 {
+    let unused = 64 - width.clamp(1, 64);
+    (number << unused) >> unused
+}
+
 /// The two values cut at the same bits, as far as the narrower goes, each pair with the position of its first bit.
 pub fn overlay<'a>(a: &'a Value, b: &'a Value) -> impl Iterator<Item = (u32, Piece, Piece)> + 'a {
     let (mut first, mut second, mut bit) = (a.placed().peekable(), b.placed().peekable(), 0);
@@ -268,7 +305,7 @@ pub fn overlay<'a>(a: &'a Value, b: &'a Value) -> impl Iterator<Item = (u32, Pie
 }
 
 impl Read {
-    pub fn new(role: Role, operand: RegOperand, value: Value, weight: Weight) -> Self {
-        Self { role, operand, value, weight, may_be_wider: false }
+    pub fn new(role: Role, operand: RegOperand, value: Value, severity: Severity) -> Self {
+        Self { role, operand, value, severity, may_be_wider: false }
     }
 }

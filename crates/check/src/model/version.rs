@@ -9,11 +9,30 @@ use lanescope_target::SubReg;
 
 use super::geometry::Shape;
 use super::signature::ObjectNames;
-use super::{Decoded, Decoder, Side};
+use super::{Decoded, Decoder};
+use crate::rewritten::Rewritten;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// Promises as little as its flags allow.
+    Before,
+    /// Does what the hardware will do.
+    After,
+}
+
+#[derive(Clone, Copy)]
+pub struct Versions<'a> {
+    pub before: &'a Version<'a>,
+    pub after: &'a Version<'a>,
+}
 
 pub struct Version<'a> {
     pub side: Side,
     pub function: &'a Function,
+    /// How `function` was made from the one that was given.
+    pub source: &'a Rewritten<'a>,
+    /// Whether what its live-ins and kill flags call dead has no value.
+    pub trusts_flags: bool,
     pub decoder: &'a Decoder<'a>,
     pub objects: ObjectNames,
     /// Whether the arguments on the stack are only ever loaded.
@@ -24,7 +43,8 @@ pub struct Version<'a> {
 
 impl<'a> Version<'a> {
     /// An object that `before` lacks is taken for a spill slot whatever its type, since a dump states none.
-    pub fn new(decoder: &'a Decoder<'a>, side: Side, function: &'a Function, before: &Function) -> Self {
+    pub fn new(decoder: &'a Decoder<'a>, side: Side, source: &'a Rewritten<'a>, before: &Function) -> Self {
+        let function = &*source.function;
         let is_slot = |object: StackRef| {
             !object.fixed && (function.frame[object].is_spill_slot() || before.frame.get(object).is_none())
         };
@@ -36,6 +56,8 @@ impl<'a> Version<'a> {
                 .map(|id| &function[id])
                 .all(|inst| only_loads(inst) || !names_argument(inst)),
             function,
+            source,
+            trusts_flags: side == Side::Before && function.properties.tracks_liveness,
             decoder,
             objects: ObjectNames::new(function, is_slot),
             decoded: (0..function.inst_capacity()).map(|_| OnceCell::new()).collect(),
@@ -45,6 +67,11 @@ impl<'a> Version<'a> {
 
     pub fn decoded(&self, id: InstId) -> &Decoded {
         self.decoded[id.as_u32() as usize].get_or_init(|| self.decoder.decode(self.function, id, &self.objects))
+    }
+
+    /// Such as "the LDRXui in bb.2", under the opcode that it was given with.
+    pub fn mention(&self, id: InstId) -> String {
+        self.source.mention(id)
     }
 
     /// With its memory operand unfolded, if it can be.

@@ -112,16 +112,40 @@ impl<'a> Graph<'a> {
 
     fn new_input(&mut self, id: InstId, vreg: VReg) -> Operation {
         let (inst, ty) = (&self.function[id], self.function.generic_type(vreg).unwrap_or(OPAQUE));
-        let is_free = inst.may_load() || !inst.uses().any(|source| source.reg.is_virt());
+        let is_argument =
+            inst.is_copy() && inst.reg(1).reg.phys().is_some_and(|reg| !self.function.target.is_constant(reg));
+        let has_range =
+            inst.memory.iter().any(|access| access.metadata.as_ref().is_some_and(|notes| notes.contains("!range")));
+        let is_free = is_argument || self.function.opcode_name(id) == "G_LOAD" && !has_range;
+        // If others read the source of an assertion too, it cannot vary on its own.
+        let is_only_reader = || {
+            inst.uses().filter_map(|source| source.reg.virt()).all(|source| self.function.uses_of(source).count() == 1)
+        };
         let any = Domain { bits: ty.bits, may_be_poison: true, is_free };
         self.domains.push(match self.function.opcode_name(id) {
             "G_FCONSTANT" | "G_FRAME_INDEX" | "G_GLOBAL_VALUE" => {
                 Domain { may_be_poison: false, is_free: false, ..any }
             }
-            "G_ASSERT_ZEXT" => Domain { bits: width_at(inst, 2, ty).unwrap_or(ty.bits), is_free: true, ..any },
+            "G_ASSERT_ZEXT" => {
+                Domain { bits: width_at(inst, 2, ty).unwrap_or(ty.bits), is_free: is_only_reader(), ..any }
+            }
             _ => any,
         });
         Operation { kind: Kind::Input(self.domains.len() - 1), ty, flags: InstFlags::empty(), sources: Vec::new() }
+    }
+
+    /// Whether each bit that `anchor` reads from `source` matters. A rotation, say, ignores most of its amount.
+    pub fn depends_on_all_of(&self, anchor: InstId, source: VReg) -> bool {
+        let (function, inst) = (self.function, &self.function[anchor]);
+        match function.opcode_name(anchor) {
+            "G_STORE" if inst.reg(0).is(source) => {
+                let bits = function.generic_type(source).map(|ty| u64::from(ty.bits) * ty.elements as u64);
+                inst.memory.iter().all(|access| access.size().is_none_or(|bytes| Some(8 * bytes) >= bits))
+            }
+            "G_BRCOND" => function.generic_type(source).is_some_and(|ty| ty.bits == 1),
+            "G_LOAD" | "G_STORE" | "G_PHI" | "G_UDIV" | "G_SDIV" | "G_UREM" | "G_SREM" => true,
+            name => !name.starts_with("G_"),
+        }
     }
 
     /// Fails unless both functions have the same blocks and the same anchors in them.
@@ -177,9 +201,13 @@ fn width_at(inst: &Inst, index: usize, ty: GenericType) -> Option<u32> {
 }
 
 fn interpret(function: &Function, id: InstId) -> Option<Operation> {
-    let inst = Some(&function[id]).filter(|inst| inst.defs().count() == 1)?;
+    let inst = &function[id];
+    if inst.defs().count() != 1 {
+        return None;
+    }
     let ty = function.generic_type(inst.reg_at(0).filter(|result| result.is_def())?.reg.virt()?)?;
-    let sources = inst.uses().map(|source| source.reg.virt().filter(|_| source.reads() && source.sub.is_whole()));
+    let sources =
+        inst.uses().map(|source| if source.reads() && source.sub.is_whole() { source.reg.virt() } else { None });
     let sources: Vec<_> = sources.collect::<Option<_>>()?;
     let types: Vec<_> = sources.iter().map(|&source| function.generic_type(source)).collect::<Option<_>>()?;
     let kind = match function.opcode_name(id) {
@@ -202,7 +230,7 @@ fn interpret(function: &Function, id: InstId) -> Option<Operation> {
         "G_CTPOP" => Kind::Unary(Unary::CountOnes),
         other => Kind::Binary(binary(other)?),
     };
-    let is_beyond_us = match (&kind, &types[..]) {
+    let is_unsupported = match (&kind, &types[..]) {
         // What a wide boolean has above its lowest bit depends on the target.
         (Kind::Compare(_), _) => ty.bits > 1,
         (Kind::Select, [condition, ..]) => condition.bits > 1,
@@ -213,7 +241,7 @@ fn interpret(function: &Function, id: InstId) -> Option<Operation> {
         (Kind::Bitcast, [source]) => source.bits as usize * source.elements != ty.bits as usize * ty.elements,
         _ => false,
     };
-    (!is_beyond_us).then_some(Operation { kind, ty, flags: inst.flags, sources })
+    (!is_unsupported).then_some(Operation { kind, ty, flags: inst.flags, sources })
 }
 
 fn binary(opcode: &str) -> Option<Binary> {

@@ -29,6 +29,8 @@ pub struct Node {
 pub struct Observation {
     pub observer: InstId,
     pub nodes: [usize; 2],
+    /// False where the observer may ignore some of the bits.
+    pub is_exact: bool,
 }
 
 pub struct Variable {
@@ -68,8 +70,11 @@ impl Comparison {
 
         let (old_program, old_nodes) = Program::new(before, due.iter().map(|&at| old[at].1))?;
         let (new_program, new_nodes) = Program::new(after, due.iter().map(|&at| new[at].1))?;
-        let observe =
-            |&at: &usize| Observation { observer: new[at].0, nodes: [old_nodes[old[at].1], new_nodes[new[at].1]] };
+        let observe = |&at: &usize| Observation {
+            observer: new[at].0,
+            nodes: [old_nodes[old[at].1], new_nodes[new[at].1]],
+            is_exact: after.depends_on_all_of(new[at].0, new[at].1),
+        };
         let observations: Vec<_> = due.iter().map(observe).collect();
         let by_name: FxHashMap<_, _> = new_program
             .nodes
@@ -154,9 +159,9 @@ fn sources_first(graph: &Graph, roots: impl Iterator<Item = VReg>) -> Result<Vec
             done.insert(vreg);
             order.push(vreg);
         } else if !done.contains(vreg) {
-            let operation = graph.operations[vreg].as_ref().filter(|_| entered.insert(vreg));
-            let operation =
-                operation.ok_or_else(|| format!("{} is read before it is defined.", graph.function.reg_text(vreg)))?;
+            let (Some(operation), true) = (&graph.operations[vreg], entered.insert(vreg)) else {
+                return Err(format!("{} is read before it is defined.", graph.function.reg_text(vreg)));
+            };
             pending.push((vreg, true));
             pending.extend(operation.sources.iter().map(|&source| (source, false)));
         }

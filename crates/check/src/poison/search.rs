@@ -26,7 +26,7 @@ pub fn run(comparison: &Comparison, after: &Function) -> Verdict {
     match method {
         Err(mismatch) => Verdict::Counterexample(search.simplest(mismatch, after)),
         Ok(_) if search.has_doubt => Verdict::Undecided(
-            "On some inputs the results differ, but those inputs may not occur, or a freeze might make up for it."
+            "On some inputs the results differ, but those inputs may not occur, the bits may not matter, or a freeze might make up for it."
                 .to_owned(),
         ),
         Ok(Some(inputs)) => Verdict::Refines(Method::Exhaustive { inputs }),
@@ -152,7 +152,8 @@ impl<'a> Search<'a> {
             self.before = shown;
         }
         // A wrong number may need inputs that the code never computes. Poison where there was none does not.
-        let can_occur = self.comparison.variables.iter().all(|variable| variable.domain.is_free)
+        let is_observed = traps || self.comparison.observations[mismatch.observation].is_exact;
+        let can_occur = is_observed && self.comparison.variables.iter().all(|variable| variable.domain.is_free)
             || (!traps
                 && self
                     .observed(mismatch.observation)

@@ -8,8 +8,7 @@ use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::model::{Role, Run, Signature, Version, Weight};
-use crate::product::Versions;
+use crate::model::{Role, Run, Severity, Signature, Version, Versions};
 
 /// Positions among the reads of the earlier run and of the later.
 pub type ReadPairs = SmallVec<[(u16, u16); 4]>;
@@ -23,15 +22,15 @@ pub struct Form {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FormKind {
-    /// Vouches for its first operand only, unless it has no result but the flags.
+    /// Only its first operand is sure to be the same, unless it has no result but the flags.
     Restatement,
     Swap,
-    /// The opcode is commutable, but the checker does not know in which operands. It can excuse, and never prove.
+    /// The opcode is commutable, but the checker does not know in which operands. It can turn a finding into a doubt, and never prove.
     PossibleSwap,
 }
 
 /// Each read under the role that it has in some form. An `undef` that only the form has is no read.
-type Cast = SmallVec<[(Role, Option<u16>); 4]>;
+type ReadsByRole = SmallVec<[(Role, Option<u16>); 4]>;
 
 pub struct Forms<'a> {
     versions: Versions<'a>,
@@ -64,7 +63,8 @@ pub fn other_forms(version: &Version, id: InstId) -> Vec<Form> {
     let is_unknown = inst.has(OpcodeFlags::COMMUTABLE)
         && swapped.is_empty()
         && sources.iter().all(|(_, source)| source.tied.is_none() || source.is_undef());
-    let pairs = sources.iter().filter(|_| is_unknown).flat_map(|&(a, _)| sources.iter().map(move |&(b, _)| (a, b)));
+    let swappable = if is_unknown { &sources[..] } else { &[] };
+    let pairs = swappable.iter().flat_map(|&(a, _)| swappable.iter().map(move |&(b, _)| (a, b)));
     let possible = pairs.filter(|(a, b)| a < b).map(|(a, b)| (with_swapped(inst, a, b), FormKind::PossibleSwap));
     let restated = hooks.restatements(target, inst).into_iter().map(|inst| (inst, FormKind::Restatement));
     let form = |(inst, kind)| Form { signature: version.decoder.signature(&inst, &version.objects), inst, kind };
@@ -78,31 +78,32 @@ impl<'a> Forms<'a> {
 
     /// The pairing with this number, if there are so many.
     pub fn pair_reads(&mut self, old: &Run, new: &Run, first_only: bool, alternative: usize) -> Option<ReadPairs> {
-        // Events were paired by their signatures, unless one is the other's reversed branch.
-        let is_direct = old.signature == new.signature || old.event.is_some();
-        let direct = is_direct.then(|| pair(old, &own_cast(old), new, &own_cast(new))).flatten();
+        // A branch has been paired with the same branch, or with its reverse.
+        let is_direct = old.signature == new.signature
+            || self.versions.before.function[old.inst].has(OpcodeFlags::BRANCH) && old.event.is_some();
+        let direct = is_direct.then(|| pair(old, &own_roles(old), new, &own_roles(new))).flatten();
         if alternative == 0 && direct.is_some() {
             return direct;
         }
-        let [old_casts, new_casts] = [(self.versions.before, old), (self.versions.after, new)]
-            .map(|(version, run)| self.casts(version, run, first_only));
+        let [old_forms, new_forms] = [(self.versions.before, old), (self.versions.after, new)]
+            .map(|(version, run)| self.roles_by_form(version, run, first_only));
         let mut pairings = Vec::from_iter(direct);
-        for (signature, old_cast) in &old_casts {
-            for (_, new_cast) in new_casts.iter().filter(|(same, _)| same == signature) {
-                pairings.extend(pair(old, old_cast, new, new_cast).filter(|pairs| !pairings.contains(pairs)));
+        for (signature, old_roles) in &old_forms {
+            for (_, new_roles) in new_forms.iter().filter(|(same, _)| same == signature) {
+                pairings.extend(pair(old, old_roles, new, new_roles).filter(|pairs| !pairings.contains(pairs)));
             }
         }
         pairings.into_iter().nth(alternative)
     }
 
-    fn casts(&mut self, version: &Version, run: &Run, first_only: bool) -> Vec<(Signature, Cast)> {
-        let mut casts = vec![(run.signature, own_cast(run))];
+    fn roles_by_form(&mut self, version: &Version, run: &Run, first_only: bool) -> Vec<(Signature, ReadsByRole)> {
+        let mut roles_by_form = vec![(run.signature, own_roles(run))];
         // The load inside an instruction is a run too, but has no other form.
         if run.signature == version.decoded(run.inst).signature {
             let forms = self.known[version.side as usize]
                 .entry(run.inst)
                 .or_insert_with(|| other_forms(version, run.inst).into());
-            casts.extend(
+            roles_by_form.extend(
                 forms
                     .iter()
                     .filter(|form| match form.kind {
@@ -110,18 +111,18 @@ impl<'a> Forms<'a> {
                         FormKind::Swap => true,
                         FormKind::PossibleSwap => self.allows_possible_swaps,
                     })
-                    .map(|form| (form.signature, cast(run, &form.inst))),
+                    .map(|form| (form.signature, roles_in(run, &form.inst))),
             );
         }
-        casts
+        roles_by_form
     }
 }
 
-fn own_cast(run: &Run) -> Cast {
+fn own_roles(run: &Run) -> ReadsByRole {
     run.reads.iter().enumerate().map(|(index, read)| (read.role, Some(index as u16))).collect()
 }
 
-fn cast(run: &Run, form: &Inst) -> Cast {
+fn roles_in(run: &Run, form: &Inst) -> ReadsByRole {
     let is_explicit = |operand: &lanescope_mir::RegOperand| !operand.is_implicit() && operand.reg != Reg::None;
     let explicit =
         form.indexed_regs().filter(|(_, source)| source.is_use() && is_explicit(source)).map(|(position, source)| {
@@ -131,30 +132,34 @@ fn cast(run: &Run, form: &Inst) -> Cast {
             };
             (Role::Operand(position as u16), run.reads.iter().position(is_same).map(|index| index as u16))
         });
-    let others = own_cast(run).into_iter().zip(&run.reads).filter(|(_, read)| !is_explicit(&read.operand));
+    let others = own_roles(run).into_iter().zip(&run.reads).filter(|(_, read)| !is_explicit(&read.operand));
     explicit.chain(others.map(|(entry, _)| entry)).collect()
 }
 
 /// Fails unless each read that matters has a partner that it can be compared with.
-fn pair(old: &Run, old_cast: &Cast, new: &Run, new_cast: &Cast) -> Option<ReadPairs> {
+fn pair(old: &Run, old_roles: &ReadsByRole, new: &Run, new_roles: &ReadsByRole) -> Option<ReadPairs> {
     let matters =
-        |run: &Run, read: Option<u16>| read.filter(|&read| run.reads[usize::from(read)].weight != Weight::None);
+        |run: &Run, read: Option<u16>| read.filter(|&read| run.reads[usize::from(read)].severity != Severity::None);
     let mut pairs = ReadPairs::new();
-    for (role, before) in old_cast.iter().filter_map(|&(role, read)| Some((role, matters(old, read)?))) {
+    for (role, before) in old_roles.iter().filter_map(|&(role, read)| Some((role, matters(old, read)?))) {
         let read = &old.reads[usize::from(before)];
-        let Some(after) = new_cast.iter().find(|(same, _)| role.continues_as(*same)).and_then(|&(_, after)| after)
+        let Some(after) = new_roles.iter().find(|(same, _)| role.continues_as(*same)).and_then(|&(_, after)| after)
         else {
-            read.operand.is_undef().then_some(())?;
-            continue;
+            if read.operand.is_undef() {
+                continue;
+            }
+            return None;
         };
         let partner = &new.reads[usize::from(after)];
-        (read.may_be_wider || read.value.width() <= partner.value.width()).then_some(())?;
+        if !read.may_be_wider && read.value.width() > partner.value.width() {
+            return None;
+        }
         pairs.push((before, after));
     }
     let is_extra = |&(role, read): &(Role, Option<u16>)| {
         let is_needed = matters(new, read).is_some_and(|read| !new.reads[usize::from(read)].operand.is_undef());
-        is_needed && old_cast.iter().all(|(own, _)| !own.continues_as(role))
+        is_needed && old_roles.iter().all(|(own, _)| !own.continues_as(role))
     };
     pairs.sort_unstable();
-    (!new_cast.iter().any(is_extra)).then_some(pairs)
+    (!new_roles.iter().any(is_extra)).then_some(pairs)
 }

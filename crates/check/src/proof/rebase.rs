@@ -6,7 +6,7 @@
 use lanescope_mir::InstId;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Piece, Run, RunId, Signature, Source, State, Terms, Value, Weight};
+use crate::model::{Piece, Run, RunId, Severity, Signature, Source, State, Terms, Value};
 
 /// A larger term has not been moved, but is simply another value.
 const MAX_RUNS: usize = 48;
@@ -18,21 +18,26 @@ const MAX_GROWTH: u8 = 2;
 pub struct Rebaser {
     known: FxHashMap<(InstId, Signature, Vec<Value>), RunId>,
     /// Whether to carry back a term that can no longer match, so that a finding can name the input that differs.
-    pub keeps_hopeless_terms: bool,
+    pub keeps_mismatches: bool,
 }
 
 impl Rebaser {
     pub fn rebase(&mut self, piece: Piece, state: &State, terms: &mut Terms) -> Value {
-        let mut allowance = MAX_RUNS;
+        let mut budget = MAX_RUNS;
         let later = Piece { source: Source::Later, offset: 0, ..piece };
-        self.piece(piece, state, terms, &mut allowance).unwrap_or_else(|| later.into())
+        self.piece(piece, state, terms, &mut budget).unwrap_or_else(|| later.into())
     }
 
-    fn piece(&mut self, piece: Piece, state: &State, terms: &mut Terms, allowance: &mut usize) -> Option<Value> {
-        let Source::Result(id, role) = piece.source else { return Some(state.look_up(piece)) };
-        *allowance = allowance.checked_sub(1)?;
+    fn piece(&mut self, piece: Piece, state: &State, terms: &mut Terms, budget: &mut usize) -> Option<Value> {
+        let later = Piece { source: Source::Later, offset: 0, ..piece };
+        let (id, role) = match piece.source {
+            Source::Result(id, role) => (id, role),
+            Source::Memory(_) => return Some(later.into()),
+            _ => return Some(state.look_up(piece)),
+        };
+        *budget = budget.checked_sub(1)?;
         if terms.runs[id].event.is_some() {
-            return Some(Piece { source: Source::Later, offset: 0, ..piece }.into());
+            return Some(later.into());
         }
         if terms.runs[id].reads.is_empty() {
             return Some(piece.into());
@@ -42,7 +47,7 @@ impl Rebaser {
         for read in &mut run.reads {
             let mut value = Value::default();
             for &old in &read.value.0 {
-                let new = self.piece(old, state, terms, allowance)?;
+                let new = self.piece(old, state, terms, budget)?;
                 for part in &new.0 {
                     let Source::Result(inner, _) = part.source else { continue };
                     grows |= old.source.depends_on_entry() && terms.runs[inner].event.is_none();
@@ -51,13 +56,17 @@ impl Rebaser {
                 value.extend(&new);
             }
             // What is computed from something that does not exist yet does not exist yet either.
-            let is_hopeless = read.weight != Weight::None && value.0.iter().any(|part| part.source == Source::Later);
-            if is_hopeless && !self.keeps_hopeless_terms {
+            let cannot_match =
+                read.severity != Severity::None && value.0.iter().any(|part| part.source == Source::Later);
+            if cannot_match && !self.keeps_mismatches {
                 return None;
             }
             read.value = value;
         }
-        run.growth = Some(run.growth + u8::from(grows)).filter(|&growth| growth <= MAX_GROWTH)?;
+        run.growth += u8::from(grows);
+        if run.growth > MAX_GROWTH {
+            return None;
+        }
         let key = (run.inst, run.signature, run.reads.iter().map(|read| read.value.clone()).collect());
         let id = *self.known.entry(key).or_insert_with(|| terms.runs.push(run));
         Some(Piece { source: Source::Result(id, role), ..piece }.into())

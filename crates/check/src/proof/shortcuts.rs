@@ -1,6 +1,6 @@
 //! Takes a goal past the code that cannot affect it.
 //!
-//! Most values live through many junctions and are touched at few. If nothing between a junction and its dominator
+//! Most values live through many points and are touched at few. If nothing between a cut point and its dominator
 //! writes the locations of a goal, the goal is the same at the dominator.
 
 use std::hash::BuildHasher;
@@ -9,9 +9,9 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::Outcome;
+use super::stretches::Outcome;
 use crate::model::{Location, Piece, Side, Source, Span, State, Terms};
-use crate::product::{Junction, Product, StretchId};
+use crate::product::{CutPoint, Product, StretchId};
 
 /// Goals for the same value stop at every so many dominators, so that they meet and the rest is walked once.
 const MEETING_INTERVAL: usize = 64;
@@ -20,7 +20,7 @@ const MAX_PIECES: usize = 16;
 const WORDS: usize = 32;
 
 pub struct Shortcuts {
-    /// By junction.
+    /// By cut point.
     regions: Vec<Region>,
     stretches: PrimaryMap<StretchId, [Written; 2]>,
 }
@@ -32,22 +32,23 @@ pub struct Watched(SmallVec<[(Side, (usize, usize)); 6]>);
 impl Watched {
     /// Nothing unless the goal stays the same wherever some few locations are not written.
     pub fn of(before: Piece, after: Piece, terms: &Terms) -> Option<Self> {
-        let (mut watched, mut allowance) = (Self::default(), MAX_PIECES);
-        watched.add(Side::Before, before, terms, &mut allowance)?;
-        watched.add(Side::After, after, terms, &mut allowance)?;
+        let (mut watched, mut budget) = (Self::default(), MAX_PIECES);
+        watched.add(Side::Before, before, terms, &mut budget)?;
+        watched.add(Side::After, after, terms, &mut budget)?;
         (before.source.depends_on_entry() || after.source.depends_on_entry()).then_some(watched)
     }
 
-    fn add(&mut self, side: Side, piece: Piece, terms: &Terms, allowance: &mut usize) -> Option<()> {
-        *allowance = allowance.checked_sub(1)?;
+    fn add(&mut self, side: Side, piece: Piece, terms: &Terms, budget: &mut usize) -> Option<()> {
+        *budget = budget.checked_sub(1)?;
         match piece.source {
             Source::Entry(location) | Source::ClearedIf(Span { location, .. }) => {
                 self.0.push((side, Written::place(location)))
             }
+            Source::Memory(_) => return None,
             Source::Result(run, _) if terms.runs[run].event.is_some() => return None,
             Source::Result(run, _) => {
                 let mut inputs = terms.runs[run].reads.iter().flat_map(|read| &read.value.0);
-                inputs.try_for_each(|&input| self.add(side, input, terms, allowance))?;
+                inputs.try_for_each(|&input| self.add(side, input, terms, budget))?;
             }
             _ => {}
         }
@@ -59,7 +60,7 @@ impl Watched {
     }
 }
 
-/// The code from a junction's dominator to the junction.
+/// The code from a cut point's dominator to the cut point.
 #[derive(Clone, Copy, Default)]
 struct Region {
     dominator: usize,
@@ -95,35 +96,34 @@ impl Written {
 
 impl Shortcuts {
     pub(super) fn new(product: &Product, outcomes: &PrimaryMap<StretchId, Outcome>, register_count: usize) -> Self {
-        let origins = |junction: usize| {
-            product.arrivals[Junction::new(junction)].iter().map(|&stretch| product.stretches[stretch].from.index())
+        let origins = |point: usize| {
+            product.arrivals[CutPoint::new(point)].iter().map(|&stretch| product.stretches[stretch].from.index())
         };
         let written =
             |outcome: &Outcome| [&outcome.before, &outcome.after].map(|state| Written::of(state, register_count));
         let stretches: PrimaryMap<StretchId, _> = outcomes.values().map(written).collect();
         let mut regions = vec![Region::default(); product.arrivals.len()];
-        for (junction, dominator) in dominators(regions.len(), origins).into_iter().enumerate().skip(1) {
+        for (point, dominator) in dominators(regions.len(), origins).into_iter().enumerate().skip(1) {
             let mut region = Region { dominator, depth: regions[dominator].depth + 1, ..Region::default() };
-            for &stretch in &product.arrivals[Junction::new(junction)] {
+            for &stretch in &product.arrivals[CutPoint::new(point)] {
                 region.written.iter_mut().zip(&stretches[stretch]).for_each(|(own, more)| own.add(more));
             }
-            regions[junction] = region;
+            regions[point] = region;
         }
         // A region takes in those on the way to each of its arrivals. Inner ones mostly come later, so go backwards.
         let mut changed = true;
         while std::mem::take(&mut changed) {
             let mut seen_from = vec![0; regions.len()];
-            for junction in (1..regions.len()).rev() {
-                let mut written = regions[junction].written;
-                for mut inner in origins(junction) {
-                    while inner != regions[junction].dominator
-                        && std::mem::replace(&mut seen_from[inner], junction) != junction
+            for point in (1..regions.len()).rev() {
+                let mut written = regions[point].written;
+                for mut inner in origins(point) {
+                    while inner != regions[point].dominator && std::mem::replace(&mut seen_from[inner], point) != point
                     {
                         written.iter_mut().zip(&regions[inner].written).for_each(|(own, more)| own.add(more));
                         inner = regions[inner].dominator;
                     }
                 }
-                changed |= std::mem::replace(&mut regions[junction].written, written) != written;
+                changed |= std::mem::replace(&mut regions[point].written, written) != written;
             }
         }
         Self { regions, stretches }
@@ -134,16 +134,19 @@ impl Shortcuts {
     }
 
     /// A dominator of `at`, or `at` itself, from which on nothing writes what is watched.
-    pub fn earliest(&self, at: Junction, watched: &Watched) -> Junction {
+    pub fn earliest(&self, at: CutPoint, watched: &Watched) -> CutPoint {
         let mut at = at.index();
         while !self.regions[at].depth.is_multiple_of(MEETING_INTERVAL) && !watched.is_in(&self.regions[at].written) {
             at = self.regions[at].dominator;
         }
-        Junction::new(at)
+        CutPoint::new(at)
     }
 }
 
 /// For a graph whose node 0 is the entry, and in which each other node's first predecessor has a lower number.
+///
+/// The passes have dominators of their own in `lanescope-analysis`. The checker does not use them, so that a mistake
+/// there cannot both break a pass and hide that it did.
 fn dominators<Nodes: DoubleEndedIterator<Item = usize>>(
     count: usize,
     predecessors: impl Fn(usize) -> Nodes,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::rules::{Goal, Link, Rules};
-use crate::product::{Junction, Product};
+use crate::product::{CutPoint, Product};
 
 /// Keeps a proof within what a browser tab can hold.
 const MAX_GOALS: usize = 5_000_000;
@@ -17,10 +17,10 @@ pub struct Exhausted;
 
 #[derive(Default)]
 pub struct Solver {
-    /// A goal is large, and comes up at many junctions, so it is stored once without its junction.
+    /// A goal is large, and comes up at many points, so it is stored once without its cut point.
     claims: Vec<Goal>,
     claim_numbers: FxHashMap<Goal, u32>,
-    numbers: FxHashMap<(u32, Junction), u32>,
+    numbers: FxHashMap<(u32, CutPoint), u32>,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
     /// For each node, the alternatives that have failed: their edges, and the first of them to fail.
@@ -30,7 +30,7 @@ pub struct Solver {
 
 struct Node {
     claim: u32,
-    at: Junction,
+    at: CutPoint,
     state: NodeState,
     /// Those of the alternative being tried, and the first that has not been looked at.
     edges: Range<u32>,

@@ -26,16 +26,16 @@ fn a_computation_that_may_have_been_redundant() {
 }
 
 #[test]
-fn a_reassociated_sum() {
-    let sum = |inner, terms: [&str; 3]| {
+fn a_reassociated_product() {
+    let product = |inner, terms: [&str; 3]| {
         format!(
-            "liveins: $x10, $x11, $x12\n %{inner}:gpr = ADD {}, {}\n %1:gpr = ADD %{inner}, {}\n SD %1, $x2, 0",
+            "liveins: $x10, $x11, $x12\n %{inner}:gpr = MUL {}, {}\n %1:gpr = MUL %{inner}, {}\n SD %1, $x2, 0",
             terms[0], terms[1], terms[2]
         )
     };
-    step("riscv64", &sum(0, ["$x10", "$x11", "$x12"])).doubts(
-        &sum(2, ["$x11", "$x12", "$x10"]),
-        expect!["the step made the ADD in bb.0, and the checker does not know what it computes"],
+    step("riscv64", &product(0, ["$x10", "$x11", "$x12"])).doubts(
+        &product(2, ["$x11", "$x12", "$x10"]),
+        expect!["the step made the MUL in bb.0, and the checker does not know what it computes"],
     );
 }
 
@@ -55,10 +55,8 @@ fn a_load_that_crosses_a_store() {
 fn stores_in_another_order() {
     let body = |first, second| format!("liveins: $x10, $x11\n {first}\n {second}");
     let (a, b, c) = ("SD $x0, $x10, 0", "SD $x10, $x11, 0", "SW $x0, $x11, 8");
-    step("riscv64", &body(a, b)).doubts(
-        &body(b, a),
-        expect!["the step changed an instruction's implicit operands, or the order of its stores"],
-    );
+    step("riscv64", &body(a, b))
+        .doubts(&body(b, a), expect!["the checker cannot show that the SD in bb.0 reads what it did before"]);
     step("riscv64", &body(a, c)).doubts(
         &body(c, a),
         expect!["the step changed stores, calls or branches: where it had the SD in bb.0, it now has the SW in bb.0"],

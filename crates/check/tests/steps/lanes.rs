@@ -49,7 +49,7 @@ fn anything_may_stand_for_an_undefined_lane() {
          VS2R_V %2, $x10
          PseudoRET",
     );
-    step.proves("liveins: $x10, $v8\n $v9 = VL1RE8_V $x10\n VS2R_V $v8m2, $x10\n PseudoRET");
+    step.proves("liveins: $x10, $v8\n $v9 = COPY $v8\n VS2R_V $v8m2, $x10\n PseudoRET");
     step.finds("liveins: $x10, $v8\n $v11 = COPY $v8\n VS2R_V $v10m2, $x10\n PseudoRET", expect!["VS2R_V reads lane sub_vrm1_0 of $v10m2. It should be the incoming argument $v8, but it holds bits that the function never wrote."]);
 }
 
@@ -101,7 +101,7 @@ fn bits_without_a_lane_are_tracked_too() {
     let step = step("x86_64", "liveins: $rdi\n $rax = COPY $rdi\n RET 0, $rax");
     step.finds("liveins: $rdi\n $eax = COPY $edi\n RET 0, $rax", expect!["RET reads the upper half of $rax. It should be the upper half of the incoming argument $rdi, but it holds zero, from the COPY in bb.0."]);
     let step = crate::step("riscv64 +d", "liveins: $f10_d, $x10\n $f0_d = COPY $f10_d\n FSD $f0_d, $x10, 0");
-    step.finds(&step.edited("$f0_d = COPY $f10_d", "$f0_f = COPY $f10_f"), expect!["FSD reads the upper half of $f0_d. It should be the upper half of the incoming argument $f10_d, but it holds bits that the function never wrote."]);
+    step.finds(&step.edited("$f0_d = COPY $f10_d", "$f0_f = COPY $f10_f"), expect!["FSD reads the upper half of $f0_d. It should be the upper half of the incoming argument $f10_d, but it holds what the COPY in bb.0 left above the narrower register that it wrote."]);
 }
 
 #[test]

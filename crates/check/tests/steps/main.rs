@@ -3,8 +3,12 @@
 mod constraints;
 mod control_flow;
 mod doubts;
+mod frames;
 mod geometry;
+mod hidden_state;
 mod lanes;
+mod lowering;
+mod permissions;
 mod slots;
 mod terms;
 mod zeroing;
@@ -13,7 +17,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use expect_test::Expect;
-use lanescope_check::{Finding, Verdict, check};
+use lanescope_check::{Finding, Judgement, Verdict};
 use lanescope_machine::MachineOptions;
 use lanescope_mir::{Function, MirFile, verify};
 use lanescope_target::{Pack, Target, TargetSpec, catalog};
@@ -32,10 +36,11 @@ struct Step {
     target: Arc<Target>,
     fields: String,
     before: String,
+    passes: Vec<&'static str>,
 }
 
 fn step(machine: &str, before: &str) -> Step {
-    Step { target: target(machine), fields: String::new(), before: before.to_owned() }
+    Step { target: target(machine), fields: String::new(), before: before.to_owned(), passes: Vec::new() }
 }
 
 /// `text` with the one `old` in it replaced.
@@ -53,6 +58,10 @@ impl Step {
         self.with_fields(&format!("stack:\n{}", slots.collect::<String>()))
     }
 
+    fn by(self, pass: &'static str) -> Self {
+        Self { passes: vec![pass], ..self }
+    }
+
     fn with_fields(self, fields: &str) -> Self {
         Self { fields: self.fields + fields, ..self }
     }
@@ -68,10 +77,20 @@ impl Step {
 
     #[track_caller]
     fn verdict(&self, after: &str) -> Verdict {
+        self.judgement(after).verdict
+    }
+
+    #[track_caller]
+    fn judgement(&self, after: &str) -> Judgement {
         let (before, after) = (self.parse(&self.before), self.parse(after));
         let machine = lanescope_targets::machine(&after, MachineOptions::default());
         assert_eq!(verify(&before, &machine.always_live(&before)), []);
-        check(&before, &after, &machine)
+        self.judge(&before, &after)
+    }
+
+    fn judge(&self, before: &Function, after: &Function) -> Judgement {
+        let machine = lanescope_targets::machine(after, MachineOptions::default());
+        lanescope_check::Step { passes: &self.passes, ..lanescope_check::Step::new(before, after, &machine) }.judge()
     }
 
     fn edited(&self, old: &str, new: &str) -> String {

@@ -60,10 +60,16 @@ fn each_verdict_has_its_exit_status() {
         0 proved, 1 with findings, 0 undecided. The first bad pass is machine-cp, in widen.
     "#]].assert_eq(&wrong.stdout);
 
-    let undecided = check(&after("ADDXrr", "EORXrr"));
+    let forbidden = check(&after("ADDXrr", "EORXrr"));
+    assert_eq!(forbidden.status, Some(1), "machine-cp may change no opcode");
+
+    let undecided = check(&after(
+        "$w9 = ORRWrs $wzr, renamable $w0, 0",
+        "$w9 = ORRWrs $wzr, renamable $w0, 0\n    $x2 = LDRXui $x0, 0",
+    ));
     assert_eq!(undecided.status, Some(3));
     expect![[r#"
-        undecided: machine-cp, in widen: the step made the EORXrr in bb.0, and the checker does not know what it computes
+        undecided: machine-cp, in widen: the LDRXui in bb.0 may trap: before the step, nothing was sure to load as much, as strictly aligned, from that address by then
         0 proved, 0 with findings, 1 undecided.
     "#]]
     .assert_eq(&undecided.stdout);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use lanescope_driver::Options;
-use lanescope_driver::verdicts::{Verdict, check_step};
+use lanescope_driver::verdicts::{Step, Verdict};
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, MirFile, Operand, PrintOptions, Reg, RegFlags, verify};
 use lanescope_reduce::{Reducer, Subject};
@@ -81,7 +81,7 @@ fn whatever_misbehaves_is_found() {
         let (steps, machine) = miscompiles(seed);
         for (before, after) in &steps {
             let text = |function: &Function| function.body_text(PrintOptions::default());
-            let verdict = check_step(before, after, &machine);
+            let verdict = Step::new(before, after, &machine).judge().verdict;
             assert!(
                 matches!(verdict, Verdict::Findings(_)),
                 "seed {seed}: {verdict:?}\n{}\nto:\n{}",
@@ -98,7 +98,7 @@ fn whatever_misbehaves_is_found() {
 fn a_miscompile_is_reduced_to_a_few_instructions() {
     let (before, after) = miscompiles(1).0.pop().unwrap();
     let mut reducer =
-        Reducer::new(Subject::Pair { before, after, options: Options::default(), is_in_log: false }).unwrap();
+        Reducer::new(Subject::Pair { before, after, options: Options::default(), origin: Default::default() }).unwrap();
     while reducer.advance() {}
     let progress = reducer.progress();
     assert!(progress.instructions <= 20 && progress.started_with > 60, "{progress:?}");
@@ -116,7 +116,12 @@ fn damaged_steps_never_cause_a_panic() {
         };
         let text = generate::damaged(seed);
         let Some((whole, damaged)) = parse(&generate::sized(seed, 8)).zip(parse(&text)) else { continue };
-        let both_ways = || [check_step(&whole, &damaged, &machine), check_step(&damaged, &whole, &machine)];
+        let both_ways = || {
+            [
+                Step::new(&whole, &damaged, &machine).judge().verdict,
+                Step::new(&damaged, &whole, &machine).judge().verdict,
+            ]
+        };
         assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(both_ways)).is_ok(), "seed {seed}:\n{text}");
         judged += 1;
     }

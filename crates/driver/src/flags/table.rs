@@ -55,6 +55,7 @@ const OWN: &[(&str, Effect)] = &[
     ("ignore=", Effect::Ignore),
     ("base=", Effect::Command),
     ("function=", Effect::Command),
+    ("each", Effect::Command),
     ("json", Effect::Command),
     ("note=", Effect::Command),
     ("pass=", Effect::Command),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_analysis::SlotIndexes;
 use lanescope_machine::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, SourceMap, Violation, verify};
-use lanescope_paste::{Note, Parsed, Source};
+use lanescope_paste::{Guesses, Note, Parsed, Source};
 use lanescope_target::{Pack, Target, TargetSpec};
 
 use super::LoadedFunction;
@@ -18,6 +18,7 @@ pub struct Reading {
     pub machine: Machine,
     pub source_map: SourceMap,
     pub notes: Vec<Note>,
+    pub guesses: Guesses,
     /// Unless this is empty, no pass may run.
     pub violations: Vec<Violation>,
     /// `llc`'s own numbers with their gaps, if the text has them in its margin.
@@ -42,12 +43,22 @@ impl Reading {
             features: [attribute("target-features").unwrap_or_default(), &options.features].concat(),
         };
         let target = Arc::new(Target::new(pack.clone(), spec));
-        let Parsed { function, machine, source_map, notes, truncation } =
+        let Parsed { function, machine, source_map, notes, guesses, truncation } =
             file.parse(source, target, |function| options.machine(function))?;
         let violations = truncation.into_iter().chain(verify(&function, &machine.always_live(&function))).collect();
         let numbering = file.margins().and_then(|margins| Numbering::new(&function, margins));
         let slots = numbering.as_ref().map(|numbering| numbering.slots(&function));
-        Ok(Self { function, machine, source_map, notes, violations, slots, reported: Reported::default(), numbering })
+        Ok(Self {
+            function,
+            machine,
+            source_map,
+            notes,
+            guesses,
+            violations,
+            slots,
+            reported: Reported::default(),
+            numbering,
+        })
     }
 
     /// Fails with the violations, each at its place in the text.

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::{Run, RunError, Stage, Version};
-use crate::verdicts::{Doubt, Judgement, Verdict, judge, judge_dumps};
+use super::{Run, RunError, Source, Stage, Version};
+use crate::verdicts::{Doubt, FindingKind, Guesses, Judgement, Step, Verdict, Warning};
 
 /// One step, or an allocator with its rewriter, that has been judged.
 pub struct Checked {
@@ -33,14 +33,13 @@ impl Run {
             return Ok(None);
         }
         let steps = self.group_of(step);
-        let (versions, judgement) = match (self.version(steps.start() - 1), self.version(step)) {
+        let (versions, mut judgement) = match (self.version(steps.start() - 1), self.version(step)) {
             (Ok(before), Ok(after)) => {
                 let judgement = if Rc::ptr_eq(&before, &after) {
-                    Judgement { method: Some("the code is unchanged.".to_owned()), ..Verdict::Proved.into() }
-                } else if self.stages[step].is_dump() {
-                    judge_dumps(before.function(), after.function(), &after.machine)
+                    let method = Some("the code is unchanged.".to_owned());
+                    Judgement { method, is_unchanged: true, ..Verdict::Proved.into() }
                 } else {
-                    judge(before.function(), after.function(), &after.machine)
+                    self.settle_undefined_lanes(self.judge(&before, &after, steps.clone()), &after, &steps)
                 };
                 (Some([before, after]), judgement)
             }
@@ -49,8 +48,81 @@ impl Run {
             }
             (Err(error), _) | (_, Err(error)) => return Err(error),
         };
+        judgement.warnings.splice(0..0, self.stages[steps.clone()].iter().flat_map(said_by_llc));
         let is_same_dump = versions.as_ref().is_some_and(|[before, after]| Rc::ptr_eq(before, after));
         Ok(Some(Checked { passes: self.group_name(step), steps, versions, judgement, is_same_dump }))
+    }
+
+    /// What is doubtful in the input, before any step.
+    pub fn input_warnings(&self) -> Vec<Warning> {
+        let Ok(input) = self.version(0) else { return Vec::new() };
+        said_by_llc(&self.stages[0]).chain(lanescope_check::input_warnings(input.function(), &input.machine)).collect()
+    }
+
+    /// The names of the passes among `steps`, but for those that a log shows to have changed nothing. Empty
+    /// if they are not known.
+    pub fn passes_in(&self, steps: RangeInclusive<usize>) -> Vec<&str> {
+        let is_idle = |step: usize| match (&self.stages[step - 1].source, &self.stages[step].source) {
+            (Source::Dump(old, _), Source::Dump(new, _)) => old == new,
+            _ => self.stages[step].is_off(),
+        };
+        let names = steps.filter(|&step| !is_idle(step)).flat_map(|step| self.stages[step].pass.split(','));
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        // Where a function has changed between two banners, any passes may have run.
+        if names.contains(&"unlisted") { Vec::new() } else { names }
+    }
+
+    fn judge(&self, before: &Version, after: &Version, steps: RangeInclusive<usize>) -> Judgement {
+        let guesses = [before, after]
+            .map(|version| Guesses { masks: &version.guesses.masks, repaired: &version.guesses.repaired });
+        let has_guesses = guesses.iter().any(|guesses| !guesses.masks.is_empty());
+        let is_read = matches!(self.stages[*steps.end()].source, Source::Text(_));
+        let dumps = (self.stages[*steps.end()].is_dump() || is_read && has_guesses).then_some(guesses);
+        let passes = self.passes_in(steps);
+        Step { passes: &passes, dumps, ..Step::new(before.function(), after.function(), &after.machine) }.judge()
+    }
+
+    /// With subregister liveness, `llc`'s coalescer can join an undefined lane with a defined one, and keep intervals in
+    /// which it is still undefined. The text then promises more than the allocator knows of. Whether a lane that the
+    /// allocator lost ever mattered shows in the dump from before the coalescer.
+    fn settle_undefined_lanes(
+        &self,
+        judgement: Judgement,
+        after: &Version,
+        steps: &RangeInclusive<usize>,
+    ) -> Judgement {
+        let findings = judgement.findings();
+        let is_lost_lane =
+            !findings.is_empty() && findings.iter().all(|finding| finding.kind == FindingKind::WrongValue);
+        let is_allocation = self.stages[*steps.start()].awaits_rewriter && self.stages[*steps.end()].is_dump();
+        let coalescer = (1..*steps.start()).find(|&step| self.stages[step].pass == "register-coalescer");
+        let (true, Some(coalescer)) = (is_lost_lane && is_allocation && after.machine.sub_reg_liveness, coalescer)
+        else {
+            return judgement;
+        };
+        let (Ok(unjoined), Ok(joined)) = (self.version(coalescer - 1), self.version(coalescer)) else {
+            return judgement;
+        };
+        // If that step is right backwards too, it gave no value to a lane that is read.
+        if self.judge(&joined, &unjoined, coalescer..=coalescer).verdict == Verdict::Proved {
+            return judgement;
+        }
+        let (first, whole) = (&findings[0], self.judge(&unjoined, after, coalescer..=*steps.end()));
+        match whole.verdict {
+            Verdict::Findings(_) => judgement,
+            Verdict::Proved => {
+                let message =
+                    format!("This does no harm, since the lane was undefined before the coalescer: {}", first.message);
+                Judgement { warnings: vec![Warning { message, inst: first.inst }], ..Verdict::Proved.into() }
+            }
+            Verdict::Undecided(_) => {
+                let reason = format!(
+                    "this matters only if the lane was defined before the coalescer: {}",
+                    first.message.trim_end_matches('.')
+                );
+                Verdict::Undecided(Doubt { reason, before: None, after: first.inst }).into()
+            }
+        }
     }
 
     /// The passes that are checked together with this step, as in [`Checked::passes`].
@@ -73,4 +145,8 @@ impl Run {
             }
         }
     }
+}
+
+fn said_by_llc(stage: &Stage) -> impl Iterator<Item = Warning> {
+    stage.messages.iter().map(|message| Warning { message: format!("{message}."), inst: None })
 }

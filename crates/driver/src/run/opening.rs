@@ -97,6 +97,7 @@ impl Run {
             caveat: None,
             source,
             awaits_rewriter: false,
+            messages: Vec::new(),
             record: None,
             replayed: None,
         });
@@ -195,6 +196,7 @@ impl Opening<'_> {
             let first_with_dump = steps.iter().position(|other| other.dump == step.dump).expect("it is one of them");
             let stage =
                 self.run.push(&step.pass, 0, step.title.clone(), Source::Dump(step.dump, Lineage(first_with_dump)));
+            stage.messages = step.messages.clone();
             resumes = Some(&stage.name) == self.document.request.resume.as_ref();
             if resumes {
                 break;

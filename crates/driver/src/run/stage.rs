@@ -19,6 +19,8 @@ pub struct Stage {
     /// What a reader should know before trusting this step.
     pub caveat: Option<&'static str>,
     pub source: Source,
+    /// The errors that `llc` printed at this step of its log.
+    pub messages: Vec<String>,
     /// Whether an allocator has made choices that are not yet in the code.
     pub awaits_rewriter: bool,
     /// Present once one of our passes has run, to make the step or to replay it.

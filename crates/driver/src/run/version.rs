@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, SourceMap, Violation};
 use lanescope_pass::Snapshot;
+use lanescope_paste::Guesses;
 
 use super::Lineage;
 use crate::Reading;
@@ -19,11 +20,12 @@ pub struct Version {
     /// What our verifier says of a function that was read.
     pub violations: Vec<Violation>,
     pub reported: Reported,
+    pub guesses: Guesses,
 }
 
 impl Version {
     pub fn read(reading: Reading, lineage: Lineage) -> Self {
-        let Reading { function, machine, source_map, violations, slots, reported, .. } = reading;
+        let Reading { function, machine, source_map, violations, slots, reported, guesses, .. } = reading;
         let mut snapshot = Snapshot::new(function);
         snapshot.slots = slots;
         for assignment in &reported.assignments {
@@ -33,13 +35,14 @@ impl Version {
             source_map: Some(source_map.into()),
             violations,
             reported,
+            guesses,
             ..Self::made(snapshot, machine.into(), lineage)
         }
     }
 
     pub fn made(snapshot: Snapshot, machine: Rc<Machine>, lineage: Lineage) -> Self {
-        let (violations, reported) = Default::default();
-        Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported }
+        let (violations, reported, guesses) = Default::default();
+        Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported, guesses }
     }
 
     pub fn function(&self) -> &Function {

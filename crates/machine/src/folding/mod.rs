@@ -35,7 +35,7 @@ impl Machine {
             return inline_asm::fold(self, function, &function[id], operands, slot).map(|inst| vec![inst]);
         }
         let folded = if stack_maps::is_stack_map(&function[id]) {
-            stack_maps::fold(function, &function[id], operands, slot).map(|inst| vec![inst])
+            stack_maps::fold(self, function, &function[id], operands, slot).map(|inst| vec![inst])
         } else {
             self.hooks.fold_slot(function, Fold { machine: self, id, operands, context }, slot)
         };
@@ -61,7 +61,7 @@ impl Machine {
         let mut code = match self.slot_load(&function[load]) {
             Some((_, slot)) if inst.is_inline_asm() => return self.fold_slot(function, id, operands, slot, context),
             Some((_, slot)) if stack_maps::is_stack_map(inst) => {
-                vec![stack_maps::fold(function, inst, operands, slot)?]
+                vec![stack_maps::fold(self, function, inst, operands, slot)?]
             }
             _ => self.hooks.fold_load(function, Fold { machine: self, id, operands, context }, load)?,
         };

@@ -3,6 +3,8 @@
 use lanescope_mir::{Function, Inst, InstFlags, Operand, StackRef};
 use lanescope_target::{Opcode, SubReg};
 
+use crate::Machine;
+
 /// Says that a size, a slot and an offset follow.
 const INDIRECT: i64 = 1;
 
@@ -10,7 +12,13 @@ pub(super) fn is_stack_map(inst: &Inst) -> bool {
     matches!(inst.opcode(), Opcode::STACKMAP | Opcode::PATCHPOINT | Opcode::STATEPOINT)
 }
 
-pub(super) fn fold(function: &Function, inst: &Inst, operands: &[usize], slot: StackRef) -> Option<Inst> {
+pub(super) fn fold(
+    machine: &Machine,
+    function: &Function,
+    inst: &Inst,
+    operands: &[usize],
+    slot: StackRef,
+) -> Option<Inst> {
     let results = inst.operands.iter().take_while(|operand| operand.reg().is_some_and(|reg| reg.is_def())).count();
     let arguments = |position| usize::try_from(inst.imm_at(results + position)?).ok();
     let (foldable_results, first_live) = match inst.opcode() {
@@ -36,11 +44,8 @@ pub(super) fn fold(function: &Function, inst: &Inst, operands: &[usize], slot: S
         if operand.is_use() {
             let whole = function.target.spill_recipe(function.class(operand.reg.virt()?), false)?.size;
             let (offset, size) = if operand.sub.is_whole() { (0, whole) } else { byte_range(function, operand.sub)? };
-            let offset = if crate::semantics::is_big_endian(&function.target) {
-                whole.checked_sub(offset + size)?
-            } else {
-                offset
-            };
+            let offset =
+                if machine.hooks.is_big_endian(&function.target) { whole.checked_sub(offset + size)? } else { offset };
             let location =
                 [Operand::Imm(INDIRECT), Operand::Imm(size as i64), Operand::Stack(slot), Operand::Imm(offset as i64)];
             location.into_iter().rev().for_each(|part| folded.insert_operand(position, part));

@@ -85,17 +85,19 @@ impl Site<'_> {
 }
 
 /// In a whole dump, operands that do not fit their opcode are another release's, and not a slip of the hand.
+/// Gives the instructions that have gained explicit operands.
 pub(crate) fn repair(
     function: &mut Function,
     map: &SourceMap,
     is_whole_dump: bool,
     notes: &mut Notes,
-) -> Result<(), Diagnostic> {
+) -> Result<Vec<InstId>, Diagnostic> {
     literals::repair_function(function, notes);
     repair_blocks(function, map, notes);
-    let mut unknown = FxHashSet::default();
+    let (mut unknown, mut repaired) = (FxHashSet::default(), Vec::new());
     for id in function.all_insts().collect::<Vec<_>>() {
         let mut site = Site { function, id, span: map.span(Place::Inst(id)), notes };
+        let stated_operands = site.inst().explicit_operand_count();
         if site.inst().opcode().is_opaque()
             && (unknown.contains(&site.inst().opcode()) || !names::rename_opcode(&mut site))
         {
@@ -113,13 +115,16 @@ pub(crate) fn repair(
             );
             site.make_opaque();
         }
+        if site.inst().explicit_operand_count() > stated_operands && !site.inst().is_inline_asm() {
+            repaired.push(id);
+        }
         literals::repair_inst(&mut site);
         if site.inst().flags.contains(InstFlags::LIVE_RANGE_SPLIT) {
             site.edit(|inst| inst.flags.remove(InstFlags::LIVE_RANGE_SPLIT));
             site.note(NoteKind::Repaired, "LLVM 22 has no flag 'lr-split', so it is dropped");
         }
     }
-    Ok(())
+    Ok(repaired)
 }
 
 fn repair_blocks(function: &mut Function, map: &SourceMap, notes: &mut Notes) {

@@ -34,12 +34,14 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
         .flat_map(|inst| inst.defs().filter_map(|def| def.reg.phys()))
         .any(|reg| frame_pointer.contains(&reg));
 
+    let has_funclets = function.blocks().iter().any(|&block| function[block].has_attribute("ehfunclet-entry"));
+
     let info = &mut function.frame.info;
     info.has_calls = has_calls;
     info.adjusts_stack = has_calls || largest_call_frame.is_some();
     info.max_call_frame_size = Some(largest_call_frame.unwrap_or(0) as u32);
-    info.is_callee_saved_info_valid = has_prologue;
-    if sets_frame_pointer {
+    info.is_callee_saved_info_valid = has_prologue || facts.is_some_and(|facts| facts.has_frame_layout);
+    if sets_frame_pointer || has_funclets {
         Arc::make_mut(&mut function.header).ir.set_attribute("frame-pointer", "all");
     }
 }

@@ -14,9 +14,14 @@ fn shortened(operand: &Operand) -> Option<&str> {
     symbol.text.strip_prefix("<regmask")?.strip_suffix('>')
 }
 
-/// If `is_allocated_later`, this dump must have the masks that the allocator will go by.
-pub(crate) fn name_masks(function: &mut Function, map: &SourceMap, is_allocated_later: bool, notes: &mut Notes) {
-    let (target, mut known) = (function.target.clone(), FxHashMap::default());
+/// Gives the masks that are guesses. If `is_allocated_later`, this dump must have those that the allocator will go by.
+pub(crate) fn name_masks(
+    function: &mut Function,
+    map: &SourceMap,
+    is_allocated_later: bool,
+    notes: &mut Notes,
+) -> Vec<RegMask> {
+    let (target, mut known, mut guessed) = (function.target.clone(), FxHashMap::default(), Vec::new());
     let has_mask = |&id: &InstId| function[id].operands.iter().any(|operand| shortened(operand).is_some());
     let calls: Vec<_> = function.all_insts().filter(has_mask).collect();
     let used = (!is_allocated_later && !calls.is_empty()).then(|| used_registers(function));
@@ -25,14 +30,19 @@ pub(crate) fn name_masks(function: &mut Function, map: &SourceMap, is_allocated_
             for operand in &mut inst.operands {
                 let Some(text) = shortened(operand) else { continue };
                 let mask = known.entry(text.to_owned()).or_insert_with(|| {
-                    let (mask, doubt) = identify(&target, text, used.as_ref());
-                    doubt.into_iter().for_each(|doubt| notes.add(NoteKind::Assumed, map.span(Place::Inst(id)), doubt));
+                    let (mask, assumption) = identify(&target, text, used.as_ref());
+                    if let Some(assumption) = assumption {
+                        let message = format!("a shortened <regmask> is none of LLVM 22's, and {assumption}");
+                        notes.add(NoteKind::Assumed, map.span(Place::Inst(id)), message);
+                        guessed.push(mask.clone());
+                    }
                     mask
                 });
                 *operand = Operand::Mask(mask.clone());
             }
         });
     }
+    guessed
 }
 
 /// The mask, and what to say if the text does not settle it. It need be right only about the registers that are `used`.
@@ -45,19 +55,19 @@ fn identify(target: &Target, text: &str, used: Option<&FxHashSet<PhysReg>>) -> (
     let listing =
         Listing { shown, count: names().count() + hidden as usize, is_whole: hidden == 0 && names().count() > 0 };
 
-    // Several names may share one set of registers. The shortest is the usual one.
-    let exact = target.mask_names.iter().filter(|&(mask, _)| listing.is_exactly(target, mask));
-    if let Some((mask, _)) =
-        exact.min_by_key(|&(_, name)| (!name.starts_with("csr_"), name.len())).filter(|_| listing.count > 0)
-    {
+    // Several names may share one set of registers. The shortest is the usual one, unless it names another system.
+    let is_foreign =
+        |name: &str| ["aix", "darwin"].iter().any(|os| name.contains(os) && !target.spec.triple.contains(os));
+    let exact = target.mask_names.iter().filter(|&(mask, _)| listing.count > 0 && listing.is_exactly(target, mask));
+    if let Some((mask, _)) = exact.min_by_key(|&(_, name)| (!name.starts_with("csr_"), is_foreign(name), name.len())) {
         return (RegMask::Named(mask), None);
     }
     let (mask, assumption) = match listing.nearest(target) {
-        Some((mask, is_enough)) => match (!is_enough).then(|| older_mask(target, mask, &listing.shown, used)).flatten()
-        {
-            Some(wider) => (wider, format!("is taken for {} and a few more", &target.mask_names[mask])),
-            None => (RegMask::Named(mask), format!("is taken for {}", &target.mask_names[mask])),
-        },
+        Some((mask, Fit::Same)) => return (RegMask::Named(mask), None),
+        Some((mask, Fit::LacksSome)) if let Some(wider) = older_mask(target, mask, &listing.shown, used) => {
+            (wider, format!("is taken for {} and a few more", &target.mask_names[mask]))
+        }
+        Some((mask, _)) => (RegMask::Named(mask), format!("is taken for {}", &target.mask_names[mask])),
         None if listing.is_whole => return (RegMask::Custom(Arc::new(listing.shown)), None),
         // Interprocedural allocation makes a mask for each callee. To assume less would blame passes that are right.
         None => {
@@ -66,7 +76,14 @@ fn identify(target: &Target, text: &str, used: Option<&FxHashSet<PhysReg>>) -> (
             (RegMask::Custom(Arc::new(preserved)), "is taken to preserve the registers that it hides".to_owned())
         }
     };
-    (mask, Some(format!("a shortened <regmask> is none of LLVM 22's, and {assumption}")))
+    (mask, Some(assumption))
+}
+
+enum Fit {
+    /// It differs only in the nameless parts of registers, which releases define differently.
+    Same,
+    HasAllShown,
+    LacksSome,
 }
 
 struct Listing {
@@ -90,9 +107,9 @@ impl Listing {
             && self.skipped(target, mask).next().is_none()
     }
 
-    /// The convention's mask that another release would print so, and whether it has all that are shown. Releases
+    /// The convention's mask that another release would print so, and how well it fits. Releases
     /// differ in the parts and tuples that they define, and in whether they list registers that hold no values.
-    fn nearest(&self, target: &Target) -> Option<(CallMask, bool)> {
+    fn nearest(&self, target: &Target) -> Option<(CallMask, Fit)> {
         let reserved = target.always_reserved();
         let matters =
             |reg: &PhysReg| !(target.is_artificial(*reg) || target.is_constant(*reg) || reserved.contains(reg.index()));
@@ -109,9 +126,14 @@ impl Listing {
             let is_far = distance > self.count.max(preserved.iter().len()) / 2;
             (is_far, lacking + self.skipped(target, mask).filter(matters).count(), distance, name.len(), lacking, mask)
         });
-        let (is_far, misfits, _, _, lacking, mask) = ranked.min()?;
+        let (is_far, misfits, distance, _, lacking, mask) = ranked.min()?;
         let is_near = !is_far
             && if self.is_whole { misfits == 0 } else { !telling.is_empty() && 4 * misfits <= 3 * telling.len() };
-        is_near.then_some((mask, lacking == 0))
+        let fit = match (lacking, misfits, distance) {
+            (_, 0, 0) if self.count > 0 => Fit::Same,
+            (0, ..) => Fit::HasAllShown,
+            _ => Fit::LacksSome,
+        };
+        is_near.then_some((mask, fit))
     }
 }

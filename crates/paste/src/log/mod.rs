@@ -3,6 +3,7 @@
 //! The index comes from searching for three fixed strings, so that no line of a long log is looked at by itself.
 
 mod banner;
+mod messages;
 mod steps;
 
 use std::borrow::Cow;
@@ -99,9 +100,9 @@ impl LogIndex {
         let facts = DumpFacts {
             margins,
             has_footer: *has_footer,
-            first_spill_slot: function.last_dump_before_allocation().map(|last| match dump <= last {
-                true => u32::MAX,
-                false => local_objects(&self.text(original)[self.dumps[last].code.clone()]),
+            has_frame_layout: function.has_frame_layout(dump),
+            first_spill_slot: function.last_dump_before_allocation().map(|last| {
+                if dump <= last { u32::MAX } else { local_objects(&self.text(original)[self.dumps[last].code.clone()]) }
             }),
             ir: self.ir.get(&function.name).cloned().unwrap_or_default(),
             notes: notes.0,

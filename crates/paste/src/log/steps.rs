@@ -3,8 +3,8 @@
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
-use super::Dump;
 use super::banner::{Banner, UNCHANGED};
+use super::{Dump, messages};
 use crate::dump::split_header;
 use crate::text::line_at;
 
@@ -23,6 +23,8 @@ pub struct LogStep {
     /// The function after the step. A step that changed nothing has the dump of the one before.
     pub dump: usize,
     pub role: Role,
+    /// The errors that `llc` printed during the step or just after it, as sentences without their full stops.
+    pub messages: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +42,18 @@ impl LogFunction {
         Some(self.steps[first.checked_sub(1)?].dump)
     }
 
+    /// Whether the log shows that prologue insertion has been by then.
+    pub(super) fn has_frame_layout(&self, dump: usize) -> bool {
+        self.steps.iter().any(|step| step.pass == "prologepilog" && step.dump <= dump)
+    }
+
     fn push(&mut self, pass: &str, title: &str, dump: usize) {
         let role = match pass {
             "greedy" | "regallocbasic" | "regallocpbqp" => Role::Allocator,
             "virtregrewriter" => Role::Rewriter,
             _ => Role::Other,
         };
-        self.steps.push(LogStep { pass: pass.to_owned(), title: title.to_owned(), dump, role });
+        self.steps.push(LogStep { pass: pass.to_owned(), title: title.to_owned(), dump, role, messages: Vec::new() });
     }
 }
 
@@ -81,6 +88,17 @@ pub(super) fn list(text: &str, dumps: &mut [Dump]) -> Vec<LogFunction> {
             None if previous.is_none() => function.push("input", "Where the log starts", shown),
             None if shown == index => function.push("unlisted", "Passes that the log does not name", shown),
             None => {}
+        }
+        if let Some(step) = function.steps.last_mut() {
+            let has_failed = |dump: &Dump| text[line_at(text, dump.code.start)].contains("FailedRegAlloc");
+            step.messages.extend(messages::errors(dump.before(text)));
+            if has_failed(dump) && !previous.is_some_and(|previous| has_failed(&dumps[previous])) {
+                step.messages.push("llc's register allocation failed, so the code from here on is wrong".to_owned());
+            }
+            step.messages.extend(messages::verifier_reports(around.after));
+            if index + 1 == dumps.len() {
+                step.messages.extend(messages::errors(around.after));
+            }
         }
 
         let lines = unchanged.find_iter(around.after.as_bytes()).map(|at| &around.after[line_at(around.after, at)]);

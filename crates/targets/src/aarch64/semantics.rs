@@ -1,6 +1,12 @@
-//! AArch64's moves, zeroing writes, stack accesses and streaming mode, for the checker.
+//! AArch64's moves, zeroing writes, stack and streaming mode, for the checker.
 
-use lanescope_machine::semantics::{Meaning, Unfolded, VectorLength, Zeroing};
+mod arithmetic;
+mod memory;
+mod normal_form;
+
+use lanescope_machine::semantics::{
+    Address, Arithmetic, Meaning, StackRules, Temporary, Unfolded, VectorLength, Zeroing, are_one_register,
+};
 use lanescope_machine::{Named, Semantics};
 use lanescope_mir::{Function, Inst};
 use lanescope_target::{PhysReg, Target};
@@ -8,37 +14,24 @@ use lanescope_target::{PhysReg, Target};
 /// The bit of `SVCR` that is streaming mode.
 const STREAMING_BIT: i64 = 1;
 
-/// The width of a load or store such as `LDRSHWui` or `STURXi`, whether it is signed, and whether its offset is scaled.
-fn access(name: &str) -> Option<(u32, bool, bool)> {
-    let rest = name.strip_prefix("LD").or(name.strip_prefix("ST"))?;
-    let scaled = rest.strip_prefix('R').and_then(|rest| rest.strip_suffix("ui"));
-    let size = scaled.or_else(|| rest.strip_prefix("UR")?.strip_suffix('i'))?;
-    let (bits, signed) = match size {
-        "B" | "BB" => (8, false),
-        "H" | "HH" => (16, false),
-        "W" | "S" => (32, false),
-        "X" | "D" => (64, false),
-        "Q" => (128, false),
-        "SBW" | "SBX" => (8, true),
-        "SHW" | "SHX" => (16, true),
-        "SW" => (32, true),
-        _ => return None,
-    };
-    Some((bits, signed, scaled.is_some()))
-}
-
 impl Semantics for super::AArch64 {
+    fn pass_prefixes(&self) -> &'static [&'static str] {
+        &["aarch64", "sve-", "sme-"]
+    }
+
+    fn followed_passes(&self) -> &'static [&'static str] {
+        &["aarch64-expand-pseudo", "aarch64-ldst-opt", "aarch64-dead-defs", "aarch64-post-coalescer-pass"]
+    }
+
     fn meaning(&self, target: &Target, inst: &Inst) -> Option<Meaning> {
         let is_zero =
             |index| inst.reg_at(index).and_then(|source| source.reg.phys()).is_some_and(|reg| target.is_constant(reg));
-        let same_sources = || {
-            inst.reg_at(1).zip(inst.reg_at(2)).is_some_and(|(a, b)| (a.reg, a.sub) == (b.reg, b.sub) && a.reg.is_phys())
-        };
+        let shifted = || inst.imm_at(1)?.checked_shl(inst.imm_at(2)?.try_into().ok()?);
         match target.name_of(inst) {
             "ORRWrs" | "ORRXrs" if is_zero(1) && inst.imm_at(3) == Some(0) => Some(Meaning::Move(2)),
             "ORRWrr" | "ORRXrr" if is_zero(1) => Some(Meaning::Move(2)),
             "ADDWri" | "ADDXri" if inst.imm_at(2) == Some(0) && inst.reg_at(1).is_some() => Some(Meaning::Move(1)),
-            "ORRv8i8" | "ORRv16i8" | "ORR_ZZZ" if same_sources() => Some(Meaning::Move(1)),
+            "ORRv8i8" | "ORRv16i8" | "ORR_ZZZ" if are_one_register(inst, 1, 2) => Some(Meaning::Move(1)),
             "FMOVHr" | "FMOVSr" | "FMOVDr" | "FMOVWSr" | "FMOVSWr" | "FMOVXDr" | "FMOVDXr" => Some(Meaning::Move(1)),
             "SBFMXri" if (inst.imm_at(2), inst.imm_at(3)) == (Some(0), Some(31)) => {
                 Some(Meaning::sign_extension(1, 32))
@@ -49,15 +42,35 @@ impl Semantics for super::AArch64 {
             "FMOVH0" | "FMOVS0" | "FMOVD0" => Some(Meaning::Constant(0)),
             "MOVID" | "MOVIv2d_ns" if inst.imm_at(1) == Some(0) => Some(Meaning::Constant(0)),
             "MOVi32imm" | "MOVi64imm" => inst.imm_at(1).map(Meaning::Constant),
-            "MOVZWi" | "MOVZXi" => inst.imm_at(1)?.checked_shl(inst.imm_at(2)?.try_into().ok()?).map(Meaning::Constant),
+            "MOVZWi" | "MOVZXi" => Some(Meaning::Constant(shifted()?)),
+            "MOVNWi" | "MOVNXi" => Some(Meaning::Constant(!shifted()?)),
             _ => None,
         }
     }
 
+    fn arithmetic(&self, target: &Target, inst: &Inst) -> Option<Arithmetic> {
+        arithmetic::of(target, inst)
+    }
+
+    fn normal_form(&self, target: &Target, inst: &Inst, _: &mut Temporary) -> Option<Vec<Inst>> {
+        normal_form::of(target, inst)
+    }
+
+    fn address(&self, target: &Target, inst: &Inst) -> Option<Address> {
+        memory::address(target, inst)
+    }
+
     fn unfolded(&self, target: &Target, inst: &Inst) -> Option<Unfolded> {
-        let (bits, signed, scaled) = access(target.name_of(inst))?;
-        let offset = inst.imm_at(2)?.checked_mul(if scaled { i64::from(bits / 8) } else { 1 })?;
-        Some(Unfolded::plain(target, *inst.reg_at(0)?, bits, signed, offset))
+        memory::unfolded(target, inst)
+    }
+
+    fn is_big_endian(&self, target: &Target) -> bool {
+        target.spec.triple.starts_with("aarch64_be")
+    }
+
+    fn stack_rules(&self, target: &Target) -> Option<StackRules> {
+        let pointer = target.reg_named("sp");
+        Some(StackRules { pointer, return_address: 0, alignment: 16, red_zone: 0, vscale: 1..=16 })
     }
 
     /// An element of a 64-bit vector is named by way of the 128-bit register, whose top `llc` then leaves to chance.
@@ -66,7 +79,10 @@ impl Semantics for super::AArch64 {
         let picks_element = name.ends_with("lane")
             || name.ends_with("_indexed")
             || ["DUPi", "UMOVvi", "SMOVvi", "ST1i"].iter().any(|start| name.starts_with(start));
-        let size = name.split_once('i').filter(|_| picks_element)?.1;
+        if !picks_element {
+            return None;
+        }
+        let size = name.split_once('i')?.1;
         let bits: i64 =
             size[..size.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(size.len())].parse().ok()?;
         let (source, element) =
@@ -102,7 +118,8 @@ impl Semantics for super::AArch64 {
         let length = match target.name_of(inst) {
             "MSRpstatesvcrImm1" => Some(length),
             // This one may depend on the caller's mode.
-            "MSRpstatePseudo" => Some(length).filter(|_| inst.imm_at(2) == Some(0)),
+            "MSRpstatePseudo" if inst.imm_at(2) != Some(0) => None,
+            "MSRpstatePseudo" => Some(length),
             _ => return None,
         };
         (inst.imm_at(0)? & STREAMING_BIT != 0).then_some(length)

@@ -1,27 +1,45 @@
 //! AMDGPU's moves and three-address forms, for the checker. A move is taken to copy every thread's lane.
 
-use lanescope_machine::semantics::{Meaning, Unfolded};
+use lanescope_machine::semantics::{Address, Meaning, Sum, Unfolded};
 use lanescope_machine::{Named, Semantics};
 use lanescope_mir::{Function, Inst, Operand};
 use lanescope_target::{PhysReg, Target};
 
+/// 64 for `SI_SPILL_V64_SAVE`. Releases and subtargets differ in which of these they spill a class with.
+fn vector_spill_bits(name: &str) -> Option<u32> {
+    let rest = name.strip_prefix("SI_SPILL_")?.trim_start_matches("WWM_");
+    let registers = rest.strip_suffix("_SAVE").or(rest.strip_suffix("_RESTORE"))?;
+    registers.trim_start_matches(['A', 'V']).parse().ok()
+}
+
 impl Semantics for super::Amdgpu {
+    fn pass_prefixes(&self) -> &'static [&'static str] {
+        &["amdgpu", "gcn", "si-", "si ", "r600"]
+    }
+
     fn meaning(&self, target: &Target, inst: &Inst) -> Option<Meaning> {
         let name = target.name_of(inst);
         let is_move = matches!(
             name.trim_end_matches("_term"),
             "S_MOV_B32" | "S_MOV_B64" | "S_MOV_B64_IMM_PSEUDO" | "V_MOV_B32_e32" | "V_MOV_B64_PSEUDO"
         );
-        match inst.operands.get(1).filter(|_| is_move)? {
+        if !is_move {
+            return None;
+        }
+        match inst.operands.get(1)? {
             Operand::Reg(_) => Some(Meaning::Move(1)),
             &Operand::Imm(value) => Some(Meaning::Constant(value)),
             _ => None,
         }
     }
 
+    fn address(&self, target: &Target, inst: &Inst) -> Option<Address> {
+        vector_spill_bits(target.name_of(inst))?;
+        Some(Address { operands: 1..4, sum: Sum::of(inst, [(1, 1), (3, 1)])? })
+    }
+
     fn unfolded(&self, target: &Target, inst: &Inst) -> Option<Unfolded> {
-        let is_whole_wave = target.name_of(inst).starts_with("SI_SPILL_WWM_");
-        Some(Unfolded::plain(target, *inst.reg_at(0).filter(|_| is_whole_wave)?, 32, false, inst.imm_at(3)?))
+        Some(Unfolded::plain(target, *inst.reg_at(0)?, vector_spill_bits(target.name_of(inst))?, false))
     }
 
     fn has_divergent_paths(&self, function: &Function) -> bool {

@@ -3,8 +3,8 @@
 //! An instruction that takes only the low bits of a reloaded register becomes a narrower load from the slot.
 
 use lanescope_machine::Named;
+use lanescope_machine::Semantics;
 use lanescope_machine::hooks::{Fold, MemoryFolding};
-use lanescope_machine::semantics::is_big_endian;
 use lanescope_mir::{Function, Inst, Operand, RegOperand, StackRef};
 use lanescope_target::Target;
 
@@ -13,7 +13,7 @@ use super::RiscV;
 impl MemoryFolding for RiscV {
     fn fold_slot(&self, function: &mut Function, fold: Fold, slot: StackRef) -> Option<Vec<Inst>> {
         let (inst, target) = (&function[fold.id], &function.target);
-        if fold.operands != [1] || is_big_endian(target) {
+        if fold.operands != [1] || self.is_big_endian(target) {
             return None;
         }
         let load = narrow_load(target, inst)?;

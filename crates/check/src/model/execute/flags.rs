@@ -9,15 +9,15 @@ use lanescope_target::Opcode;
 use smallvec::SmallVec;
 
 use crate::model::operands::is_for_liveness;
-use crate::model::state::Sweep;
-use crate::model::{Absence, Action, Side, Source, Value};
+use crate::model::state::Clobber;
+use crate::model::{Action, Source, UndefCause, Value};
 
 use super::{Execution, Writes};
 
 impl Execution<'_, '_> {
     /// A register that the earlier function's flags call dead may hold anything in the later.
     pub(super) fn trusts_flags(&self) -> bool {
-        self.version.side == Side::Before && self.version.function.properties.tracks_liveness
+        self.version.trusts_flags
     }
 
     /// Ends the values that `inst` kills, clobbers, or declares to be defined without writing them.
@@ -42,21 +42,19 @@ impl Execution<'_, '_> {
             for span in declared.into_iter().filter(physical).flat_map(|def| self.operand_shape(id, def).spans.clone())
             {
                 let value = self.state.read(span);
-                carried.push((
-                    span,
-                    match () {
-                        () if ends_copy || sources.iter().any(|source| source.spans.contains(&span)) => value,
-                        () if sources.iter().any(|source| source.above.contains(&span)) => {
-                            self.state.if_cleared(&value, span.width, Some(id)).into()
-                        }
-                        () => Value::of(Source::Undefined(Absence::Declared), span.width, id),
-                    },
-                ));
+                let kept = if ends_copy || sources.iter().any(|source| source.spans.contains(&span)) {
+                    value
+                } else if sources.iter().any(|source| source.above.contains(&span)) {
+                    self.state.if_cleared(&value, span.width, Some(id)).into()
+                } else {
+                    Value::of(Source::Undefined(UndefCause::Declared), span.width, id)
+                };
+                carried.push((span, kept));
             }
             // A kill inside a packet may come before the def that another of its instructions has already made.
-            let is_packet = !self.latched.is_empty();
+            let is_packet = !self.read_ahead.is_empty();
             for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
-                self.fill(id, &self.operand_shape(id, source).spans, Source::Undefined(Absence::Dead));
+                self.fill(id, &self.operand_shape(id, source).spans, Source::Undefined(UndefCause::Dead));
             }
             carried.into_iter().for_each(|(span, value)| self.state.write(span, value));
         }
@@ -64,10 +62,10 @@ impl Execution<'_, '_> {
             let mut survivors = FixedBitSet::clone(&decoder.geometry.survivors(mask));
             survivors.union_with(&decoder.reserved);
             let (survivors, survive_if_cleared) = (Rc::new(survivors), Rc::default());
-            self.state.sweep(Sweep { survivors, survive_if_cleared, absence: Absence::Clobbered, by: Some(id) });
+            self.state.clobber(Clobber { survivors, survive_if_cleared, cause: UndefCause::Clobbered, by: Some(id) });
         }
         for def in clobbered.into_iter().filter(|def| !decoder.is_reserved(def.reg)) {
-            self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(Absence::Clobbered));
+            self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(UndefCause::Clobbered));
         }
     }
 }

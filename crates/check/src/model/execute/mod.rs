@@ -1,16 +1,23 @@
 //! Runs instructions on symbols.
 
 mod access;
+mod arithmetic;
 mod compute;
 mod flags;
+mod memory;
 mod transfer;
 
 use lanescope_mir::{BlockId, InstId, RegFlags, RegOperand};
-use lanescope_target::Opcode;
+use lanescope_target::{Opcode, OpcodeFlags};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::model::state::Sweep;
-use crate::model::{Absence, Action, Piece, RunId, Side, Source, State, Terms, Value, Version};
+use arithmetic::Linear;
+
+use crate::model::state::Clobber;
+use crate::model::{
+    Action, Effect, Location, Piece, Role, RunId, Side, Signature, Source, State, Terms, UndefCause, Value, Version,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -28,13 +35,19 @@ pub struct Execution<'a, 't> {
     pub state: State,
     /// The events so far.
     pub events: Vec<RunId>,
-    /// The number of the first of them.
+    /// The loads so far that are no events, and read no spill slot.
+    pub loads: Vec<RunId>,
+    /// The number of the first event.
     first_event: u32,
     /// The number of steps so far.
     time: u32,
     keeps_trails: bool,
     /// Operands that were read ahead, because their instruction runs at the same time as others.
-    latched: Vec<(InstId, RegOperand, Loaded)>,
+    read_ahead: Vec<(InstId, RegOperand, Loaded)>,
+    /// What each sum so far is made of.
+    sums: FxHashMap<RunId, Linear>,
+    /// Numbers the addresses so far, less their constant offsets.
+    bases: FxHashMap<(Signature, Vec<Value>), usize>,
 }
 
 /// The bits of an operand, and the first of those above it.
@@ -66,7 +79,10 @@ impl<'a, 't> Execution<'a, 't> {
             first_event,
             time: 0,
             keeps_trails: false,
-            latched: Vec::new(),
+            read_ahead: Vec::new(),
+            loads: Vec::new(),
+            sums: FxHashMap::default(),
+            bases: FxHashMap::default(),
         }
     }
 
@@ -78,7 +94,7 @@ impl<'a, 't> Execution<'a, 't> {
         let function = self.version.function;
         match step {
             Step::Enter { from, block } => {
-                self.enter(block, from.is_none());
+                self.enter(from, block);
                 let source = |phi: InstId| {
                     let pairs = function[phi].operands.get(1..)?.chunks_exact(2);
                     Some((phi, *pairs.into_iter().find(|pair| pair[1].block() == from)?[0].reg()?))
@@ -101,32 +117,70 @@ impl<'a, 't> Execution<'a, 't> {
                             .filter(|source| !source.flags.contains(RegFlags::INTERNAL))
                             .map(move |source| (id, *source))
                     };
-                    self.latched =
+                    self.read_ahead =
                         members().flat_map(outer).map(|(id, source)| (id, source, self.load(id, &source))).collect();
                 }
                 members().for_each(|id| self.instruction(id));
-                self.latched.clear();
+                self.read_ahead.clear();
             }
         }
         self.time += 1;
     }
 
-    fn enter(&mut self, block: BlockId, is_entry: bool) {
-        let decoder = self.version.decoder;
-        if let (true, Some((reg, Some(length)))) = (is_entry, decoder.vector_length) {
+    fn enter(&mut self, from: Option<BlockId>, block: BlockId) {
+        let Version { decoder, function, .. } = self.version;
+        if let (None, Some((reg, Some(length)))) = (from, decoder.vector_length) {
             let span = decoder.geometry.physical(reg).spans[0];
             self.state.write(span, Piece::new(Source::VectorLength(length), span.width, None).into());
         }
         if self.trusts_flags() {
             let [survivors, survive_if_cleared] = self.version.live_cells(block);
-            self.state.sweep(Sweep { survivors, survive_if_cleared, absence: Absence::Dead, by: None });
+            self.state.clobber(Clobber { survivors, survive_if_cleared, cause: UndefCause::Dead, by: None });
+        }
+        let Some(from) = from else { return };
+        let leaves_funclet = function.last_inst(from).is_some_and(|id| function[id].has(OpcodeFlags::EH_SCOPE_RETURN));
+        if leaves_funclet || function[block].has_attribute("ehfunclet-entry") {
+            // Windows' unwinder hands no register but the frame pointer from a function to its funclets, nor back.
+            let mut survivors = decoder.reserved.clone();
+            survivors.extend(function.target.frame_pointer_registers().iter().map(|reg| reg.index()));
+            let (survivors, by) = (survivors.into(), function.last_inst(from));
+            self.state.clobber(Clobber {
+                survivors,
+                survive_if_cleared: Default::default(),
+                cause: UndefCause::Clobbered,
+                by,
+            });
+        }
+        if function[block].is_landing_pad() {
+            self.unwind_to(block);
+        }
+    }
+
+    /// The live-ins of a landing pad that the call does not preserve are the exception's pointer and its selector.
+    fn unwind_to(&mut self, pad: BlockId) {
+        let Version { decoder, function, .. } = self.version;
+        let Some(&run) = self.events.last() else { return };
+        let call = self.terms.runs[run].inst;
+        for &(reg, _) in &function[pad].live_ins {
+            if decoder.machine.is_reserved(reg)
+                || !function[call].masks().any(|mask| mask.clobbers(&function.target, reg))
+            {
+                continue;
+            }
+            for &span in &decoder.geometry.physical(reg).spans {
+                if let Location::Cell(cell) = span.location
+                    && !function[call].masks().all(|mask| decoder.geometry.survivors(mask).contains(cell.index()))
+                {
+                    self.fill(call, &[span], Source::Result(run, Role::Unwound(cell)));
+                }
+            }
         }
     }
 
     fn instruction(&mut self, id: InstId) {
         let decoded = self.version.decoded(id);
         let inst = self.version.inst(id);
-        let writes = match &decoded.action {
+        let mut writes = match &decoded.action {
             Action::Phi => return,
             Action::Nothing if inst.opcode() != Opcode::KILL => return,
             Action::Nothing => Writes::new(),
@@ -142,8 +196,12 @@ impl<'a, 't> Execution<'a, 't> {
             Action::Spill(slot, access) => self.spill(id, inst, *slot, access),
             Action::Compute => self.compute(id, decoded),
         };
+        self.store_to_memory(id, &mut writes);
         self.apply_flags(id, inst, &writes);
         self.commit(id, writes);
+        if decoded.effect == Effect::MovesStackPointer {
+            self.note_stack_pointer(id);
+        }
         self.set_vector_length(id, inst);
     }
 }

@@ -5,7 +5,7 @@ use lanescope_mir::{Inst, InstId, Reg, RegFlags, RegOperand, StackRef};
 use lanescope_target::Opcode;
 
 use crate::model::spill_code::WholeAccess;
-use crate::model::{Absence, Location, Piece, Read, Role, Side, Source, Span, Value, Version, Weight};
+use crate::model::{Location, Piece, Read, Role, Severity, Side, Source, Span, UndefCause, Value, Version};
 
 use super::{Above, Execution, Loaded, Writes};
 
@@ -70,21 +70,21 @@ impl Execution<'_, '_> {
             Meaning::Move(index) => source(index),
             Meaning::Constant(number) => Value::of(Source::Number(number), width, id),
             Meaning::Pair { low, high } => {
-                let mut pair = source(low).resized(width / 2, Source::Undefined(Absence::Declared), id);
+                let mut pair = source(low).resized(width / 2, Source::Undefined(UndefCause::Declared), id);
                 pair.extend(&source(high));
                 pair
             }
             Meaning::Extension { source: index, bits, signed } => {
-                let mut value = source(index).resized(bits.min(width), Source::Undefined(Absence::Declared), id);
+                let mut value = source(index).resized(bits.min(width), Source::Undefined(UndefCause::Declared), id);
                 let filler = if signed && bits < width {
                     let read = Read::new(
                         Role::Operand(index as u16),
                         *inst.reg(index),
                         value.slice(bits - 1, 1),
-                        Weight::Fault,
+                        Severity::Fault,
                     );
                     let signature = self.version.decoder.operation("sign", &[], &self.version.objects);
-                    Source::Result(self.record(id, signature, vec![read], None), Role::Operand(0))
+                    Source::Result(self.record(id, signature, vec![read]), Role::Operand(0))
                 } else {
                     Source::Number(0)
                 };

@@ -1,4 +1,4 @@
-//! Which computations a step made, and which it did away with.
+//! Which computations a step made, and which it deleted.
 //!
 //! The checker knows nothing of what an opcode computes. So where a value now comes from a new instruction, or used to
 //! come from one that is gone, the step may well be right, and the difference is no finding.
@@ -10,12 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{FormKind, other_forms};
 use crate::align::common_subsequence;
-use crate::model::{Action, Piece, Run, Signature, Source, Step, Version};
-use crate::product::{Product, Versions};
+use crate::model::{Action, Piece, Run, Signature, Source, Step, Version, Versions};
+use crate::permissions::Permissions;
+use crate::product::Product;
 
-pub struct Novelty {
+pub struct ChangedCode {
     /// An allocator simplifies nothing and reorders nothing.
-    pub is_allocation: bool,
+    is_allocation: bool,
+    pub may_reorder: bool,
+    /// Those of the earlier function whose lanes a pass may look through, as it does through an `INSERT_SUBREG`.
+    transparent: FxHashSet<InstId>,
     /// Pure instructions that stand between the same events in both functions.
     counterparts: FxHashSet<(InstId, InstId)>,
     /// Those of the later function that have none.
@@ -37,22 +41,27 @@ struct Key {
     name: Option<u32>,
 }
 
-impl Novelty {
-    pub fn new(versions: Versions, product: &Product) -> Self {
+impl ChangedCode {
+    pub fn new(versions: Versions, product: &Product, permissions: Permissions) -> Self {
         let (before, after) = (versions.before.function, versions.after.function);
         let is_ssa = before.properties.is_ssa && after.properties.is_ssa && after.has_vregs();
         let by_name = is_ssa && keeps_names(before, after);
         let [old_keys, new_keys] = [versions.before, versions.after].map(|version| keys(version, by_name));
         let (mut counterparts, mut in_place) = (FxHashSet::default(), [FxHashSet::default(), FxHashSet::default()]);
+        let mut changed_gaps = Vec::new();
         for stretch in product.stretches.values() {
             let old_gaps = gaps(versions.before, &stretch.before, &old_keys);
             for (old, new) in old_gaps.into_iter().zip(gaps(versions.after, &stretch.after, &new_keys)) {
                 let keys =
                     |gap: &[InstId], keys: &FxHashMap<InstId, Key>| gap.iter().map(|id| keys[id]).collect::<Vec<_>>();
-                for (a, b) in common_subsequence(&keys(&old, &old_keys), &keys(&new, &new_keys)) {
+                let common = common_subsequence(&keys(&old, &old_keys), &keys(&new, &new_keys));
+                for &(a, b) in &common {
                     counterparts.insert((old[a], new[b]));
                     in_place[0].insert(old[a]);
                     in_place[1].insert(new[b]);
+                }
+                if common.len() < old.len().max(new.len()) {
+                    changed_gaps.push((old, new));
                 }
             }
         }
@@ -69,8 +78,15 @@ impl Novelty {
             !is_ssa && known.contains(key) && (is_constant || after[id].has(OpcodeFlags::REMATERIALIZABLE))
         };
         let diverges = versions.after.decoder.machine.hooks.has_divergent_paths(after);
-        Self {
+        let lane_moves =
+            OpcodeFlags::LIKE_INSERT_SUBREG | OpcodeFlags::LIKE_EXTRACT_SUBREG | OpcodeFlags::LIKE_REG_SEQUENCE;
+        let is_transparent = |&id: &InstId| {
+            is_ssa && before[id].has(lane_moves) && matches!(versions.before.decoded(id).action, Action::Compute)
+        };
+        let mut changes = Self {
             is_allocation: versions.after.decoder.is_allocation,
+            may_reorder: permissions.contains(Permissions::REORDER) && !versions.after.decoder.is_allocation,
+            transparent: before.all_insts().filter(is_transparent).collect(),
             counterparts,
             divergent: after.all_insts().filter(|&id| diverges && after[id].is_phi()).collect(),
             arrived: new_loose.iter().map(|&(id, _)| id).collect(),
@@ -84,7 +100,39 @@ impl Novelty {
                 .filter(|(id, key)| !left.contains(key) && !is_recomputed(*id, key))
                 .map(|&(id, _)| id)
                 .collect(),
+        };
+        if !permissions.contains(Permissions::REWRITE) {
+            changes.keep_permitted(versions, permissions, &changed_gaps);
         }
+        changes
+    }
+
+    /// Forgets the changes that the pass may not make, so that they explain no difference. Each gap has the pure
+    /// instructions between two events, in the earlier function and in the later.
+    fn keep_permitted(&mut self, versions: Versions, permissions: Permissions, gaps: &[(Vec<InstId>, Vec<InstId>)]) {
+        let (mut gone, mut new) = (FxHashSet::default(), FxHashSet::default());
+        for (old_gap, new_gap) in gaps {
+            let made: Vec<_> = new_gap.iter().copied().filter(|id| self.new.contains(id)).collect();
+            let mut has_folded = false;
+            for &id in &made {
+                if permissions.may_make(versions.after, id) {
+                    has_folded = true;
+                    new.insert(id);
+                }
+            }
+            for &old in old_gap.iter().filter(|id| self.gone.contains(id)) {
+                let mut has_successor = false;
+                for &id in made.iter().filter(|&&id| permissions.may_turn(versions, old, id)) {
+                    has_successor = true;
+                    new.insert(id);
+                }
+
+                if has_successor || has_folded {
+                    gone.insert(old);
+                }
+            }
+        }
+        (self.gone, self.new) = (gone, new);
     }
 
     pub fn are_counterparts(&self, before: InstId, after: InstId) -> bool {
@@ -110,24 +158,25 @@ impl Novelty {
     /// The zeroes above a result are not what the instruction is for, so nothing makes up for their loss.
     pub fn is_gone(&self, before: Piece) -> bool {
         let is_own_work = !matches!(before.source, Source::Undefined(_) | Source::Cleared);
-        is_own_work && !self.is_allocation && before.by.is_some_and(|by| self.gone.contains(&by))
+        let is_listed = |by| !self.is_allocation && self.gone.contains(&by) || self.transparent.contains(&by);
+        is_own_work && before.by.is_some_and(is_listed)
     }
 
-    pub fn excuses(&self, before: Piece, after: Piece) -> bool {
+    pub fn may_explain(&self, before: Piece, after: Piece) -> bool {
         let is_lost = |piece: Piece, side: usize| {
             piece.source == Source::Later && piece.by.is_some_and(|by| self.displaced[side].contains(&by))
         };
-        // Nothing excuses reading no value at all, so it matters what an `Entry` turns out to be.
+        // Nothing explains reading no value at all, so it matters what an `Entry` turns out to be.
         let is_something =
             !matches!(after.source, Source::Undefined(_) | Source::Entry(crate::model::Location::Virtual(_)));
         self.is_new(after)
             || self.is_gone(before) && is_something
             || is_lost(before, 0)
             || is_lost(after, 1)
-            || self.is_off_every_thread(after)
+            || self.is_undef_input_of_divergent_phi(after)
     }
 
-    pub fn is_off_every_thread(&self, after: Piece) -> bool {
+    pub fn is_undef_input_of_divergent_phi(&self, after: Piece) -> bool {
         matches!(after.source, Source::Undefined(_)) && after.by.is_some_and(|by| self.divergent.contains(&by))
     }
 
@@ -160,20 +209,29 @@ fn keys(version: &Version, by_name: bool) -> FxHashMap<InstId, Key> {
     let key = |id: InstId| {
         let decoded = version.decoded(id);
         let forms = match decoded.action {
-            Action::Compute if !decoded.is_event => other_forms(version, id),
+            Action::Compute if !decoded.is_event() => other_forms(version, id),
             Action::Means(Meaning::Constant(_) | Meaning::Extension { .. }) if decoded.memory.is_none() => Vec::new(),
-            Action::Means(_) if decoded.folded_load().is_some() => Vec::new(),
+            Action::Means(_) if decoded.access().is_some() => Vec::new(),
             _ => return None,
         };
         let restated = forms.first().filter(|form| form.kind == FormKind::Restatement).map(|form| form.signature);
         let least = forms.iter().map(|form| form.signature).fold(decoded.signature, Ord::min);
-        let result = function[id]
-            .reg_at(0)
-            .and_then(|result| result.reg.virt())
-            .filter(|_| by_name && function[id].uses().count() > 1);
-        let name = result
-            .and_then(|vreg| if let VRegName::Number(number) = function[vreg].name { Some(number) } else { None });
-        Some((id, Key { signature: restated.unwrap_or(least), folded_load: decoded.folded_load(), name }))
+        let mut name = None;
+        if by_name
+            && function[id].uses().count() > 1
+            && let Some(result) = function[id].reg_at(0).and_then(|result| result.reg.virt())
+            && let VRegName::Number(number) = function[result].name
+        {
+            name = Some(number);
+        }
+        Some((
+            id,
+            Key {
+                signature: restated.unwrap_or(least),
+                folded_load: decoded.access().map(|access| access.signature),
+                name,
+            },
+        ))
     };
     function.all_insts().filter_map(key).collect()
 }
@@ -183,5 +241,5 @@ fn gaps(version: &Version, steps: &[Step], keys: &FxHashMap<InstId, Key>) -> Vec
     let heads = steps.iter().filter_map(|step| if let Step::Run(head) = step { Some(*head) } else { None });
     let insts: Vec<_> = heads.flat_map(|head| version.function.bundle(head)).collect();
     let keyed = |gap: &[InstId]| gap.iter().copied().filter(|id| keys.contains_key(id)).collect();
-    insts.split(|&id| version.decoded(id).is_event).map(keyed).collect()
+    insts.split(|&id| version.decoded(id).is_event()).map(keyed).collect()
 }
