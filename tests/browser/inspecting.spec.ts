@@ -162,7 +162,7 @@ test("an eviction is put in a sentence, and a spill slot says why each of its la
   await expect(app.region("Live interval").getByRole("definition")).toHaveText(["EMPTY", /^\[\d+r,\d+r\)$/]);
   await app.type("f", "g");
   await expect(app.code.locator(".row:not(.starts-block)")).toHaveText([/ST1/, /LD1/]);
-  await expect(page.getByRole("tabpanel")).toContainText("%0 lives in %stack.0, with 1 store and 1 reload");
+  await expect(page.getByRole("tabpanel")).toContainText(/%\d lives in %stack.0, with 1 store and 1 reload/);
 });
 
 test("search finds a physical register under any of its names, a slot index, and text in either case", async ({

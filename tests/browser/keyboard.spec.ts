@@ -49,7 +49,7 @@ test("a list takes its own keys, and an arrow on Examples opens no example", asy
   await page.getByRole("button", { name: "Examples" }).press("ArrowDown");
   await expect(page.getByRole("menuitem").first()).toBeFocused();
   await page.keyboard.press("ArrowDown");
-  await expect(page.getByRole("menuitem", { name: /SVE/ })).toBeFocused();
+  await expect(page.getByRole("menuitem").nth(1)).toBeFocused();
   await expect(app.functions).toHaveValue("swap_channels");
   await app.type("Enter");
   await expect(app.functions).not.toHaveValue("swap_channels");

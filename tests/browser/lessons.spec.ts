@@ -76,15 +76,13 @@ async function takeEveryLesson(learner: Learner) {
   for (const lesson of await lessons.all()) await expect(lesson).toContainText(/(\d+) of \1 steps(\d+) of \2 right/);
 }
 
-test("every lesson can be taken to its end", async ({ learner }) => {
-  test.slow();
-  await takeEveryLesson(learner);
-});
-
 test.describe(() => {
   test.use({ serviceWorkers: "allow" });
 
-  test("every lesson can be taken without a network, after one visit to their list", async ({ learner, page }) => {
+  test("every lesson can be taken to its end without a network, after one visit to their list", async ({
+    learner,
+    page,
+  }) => {
     test.slow();
     await goOffline(page);
     await takeEveryLesson(learner);

@@ -56,7 +56,9 @@ export interface Range {
 
 /** The ranges of each virtual register (`%7`), and of the units (`W0`) that are live into a block. */
 export function liveIntervals(mir: string, flags: string[]): Map<string, Range[]> {
-  const { stderr } = llc([...flags, "-x=mir", "-passes=print<live-intervals>", "-filetype=null"], mir);
+  // llc numbers registers in the order in which it meets them, and a hint may name a later one.
+  const unhinted = mir.replaceAll(/preferred-register: '%\d+'/g, "preferred-register: ''");
+  const { stderr } = llc([...flags, "-x=mir", "-passes=print<live-intervals>", "-filetype=null"], unhinted);
   const table = stderr.slice(stderr.indexOf("INTERVALS"), stderr.indexOf("RegMasks:"));
   const lines = table.split("\n").filter((line) => line.includes("["));
   return new Map(

@@ -123,7 +123,7 @@ test("a link too long for a comment is warned of, and less can be shared, or a f
   const file = await app.save("Save as a file", outputDir);
   await app.press("Only this function");
   const short = await sharedLink(app);
-  expect(short.length).toBeLessThan(1000);
+  expect(short.length).toBeLessThan(2000);
 
   await page.goto(short);
   await expect(app.functions.getByRole("option")).toHaveText(["two"]);

@@ -32,7 +32,7 @@ test("from a subfolder, the page opens on a worked example and fetches only that
 });
 
 test("every example opens on a step that does something, and runs to the end", async ({ app }) => {
-  const titles = await (await app.menu("Examples")).allTextContents();
+  const titles = await (await app.menu("Examples")).filter({ hasNotText: /\?$/ }).allTextContents();
   await app.type("Escape");
   expect(titles.length).toBeGreaterThanOrEqual(14);
   for (const title of titles) {

@@ -1,6 +1,16 @@
 // What is known of a text so far.
 
-import type { Comparison, Note, Plan, Problem, Switch, TargetChoice, TimedOutcome, VerdictView } from "./model";
+import type {
+  Comparison,
+  Note,
+  Plan,
+  Problem,
+  ReplayedStep,
+  Switch,
+  TargetChoice,
+  TimedOutcome,
+  VerdictView,
+} from "./model";
 import type { Task } from "./runner";
 import type { Job } from "./workers";
 
@@ -17,6 +27,8 @@ export interface Run {
   /** By step. The input has none, and nor has an allocator that is checked with its rewriter. */
   verdicts: (VerdictView | undefined)[];
   comparison?: Comparison;
+  /** Of a log: how our passes fare on its steps. It comes last of all. */
+  replayed?: ReplayedStep[];
   /** No more steps will run. */
   isCancelled?: boolean;
   ask: Ask;
@@ -56,4 +68,11 @@ export interface Exploration {
 
 export function blankExploration(job: Job): Exploration {
   return { job, targets: [], switches: [], functions: [], problems: [], notes: [], restarts: [], isFinished: false };
+}
+
+/** The job of the text whose functions are on screen, without the choice of one. Of two logs, that is the new one. */
+export function jobOfAllFunctions({ job: { source, ownPack, request }, run }: Exploration): Job {
+  const { flags, skip, after } = request;
+  if (run?.plan.comparesLogs && after) return { source: after, ownPack, request: { flags, skip } };
+  return { source, ownPack, request: { flags, skip, after } };
 }

@@ -74,7 +74,8 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
 
     const steps = [...plan.steps.entries()].slice(1);
     // The viewer parses a dump when it is shown, so only the judge need go through them all.
-    const isOnlyDumps = !job.request.compare && plan.steps.every(({ origin }) => origin === "llc");
+    const compares = job.request.compare !== undefined || plan.comparesLogs;
+    const isOnlyDumps = !compares && plan.steps.every(({ origin }) => origin === "llc");
     for (const [, { name, origin }] of isOnlyDumps ? [] : steps) {
       const result = await viewer
         .change((explorer) => explorer.runStep())
@@ -83,7 +84,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       // A log goes on after a dump that cannot be read.
       if (result.outcome.failure && (origin !== "llc" || hasCrashedIn(name))) break;
     }
-    if (job.request.compare) {
+    if (compares) {
       const comparison = await viewer
         .change((explorer) => explorer.compare())
         .catch((error) => incomparable(noteCrash(error, "making the other run")));
@@ -115,6 +116,20 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       grow({ verdicts: [...run().verdicts, verdict] });
     }
     if (job.source.length > LONG_TEXT) workers.judge.stop();
+    if (steps.some(([, { origin }]) => origin === "llc")) await replay(viewer);
+  }
+
+  async function replay(viewer: Runner) {
+    try {
+      const { steps, decisions } = await viewer.change((explorer) => explorer.replay());
+      const outcomes = run().outcomes.map(({ outcome, ...rest }, step) => ({
+        ...rest,
+        outcome: { ...outcome, decisions: decisions[step] ?? 0 },
+      }));
+      grow({ outcomes, replayed: steps });
+    } catch (error) {
+      noteCrash(error as Error, "replaying the log");
+    }
   }
 
   const hasCrashedIn = (pass: string) => exploration.restarts.some((restart) => restart.pass === pass);

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "react";
 import type { Ask } from "./exploration";
 import type { Explorer } from "./model";
 import type { Task } from "./runner";
+import type { Job } from "./workers";
 
 /** The same object for as long as the data is the same. */
 export function useStable<T>(data: T): T {
@@ -55,4 +56,10 @@ export function useSlice<T>(
     items: await question(explorer, start, end),
   }));
   return (index) => slice?.items[index - slice.start];
+}
+
+/** The same object for as long as it has the same texts, pack and options. The texts are too long for `useStable`. */
+export function useStableJob({ source, ownPack, request: { after, ...rest } }: Job): Job {
+  const options = useStable(rest);
+  return useMemo(() => ({ source, ownPack, request: { ...options, after } }), [source, ownPack, options, after]);
 }

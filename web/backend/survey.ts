@@ -1,6 +1,8 @@
-// Checks the functions of a text one after another, in a worker of its own.
+// Work on all the functions of a text, away from the workers of the one on screen.
 
+import type { Remote } from "comlink";
 import { callsUntil } from "./calls";
+import type { Backend } from "./worker";
 import { type Job, Workers } from "./workers";
 
 /** What the checker made of one function's steps. */
@@ -38,4 +40,22 @@ export async function checkFunctions(
     }
   }
   connection.stop();
+}
+
+/** Has a worker of its own rank all the functions. It never settles once `signal` aborts. */
+export async function rank<T>(
+  job: Job,
+  pack: string | Uint8Array,
+  signal: AbortSignal,
+  report: (backend: Remote<Backend>) => Promise<T>,
+): Promise<T> {
+  const workers = new Workers();
+  const call = callsUntil(signal, workers.judge);
+  signal.addEventListener("abort", () => workers.stop());
+  try {
+    await workers.prepare(workers.judge, call, job, pack);
+    return await call(report);
+  } finally {
+    workers.stop();
+  }
 }

@@ -18,6 +18,15 @@ const packs = new Map<string, Pack>();
 let paste: Paste | undefined;
 let explorer: Explorer | undefined;
 
+/** `pack` is the name of one that was added, or the bytes of the user's own. */
+function withPack<T>(pack: string | Uint8Array, use: (tables: Pack) => T): T {
+  if (typeof pack === "string") return use(packs.get(pack) as Pack);
+  const tables = Pack.fromUser(pack);
+  const result = use(tables);
+  tables.free();
+  return result;
+}
+
 const backend = {
   async start(module: WebAssembly.Module) {
     await init({ module_or_path: module });
@@ -51,12 +60,10 @@ const backend = {
     packs.set(name, new Pack(bytes));
   },
 
-  /** Opens the text that was read last, with a pack that was added or with the bytes of the user's own. */
+  /** Opens the text that was read last. */
   open(request: Request, pack: string | Uint8Array) {
     explorer?.free();
-    const tables = typeof pack === "string" ? (packs.get(pack) as Pack) : Pack.fromUser(pack);
-    explorer = paste?.forRequest(request)?.open(tables) as Explorer;
-    if (typeof pack !== "string") tables.free();
+    explorer = withPack(pack, (tables) => paste?.forRequest(request)?.open(tables) as Explorer);
     return proxy(explorer);
   },
 
@@ -82,6 +89,10 @@ const backend = {
     }
     return check;
   },
+
+  /** Of all the functions of the text that was read last. */
+  rankSpills: (pack: string | Uint8Array) => withPack(pack, (tables) => (paste as Paste).spills(tables)),
+  compareLogs: (pack: string | Uint8Array) => withPack(pack, (tables) => (paste as Paste).compareLogs(tables)),
 
   /** Throws if the bytes are not a whole, sound pack. */
   checkPack: (bytes: Uint8Array) => Pack.fromUser(bytes).free(),

@@ -37,14 +37,18 @@ export class Workers {
     });
   }
 
-  /** `pack` is the name of one of the page's, or the bytes of the user's own. */
-  async open(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
+  /** Gives the worker the text and the pack: the name of one of the page's, or the bytes of the user's own. */
+  async prepare(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
     await this.read(connection, call, job);
     if (typeof pack === "string" && !(await call((backend) => backend.hasPack(pack)))) {
       const bytes = this.#packs.get(pack) ?? new Uint8Array(await (await fetchAsset(pack)).arrayBuffer());
       await call((backend) => backend.addPack(pack, bytes));
       this.#packs.set(pack, bytes);
     }
+  }
+
+  async open(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
+    await this.prepare(connection, call, job, pack);
     return call((backend) => backend.open(job.request, pack));
   }
 }

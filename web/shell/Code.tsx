@@ -10,6 +10,7 @@ import { CompareBar } from "../features/compare/CompareBar";
 import { Commands } from "../features/editor/Commands";
 import { FindingBar } from "../features/findings/FindingBar";
 import { About } from "../features/passes/About";
+import { ReplayNotice } from "../features/passes/ReplayNotice";
 import { StepMenu } from "../features/passes/StepMenu";
 import { StepStatus } from "../features/passes/StepStatus";
 import { LinkCheck } from "../features/share/LinkCheck";
@@ -52,7 +53,8 @@ export function Code() {
     <Section title="Code" className="code" tools={tools}>
       {showsAbout && step.manual.length > 0 && <About step={step} />}
       <LinkCheck step={step} />
-      {state.compare && <CompareBar step={step} />}
+      {(state.compare || exploration?.run?.plan.comparesLogs) && <CompareBar step={step} />}
+      <ReplayNotice step={step} />
       {outcome?.failure && <p className="notice failure">{outcome.failure.message}</p>}
       {caveat && <p className="notice">{caveat}</p>}
       <FindingBar step={step} />

@@ -32,7 +32,7 @@ interface Props {
 }
 
 export function TopBar({ isEditing, closeEditor, reopen }: Props) {
-  const { step, dispatch, refuse, edit } = usePage();
+  const { step, dispatch, show, refuse, edit } = usePage();
   const isCompact = useIsCompact();
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
   const OpenDialog = dialog && DIALOGS[dialog];
@@ -48,6 +48,7 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
   };
   useKeys(commands);
   const openItems = <OpenItems pickFile={commands.open} reopen={reopen} />;
+  const openSpills = () => show({ tab: "spills" });
   const openLessons = () => location.assign(CONTENTS);
 
   return (
@@ -85,6 +86,9 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
       <Offline />
       {!isCompact && (
         <>
+          <button type="button" className="control quiet" disabled={!step} onClick={openSpills}>
+            Spills
+          </button>
           <button type="button" className="control quiet" disabled={!step} onClick={commands.compare}>
             Compare
           </button>

@@ -79,7 +79,7 @@ export function Workbench({ editorVisit, closeEditor, reopen, children }: Props)
             minSize={170}
           >
             <Split name="editor" side={editor} position="left" defaultSize="56%" minSize={200}>
-              <Split name="inspector" side={inspector} position="bottom" defaultSize={230} minSize={80}>
+              <Split name="inspector" side={inspector} position="bottom" defaultSize="33%" minSize={80}>
                 <Code />
               </Split>
             </Split>

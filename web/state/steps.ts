@@ -1,7 +1,16 @@
 // Works out what to show of a run from the state.
 
 import type { Ask, Run } from "../backend/exploration";
-import type { FindingView, Frame, Moment, Plan, PlannedStep, StepOutcome, VerdictView } from "../backend/model";
+import type {
+  FindingView,
+  Frame,
+  Moment,
+  Plan,
+  PlannedStep,
+  ReplayedStep,
+  StepOutcome,
+  VerdictView,
+} from "../backend/model";
 import { ALLOCATORS } from "./flags";
 import type { State } from "./state";
 
@@ -67,8 +76,9 @@ export function currentStep(run: Run, state: State): Step {
     Object.assign(frame, { step: given, layout: "plain" });
     headings = ["", headings[0]];
   } else if (other) {
-    Object.assign(frame, { rival: other.step, layout: "sideBySide" });
-    headings = [`Other run, after ${other.name}`, `This run, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
+    Object.assign(frame, { otherStep: other.step, layout: "sideBySide" });
+    const [theirs, ours] = runNames(plan);
+    headings = [`${theirs}, after ${other.name}`, `${ours}, ${result.charAt(0).toLowerCase()}${result.slice(1)}`];
   } else if (hasBase) {
     frame.base = base;
     headings[0] = base === 0 ? "Input" : `After ${state.base}`;
@@ -102,4 +112,14 @@ export function indexOfStep({ steps }: Plan, name: string | undefined): number {
 /** The finding that the step's frame draws. */
 export function drawnFinding({ frame, verdict }: Step): FindingView | undefined {
   return frame?.finding === undefined ? undefined : verdict?.findings[frame.finding];
+}
+
+/** What to call the other run of a comparison, and the one whose steps are listed. */
+export function runNames(plan: Plan | undefined): [string, string] {
+  return plan?.comparesLogs ? ["Old log", "New log"] : ["Other run", "This run"];
+}
+
+/** The replay that covers the step. An allocator and its rewriter have the same. */
+export function replayOf(run: Run | undefined, index: number): ReplayedStep | undefined {
+  return run?.replayed?.find(({ steps: [first, last] }) => first <= index && index <= last);
 }

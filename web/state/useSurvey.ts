@@ -1,8 +1,8 @@
 // Has every function of the text checked in the background, once the one on screen has been.
 
 import { useEffect, useMemo, useReducer, useState } from "react";
-import type { Exploration } from "../backend/exploration";
-import { useStable } from "../backend/hooks";
+import { type Exploration, jobOfAllFunctions } from "../backend/exploration";
+import { useStableJob } from "../backend/hooks";
 import { checkFunctions, type FunctionCheck } from "../backend/survey";
 
 const REDRAW_PAUSE_MS = 200;
@@ -18,19 +18,15 @@ export interface Survey {
 }
 
 /** Nothing for a text of one function. Going to another function does not start it again. */
-export function useSurvey({ job, functions, pack, isFinished, isCancelled }: Exploration): Survey | undefined {
-  const { source, ownPack, request } = job;
-  const { after } = request;
-  const options = useStable({ flags: request.flags, skip: request.skip });
-  const subject = useMemo(
-    () => ({ job: { source, ownPack, request: { ...options, after } }, checks: new Map<string, FunctionCheck>() }),
-    [source, ownPack, options, after],
-  );
+export function useSurvey(exploration: Exploration): Survey | undefined {
+  const { functions, pack, isFinished, isCancelled } = exploration;
+  const job = useStableJob(jobOfAllFunctions(exploration));
+  const subject = useMemo(() => ({ job, checks: new Map<string, FunctionCheck>() }), [job]);
   const [started, start] = useState<{ subject: object; names: string[]; pack: string | Uint8Array }>();
   const [cancelled, setCancelled] = useState<object>();
   const [, redraw] = useReducer((count) => count + 1, 0);
 
-  const tables = ownPack ?? pack;
+  const tables = job.ownPack ?? pack;
   const work = started?.subject === subject ? started : undefined;
   if (!work && isFinished && tables && functions.length > 1) {
     start({ subject, names: [...new Set(functions)], pack: tables });

@@ -23,7 +23,7 @@ pub struct Request {
     pub function: Option<String>,
     /// The steps that are switched off.
     pub skip: Vec<String>,
-    /// A second text. Its function is then the only step, made by some other compiler.
+    /// A second text. Its function is then the only step, made by some other compiler, unless both texts are logs.
     pub after: Option<String>,
     /// The dump of a log from which our own passes go on.
     pub resume: Option<String>,
@@ -151,6 +151,18 @@ impl Document {
     /// The second text of a pair, unless it is blank.
     pub fn second_input(&self) -> Option<&Input<'_>> {
         self.second.as_ref().map(|scan| scan.borrow_dependent())
+    }
+
+    /// If both texts are logs, they are two runs and not the ends of one step. Returns the old one, and then the new.
+    pub fn two_logs(&self) -> Option<[Self; 2]> {
+        let scans = [&self.first, self.second.as_ref()?];
+        if !scans.iter().all(|scan| scan.borrow_dependent().has_steps()) {
+            return None;
+        }
+        let Request { flags, function, skip, resume, .. } = &*self.request;
+        let (flags, function, skip, resume) = (flags.clone(), function.clone(), skip.clone(), resume.clone());
+        let request = Request { flags, function, skip, resume, after: None, compare: None };
+        Some(scans.map(|scan| Self::with_first(scan.clone(), request.clone(), self.flag_error.clone())))
     }
 
     /// What can be said without a pack.

@@ -14,7 +14,7 @@ pub struct Screen {
     /// The code after the step, and then before it.
     scenes: Vec<Rc<Scene>>,
     /// Those of the other run, in a comparison.
-    rivals: Vec<Rc<Scene>>,
+    other_runs: Vec<Rc<Scene>>,
     passes: Vec<String>,
     offered: Vec<PhysReg>,
 }
@@ -30,9 +30,9 @@ impl Screen {
     pub fn add(&mut self, session: &mut Session, &Shot { step, decisions, base, .. }: &Shot) {
         let moments = [Moment { step, decisions }, base.unwrap_or(step.saturating_sub(1)).into()];
         self.scenes.extend(moments.into_iter().filter_map(|moment| session.scene(moment).ok()));
-        if let Some(rival) = &mut session.other {
-            let namesake = rival.run.stages.iter().position(|stage| stage.name == session.run.stages[step].name);
-            self.rivals.extend(namesake.and_then(|step| rival.scene(step.into()).ok()));
+        if let Some(other) = &mut session.other {
+            let namesake = other.run.stages.iter().position(|stage| stage.name == session.run.stages[step].name);
+            self.other_runs.extend(namesake.and_then(|step| other.scene(step.into()).ok()));
         }
     }
 
@@ -82,7 +82,7 @@ impl Screen {
     }
 
     fn any(&self, test: impl Fn(&Scene) -> bool) -> bool {
-        self.scenes.iter().chain(&self.rivals).any(|scene| test(scene))
+        self.scenes.iter().chain(&self.other_runs).any(|scene| test(scene))
     }
 
     fn has_word(&self, wanted: &str) -> bool {

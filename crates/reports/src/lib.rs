@@ -11,5 +11,5 @@ pub mod spills;
 pub mod survey;
 pub mod tuples;
 
-pub use difference::Difference;
+pub use difference::{Difference, correspondence};
 pub use link::{Layout, Link, LinkError, digest};

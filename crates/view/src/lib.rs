@@ -54,7 +54,7 @@ pub use pressure::Pressure;
 pub use scene::Scene;
 pub use search::Matches;
 pub use session::{
-    ComparedStep, Comparison, CostsView, Fact, FindingView, OtherFinding, ReductionView, Session, VerdictKind,
+    ComparedStep, Comparison, CostsView, Fact, FindingView, OtherFinding, ReductionView, Replay, Session, VerdictKind,
     VerdictView,
 };
 pub use why::{Explanation, LaneState, LaneStory};

@@ -72,7 +72,7 @@ impl Listing {
             Counterparts::new(pairing, backward).renumber(&own.function, &model.function)
         });
         let left = (frame.layout == Layout::SideBySide).then(|| Column::new(before.clone(), left, true, frame));
-        let baseline = (frame.base.or(frame.rival)).map(|_| before.clone());
+        let baseline = (frame.base.or(frame.other_step)).map(|_| before.clone());
         let namesakes = baseline.iter().flat_map(|baseline| {
             let function = &baseline.function;
             function.vregs().filter(|&vreg| !function.is_unused(vreg)).map(|vreg| (function[vreg].name.clone(), vreg))
@@ -250,7 +250,7 @@ impl Column {
             };
             return (0..self.cells.len()).filter(|&row| self.cells[row].is_some_and(is_marked)).collect();
         }
-        if frame.rival.is_none() {
+        if frame.other_step.is_none() {
             return Vec::new();
         }
         // A list of live-ins differs only because some instruction does.

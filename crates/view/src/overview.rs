@@ -125,6 +125,7 @@ impl Plan {
             steps: run.stages.iter().enumerate().map(|(step, stage)| PlannedStep::of(step, stage)).collect(),
             subreg_liveness: input.machine.sub_reg_liveness,
             is_generic: lanescope_check::poison::applies(input.function()),
+            compares_logs: false,
         })
     }
 }

@@ -1,10 +1,8 @@
 //! The reports on spills, on a replay, and on two runs.
 
-use lanescope_driver::Lineage;
-use lanescope_reports::replay::{ReplayedStep, replay};
-use lanescope_reports::spills::{Cause, causes};
+use lanescope_reports::spills::Cause;
 use lanescope_reports::survey::{ComparisonReport, ReplayReport, SpillReport, Survey};
-use lanescope_view::Problem;
+use lanescope_view::{Problem, Replay};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -47,6 +45,13 @@ impl Document {
         Ok(report.map_err(|message| JsError::new(&message))?.into_ts()?)
     }
 
+    /// As `compareWith`, where the request's second text is the new log.
+    #[wasm_bindgen(js_name = compareLogs)]
+    pub fn compare_logs(&self, pack: &Pack) -> Reply<Ts<ComparisonReport>> {
+        let [old, new] = self.0.two_logs().ok_or_else(|| JsError::new("the two texts are not both logs"))?;
+        Document(old).compare_with(&Document(new), pack, None)
+    }
+
     fn places(&self, names: Option<&[String]>) -> Vec<usize> {
         let all = self.0.input().function_names();
         (0..all.len()).filter(|&place| names.is_none_or(|names| names.iter().any(|name| name == all[place]))).collect()
@@ -59,13 +64,15 @@ impl Document {
 
 #[wasm_bindgen]
 impl Explorer {
-    /// Replays the steps of a log. From then on those steps have our passes' decisions, and moments inside them.
-    pub fn replay(&mut self) -> Reply<Vec<Ts<ReplayedStep>>> {
-        list(&replay(&mut self.session()?.run))
+    pub fn replay(&mut self) -> Reply<Ts<Replay>> {
+        Ok(self.session()?.replay().into_ts()?)
     }
 
-    /// The decisions that led to a reload, a store or a copy in the code after `step`. A log must have been replayed.
+    pub fn spills(&mut self) -> Reply<Ts<SpillReport>> {
+        Ok(self.session()?.spills().into_ts()?)
+    }
+
     pub fn causes(&mut self, step: usize, instruction: u32) -> Reply<Vec<Ts<Cause>>> {
-        list(&causes(&self.session()?.run, step, Lineage::of(instruction).1))
+        list(&self.session()?.causes(step, instruction)?)
     }
 }

@@ -95,9 +95,12 @@ export function Listing({ step, isLesson = false }: { step: Step; isLesson?: boo
       width: width + Math.max(window.before ? leftOverhang : 0, rightOverhang),
       height: Math.max(HEADER_HEIGHT + lead + (window.totalRows + 0.5) * ROW_HEIGHT, reach + height),
     };
-    const other = listing.rival === undefined ? undefined : state.compare;
+    const other = listing.otherStep === undefined ? undefined : state.compare;
     const [ofOther, ofThis] = other ? [describeRun(other, state.flags), describeRun(state.flags, other)] : [];
-    const summary = other && !window.before ? `${ofThis}. “was”: the other run, ${ofOther}.` : (ofThis ?? step.summary);
+    let summary = ofThis ?? step.summary;
+    if (listing.otherStep !== undefined && !window.before) {
+      summary = other ? `${ofThis}. “was”: the other run, ${ofOther}.` : "“was”: the old log.";
+    }
     return (
       <div className="canvas" style={size}>
         <div className="panes" style={{ width }}>

@@ -51,16 +51,17 @@ export function Pane(props: Props) {
 
   const [isFolding] = usePreference("fold-operands");
   const { indent, fontSize } = metrics;
-  const hidesRenamable = isLesson || (isFolding && metrics.isNarrow);
   const columns = columnsOf(metrics, width, gutter.width);
   const { texts, lacking } = useMemo(() => {
     const room = (line: Line) => columns - indent * line.depth - Math.min(remarksWidth(line), REMARK_COLUMNS);
-    const texts = pane.lines.map((line) =>
-      line ? foldLine(line.pieces, isFolding ? room(line) : Infinity, register, hidesRenamable) : [],
-    );
+    // On every line or on none, so that its absence says nothing about a register.
+    const hidesRenamable =
+      isLesson || (isFolding && pane.lines.some((line) => line && widthOf(line.pieces) > room(line)));
+    const fold = (line: Line) => foldLine(line.pieces, isFolding ? room(line) : Infinity, register, hidesRenamable);
+    const texts = pane.lines.map((line) => (line ? fold(line) : []));
     const lacks = pane.lines.map((line, index) => (line ? widthOf(texts[index] ?? []) - room(line) : 0));
     return { texts, lacking: Math.max(0, ...lacks) };
-  }, [pane, columns, indent, isFolding, register, hidesRenamable]);
+  }, [pane, columns, indent, isFolding, register, isLesson]);
   useEffect(() => onOverhang(lacking * fontSize), [onOverhang, lacking, fontSize]);
 
   // A click on a register asks about it, so it opens the inspector.

@@ -12,7 +12,7 @@ const LAYOUTS: [Layout, string][] = [
 
 /** How the code is laid out, and what is drawn beside it. */
 export function ViewMenu() {
-  const { state, show } = usePage();
+  const { state, step, show } = usePage();
   const [isFolding, toggleFolding] = usePreference("fold-operands");
   const [showsReserved, toggleReserved] = usePreference("show-reserved");
   const position = LAYOUTS.findIndex(([layout]) => layout === (state.layout ?? "unified"));
@@ -24,7 +24,7 @@ export function ViewMenu() {
           key={layout}
           isOneOfMany
           isChecked={index === position}
-          disabled={state.compare !== undefined}
+          disabled={step?.frame?.otherStep !== undefined}
           onSelect={() => show({ layout })}
         >
           {name}

@@ -8,7 +8,6 @@ export interface Metrics {
   gutterLimit: number;
   /** In characters, for each level. */
   indent: number;
-  isNarrow: boolean;
 }
 
 /** Of the monospaced font's size. */
@@ -23,7 +22,6 @@ export function metricsOf(paneWidth: number): Metrics {
       signWidth: 22,
       gutterLimit: Math.floor(paneWidth * 0.3),
       indent: 1,
-      isNarrow: true,
     };
   }
   return {
@@ -32,7 +30,6 @@ export function metricsOf(paneWidth: number): Metrics {
     signWidth: 28,
     gutterLimit: Math.floor(paneWidth * 0.38),
     indent: 2,
-    isNarrow: false,
   };
 }
 

@@ -137,7 +137,7 @@ async function reveal(explorer: Remote<Explorer>, next: Wanted, top: number, vis
 /** A finding or a second run has just come into the listing. */
 function hasNewEvidence(before: Frame | undefined, after: Frame): boolean {
   if (after.finding !== undefined) return before?.finding !== after.finding || before.step !== after.step;
-  return after.rival !== undefined && before?.rival === undefined;
+  return after.otherStep !== undefined && before?.otherStep === undefined;
 }
 
 /** The position that shows the evidence, or else its last row, unless something else is selected. */

@@ -37,9 +37,9 @@ export function ChooseOtherRun({ onClose }: { onClose(): void }) {
     return (
       <Dialog title="Compare with another run" onClose={onClose}>
         <p>
-          These steps were made by another compiler, so no flag of ours can change them. To compare two runs of
-          Lanescope's passes, choose a step, and then <b>Edit from here</b> or <b>Continue with our backend</b> under{" "}
-          <b>Step</b>.
+          These steps were made by another compiler, so no flag of ours can change them. To compare two logs, drop both
+          files at once. To compare two runs of Lanescope's passes, choose a step, and then <b>Edit from here</b> or{" "}
+          <b>Continue with our backend</b> under <b>Step</b>.
         </p>
       </Dialog>
     );

@@ -2,14 +2,17 @@ import "./compare.css";
 import { X } from "lucide-react";
 import type { CostsView } from "../../backend/model";
 import { usePage } from "../../state/context";
-import type { Step } from "../../state/steps";
+import { stateOf } from "../../state/state";
+import { runNames, type Step } from "../../state/steps";
 import { IconButton } from "../../ui/IconButton";
 import { FlagsField } from "../options/FlagsField";
 
 const COSTS = ["copies", "spills", "reloads", "registers"] as const;
 
 export function CompareBar({ step }: { step: Step }) {
-  const { exploration, dispatch } = usePage();
+  const { exploration, dispatch, show } = usePage();
+  const plan = exploration?.run?.plan;
+  const [theirs, ours] = runNames(plan);
   const steps = exploration?.run?.comparison?.steps;
   const cells = (costs: CostsView | undefined) => COSTS.map((cost) => <td key={cost}>{costs?.[cost]}</td>);
   const stop = () => dispatch({ type: "request", request: { compare: undefined }, view: { pass: step.name } });
@@ -17,7 +20,7 @@ export function CompareBar({ step }: { step: Step }) {
   return (
     <section className="compare" aria-label="Comparison">
       <div>
-        <FlagsField label="Other run's flags" field="compare" />
+        {!plan?.comparesLogs && <FlagsField label="Other run's flags" field="compare" />}
         <Outcome step={step} />
       </div>
       {[["At this step", steps?.[step.index]] as const, ["At the end", steps?.at(-1)] as const].map(([when, pair]) => (
@@ -32,17 +35,23 @@ export function CompareBar({ step }: { step: Step }) {
               ))}
             </tr>
             <tr>
-              <th scope="row">Other run</th>
+              <th scope="row">{theirs}</th>
               {cells(pair?.theirs)}
             </tr>
             <tr>
-              <th scope="row">This run</th>
+              <th scope="row">{ours}</th>
               {cells(pair?.ours)}
             </tr>
           </tbody>
         </table>
       ))}
-      <IconButton icon={X} label="Stop comparing" onClick={stop} />
+      {plan?.comparesLogs ? (
+        <button type="button" className="control" onClick={() => show({ tab: "logs" })}>
+          All functions
+        </button>
+      ) : (
+        <IconButton icon={X} label="Stop comparing" onClick={stop} />
+      )}
     </section>
   );
 }
@@ -55,8 +64,12 @@ function Outcome({ step }: { step: Step }) {
   const { firstDifference, failure, problems, findings } = run.comparison;
   const first = run.plan.steps[firstDifference ?? -1]?.name;
   const [finding] = findings;
-  const swap = (pass: string) =>
-    dispatch({ type: "request", request: { flags: state.compare, compare: state.flags }, view: { pass } });
+  const theirs = runNames(run.plan)[0].toLowerCase();
+  function swap(pass: string) {
+    const { source, after = "", flags, compare, function: name, note } = state;
+    if (compare) return dispatch({ type: "request", request: { flags: compare, compare: flags }, view: { pass } });
+    dispatch({ type: "open", state: stateOf({ source: after, after: source, flags, function: name, note, pass }) });
+  }
   return (
     <>
       {first && (
@@ -75,13 +88,13 @@ function Outcome({ step }: { step: Step }) {
       {!first && !failure && problems.length === 0 && <p>The runs give the same code at every step.</p>}
       {problems.map((problem) => (
         <p key={problem} className="warning">
-          Not applied to the other run: {problem}
+          Not applied to the {theirs}: {problem}
         </p>
       ))}
-      {failure && <p className="warning">The other run stopped: {failure}</p>}
+      {failure && <p className="warning">No comparison to the end: {failure}</p>}
       {finding && (
         <p className="failure">
-          The other run has a finding at{" "}
+          The {theirs} has a finding at{" "}
           <button type="button" className="link" title="Swaps the runs, to show it" onClick={() => swap(finding.pass)}>
             {finding.pass}
           </button>

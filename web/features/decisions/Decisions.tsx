@@ -29,7 +29,7 @@ export function Decisions() {
 function whyNone({ origin, name }: Step): string {
   if (origin === "input") return "Choose a pass to see what it decided, and why.";
   return origin === "llc" || origin === "given"
-    ? "Only Lanescope's own passes report their decisions."
+    ? "Only a step that Lanescope can replay has decisions."
     : `${name} reported none.`;
 }
 

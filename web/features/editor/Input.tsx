@@ -39,7 +39,7 @@ export default function Input({ visit, onClose }: Props) {
         type="button"
         className="control quiet"
         aria-pressed={state.after !== undefined}
-        title="Check one step that any compiler made"
+        title="Check one step that any compiler made, or compare two logs"
         onClick={() => dispatch({ type: "togglePair" })}
       >
         Before/after pair
@@ -67,7 +67,7 @@ export default function Input({ visit, onClose }: Props) {
       {state.after !== undefined && (
         <Editor
           label="MIR after the step"
-          hint="Paste the same function after the step."
+          hint="Paste the same function after the step, or a newer log to compare with the one above."
           source={state.after}
           problems={ofSecond}
           visit={visit.place?.isInAfter ? visit : undefined}

@@ -12,7 +12,7 @@ export const PASTE_TOO_LONG = `the paste is longer than the limit of ${TEXT_LIMI
 
 type Refuse = (reason: string) => void;
 
-/** A pack is a target, one text is the input, and two are a pair. Nothing changes unless all can be read. */
+/** A pack is a target, one text is the input, and two are a pair or two logs. Nothing changes unless all can be read. */
 export async function openFiles(files: File[], dispatch: Dispatch, refuse: Refuse) {
   const named = <T>(file: File, reading: Promise<T>) =>
     reading.catch((error: Error) => Promise.reject(new Error(`${file.name}: ${error.message}`)));
@@ -25,7 +25,9 @@ export async function openFiles(files: File[], dispatch: Dispatch, refuse: Refus
 
     const pack = files.find(({ name }) => name.endsWith(".pack"));
     // The browser lists files in its own order, which would put after.mir first.
-    const [first, second, third] = files.filter((file) => file !== pack).sort((a, b) => pairOrder(a) - pairOrder(b));
+    const [first, second, third] = files
+      .filter((file) => file !== pack)
+      .sort((a, b) => pairOrder(a) - pairOrder(b) || a.name.localeCompare(b.name, "en", { numeric: true }));
     if (third) throw new Error("open one text, or two for a before/after pair, but no more");
     const texts: Partial<Texts> = {};
     if (first) Object.assign(texts, { source: await first.text(), after: await second?.text() });
@@ -44,7 +46,7 @@ async function openLink(address: string, dispatch: Dispatch) {
 }
 
 function pairOrder({ name }: File): number {
-  return Number(/after/i.test(name)) - Number(/before/i.test(name));
+  return Number(/after|new/i.test(name)) - Number(/before|old/i.test(name));
 }
 
 function openPaste(data: DataTransfer, dispatch: Dispatch, refuse: Refuse) {

@@ -1,5 +1,6 @@
 import type { Layout } from "../../backend/model";
 import catalogue from "../../examples/catalogue.json";
+import logCatalogue from "../../examples/logs/catalogue.json";
 import { type State, stateOf } from "../../state/state";
 
 interface Entry {
@@ -25,6 +26,18 @@ const sources = import.meta.glob<string>("../../examples/*.mir", { query: "?raw"
 export const examples: Example[] = catalogue.map(({ name, title, step, layout, ...rest }: Entry) => {
   const source = sources[`../../examples/${name}.mir`] as string;
   return { title, state: stateOf({ ...rest, source, pass: step, layout: layout as Layout }) };
+});
+
+const logTexts = import.meta.glob<string>("../../examples/logs/*.log", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+/** A log of llc's, or two. */
+export const logExamples: Example[] = logCatalogue.map(({ title, logs, step, ...rest }) => {
+  const [source = "", after] = logs.map((name) => logTexts[`../../examples/logs/${name}.log`]);
+  return { title, state: stateOf({ ...rest, source, after, pass: step }) };
 });
 
 export const firstExample: State = { ...(examples[0] as Example).state, isWelcome: true };

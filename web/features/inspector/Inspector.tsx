@@ -15,6 +15,7 @@ function useTabs() {
   const isCompact = useIsCompact();
   const isOffered = (tab: TabName) => {
     if (tab === "dataFlow") return exploration?.run?.plan.isGeneric;
+    if (tab === "logs") return exploration?.run?.plan.comparesLogs;
     // A wider screen has the decisions under the passes.
     return tab !== "decisions" || isCompact;
   };

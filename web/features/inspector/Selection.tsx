@@ -4,6 +4,7 @@ import { useAnswer, useReply } from "../../backend/hooks";
 import type { LaneStory } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { Hint, Prose } from "../../ui/Section";
+import { Causes } from "../reports/Causes";
 import { Interval } from "./Interval";
 import type { TabProps } from "./tabProps";
 
@@ -14,6 +15,7 @@ export function Selection(props: TabProps) {
   return (
     <div className="selection">
       <div>
+        {instruction !== undefined && <Causes ask={props.ask} step={props.moment.step} instruction={instruction} />}
         {register && <Lanes {...props} />}
         {instruction !== undefined && <Slots {...props} instruction={instruction} />}
       </div>

@@ -1,4 +1,6 @@
 import { Decisions } from "../decisions/Decisions";
+import { Spills } from "../reports/Spills";
+import { TwoLogs } from "../reports/TwoLogs";
 import { Blocks } from "./Blocks";
 import { DataFlow } from "./DataFlow";
 import { History } from "./History";
@@ -13,6 +15,8 @@ export const TABS = {
   history: { title: "History", Content: History },
   registers: { title: "Registers", Content: Registers },
   cfg: { title: "CFG", Content: Blocks },
+  spills: { title: "Spills", Content: Spills },
+  logs: { title: "Two logs", Content: TwoLogs },
 };
 
 export type TabName = keyof typeof TABS;

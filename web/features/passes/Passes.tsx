@@ -2,7 +2,7 @@ import "./passes.css";
 import { useEffect, useId } from "react";
 import type { StepOutcome } from "../../backend/model";
 import { usePage } from "../../state/context";
-import { lastReachable } from "../../state/steps";
+import { lastReachable, replayOf } from "../../state/steps";
 import { useKeys } from "../../ui/keys";
 import { listKeys } from "../../ui/listKeys";
 import { Section } from "../../ui/Section";
@@ -59,6 +59,7 @@ export function Passes() {
           if (!run || !planned) return null;
           const { name, summary, origin, isInLlc } = planned;
           const timed = run.outcomes[index];
+          const replayed = replayOf(run, index);
           const isReachable = index <= lastReachable(run);
           return (
             // biome-ignore lint/a11y: the listbox holds the focus and takes the keys.
@@ -76,6 +77,16 @@ export function Passes() {
               <span className="name">{name}</span> {origin === "off" && <span className="tag">off</span>}
               {origin === "pass" && isLog && <span className="tag">ours</span>}
               {!isInLlc && <span className="tag not-in-llc">not in llc</span>}
+              {replayed && (
+                <span
+                  className={replayed.isSame ? "tag" : "tag bug"}
+                  role="img"
+                  aria-label={replayed.isSame ? "same as llc" : "differs from llc"}
+                  title={`Replayed with our pass: ${replayed.isSame ? "the same code as llc" : "other code than llc"}`}
+                >
+                  {replayed.isSame ? "= llc" : "≠ llc"}
+                </span>
+              )}
               {name === state.base && <span className="tag">base</span>}
               {run.comparison?.steps[index]?.differs && (
                 <span className="tag" title="Differs from the other run">

@@ -1,6 +1,6 @@
 import type { Origin } from "../../backend/model";
 import { usePage } from "../../state/context";
-import type { Step } from "../../state/steps";
+import { replayOf, type Step } from "../../state/steps";
 import { describeVerdict, VerdictMark } from "../findings/VerdictMark";
 
 const WHOSE: Record<Origin, string> = {
@@ -13,10 +13,13 @@ const WHOSE: Record<Origin, string> = {
 
 /** Says what the checker made of the step, and whose step it is. */
 export function StepStatus({ step: { index, origin, verdict, isInLlc } }: { step: Step }) {
-  const checked = usePage().exploration?.run?.verdicts.length ?? 0;
+  const run = usePage().exploration?.run;
+  const checked = run?.verdicts.length ?? 0;
   const isCheckedLater = index > 0 && origin !== "off" && !verdict && index < checked;
   const judgement = verdict && describeVerdict(verdict);
-  const whose = `${WHOSE[origin]}${isInLlc ? "" : " llc-22 has no such pass."}`;
+  let whose = WHOSE[origin];
+  if (!isInLlc) whose += " llc-22 has no such pass.";
+  if (replayOf(run, index)?.isSame) whose += " Our pass makes the same code as llc, and gives the decisions.";
   return (
     <p className="step-status" title={[judgement, whose].join("\n").trim()}>
       {verdict && (

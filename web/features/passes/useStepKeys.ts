@@ -1,6 +1,6 @@
 import type { Run } from "../../backend/exploration";
 import { usePage } from "../../state/context";
-import { lastReachable } from "../../state/steps";
+import { lastReachable, replayOf } from "../../state/steps";
 import { useKeys } from "../../ui/keys";
 import { usePreference } from "../../ui/storage";
 
@@ -24,12 +24,15 @@ export function useStepKeys() {
 }
 
 /** It changed nothing, or is only an analysis, and there is nothing else to say of it. */
-export function isUneventful({ plan, outcomes, verdicts, comparison }: Run, index: number): boolean {
+export function isUneventful(run: Run, index: number): boolean {
+  const { plan, outcomes, verdicts, comparison } = run;
   const [planned, outcome, verdict] = [plan.steps[index], outcomes[index]?.outcome, verdicts[index]];
   if (!planned || !outcome || index === 0 || planned.origin === "off" || planned.origin === "given") return false;
   if (outcome.failure || outcome.complaints.length > 0 || (verdict && verdict.kind !== "proved")) return false;
   if (index === comparison?.firstDifference || planned.role === "allocator" || planned.role === "rewriter")
     return false;
+  const replayed = replayOf(run, index);
+  if (replayed && (!replayed.isSame || replayed.bug)) return false;
   const { added, removed, edited } = outcome.changes;
   return planned.role === "analysis" || added + removed + edited + outcome.decisions === 0;
 }

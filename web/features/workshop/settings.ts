@@ -4,7 +4,7 @@ import type { Cue, Exercise, Layout, Mistake, Phrase } from "../../backend/model
 import type { Node } from "./markdown";
 
 export const FORMAT = "1";
-export const PANES = ["passes", "decisions", "why", "history", "registers", "cfg", "dataFlow"] as const;
+export const PANES = ["passes", "decisions", "why", "history", "registers", "cfg", "dataFlow", "spills"] as const;
 export type PaneName = (typeof PANES)[number];
 
 const LAYOUTS: readonly Layout[] = ["unified", "sideBySide", "result", "plain"];

@@ -218,10 +218,10 @@ impl Seating {
         self.claims(seat).into_iter().find_map(|Claim { part, place, units: taken, range }| {
             let named = taken.iter().filter_map(|&unit| first_overlap(range, units.range(unit))).min();
             let call = units.masks_within(range).find(|(_, mask)| mask.clobbers(&function.target, seat.reg));
-            let (slot, rival) = (named.map(|slot| (slot, "the code itself keeps a value there")))
+            let (slot, obstacle) = (named.map(|slot| (slot, "the code itself keeps a value there")))
                 .or(call.map(|&(slot, _)| (slot, "a call overwrites it")))?;
             let (place, when) = (function.reg_text(place), liveness.slots.text(slot));
-            Some(self.clash(&[(seat, &part)], slot, format!("`{part}` cannot be in `{place}`: {rival} at {when}.")))
+            Some(self.clash(&[(seat, &part)], slot, format!("`{part}` cannot be in `{place}`: {obstacle} at {when}.")))
         })
     }
 

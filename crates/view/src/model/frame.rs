@@ -15,6 +15,7 @@ pub struct ListingKey {
 /// A [`ListingKey`], and the further choices of what to list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Frame {
     pub step: usize,
     pub layout: Layout,
@@ -26,7 +27,7 @@ pub struct Frame {
     pub base: Option<usize>,
     /// The step of the second run to compare with.
     #[serde(default)]
-    pub rival: Option<usize>,
+    pub other_step: Option<usize>,
     /// Leaves out the instructions that do not name this register.
     #[serde(default)]
     pub focus: Option<String>,

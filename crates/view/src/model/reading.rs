@@ -87,6 +87,8 @@ pub struct Plan {
     pub subreg_liveness: bool,
     /// Whether the input is generic MIR.
     pub is_generic: bool,
+    /// The steps are those of the second text, a log, and the first is an older log to compare them with.
+    pub compares_logs: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,9 +1,10 @@
-//! A second run of the same input under other flags, lined up with the first.
+//! A second run of the same input under other flags, or an older log, lined up with the first.
 
 use lanescope_analysis::Costs;
 use lanescope_driver::flags::{self, Effect, Flag};
 use lanescope_driver::{Document, Request, Stage, Version};
 use lanescope_mir::PrintOptions;
+use lanescope_reports::correspondence;
 use serde::Serialize;
 
 use super::Session;
@@ -54,10 +55,10 @@ pub struct CostsView {
 impl Session {
     /// Makes the request's second run, and compares it with the steps that have run.
     pub fn compare(&mut self) -> Comparison {
-        let flags = self.document.request.compare.clone().unwrap_or_default();
-        let request = Request { flags, compare: None, ..Request::clone(&self.document.request) };
-        let document = Document::read(self.document.text().clone(), request, &mut |_| {});
-        let mut problems = self.idle_differences(&document.request.flags);
+        let (document, mut problems) = match self.other_document() {
+            Ok(found) => found,
+            Err(failure) => return Comparison { failure: Some(failure), ..Comparison::default() },
+        };
         if document.input().pack_needed().ok().map(|entry| entry.name)
             != self.document.input().pack_needed().ok().map(|entry| entry.name)
         {
@@ -76,8 +77,8 @@ impl Session {
         let mut findings = Vec::new();
         while let Ok(step) = other.run.advance() {
             failure = failure.or(other.run.failure(step).map(|failure| failure.message.clone()));
-            // A dump or a pair is the same in both runs, and so is its verdict.
-            if other.run.stages[step].is_ours()
+            // Under other flags, a dump or a pair is the same in both runs, and so is its verdict.
+            if (self.old_log.is_some() || other.run.stages[step].is_ours())
                 && let Ok(Some(checked)) = other.run.check(step)
             {
                 let pass = &other.run.stages[step].name;
@@ -107,13 +108,34 @@ impl Session {
             steps.push(ComparedStep {
                 step: counterpart,
                 name: other.run.stages[counterpart].name.clone(),
-                differs: differs(&ours, &theirs),
+                differs: if self.old_log.is_some() {
+                    correspondence(theirs.function(), ours.function()).is_err()
+                } else {
+                    differs(&ours, &theirs)
+                },
                 ours: costs(&ours, last.filter(|_| is_lowered).map(|last| last.ours)),
                 theirs: costs(&theirs, last.filter(|_| is_lowered).map(|last| last.theirs)),
             });
         }
         self.other = Some(other.into());
         Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure, problems, findings }
+    }
+
+    /// With the sentences of [`Comparison::problems`] that its flags call for.
+    fn other_document(&self) -> Result<(Document, Vec<String>), String> {
+        let request = Request::clone(&self.document.request);
+        if let Some(old) = &self.old_log {
+            let name = self.document.input().function_name(self.document.requested_function());
+            if !old.input().function_names().contains(&name) {
+                return Err(format!("the old log has no function '{name}'"));
+            }
+            let request = Request { function: Some(name.to_owned()), resume: None, ..request };
+            return Ok((old.for_request(request).expect("both logs have the same flags"), Vec::new()));
+        }
+        let flags = request.compare.clone().unwrap_or_default();
+        let problems = self.idle_differences(&flags);
+        let request = Request { flags, compare: None, ..request };
+        Ok((Document::read(self.document.text().clone(), request, &mut |_| {}), problems))
     }
 
     /// A sentence for each flag that only one of the runs has, and that cannot make them differ.

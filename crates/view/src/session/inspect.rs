@@ -135,7 +135,7 @@ impl Session {
     }
 
     /// The instruction of `scene` that has this public id.
-    fn find(&self, scene: &Scene, public_id: Option<u32>) -> Option<InstId> {
+    pub(super) fn find(&self, scene: &Scene, public_id: Option<u32>) -> Option<InstId> {
         self.pairings.follow(public_id?, scene.lineage).filter(|&id| scene.function.contains(id))
     }
 }

@@ -6,6 +6,7 @@ mod complaints;
 mod inspect;
 mod pairings;
 mod reducing;
+mod reports;
 mod showing;
 
 use std::collections::BTreeMap;
@@ -22,12 +23,15 @@ pub use compare::{ComparedStep, Comparison, CostsView, OtherFinding};
 use pairings::Pairings;
 use reducing::Reduction;
 pub use reducing::ReductionView;
+pub use reports::Replay;
 
 pub struct Session {
     pub document: Document,
     pub run: Run,
     /// The second run of a comparison.
     pub other: Option<Box<Session>>,
+    /// Where two logs are compared, the one that `other` is to be made from.
+    old_log: Option<Document>,
     pairings: Pairings,
     /// By step, for those with findings.
     faults: BTreeMap<usize, Judgement>,
@@ -39,13 +43,28 @@ pub struct Session {
 impl Session {
     /// Opens the request's function. Without a session, the overview's problems say why.
     pub fn open(document: Document, pack: &Arc<Pack>) -> (Overview, Option<Self>) {
+        if let Some([old, new]) = document.two_logs() {
+            return Self::open_new_log(old, new, pack);
+        }
         let (remarks, run) = document.open(document.requested_function(), pack, Needs::EVERYTHING);
         let overview = Overview::new(&document, pack, remarks, run.as_ref());
         let session = run.map(|run| {
-            let (other, pairings, faults, reduction, scenes, listings) = Default::default();
-            Self { document, run, other, pairings, faults, reduction, scenes, listings }
+            let (other, old_log, pairings, faults, reduction, scenes, listings) = Default::default();
+            Self { document, run, other, old_log, pairings, faults, reduction, scenes, listings }
         });
         (overview, session)
+    }
+
+    fn open_new_log(old: Document, new: Document, pack: &Arc<Pack>) -> (Overview, Option<Self>) {
+        let (mut overview, session) = Self::open(new, pack);
+        let problems = overview.problems.iter_mut().map(|problem| &mut problem.place);
+        for place in problems.chain(overview.notes.iter_mut().map(|note| &mut note.place)).flatten() {
+            place.is_in_after = true;
+        }
+        if let Some(plan) = &mut overview.plan {
+            plan.compares_logs = true;
+        }
+        (overview, session.map(|session| Self { old_log: Some(old), ..session }))
     }
 
     /// Reads the text and opens it, for a caller that knows its pack already.

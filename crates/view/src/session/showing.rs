@@ -110,9 +110,9 @@ impl Session {
             return Ok(listing);
         }
         let after = self.scene(frame.moment())?;
-        let (before, pairing) = match (frame.rival, &self.other) {
-            (Some(step), Some(rival)) => {
-                let before = Rc::new(scene_of(&*rival.run.version_at(step.into())?, Lineage::OTHER_RUN, false));
+        let (before, pairing) = match (frame.other_step, &self.other) {
+            (Some(step), Some(other)) => {
+                let before = Rc::new(scene_of(&*other.run.version_at(step.into())?, Lineage::OTHER_RUN, false));
                 let pairing = pair_instructions(&before.function, &after.function);
                 (before, Some(pairing.into()))
             }
@@ -132,7 +132,7 @@ impl Session {
         let findings = self.fault_at(frame.moment()).map(Judgement::findings);
         if let Some(finding) = findings.zip(frame.finding).and_then(|(findings, index)| findings.get(index)) {
             annotations.add_finding(&after, finding);
-            let starts_at_input = frame.rival.is_none()
+            let starts_at_input = frame.other_step.is_none()
                 && frame.base.unwrap_or(frame.step - 1) + 1 == *self.run.group_of(frame.step).start();
             if starts_at_input {
                 annotations.expected_from = finding.lanes.as_ref().and_then(|lanes| lanes.expected.inst);

@@ -1,0 +1,46 @@
+//! What the reports say about the function on screen.
+
+use lanescope_driver::{Moment, RunError, Stage};
+use lanescope_reports::replay::{ReplayedStep, replay};
+use lanescope_reports::spills::{Cause, FunctionSpills, causes};
+use lanescope_reports::survey::{Skipped, SpillReport};
+use serde::Serialize;
+
+use super::Session;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Replay {
+    pub steps: Vec<ReplayedStep>,
+    /// How many each step of the run has now.
+    pub decisions: Vec<usize>,
+}
+
+impl Session {
+    /// Replays the steps of a log. From then on those steps have our passes' decisions, and moments inside them.
+    pub fn replay(&mut self) -> Replay {
+        let steps = replay(&mut self.run);
+        let count = |stage: &Stage| stage.record.as_ref().map_or(0, |record| record.decisions.len());
+        Replay { steps, decisions: self.run.stages.iter().map(count).collect() }
+    }
+
+    /// A report on this one function. All the steps must have run.
+    pub fn spills(&mut self) -> SpillReport {
+        let name = self.document.input().function_name(self.document.requested_function());
+        match FunctionSpills::count(&mut self.run) {
+            Ok(mut spills) => {
+                spills.explain(&self.run);
+                SpillReport { functions: vec![spills], skipped: Vec::new() }
+            }
+            Err(reason) => {
+                SpillReport { functions: Vec::new(), skipped: vec![Skipped { name: name.to_owned(), reason }] }
+            }
+        }
+    }
+
+    /// The decisions that led to a reload, a store or a copy in the code after `step`. A log must have been replayed.
+    pub fn causes(&mut self, step: usize, instruction: u32) -> Result<Vec<Cause>, RunError> {
+        let scene = self.scene(Moment::from(step))?;
+        Ok(self.find(&scene, Some(instruction)).map(|id| causes(&self.run, step, id)).unwrap_or_default())
+    }
+}
