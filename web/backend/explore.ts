@@ -172,13 +172,13 @@ function causeOf({ message }: Error): string {
 function failed(message: string): TimedOutcome {
   const failure = { message, instruction: undefined };
   return {
-    outcome: { changes: { added: 0, removed: 0, edited: 0 }, decisions: 0, failure, complaints: [] },
+    outcome: { changes: { added: 0, removed: 0, edited: 0 }, decisions: 0, failure, complaints: [], warnings: [] },
     milliseconds: 0,
   };
 }
 
 function undecided(detail: string): VerdictView {
-  return { kind: "undecided", detail, findings: [] };
+  return { kind: "undecided", detail, findings: [], warnings: [], isRoutine: false };
 }
 
 function incomparable(failure: string): Comparison {

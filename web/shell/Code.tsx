@@ -15,6 +15,7 @@ import { StepMenu } from "../features/passes/StepMenu";
 import { StepStatus } from "../features/passes/StepStatus";
 import { LinkCheck } from "../features/share/LinkCheck";
 import { usePage } from "../state/context";
+import { warningsOf } from "../state/steps";
 import { CopyButton } from "../ui/CopyButton";
 import { IconButton } from "../ui/IconButton";
 import { Section } from "../ui/Section";
@@ -26,6 +27,7 @@ export function Code() {
   if (!step) return <NoCode />;
 
   const { moment, ask, outcome, caveat } = step;
+  const [warning, ...otherWarnings] = exploration?.run ? warningsOf(exploration.run, step.index) : [];
   const tools = (
     <>
       <StepStatus step={step} />
@@ -57,6 +59,11 @@ export function Code() {
       <ReplayNotice step={step} />
       {outcome?.failure && <p className="notice failure">{outcome.failure.message}</p>}
       {caveat && <p className="notice">{caveat}</p>}
+      {warning && (
+        <p className="notice">
+          Warning: {warning.message} {otherWarnings.length > 0 && `Findings has ${otherWarnings.length} more.`}
+        </p>
+      )}
       <FindingBar step={step} />
       <Listing key={`${exploration?.textId} ${exploration?.triple} ${exploration?.functionName}`} step={step} />
       {/* Under the code, which then stays still as these come and go. */}

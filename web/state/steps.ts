@@ -123,3 +123,8 @@ export function runNames(plan: Plan | undefined): [string, string] {
 export function replayOf(run: Run | undefined, index: number): ReplayedStep | undefined {
   return run?.replayed?.find(({ steps: [first, last] }) => first <= index && index <= last);
 }
+
+/** What the pass and the checker have to say of a step, short of a finding. */
+export function warningsOf({ outcomes, verdicts }: Run, index: number): WarningView[] {
+  return [...(outcomes[index]?.outcome.warnings ?? []), ...(verdicts[index]?.warnings ?? [])];
+}

@@ -1,15 +1,15 @@
 // Everything that is wrong with the text, or else one line that says what has been checked.
 
 import "./findings.css";
-import type { Run } from "../../backend/exploration";
 import { usePage } from "../../state/context";
 import { useKeys, useKeysWaitWhile } from "../../ui/keys";
-import { counted, Section } from "../../ui/Section";
+import { Section } from "../../ui/Section";
 import { CoverageLine } from "./CoverageLine";
 import { Crashes } from "./Crashes";
 import { Finding } from "./Finding";
 import { InputProblems } from "./InputProblems";
 import { failedSteps, listFindings } from "./list";
+import { Reservations } from "./Reservations";
 
 /** The list of functions marks them all. */
 const MOST_FUNCTIONS_LISTED = 50;
@@ -83,31 +83,8 @@ export function Findings() {
           ))}
         </ul>
         <CoverageLine isClean={isClean} hasFinding={count > 0} />
-        {run && <NotProved run={run} />}
+        {run && <Reservations run={run} />}
       </div>
     </Section>
-  );
-}
-
-function NotProved({ run: { plan, verdicts } }: { run: Run }) {
-  const { show } = usePage();
-  const steps = plan.steps.flatMap(({ name }, index) => {
-    const verdict = verdicts[index];
-    return verdict?.kind === "undecided" || verdict?.kind === "tested" ? [{ name, reason: verdict.detail }] : [];
-  });
-  return (
-    steps.length > 0 && (
-      <details>
-        <summary>{counted(steps.length, "step")} of this function not proved</summary>
-        {steps.map(({ name, reason }) => (
-          <p key={name}>
-            <button type="button" className="link" onClick={() => show({ pass: name })}>
-              {name}
-            </button>{" "}
-            {reason}
-          </p>
-        ))}
-      </details>
-    )
   );
 }

@@ -1,6 +1,6 @@
 import type { Run } from "../../backend/exploration";
 import { usePage } from "../../state/context";
-import { lastReachable, replayOf } from "../../state/steps";
+import { lastReachable, replayOf, warningsOf } from "../../state/steps";
 import { useKeys } from "../../ui/keys";
 import { usePreference } from "../../ui/storage";
 
@@ -31,6 +31,7 @@ export function isUneventful(run: Run, index: number): boolean {
   if (outcome.failure || outcome.complaints.length > 0 || (verdict && verdict.kind !== "proved")) return false;
   if (index === comparison?.firstDifference || planned.role === "allocator" || planned.role === "rewriter")
     return false;
+  if (warningsOf(run, index).length > 0) return false;
   const replayed = replayOf(run, index);
   if (replayed && (!replayed.isSame || replayed.bug)) return false;
   const { added, removed, edited } = outcome.changes;

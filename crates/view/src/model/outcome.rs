@@ -10,6 +10,16 @@ pub struct StepOutcome {
     /// No pass runs after one that failed.
     pub failure: Option<Failure>,
     pub complaints: Vec<Complaint>,
+    /// Those of the pass itself, or for the input those of the checker.
+    pub warnings: Vec<WarningView>,
+}
+
+/// Something that is amiss, while the code's values are right.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct WarningView {
+    pub message: String,
+    pub instruction: Option<u32>,
 }
 
 /// A disagreement between a dump and what LLVM printed with it: an interval, an assignment or its verifier's report.

@@ -1,19 +1,24 @@
 //! Each step's verdict, as the page shows it.
 
-use lanescope_check::{Finding, Verdict, poison};
+use lanescope_check::{Finding, Verdict, Warning, poison};
 use lanescope_driver::{Checked, RunError, Version};
 use lanescope_mir::InstId;
 use serde::Serialize;
 
 use super::Session;
+use crate::WarningView;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct VerdictView {
     pub kind: VerdictKind,
     /// How it was proved or tested, why it is undecided, or which steps the findings blame.
     pub detail: Option<String>,
     pub findings: Vec<FindingView>,
+    pub warnings: Vec<WarningView>,
+    /// It is undecided as this pass's steps usually are, so that nothing suggests a fault.
+    pub is_routine: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,6 +65,7 @@ impl Session {
                 (VerdictKind::Findings, Some(blamed.join(" and ")))
             }
         };
+        let (warnings, is_routine) = (self.warning_views(step, &judgement.warnings), judgement.is_routine);
         let mut findings = Vec::new();
         if let (VerdictKind::Findings, Some([before, after])) = (kind, versions) {
             findings.extend(judgement.findings().iter().map(|finding| finding_view(finding, &before, &after)));
@@ -68,7 +74,16 @@ impl Session {
             }
             self.faults.insert(step, judgement);
         }
-        Ok(Some(VerdictView { kind, detail, findings }))
+        Ok(Some(VerdictView { kind, detail, findings, warnings, is_routine }))
+    }
+
+    /// They are about the code after `step`.
+    pub(super) fn warning_views(&self, step: usize, warnings: &[Warning]) -> Vec<WarningView> {
+        let view = |warning: &Warning| WarningView {
+            message: warning.message.clone(),
+            instruction: warning.inst.and_then(|id| Some(self.run.version(step).ok()?.lineage.publish(id))),
+        };
+        warnings.iter().map(view).collect()
     }
 }
 

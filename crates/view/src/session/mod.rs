@@ -17,7 +17,7 @@ use lanescope_driver::verdicts::Judgement;
 use lanescope_driver::{Document, Moment, Needs, Recent, Request, Run, RunError};
 use lanescope_target::Pack;
 
-use crate::{Failure, Frame, Listing, Overview, Scene, StepOutcome, count_changes};
+use crate::{Failure, Frame, Listing, Overview, Scene, StepOutcome, WarningView, count_changes};
 pub use checking::{Fact, FindingView, VerdictKind, VerdictView};
 pub use compare::{ComparedStep, Comparison, CostsView, OtherFinding};
 use pairings::Pairings;
@@ -77,10 +77,15 @@ impl Session {
         let mut outcome = StepOutcome::default();
         if let Some(record) = &self.run.stages[step].record {
             outcome.decisions = record.decisions.len();
+            let warning = |message: &String| WarningView { message: message.clone(), instruction: None };
+            outcome.warnings = record.warnings.iter().map(warning).collect();
             outcome.failure = self.run.failure(step).map(|failure| Failure {
                 message: failure.message.clone(),
                 instruction: failure.inst.map(|id| record.version.lineage.publish(id)),
             });
+        }
+        if step == 0 {
+            outcome.warnings = self.warning_views(0, &self.run.input_warnings());
         }
         let before = self.run.version(step.saturating_sub(1));
         let after = match self.run.version(step) {
