@@ -122,6 +122,19 @@ test("a step that is right on samples is not called proved", async ({ app }) => 
   await expect(app.findings).toContainText("0 proved, 1 only tested on samples");
 });
 
+test("a warning is shown on its step, and is no finding", async ({ app }) => {
+  const body = `liveins: $rdi
+    %0:gr64 = COPY $rdi
+    %1:gr32 = COPY %0.sub_32bit
+    %2:gr64 = SUBREG_TO_REG 0, %1, %subreg.sub_32bit
+    RET 0, implicit %2`;
+  await app.paste(X86 + mirFunction("f", body));
+  await expect(app.code).toContainText("Warning: The SUBREG_TO_REG");
+  await app.findings.getByText(/^\d warnings?$/).click();
+  await app.findings.getByRole("button", { name: "input" }).click();
+  await expect(app.highlighted).toContainText("SUBREG_TO_REG");
+});
+
 const TUPLE = `# RUN: llc -mtriple=aarch64 -enable-subreg-liveness\n${mirFunction(
   "f",
   `%0:qq = LD2Twov16b $sp

@@ -10,6 +10,7 @@ import type {
   ReplayedStep,
   StepOutcome,
   VerdictView,
+  WarningView,
 } from "../backend/model";
 import { ALLOCATORS } from "./flags";
 import type { State } from "./state";

@@ -53,8 +53,7 @@ export type KeyAction = keyof typeof BY_ACTION;
 type Handlers = Partial<Record<KeyAction, () => void>>;
 
 export const TEXT_FIELDS = "input[type=text], input[type=search], textarea, [contenteditable]";
-/** These take letters for themselves: a list goes to the entry that starts with them. */
-const OWN_KEYS = "dialog, [role=dialog], [role=menu], select";
+const OWN_KEYS = "dialog, [role=dialog], [role=menu]";
 
 const bindings = new Set<() => Handlers>();
 const waiting: KeyAction[] = [];
@@ -103,6 +102,8 @@ addEventListener("keydown", (event) => {
   const target = event.target as HTMLElement;
   if (event.defaultPrevented && event.key !== "Escape") return;
   if (target.closest(OWN_KEYS)) return;
+  // A closed list goes to the entry that starts with what is typed. None starts with a bracket.
+  if (target.closest("select") && !"[]".includes(event.key)) return;
   if (target.closest(TEXT_FIELDS)) {
     if (event.key === "Escape") target.blur();
     return;
