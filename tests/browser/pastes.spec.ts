@@ -125,6 +125,9 @@ test("a log that is too long to edit is opened, and a paste replaces it", async 
   await app.editor.press("x");
   await app.settle();
   await expect(app.functions.getByRole("option")).toHaveCount(copies.length);
+  await expect(await app.menu("Open")).toHaveText([/^Open file/, /^f0/]);
+  await app.page.reload();
+  await expect(app.functions).toHaveValue("f7");
   await app.pasteInto(app.editor, compile(exampleIr("x86")));
   await expect(app.functions.getByRole("option")).toHaveCount(1);
 });

@@ -27,6 +27,7 @@ const MOST_LISTED = 30;
 const MOST_LONG = 2;
 /** Examples and links are kept too, for Back and for a reload. */
 const MOST_UNLISTED = 50;
+const PART_LENGTH = 2 ** 21;
 
 export function recentEntries(): Entry[] {
   const list = parseStored<Entry[]>(storage.getItem(LIST));
@@ -58,7 +59,20 @@ export function list(entry: Entry) {
 
 /** Rejects if the browser refuses. */
 export async function storeTexts(key: number, { source, after, unpaired, pack }: Texts) {
-  await set(key, { source, after, unpaired, pack });
+  await set(key, { source: isTooLongToEdit(source) ? await blobOf(source) : source, after, unpaired, pack });
+}
+
+/** Storing a long string at once would freeze the page for seconds, so it is copied a part at a time. */
+async function blobOf(text: string): Promise<Blob> {
+  const parts: Blob[] = [];
+  for (let start = 0; start < text.length; ) {
+    // A cut at a line's end splits no character.
+    const end = text.indexOf("\n", start + PART_LENGTH) + 1 || text.length;
+    parts.push(new Blob([text.slice(start, end)]));
+    start = end;
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  return new Blob(parts);
 }
 
 export async function removeOldTexts() {
@@ -70,8 +84,10 @@ export async function removeOldTexts() {
 export async function load(entry: Entry): Promise<State | undefined> {
   const { textsKey, editedAt, title, length, ...rest } = entry;
   try {
-    const texts = await get<Texts>(textsKey);
-    return texts && stateOf({ ...rest, ...(editedAt === undefined && (await migratedFlags(entry))), ...texts });
+    const texts = await get<Omit<Texts, "source"> & { source: string | Blob }>(textsKey);
+    if (!texts) return undefined;
+    const source = typeof texts.source === "string" ? texts.source : await texts.source.text();
+    return stateOf({ ...rest, ...(editedAt === undefined && (await migratedFlags(entry))), ...texts, source });
   } catch {
     return undefined;
   }

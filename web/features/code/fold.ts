@@ -32,13 +32,20 @@ export function foldLine(pieces: Piece[], columns: number, register?: string, hi
   let kept = changed.map((isChanged, index) => isChanged && !folds[index]);
   for (const { 0: name, index } of text.matchAll(/[%$]\w+/g)) if (name === register) kept[index] = true;
 
-  const widthUpTo = (end: number) =>
-    folds.slice(0, end).filter((fold, index) => !fold || (fold === "dots" && folds[index - 1] !== "dots")).length;
-  /** Folds from the right, until the text before `end` fits. */
-  function foldToFit(pattern: RegExp, end: number) {
-    for (const span of spansOf(pattern).reverse()) {
-      if (widthUpTo(end) <= columns) return;
-      if (span.end <= end && !kept.slice(span.start, span.end).includes(true)) folds.fill("dots", span.start, span.end);
+  const takesColumn = (index: number) => !folds[index] || (folds[index] === "dots" && folds[index - 1] !== "dots");
+  const widthBetween = (start: number, end: number) =>
+    folds.slice(start, end).filter((_, offset) => takesColumn(start + offset)).length;
+  /** Folds from the right, until the text before `limit` fits. */
+  function foldToFit(pattern: RegExp, limit: number) {
+    let width = widthBetween(0, limit);
+    for (const { start, end } of spansOf(pattern).reverse()) {
+      if (width <= columns) return;
+      if (end > limit || kept.slice(start, end).includes(true)) continue;
+      // The dots may merge with those just after them.
+      const affected = Math.min(end + 1, limit);
+      width -= widthBetween(start, affected);
+      folds.fill("dots", start, end);
+      width += widthBetween(start, affected);
     }
   }
   for (const pattern of DETAILS) foldToFit(pattern, text.length);

@@ -28,7 +28,7 @@ export function metricsOf(paneWidth: number): Metrics {
     fontSize: 12.5,
     slotWidth: SLOT_WIDTH,
     signWidth: 28,
-    gutterLimit: Math.floor(paneWidth * 0.38),
+    gutterLimit: Math.floor(paneWidth * 0.34),
     indent: 2,
   };
 }
