@@ -82,7 +82,7 @@ export interface ReplayedStep {
   isSame: boolean;
   /** The line of the log, and then ours. */
   difference: Difference | undefined;
-  /** Why our pass has no result. */
+  /** Why it is not the same, if no line differs. */
   failure: string | undefined;
   /** The flags that the log does not show, and that had to be assumed. */
   assumed: string[];

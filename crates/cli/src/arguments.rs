@@ -16,18 +16,20 @@ pub enum Command {
     Spills,
     Replay,
     Compare,
+    Hunt,
 }
 
 /// Each with its name, how many inputs it takes, and the flags of our own that only some commands take.
 const COMMANDS: &[(Command, &str, RangeInclusive<usize>, &[&str])] = &[
     (Command::Transform, "", 1..=1, &["print-decisions"]),
-    (Command::Check, "check", 1..=usize::MAX, &["each", "function", "json"]),
-    (Command::Reduce, "reduce", 1..=2, &["function"]),
+    (Command::Check, "check", 1..=usize::MAX, &["each", "function", "json", "llc", "timeout"]),
+    (Command::Reduce, "reduce", 1..=2, &["function", "llc", "test", "timeout"]),
     (Command::Link, "link", 1..=1, &["base", "function", "note", "pass"]),
     (Command::Export, "export", 1..=2, &["function", "pass"]),
-    (Command::Spills, "spills", 1..=1, &["function", "json"]),
+    (Command::Spills, "spills", 1..=1, &["function", "json", "llc", "timeout"]),
     (Command::Replay, "replay", 1..=1, &["function", "json"]),
     (Command::Compare, "compare", 2..=2, &["function", "json"]),
+    (Command::Hunt, "hunt", 0..=0, &["llc", "seeds", "timeout"]),
 ];
 
 pub struct Arguments {
@@ -63,7 +65,9 @@ impl Arguments {
         if let Some(kind) = options.value("filetype").filter(|kind| !matches!(*kind, "asm" | "null")) {
             return Err(format!("-filetype={kind} asks for machine code, and Lanescope writes only MIR"));
         }
-        if let Some(language) = options.value("x").filter(|&language| language != "mir") {
+        if let Some(language) =
+            options.value("x").filter(|&language| language != "mir" && options.flag("llc").is_none())
+        {
             return Err(format!("-x {language} names a language that Lanescope does not read: it reads MIR"));
         }
         Ok(Self { command: *command, options, inputs })

@@ -6,6 +6,7 @@ mod error;
 mod export;
 mod files;
 mod link;
+mod llc;
 mod reduce;
 mod reports;
 mod steps;
@@ -44,6 +45,10 @@ fn execute() -> Result<u8, Error> {
     match arguments.command {
         Command::Transform => transform::execute(&arguments),
         Command::Check => check::execute(&arguments),
+        Command::Reduce if arguments.options.flag("llc").or(arguments.options.flag("test")).is_some() => {
+            llc::reduce::execute(&arguments)
+        }
+        Command::Hunt => llc::hunt::execute(&arguments),
         Command::Reduce => reduce::execute(&arguments),
         Command::Link => link::execute(&arguments),
         Command::Export => export::execute(&arguments),

@@ -21,11 +21,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
         let Some(step) = faulty.map(|checked| *checked.steps.end()) else { continue };
         let mut reducer = Reducer::of_step(&run, step)?;
         while reducer.advance() {}
-        let progress = reducer.progress();
-        note(&format!(
-            "reduced from {} instructions to {} in {} attempts\n",
-            progress.started_with, progress.instructions, progress.attempts
-        ));
+        note(&format!("{}\n", reducer.progress()));
         return write(&reducer.case(&run, step), arguments.output()).map(|()| 0);
     }
     if errors.status > 0 { Ok(errors.status) } else { Err(NOTHING_TO_REDUCE.to_owned().into()) }

@@ -11,9 +11,10 @@ use lanescope_pass::Failure;
 use lanescope_target::{Pack, catalog};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Command};
 use crate::error::Error;
 use crate::files::{self, File, note};
+use crate::llc::Llc;
 
 /// With more, starting the threads takes longer than a small file does.
 const MAX_THREADS: usize = 8;
@@ -46,8 +47,18 @@ impl Texts {
         Self::new(files::read_all(&arguments.inputs)?, arguments.words(), arguments)
     }
 
-    /// Prints what was recognised, assumed or repaired in the texts as a whole.
-    pub fn new(files: Vec<File>, flags: Vec<String>, arguments: &Arguments) -> Result<Self, Error> {
+    /// Prints what was recognised, assumed or repaired in the texts as a whole. With `--llc`, the text is its log.
+    pub fn new(mut files: Vec<File>, mut flags: Vec<String>, arguments: &Arguments) -> Result<Self, Error> {
+        if matches!(arguments.command, Command::Check | Command::Spills) {
+            match (&Llc::all(arguments)?[..], files.len()) {
+                ([], _) => {}
+                ([llc], 1) => {
+                    let (log, of_log) = llc.log_file(files.remove(0), arguments)?;
+                    (files, flags) = (vec![log], of_log);
+                }
+                _ => return Err("this command takes one --llc, and one input at a time with it".to_owned().into()),
+            }
+        }
         let (names, texts): (Vec<_>, Vec<_>) = files.into_iter().map(|file| (file.name, file.text)).unzip();
         let mut texts = texts.into_iter();
         let (text, after) = (texts.next().expect("there is an input"), texts.next());
@@ -63,7 +74,7 @@ impl Texts {
         );
 
         let (mut errors, mut notes): (Vec<_>, Vec<_>) = document.remarks().into_iter().partition(Remark::is_error);
-        if document.input().file.is_ir_only && arguments.command == crate::Command::Transform {
+        if document.input().file.is_ir_only && arguments.command == Command::Transform {
             errors.clear();
             notes.push(Remark::warning("the file has an IR section and no machine function".to_owned()));
         }

@@ -180,8 +180,12 @@ impl Options {
 
     /// The flags that describe the machine and the passes' behaviour in full, without the help of the text.
     pub fn machine_flags(&self) -> Vec<Flag> {
+        let all: Vec<_> = self.features.split(',').skip(1).collect();
+        let last_of_each: Vec<_> =
+            (0..all.len()).filter(|&index| !all[index + 1..].contains(&all[index])).map(|index| all[index]).collect();
+        let features = (!all.is_empty()).then(|| last_of_each.join(","));
         let target =
-            [("mtriple", self.triple.as_deref()), ("mcpu", self.cpu.as_deref()), ("mattr", self.features.get(1..))];
+            [("mtriple", self.triple.as_deref()), ("mcpu", self.cpu.as_deref()), ("mattr", features.as_deref())];
         let target = target.into_iter().filter_map(|(name, value)| Some(Flag::new(name, value?)));
         let others = self.flags.iter().filter(|flag| match flag.effect() {
             Ok(Effect::Machine | Effect::Disables { .. } | Effect::Unsupported { .. }) => true,

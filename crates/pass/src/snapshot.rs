@@ -97,6 +97,16 @@ impl Snapshot {
         self.has_patched_intervals = true;
     }
 
+    /// Takes new slot indexes for code that has been reordered within its blocks, and carries the intervals over.
+    pub fn renumber(&mut self, slots: SlotIndexes) {
+        if let (Some(intervals), Some(old)) = (self.intervals.take(), self.slots.take()) {
+            let mut carried = Arc::unwrap_or_clone(intervals).with_slots(old).reordered(&self.function, slots.clone());
+            carried.slots = SlotIndexes::default();
+            self.intervals = Some(carried.into());
+        }
+        self.slots = Some(slots);
+    }
+
     /// The next pass computes the intervals afresh.
     pub fn forget_intervals(&mut self) {
         self.intervals = None;

@@ -6,19 +6,25 @@
 mod cuts;
 mod subject;
 
+use std::fmt;
+
 use lanescope_driver::flags::{Flag, selects_passes};
 use lanescope_driver::{Options, Run};
+use lanescope_mir::Function;
 use lanescope_reports::{Link, export};
 
 use cuts::Cut;
 use subject::Symptom;
-pub use subject::{Origin, Subject};
+pub use subject::{Origin, Subject, Test};
 
 pub const NOTHING_TO_REDUCE: &str = "the checker has no finding, so there is nothing to reduce";
 
 pub struct Reducer {
     subject: Subject,
-    symptom: Symptom,
+    /// Nothing where the caller's test decides.
+    symptom: Option<Symptom>,
+    /// How many attempts are made at once, each on a thread of its own.
+    width: usize,
     /// The kind of cut being tried, on how many places at once, and the first of them.
     cut: usize,
     run: usize,
@@ -32,6 +38,16 @@ pub struct Progress {
     pub attempts: usize,
     pub instructions: usize,
     pub started_with: usize,
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            out,
+            "reduced from {} instructions to {} in {} attempts",
+            self.started_with, self.instructions, self.attempts
+        )
+    }
 }
 
 impl Reducer {
@@ -65,14 +81,28 @@ impl Reducer {
     /// Fails, saying why, if the subject has no finding.
     pub fn new(subject: Subject) -> Result<Self, String> {
         let symptom = subject.symptom()?.ok_or(NOTHING_TO_REDUCE)?;
+        Ok(Self::start(subject, Some(symptom), 1))
+    }
+
+    /// Keeps each smaller function that is valid and passes `test`, as `function` must.
+    pub fn with_test(function: Function, options: Options, test: Test, width: usize) -> Self {
+        Self::start(Subject::Tested { function, options, test }, None, width)
+    }
+
+    fn start(subject: Subject, symptom: Option<Symptom>, width: usize) -> Self {
         let size = subject.size();
         let progress = Progress { attempts: 0, instructions: size, started_with: size };
-        Ok(Self { subject, symptom, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress })
+        Self { subject, symptom, width, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress }
     }
 
     /// The smallest so far.
     pub fn subject(&self) -> &Subject {
         &self.subject
+    }
+
+    /// The smallest so far: of a pair, the one before the step.
+    pub fn function(&self) -> &Function {
+        self.subject.function()
     }
 
     pub fn progress(&self) -> Progress {
@@ -84,7 +114,7 @@ impl Reducer {
         let mut texts = self.subject.texts(run.ir()).into_iter();
         let source = texts.next().expect("a subject has a function");
         match (&self.subject, texts.next()) {
-            (Subject::Run { options, .. }, _) => {
+            (Subject::Run { options, .. } | Subject::Tested { options, .. }, _) => {
                 let selection = options.flags.iter().filter(|flag| selects_passes(flag)).cloned();
                 let flags = options.machine_flags().into_iter().chain(selection).map(|flag| flag.to_string()).collect();
                 Link { source, flags, pass: Some(run.stages[step].name.clone()), ..Link::default() }
@@ -93,7 +123,7 @@ impl Reducer {
         }
     }
 
-    /// Makes one attempt, and says whether there are more to make.
+    /// Makes one attempt, or one on each thread, and says whether there are more to make.
     pub fn advance(&mut self) -> bool {
         loop {
             let Some(&cut) = Cut::ALL.get(self.cut) else {
@@ -110,13 +140,25 @@ impl Reducer {
                     if self.run == 1 { (self.cut + 1, usize::MAX, 0) } else { (self.cut, self.run / 2, 0) };
                 continue;
             }
-            let chosen = &places[self.next..places.len().min(self.next + self.run)];
-            self.progress.attempts += 1;
-            match self.subject.after_cut(cut, chosen).filter(|smaller| smaller.shows(&self.symptom)) {
-                Some(smaller) => {
-                    (self.progress.instructions, self.subject, self.has_shrunk) = (smaller.size(), smaller, true)
-                }
-                None => self.next += self.run,
+            let batch: Vec<_> = places[self.next..].chunks(self.run).take(self.width).collect();
+            let attempt =
+                |chosen| self.subject.after_cut(cut, chosen).filter(|smaller| smaller.shows(self.symptom.as_ref()));
+            let outcomes: Vec<_> = match batch[..] {
+                [only] => vec![attempt(only)],
+                _ => std::thread::scope(|scope| {
+                    let threads: Vec<_> = batch.iter().map(|&chosen| scope.spawn(move || attempt(chosen))).collect();
+                    threads.into_iter().map(|thread| thread.join().expect("an attempt does not panic")).collect()
+                }),
+            };
+            // Only the first success counts, so that the result does not depend on the width.
+            for outcome in outcomes {
+                self.progress.attempts += 1;
+                let Some(smaller) = outcome else {
+                    self.next += self.run;
+                    continue;
+                };
+                (self.progress.instructions, self.subject, self.has_shrunk) = (smaller.size(), smaller, true);
+                break;
             }
             return true;
         }

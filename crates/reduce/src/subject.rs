@@ -1,5 +1,7 @@
 //! What is reduced, and the test that each smaller version must pass.
 
+use std::sync::Arc;
+
 use lanescope_check::pair_instructions;
 use lanescope_mir::{Function, InstId, IrSection, MirFile, PrintOptions, print_file, verify};
 use lanescope_target::Opcode;
@@ -15,6 +17,8 @@ pub enum Subject {
     Run { function: Function, options: Options },
     /// A step of any compiler. Both sides are cut alike, and `after` is no longer what that compiler would make.
     Pair { before: Function, after: Function, options: Options, origin: Origin },
+    /// A function that passes the caller's test.
+    Tested { function: Function, options: Options, test: Test },
 }
 
 /// Where a pair is from, which decides what counts as a finding in it.
@@ -23,6 +27,8 @@ pub struct Origin {
     pub passes: Vec<String>,
     pub is_in_log: bool,
 }
+
+pub type Test = Arc<dyn Fn(&Function) -> bool + Send + Sync>;
 
 /// What makes two findings the same.
 #[derive(PartialEq)]
@@ -34,6 +40,8 @@ pub struct Symptom {
     involved: [Option<InstId>; 3],
     /// In a pair, where all its findings are.
     others: Vec<Option<InstId>>,
+    /// In a pair, what the faulty instruction was before the step. Some findings would remain without it.
+    original: Option<InstId>,
 }
 
 /// A place in the one function, or in either or both of a pair.
@@ -49,6 +57,7 @@ impl Symptom {
             opcode: finding.inst.map(|id| after[id].opcode()),
             involved,
             others: Vec::new(),
+            original: None,
         }
     }
 
@@ -62,10 +71,18 @@ impl Subject {
     /// Nothing if there is no finding. Fails if the options do not make a pipeline.
     pub(super) fn symptom(&self) -> Result<Option<Symptom>, String> {
         match self {
+            Self::Tested { .. } => Ok(None),
             Self::Pair { before, after, options, origin } => {
                 let judgement = judge_pair(before, after, options, origin);
                 let others = judgement.findings().iter().map(|finding| finding.inst).collect();
-                Ok(judgement.findings().first().map(|first| Symptom { others, ..Symptom::of(first, after, None) }))
+                let original = |faulty| {
+                    pair_instructions(before, after).insts.iter().find(|pair| pair.1 == faulty).map(|pair| pair.0)
+                };
+                Ok(judgement.findings().first().map(|first| Symptom {
+                    others,
+                    original: first.inst.and_then(original),
+                    ..Symptom::of(first, after, None)
+                }))
             }
             Self::Run { function, options } => {
                 let mut run = Run::of(function.clone(), options, Needs::VERDICTS)?;
@@ -77,13 +94,18 @@ impl Subject {
         }
     }
 
-    pub(super) fn shows(&self, symptom: &Symptom) -> bool {
+    pub(super) fn shows(&self, symptom: Option<&Symptom>) -> bool {
         let is_valid = |function: &Function, options: &Options| {
             verify(function, &options.machine(function).always_live(function)).is_empty()
         };
-        match self {
-            Self::Pair { before, after, options, origin } => {
-                if !is_valid(before, options) || (symptom.kind != FindingKind::Invalid && !is_valid(after, options)) {
+        match (self, symptom) {
+            (Self::Tested { function, options, test }, _) => is_valid(function, options) && test(function),
+            (_, None) => false,
+            (Self::Pair { before, after, options, origin }, Some(symptom)) => {
+                if symptom.original.is_some_and(|id| !before.contains(id))
+                    || !is_valid(before, options)
+                    || (symptom.kind != FindingKind::Invalid && !is_valid(after, options))
+                {
                     return false;
                 }
                 // Any further finding might be the work of a cut, and would mislead whoever reads the result.
@@ -91,7 +113,9 @@ impl Subject {
                 judgement.findings().iter().all(|finding| symptom.others.contains(&finding.inst))
                     && judgement.findings().iter().any(|finding| symptom.is(finding, after))
             }
-            Self::Run { function, options } => is_valid(function, options) && run_shows(function, options, symptom),
+            (Self::Run { function, options }, Some(symptom)) => {
+                is_valid(function, options) && run_shows(function, options, symptom)
+            }
         }
     }
 
@@ -100,6 +124,7 @@ impl Subject {
         let print = |function: &Function| print_file(None, [&tidied(function)], PrintOptions { simplify: true });
         let (function, options) = match self {
             Self::Pair { before, after, .. } => return vec![print(before), print(after)],
+            Self::Tested { function, .. } => return vec![print_file(ir, [function], PrintOptions::default())],
             Self::Run { function, options } => (function, options),
         };
         let bare = print(function);
@@ -111,16 +136,20 @@ impl Subject {
         vec![if stands_alone { bare.clone() } else { print_file(ir, [function], PrintOptions::default()) }]
     }
 
-    /// The instructions of the function, or of the one before the step.
+    /// The function, or the one before the step.
+    pub(super) fn function(&self) -> &Function {
+        let (Self::Run { function, .. } | Self::Tested { function, .. } | Self::Pair { before: function, .. }) = self;
+        function
+    }
+
     pub(super) fn size(&self) -> usize {
-        let (Self::Run { function, .. } | Self::Pair { before: function, .. }) = self;
-        function.all_insts().count()
+        self.function().all_insts().count()
     }
 
     /// From the end of the function, since what follows a fault seldom matters.
     pub(super) fn places(&self, cut: Cut) -> Vec<Places> {
         let (before, after) = match self {
-            Self::Run { function, .. } => {
+            Self::Run { function, .. } | Self::Tested { function, .. } => {
                 return cut.places(function).into_iter().rev().map(|place| [Some(place), None]).collect();
             }
             Self::Pair { before, after, .. } => (before, after),
@@ -150,14 +179,23 @@ impl Subject {
             cut.apply(&mut function, &machine, places.iter().filter_map(|sides| sides[side]));
             function
         };
+        let smaller = |function: &Function, options| {
+            as_printed(&Some(apply(function, 0, options)).filter(|cut| weight(cut) < weight(function))?)
+        };
         match self {
             Self::Run { function, options } => {
-                let smaller = Some(apply(function, 0, options)).filter(|smaller| weight(smaller) < weight(function))?;
-                Some(Self::Run { function: as_printed(&smaller)?, options: options.clone() })
+                Some(Self::Run { function: smaller(function, options)?, options: options.clone() })
             }
+            Self::Tested { function, options, test } => Some(Self::Tested {
+                function: smaller(function, options)?,
+                options: options.clone(),
+                test: test.clone(),
+            }),
             Self::Pair { before, after, options, origin } => {
                 let (old, new) = (apply(before, 0, options), apply(after, 1, options));
-                let is_smaller = weight(&old) + weight(&new) < weight(before) + weight(after);
+                // A finding in an empty function would say nothing of where its value comes from.
+                let is_smaller =
+                    old.all_insts().next().is_some() && weight(&old) + weight(&new) < weight(before) + weight(after);
                 is_smaller.then(|| Self::Pair {
                     before: old,
                     after: new,

@@ -18,7 +18,7 @@ impl Liveness {
         Ok(())
     }
 
-    fn find_fault(&self, function: &Function, vreg: VReg, fresh: &LiveRange) -> Option<&'static str> {
+    pub(crate) fn find_fault(&self, function: &Function, vreg: VReg, fresh: &LiveRange) -> Option<&'static str> {
         let LiveInterval { main, subranges } = &self[vreg];
         let writes = |range: &LiveRange| {
             let mut defs: Vec<_> =

@@ -6,6 +6,7 @@ mod graph;
 mod print;
 mod range;
 mod range_edit;
+mod reorder;
 mod routes;
 mod solver;
 mod stretches;

@@ -19,7 +19,7 @@ fn outcome(step: &ReplayedStep) -> String {
         (Some(Difference { block, first, second, .. }), ..) => {
             format!("differs in {block}: llc has '{first}', and Lanescope '{second}'")
         }
-        (_, Some(failure), _) => format!("differs, since Lanescope's pass has no result: {failure}"),
+        (_, Some(failure), _) => format!("differs, since {failure}"),
         (.., Some(KnownBug { name, summary })) => format!("same, but only with the known bug {name}. {summary}"),
         _ => "same".to_owned(),
     };

@@ -134,7 +134,7 @@ fn a_reduced_function_has_the_same_finding() {
             STRXui $x0, $x1, 0
         ...
     "#]]
-    .assert_eq(reduced.split_once("body:").unwrap().1);
+    .assert_eq(&reduced.split_once("body:").unwrap().1.replace("\n  \n", "\n\n"));
     assert_eq!(lanescope(&format!("check {flags}"), &reduced).status, Some(1));
     assert!(lanescope("reduce", BEFORE).stderr.contains("nothing to reduce"));
     assert!(lanescope("reduce -run-pass=gredy", BEFORE).stderr.contains("did you mean 'greedy'"));
@@ -189,4 +189,18 @@ fn a_link_holds_the_text_the_flags_and_the_place() {
     assert_eq!((&*link.source, &*link.flags), (BEFORE, &["-stress-regalloc=4".to_owned()][..]));
     assert_eq!((link.pass.as_deref(), link.note.as_deref()), (Some("machine-cp"), Some("a b")));
     assert_eq!(lanescope("link --pass no-such-pass", BEFORE).status, Some(2));
+}
+
+#[test]
+fn a_reduced_pair_keeps_the_faulty_instruction_on_both_sides() {
+    let function = |result: &str| {
+        format!(
+            "name: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    early-clobber {result} = SUBv4i32 undef $q1, undef $q2\n    RET_ReallyLR\n"
+        )
+    };
+    let before = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&before, function("%0:fpr128")).unwrap();
+    let reduced =
+        lanescope(&format!("reduce -mtriple=aarch64 {}", before.path().display()), &function("$q1")).success().stdout;
+    assert_eq!(reduced.matches("SUBv4i32").count(), 2, "{reduced}");
 }

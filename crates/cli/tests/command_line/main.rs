@@ -4,6 +4,7 @@ mod checking;
 mod flags;
 mod logs;
 mod mutations;
+mod own_llc;
 mod pastes;
 mod peephole;
 mod reading;

@@ -4,6 +4,7 @@ mod exports;
 mod files;
 mod flags;
 mod folding;
+mod hunt;
 mod logs;
 mod machines;
 mod other_targets;

@@ -72,7 +72,8 @@ fn replay_makes_the_allocation_again_and_notices_a_changed_register() {
     let lines = lanescope("replay", &whole).success().stdout;
     assert!(lines.contains("sum: register-coalescer: same\n") && lines.contains("sum: greedy: same\n"), "{lines}");
 
-    let last = whole.rfind("renamable $x8 = ").unwrap();
+    let rewritten = whole.rfind("(virtregrewriter)").unwrap();
+    let last = rewritten + whole[rewritten..].find("renamable $x8 = ").unwrap();
     let changed = [&whole[..last], &whole[last..].replacen("$x8", "$x15", 1)].concat();
     let lines = lanescope("replay", &changed).success().stdout;
     assert!(lines.contains("sum: greedy: differs in bb.") && lines.contains("llc has 'renamable $x15 = "), "{lines}");

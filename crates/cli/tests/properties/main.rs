@@ -7,6 +7,7 @@ mod generate;
 mod interpret;
 mod poison;
 mod renumbering;
+mod trials;
 mod zeroing;
 
 use std::sync::{Arc, LazyLock};

@@ -57,10 +57,14 @@ const OWN: &[(&str, Effect)] = &[
     ("function=", Effect::Command),
     ("each", Effect::Command),
     ("json", Effect::Command),
+    ("llc=", Effect::Command),
     ("note=", Effect::Command),
     ("pass=", Effect::Command),
     ("print-decisions", Effect::Command),
+    ("seeds=", Effect::Command),
     ("target-pack=", Effect::Command),
+    ("test=", Effect::Command),
+    ("timeout=", Effect::Command),
 ];
 
 const COALESCER: &[&str] = &["register-coalescer"];

@@ -4,8 +4,12 @@
 //! that first defines it. Unlike the script, we do not know the numbers that `llc` will print for metadata, or for a
 //! register that is read above its first def, so those are patterns.
 
+use std::collections::BTreeSet;
+
 use lanescope_mir::Function;
 use rustc_hash::FxHashMap;
+
+const NUMBERED: [&str; 2] = ["bb", "%stack"];
 
 const SHORT_NAMES: [(&str, &str); 11] = [
     ("CONSTANT", "C"),
@@ -54,12 +58,12 @@ fn split_at_body(file: &str) -> (&str, &str) {
     file.split_at(key + file[key..].find('\n').expect("its lines are whole") + 1)
 }
 
-/// One for each line of the body in the file `result`. If it was made from an `unnumbered` function, whose blocks `llc`
-/// would have numbered afresh, its blocks are renumbered to match.
+/// One for each line of the body in the file `result`. If it was made from an `unnumbered` function, which `llc`
+/// would have numbered afresh, its blocks and stack objects are renumbered to match.
 pub fn patterns(result: &str, unnumbered: Option<&Function>) -> Vec<String> {
     let body = split_at_body(result).1.trim_end().trim_end_matches("...").trim_end();
     let mut names =
-        Names { blocks: unnumbered.map(|input| block_numbers(input, body)).unwrap_or_default(), ..Names::default() };
+        Names { numbers: unnumbered.map(|input| llcs_numbers(input, body)).unwrap_or_default(), ..Names::default() };
     let pattern = |line: &str| match line.get(2..).filter(|line| !line.trim().is_empty()) {
         Some(line) => names.pattern(line),
         None => "{{  $}}".to_owned(),
@@ -67,14 +71,20 @@ pub fn patterns(result: &str, unnumbered: Option<&Function>) -> Vec<String> {
     body.lines().map(pattern).collect()
 }
 
-/// `llc` numbers the blocks of its input in their order, and then those that passes add.
-fn block_numbers(input: &Function, body: &str) -> FxHashMap<u32, usize> {
-    let old = input.blocks().iter().map(|&block| input[block].number);
-    let mut numbers: FxHashMap<u32, usize> = old.zip(0..).collect();
-    let labels = body.lines().filter_map(|line| leading_number(line.strip_prefix("  bb.")?));
-    let mut added: Vec<_> = labels.map(|(number, _)| number).filter(|number| !numbers.contains_key(number)).collect();
-    added.sort_unstable();
-    numbers.extend(added.into_iter().zip(input.blocks().len()..));
+/// `llc` numbers the blocks and stack objects of its input in their order, and then those that passes add.
+fn llcs_numbers(input: &Function, body: &str) -> FxHashMap<(&'static str, u32), usize> {
+    let objects = input.frame.iter().filter(|(object, _)| !object.fixed).map(|(object, _)| object.id);
+    let lists: [Vec<_>; 2] = [input.blocks().iter().map(|&block| input[block].number).collect(), objects.collect()];
+    let mut numbers = FxHashMap::default();
+    for (kind, old) in NUMBERED.into_iter().zip(lists) {
+        let mentioned: BTreeSet<_> =
+            body.split(kind).filter_map(|rest| Some(leading_number(rest.strip_prefix('.')?)?.0)).collect();
+        let first = numbers.len();
+        for number in old.into_iter().chain(mentioned) {
+            let next = numbers.len() - first;
+            numbers.entry((kind, number)).or_insert(next);
+        }
+    }
     numbers
 }
 
@@ -90,7 +100,8 @@ fn escaped(text: &str) -> String {
 
 #[derive(Default)]
 struct Names {
-    blocks: FxHashMap<u32, usize>,
+    /// For each of [`NUMBERED`] and a number in the result, the one that `llc` will print.
+    numbers: FxHashMap<(&'static str, u32), usize>,
     variables: FxHashMap<u32, String>,
     /// How many variables each opcode has named.
     counts: FxHashMap<String, usize>,
@@ -122,9 +133,12 @@ impl Names {
                     pattern += "!{{[0-9]+}}";
                     rest = beyond;
                 }
-                Some((number, beyond)) if letter == '.' && (pattern == "bb" || pattern.ends_with("%bb")) => {
-                    pattern += &format!(".{}", self.blocks.get(&number).copied().unwrap_or(number as usize));
-                    rest = beyond;
+                Some((number, beyond)) if letter == '.' && !is_quoted => {
+                    let kind = NUMBERED.into_iter().find(|kind| pattern.ends_with(kind));
+                    match kind.and_then(|kind| self.numbers.get(&(kind, number))) {
+                        Some(printed) => (pattern, rest) = (format!("{pattern}.{printed}"), beyond),
+                        None => pattern.push('.'),
+                    }
                 }
                 _ => pattern.push(letter),
             }

@@ -39,6 +39,11 @@ pub fn mir(run: &Run, at: impl Into<Moment>) -> Result<String, RunError> {
     Ok(print(run, run.version_at(at.into())?.function()))
 }
 
+/// The file `input` with CHECK lines for the file `output`, which `llc` made of it. Each has one function.
+pub fn checked(input: &str, output: &str) -> String {
+    filecheck::with_checks(input, output, None)
+}
+
 fn print(run: &Run, function: &Function) -> String {
     print_file(run.ir(), [function], PrintOptions::default())
 }

@@ -4,30 +4,38 @@
 //! and the order in which each register's operands were made. Our own passes leave all three, so where they have made
 //! the log's code, their result is the best input for the next. Otherwise the dump is taken, with what can be recovered.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use lanescope_driver::{Run, Version};
-use lanescope_mir::{Function, InstId, Operand, Position, Reg, VRegName};
-use lanescope_pass::{Role, Snapshot};
-use lanescope_target::{Opcode, SubReg};
+use lanescope_mir::{Function, InstId, Position};
+use lanescope_pass::Snapshot;
 use rustc_hash::FxHashMap;
 
+use super::index_list::{IndexList, key};
 use super::slots::Numbering;
 use crate::difference::{all_real_insts, correspondence, real_insts};
 
 #[derive(Default)]
 pub struct History {
     /// Our latest result that was the log's. Passes that we lack may have run since.
-    pub ours: Option<Rc<Version>>,
-    /// The first step whose slot indexes are not yet in `numbers`.
-    next_step: usize,
-    /// Every slot index that a dump has shown since the code was numbered.
-    numbers: BTreeSet<u32>,
+    ours: Option<Rc<Version>>,
+    /// The slot indexes of the code after some step, with the erased ones that are known.
+    indexes: Option<(usize, IndexList)>,
 }
 
 impl History {
+    /// `result` is what our passes made of the group that ends with `step`, if that was the log's code.
+    pub fn go_on_from(&mut self, run: &Run, step: usize, result: Option<Rc<Version>>) {
+        if let (Some(ours), Ok(dump)) = (result.as_deref().and_then(Numbering::of), run.version(step))
+            && Numbering::of(&dump).is_some_and(|shown| shown.points == ours.points)
+        {
+            self.indexes = Some((step, IndexList::new(dump.function(), &ours)));
+        }
+        self.ours = result;
+    }
+
     /// The likeliest first. Fails if no pass can run on the dump before the group.
     pub fn inputs(&mut self, run: &Run, group: RangeInclusive<usize>) -> Result<Vec<Version>, String> {
         let first = *group.start();
@@ -36,15 +44,19 @@ impl History {
             return Err(format!("the dump before it fails verification: {}", violation.message));
         }
         let ours = self.ours.as_ref().and_then(|ours| brought_up_to_date(ours, dump.function()));
-        let shown = Numbering::of(&dump).map(|numbering| self.with_erased(run, first, numbering));
+        let shown = self.numbering_after(run, first - 1);
         let mut numberings = Vec::from_iter(shown.clone());
-        // Greedy begins by spacing all entries evenly, so the margin of its dump shows how many had been erased.
+        // Greedy begins by spacing all entries evenly, so the margin of its dump is a second witness of the erased ones.
         if let Some(shown) = &shown
             && let Some(greedy) = group.rev().find(|&step| run.stages[step].pass == "greedy")
-            && let Some(packed) = run.version(greedy).ok().and_then(|after| shown.packed_as_in(dump.function(), &after))
+            && let Ok(after) = run.version(greedy)
+            && Numbering::of(&after)
+                .is_some_and(|later| later.points != shown.points || shown.packed().points == shown.points)
         {
-            numberings.retain(|numbering| !numbering.has_gaps_of(&packed));
-            numberings.insert(0, packed);
+            numberings = vec![shown.packed()];
+            numberings.extend(shown.packed_as_in(dump.function(), &after));
+            numberings.dedup();
+            self.indexes = numberings.last().map(|packed| (first - 1, IndexList::new(dump.function(), packed)));
         }
 
         let mut read = dump.function().clone();
@@ -57,12 +69,14 @@ impl History {
             Version::made(snapshot, dump.machine.clone(), lineage)
         };
         let mut inputs = Vec::new();
-        if let Some((ours, is_untouched)) = &ours {
-            if *is_untouched
-                && shown.is_some()
-                && Numbering::of(ours).is_some_and(|own| Some(&own.points) == shown.as_ref().map(|shown| &shown.points))
-            {
-                inputs.push(Version::made(Snapshot::clone(&ours.snapshot), dump.machine.clone(), ours.lineage));
+        if let Some(ours) = &ours {
+            let own = Numbering::of(ours);
+            for numbering in &numberings {
+                let mut snapshot = Snapshot::clone(&ours.snapshot);
+                if own.as_ref() != Some(numbering) {
+                    snapshot.renumber(numbering.slots(ours.function()));
+                }
+                inputs.push(Version::made(snapshot, dump.machine.clone(), ours.lineage));
             }
             inputs.push(fresh(ours.function(), numberings.first(), ours.lineage));
         }
@@ -71,16 +85,26 @@ impl History {
         Ok(inputs)
     }
 
-    /// `numbering` is that of the dump before `step`. The indexes that only earlier dumps show have been erased.
-    fn with_erased(&mut self, run: &Run, step: usize, numbering: Numbering) -> Numbering {
-        for earlier in std::mem::replace(&mut self.next_step, step)..step {
-            let known = run.version(earlier).ok().and_then(|version| Numbering::of(&version));
-            if known.is_none() || run.stages[earlier].role() == Some(Role::Allocator) {
-                self.numbers.clear();
-            }
-            self.numbers.extend(known.into_iter().flat_map(|numbering| numbering.points));
+    /// Follows the slot indexes through the dumps up to `last`. Nothing if its dump has none.
+    fn numbering_after(&mut self, run: &Run, last: usize) -> Option<Numbering> {
+        let (first, mut list) = self.indexes.take().map_or((None, None), |(step, list)| (Some(step + 1), Some(list)));
+        let is_numbered = |step: usize| run.version(step).is_ok_and(|version| version.snapshot.slots.is_some());
+        let first = first.or_else(|| (0..=last).rev().take_while(|&step| is_numbered(step)).last())?;
+        for step in first..=last {
+            let dump = run.version(step).ok()?;
+            let shown = Numbering::of(&dump)?;
+            list = Some(match list {
+                Some(list)
+                    if list.numbering().points == shown.points
+                        && run.version(step - 1).is_ok_and(|before| Rc::ptr_eq(&before, &dump)) =>
+                {
+                    list
+                }
+                Some(list) => list.followed_by(dump.function(), &shown),
+                None => IndexList::new(dump.function(), &shown),
+            });
         }
-        numbering.with_erased(&self.numbers)
+        Some(self.indexes.insert((last, list?)).1.numbering())
     }
 }
 
@@ -90,13 +114,12 @@ fn knows_kills(run: &Run, step: usize) -> bool {
     earlier.find(|&pass| matches!(pass, "livevars" | "liveintervals" | "twoaddressinstruction")) == Some("livevars")
 }
 
-/// Our result with the dump's names, flags and order of instructions, and whether that order was its own. Nothing if
+/// Our result with the dump's names, flags and order of instructions. Nothing if
 /// the passes since have done more than move instructions within their blocks.
-fn brought_up_to_date(ours: &Version, dump: &Function) -> Option<(Version, bool)> {
+fn brought_up_to_date(ours: &Version, dump: &Function) -> Option<Version> {
     let mut snapshot = Snapshot::clone(&ours.snapshot);
     let function = &mut snapshot.function;
-    let is_untouched = correspondence(function, dump).is_ok();
-    if !is_untouched {
+    if correspondence(function, dump).is_err() {
         reorder(function, dump)?;
     }
     let names = correspondence(function, dump).ok()?;
@@ -108,7 +131,7 @@ fn brought_up_to_date(ours: &Version, dump: &Function) -> Option<(Version, bool)
             }
         }
     }
-    Some((Version::made(snapshot, ours.machine.clone(), ours.lineage), is_untouched))
+    Some(Version::made(snapshot, ours.machine.clone(), ours.lineage))
 }
 
 /// Gives `function` the dump's order of instructions, and its `undef` and `dead` flags, as a scheduler would have.
@@ -128,28 +151,4 @@ fn reorder(function: &mut Function, dump: &Function) -> Option<()> {
         }
     }
     Some(())
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Part {
-    Opcode(Opcode),
-    Virtual(VRegName, SubReg),
-    Physical(Reg),
-    Number(i64),
-    Other(String),
-}
-
-/// What tells the instruction from the others in its block.
-fn key(function: &Function, id: InstId) -> Vec<Part> {
-    let part = |operand: &Operand| match operand.plain() {
-        Operand::Reg(operand) => match operand.reg {
-            Reg::Virt(vreg) => Part::Virtual(function[vreg].name.clone(), operand.sub),
-            other => Part::Physical(other),
-        },
-        &Operand::Imm(value) => Part::Number(value),
-        Operand::Symbol(symbol) => Part::Other(symbol.text.clone()),
-        Operand::Stack(object) => Part::Other(object.to_string()),
-        _ => Part::Other(String::new()),
-    };
-    [Part::Opcode(function[id].opcode())].into_iter().chain(function[id].operands.iter().map(part)).collect()
 }

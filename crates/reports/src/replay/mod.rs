@@ -3,6 +3,7 @@
 //! A dump lacks some of what `llc`'s pass knew, so a few [`inputs`] are tried for it, and a few machines. A step's
 //! dump is only compared with. Of the allocator's dump the margin is read too, which shows how its input was numbered.
 
+mod index_list;
 mod inputs;
 mod slots;
 
@@ -18,6 +19,9 @@ use serde::Serialize;
 use crate::difference::{Difference, correspondence};
 use inputs::History;
 
+/// Passes of `llc` that print a dump and cannot change the code.
+const ONLY_REPORTING: [&str; 2] = ["stack-frame-layout", "machineverifier"];
+
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +33,7 @@ pub struct ReplayedStep {
     pub is_same: bool,
     /// The line of the log, and then ours. The decisions from there on are ours, and may not be `llc`'s.
     pub difference: Option<Difference>,
-    /// Why there is nothing to compare.
+    /// Why it is not the same, if no line differs.
     pub failure: Option<String>,
     /// The flags that the log does not show, and without which the step is not the same.
     pub assumed: Vec<String>,
@@ -53,8 +57,13 @@ pub fn replay(run: &mut Run) -> Vec<ReplayedStep> {
         assumed: Vec::new(),
         history: History::default(),
     };
-    let mut replayed = Vec::new();
+    let mut replayed = Vec::<ReplayedStep>::new();
     for last in 1..run.stages.len() {
+        // Such a log has been edited, and it is not known which of its dumps is llc's.
+        if let Some(latest) = replayed.last_mut().filter(|latest| latest.is_same && is_impossible(run, last)) {
+            latest.is_same = false;
+            latest.failure = Some(format!("the code changes again in {}, which only reports", run.stages[last].name));
+        }
         let group = run.group_of(last);
         if !run.stages[last].is_dump() || *group.end() != last {
             continue;
@@ -74,6 +83,15 @@ pub fn replay(run: &mut Run) -> Vec<ReplayedStep> {
         }
     }
     replayed
+}
+
+/// Whether the dump of a pass that cannot change the code differs from the one before it.
+fn is_impossible(run: &Run, step: usize) -> bool {
+    let differs = |before: &Version, after: &Version| {
+        !std::ptr::eq(before, after) && correspondence(before.function(), after.function()).is_err()
+    };
+    ONLY_REPORTING.contains(&&*run.stages[step].pass)
+        && matches!((run.version(step - 1), run.version(step)), (Ok(before), Ok(after)) if differs(&before, &after))
 }
 
 struct Replayer {
@@ -185,8 +203,8 @@ impl Replayer {
             Some(Ok(difference)) => outcome.difference = Some(difference),
             Some(Err(failure)) => outcome.failure = Some(failure),
         }
-        self.history.ours =
-            if outcome.is_same { best.records.last().map(|(_, record)| record.version.clone()) } else { None };
+        let result = if outcome.is_same { best.records.last() } else { None };
+        self.history.go_on_from(run, last, result.map(|(_, record)| record.version.clone()));
         (outcome, best.records)
     }
 }
@@ -205,7 +223,7 @@ fn attempt(run: &Run, input: &Version, options: &Options, passes: &[(usize, Step
             (record.version.clone(), record.failure.as_ref().map(|failure| failure.message.clone()));
         records.push((std::mem::replace(&mut version, result), record));
         if let Some(failure) = failure {
-            return Attempt { records, mismatch: Some(Err(failure)) };
+            return Attempt { records, mismatch: Some(Err(format!("our pass stops: {failure}"))) };
         }
     }
     Attempt { records, mismatch: correspondence(dump.function(), version.function()).err().map(Ok) }

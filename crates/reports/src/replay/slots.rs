@@ -1,25 +1,24 @@
 //! The slot indexes of a dump, with those that erased instructions have left.
 
-use std::collections::BTreeSet;
-
-use lanescope_analysis::SlotIndexes;
+use lanescope_analysis::{Slot, SlotIndexes};
 use lanescope_check::pair_instructions;
 use lanescope_driver::Version;
 use lanescope_mir::{BlockId, Function, InstId};
+use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashMap;
 
-const SPACING: u32 = 16;
+pub const SPACING: u32 = 16;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Numbering {
     /// The number of each of the function's [`points`].
     pub points: Vec<u32>,
     /// Sorted.
-    erased: Vec<u32>,
+    pub erased: Vec<u32>,
 }
 
 /// What has a slot index: the start of each block, and then its instructions.
-fn points(function: &Function) -> impl Iterator<Item = (BlockId, Option<InstId>)> {
+pub fn points(function: &Function) -> impl Iterator<Item = (BlockId, Option<InstId>)> {
     function.blocks().iter().flat_map(move |&block| {
         let numbered =
             function.insts(block).filter(|&id| !function[id].is_debug() && !function[id].is_bundled_with_previous());
@@ -28,19 +27,29 @@ fn points(function: &Function) -> impl Iterator<Item = (BlockId, Option<InstId>)
 }
 
 impl Numbering {
-    /// Without the erased ones. Nothing if the version has no slot indexes.
+    /// Nothing if the version has no slot indexes. One that was read from a dump has no erased ones.
     pub fn of(version: &Version) -> Option<Self> {
         let slots = version.snapshot.slots.as_ref()?;
-        let number = |(block, inst): (BlockId, Option<InstId>)| {
-            Some(slots.number(inst.map_or(Some(slots.start(block)), |id| slots.find(id))?))
-        };
-        Some(Self { points: points(version.function()).map(number).collect::<Option<_>>()?, erased: Vec::new() })
+        let slot =
+            |(block, inst): (BlockId, Option<InstId>)| inst.map_or(Some(slots.start(block)), |id| slots.find(id));
+        let in_use: Vec<_> = points(version.function()).map(slot).collect::<Option<_>>()?;
+        let next = |&slot: &Slot| Some(slots.next_entry(slot)).filter(|&next| next < slots.function_end());
+        let erased =
+            std::iter::successors(in_use.first().copied(), next).filter(|slot| in_use.binary_search(slot).is_err());
+        Some(Self {
+            erased: erased.map(|slot| slots.number(slot)).collect(),
+            points: in_use.into_iter().map(|slot| slots.number(slot)).collect(),
+        })
     }
 
-    /// Those of `numbers` that nothing has any more are erased ones.
-    pub fn with_erased(self, numbers: &BTreeSet<u32>) -> Self {
-        let is_erased = |number: &u32| *number > self.points[0] && self.points.binary_search(number).is_err();
-        Self { erased: numbers.iter().copied().filter(is_erased).collect(), ..self }
+    /// All entries 16 apart, as greedy leaves them before it starts.
+    pub fn packed(&self) -> Self {
+        Self::at_places(self.places().collect())
+    }
+
+    fn at_places(places: Vec<u32>) -> Self {
+        let erased = places.windows(2).flat_map(|pair| pair[0] + 1..pair[1]).map(|place| place * SPACING).collect();
+        Self { points: places.into_iter().map(|place| place * SPACING).collect(), erased }
     }
 
     /// The place of each point among all entries, erased ones included.
@@ -48,10 +57,6 @@ impl Numbering {
         let place =
             |(index, &number): (usize, &u32)| (index + self.erased.partition_point(|&erased| erased < number)) as u32;
         self.points.iter().enumerate().map(place)
-    }
-
-    pub fn has_gaps_of(&self, other: &Self) -> bool {
-        self.places().eq(other.places())
     }
 
     /// `function` has the instructions of the one that this was taken from.
@@ -71,45 +76,130 @@ impl Numbering {
     }
 
     /// This numbering of `before` as greedy packed it, going by the numbers that its instructions have `after`.
-    ///
-    /// Packing gave the entry at each place that many times 16. Where an insertion then found no room, the entries that
-    /// followed were pushed up to lie 8 apart, erased ones included. So a place is at most a sixteenth of its number, and
-    /// at most the place before it plus the entries that fit in between.
     pub fn packed_as_in(&self, before: &Function, after: &Version) -> Option<Self> {
-        let numbers = Self::of(after)?.points;
-        if before.blocks().len() != after.function().blocks().len() {
-            return None;
-        }
-        let index_of: FxHashMap<_, _> = points(before).zip(0_usize..).collect();
-        let earlier: FxHashMap<_, _> =
-            pair_instructions(before, after.function()).insts.into_iter().map(|(old, new)| (new, old)).collect();
         let estimates: Vec<_> = self.places().collect();
-
-        let (mut places, mut unseen) = (vec![0_u32], 0);
-        for ((block, inst), pair) in points(after.function()).skip(1).zip(numbers.windows(2)) {
-            unseen += ((pair[1] - pair[0]) / (SPACING / 2)).saturating_sub(1);
-            let block = before.blocks()[after.function().block_position(block)];
-            let point = match inst {
-                Some(id) => earlier.get(&id).map(|&old| (block, Some(old))),
-                None => Some((block, None)),
-            };
-            let Some(&index) = point.and_then(|point| index_of.get(&point)).filter(|&&index| index >= places.len())
-            else {
-                continue;
-            };
-            let (known, place) = (places.len() - 1, places[places.len() - 1]);
-            // An instruction that the allocator removed keeps the gaps that earlier dumps suggest.
-            places.extend((known + 1..index).map(|removed| place + estimates[removed] - estimates[known]));
-            places.push((place + 1 + unseen).max(place + (index - known) as u32).min(pair[1] / SPACING));
-            unseen = 0;
+        let survivors = survivors(before, after)?;
+        let mut places = vec![0];
+        for (survivor, place) in survivors.iter().zip(likeliest_places(&survivors, &estimates)?) {
+            fill_in(&mut places, survivor.index, &estimates);
+            places.push(place);
         }
-        let (known, place) = (places.len() - 1, places[places.len() - 1]);
-        places.extend((known + 1..self.points.len()).map(|removed| place + estimates[removed] - estimates[known]));
+        fill_in(&mut places, estimates.len(), &estimates);
         for index in (1..places.len()).rev() {
             places[index - 1] = places[index - 1].min(places[index].checked_sub(1)?);
         }
-
-        let erased = places.windows(2).flat_map(|pair| pair[0] + 1..pair[1]).map(|place| place * SPACING).collect();
-        Some(Self { points: places.into_iter().map(|place| place * SPACING).collect(), erased })
+        Some(Self::at_places(places))
     }
+}
+
+/// The instructions before `end` that the allocator removed keep the gaps that earlier dumps suggest.
+fn fill_in(places: &mut Vec<u32>, end: usize, estimates: &[u32]) {
+    let (known, place) = (places.len() - 1, places[places.len() - 1]);
+    places.extend((known + 1..end).map(|removed| place + estimates[removed] - estimates[known]));
+}
+
+/// A point of the allocator's input that its output still has.
+struct Survivor {
+    /// Among the input's points.
+    index: usize,
+    /// In the output.
+    number: u32,
+    /// Since the survivor before it: the instructions that the allocator added, and how many more entries there are if
+    /// all of them lie 8 apart.
+    added: u32,
+    room: u32,
+}
+
+/// All but the start of the function.
+fn survivors(before: &Function, after: &Version) -> Option<Vec<Survivor>> {
+    let (numbers, after) = (Numbering::of(after)?.points, after.function());
+    if before.blocks().len() != after.blocks().len() {
+        return None;
+    }
+    let index_of: FxHashMap<_, _> = points(before).zip(0_usize..).collect();
+    let earlier: FxHashMap<_, _> =
+        pair_instructions(before, after).insts.into_iter().map(|(old, new)| (new, old)).collect();
+    let (mut survivors, mut added, mut room) = (Vec::<Survivor>::new(), 0, 0);
+    for ((block, inst), pair) in points(after).skip(1).zip(numbers.windows(2)) {
+        room += ((pair[1] - pair[0]) / (SPACING / 2)).saturating_sub(1);
+        let block = before.blocks()[after.block_position(block)];
+        let point = match inst {
+            // The allocator makes copies and recomputations that look just like those that were there.
+            Some(id) if after[id].is_copy() || after[id].has(OpcodeFlags::REMATERIALIZABLE) => None,
+            Some(id) => earlier.get(&id).map(|&old| (block, Some(old))),
+            None => Some((block, None)),
+        };
+        let latest = survivors.last().map_or(0, |survivor| survivor.index);
+        match point.and_then(|point| index_of.get(&point)) {
+            Some(&index) if index > latest => {
+                // Those in between that are still there have been counted as added.
+                let kept = added.min((index - latest - 1) as u32);
+                survivors.push(Survivor { index, number: pair[1], added: added - kept, room: room + kept });
+                (added, room) = (0, 0);
+            }
+            _ => added += 1,
+        }
+    }
+    Some(survivors)
+}
+
+/// One way to place the survivors so far.
+struct Guess {
+    place: u32,
+    is_pushed: bool,
+    /// How much has to be explained away.
+    cost: u32,
+    /// The guess about the survivor before.
+    parent: usize,
+}
+
+/// Packing gave each entry 16 times its place as a number. Where an insertion then found no room, the entries after it
+/// were pushed up to lie 8 apart, erased ones included, until that caught up with the old numbers. So a number tells
+/// the place unless it was pushed, and the `estimates` from earlier dumps are right unless the same happened there. This
+/// is a beam search for the places that contradict the two least.
+fn likeliest_places(survivors: &[Survivor], estimates: &[u32]) -> Option<Vec<u32>> {
+    const BEAM: usize = 12;
+    const PER_ENTRY_OFF_THE_ESTIMATE: u32 = 5;
+    const PER_ENTRY_ADDED_AND_ERASED: u32 = 3;
+    const PUSH_WITHOUT_INSERTION: u32 = 12;
+
+    let mut layers = vec![vec![Guess { place: 0, is_pushed: false, cost: 0, parent: 0 }]];
+    let mut previous = 0;
+    for &Survivor { index, number, added, room } in survivors {
+        let (least, estimate) = ((index - previous) as u32, estimates[index] - estimates[previous]);
+        let mut layer = Vec::new();
+        for (parent, guess) in layers[layers.len() - 1].iter().enumerate() {
+            let unpushed = (number / SPACING).saturating_sub(guess.place);
+            let steps = (estimate.saturating_sub(2)..=estimate + 2).chain([least, room + 1, unpushed]);
+            for step in steps.filter(|step| (least..=unpushed).contains(step)) {
+                let is_pushed = (guess.place + step) * SPACING < number;
+                let mut cost = guess.cost + PER_ENTRY_OFF_THE_ESTIMATE * step.abs_diff(estimate);
+                if is_pushed {
+                    cost += PER_ENTRY_ADDED_AND_ERASED * step.abs_diff(room + 1);
+                    if !guess.is_pushed && added == 0 {
+                        cost += PUSH_WITHOUT_INSERTION;
+                    }
+                }
+                layer.push(Guess { place: guess.place + step, is_pushed, cost, parent });
+            }
+        }
+        // A new copy that was taken for an old one leaves no place for it. The lowest guess then goes on regardless.
+        if layer.is_empty() {
+            let (parent, guess) = layers[layers.len() - 1].iter().enumerate().min_by_key(|(_, guess)| guess.place)?;
+            layer.push(Guess { place: guess.place + least, is_pushed: true, cost: guess.cost, parent });
+        }
+        layer.sort_by_key(|guess| (guess.place, guess.cost));
+        layer.dedup_by_key(|guess| guess.place);
+        layer.sort_by_key(|guess| guess.cost);
+        layer.truncate(BEAM);
+        layers.push(layer);
+        previous = index;
+    }
+    let (mut places, mut chosen) = (Vec::new(), 0);
+    for layer in layers[1..].iter().rev() {
+        places.push(layer[chosen].place);
+        chosen = layer[chosen].parent;
+    }
+    places.reverse();
+    Some(places)
 }

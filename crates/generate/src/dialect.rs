@@ -1,0 +1,275 @@
+//! How each target spells the few instructions that a generated function is made of.
+//!
+//! In a template, `{0}`, `{1}` and `{2}` are its sources, `{k}` is a constant below 256, `{block}` is where it branches
+//! to, and `{new}` is a register of its own. A value has a width: 0 for an integer, 1 for a vector, and more for a tuple.
+
+pub struct Dialect {
+    pub name: &'static str,
+    /// For `llc`.
+    pub flags: &'static str,
+    /// By width. Empty where the target has no such value.
+    pub(crate) classes: [&'static str; 5],
+    pub(crate) parts: [&'static str; 4],
+    pub(crate) loads: [&'static str; 5],
+    /// Of `{0}` to the address `{1}`.
+    pub(crate) stores: [&'static str; 5],
+    /// These three are for an integer and for a vector.
+    pub(crate) constants: [&'static str; 2],
+    pub(crate) sums: [&'static str; 2],
+    /// The result is tied to `{0}`.
+    pub(crate) updates: [&'static str; 2],
+    pub(crate) increment: &'static str,
+    /// A vector from two, which is marked early-clobber.
+    pub(crate) difference: &'static str,
+    /// By width, where there is one: the tuple `{0}` with a lane loaded from `{1}`.
+    pub(crate) lane_loads: [&'static str; 5],
+    /// If there is one: a vector from the pair `{0}` and the vector `{1}`.
+    pub(crate) lookup: &'static str,
+    pub(crate) argument: &'static str,
+    /// Empty if a call needs more than a line.
+    pub(crate) call: &'static str,
+    pub(crate) branch: &'static str,
+    pub(crate) jump: &'static str,
+    pub(crate) end: &'static str,
+    /// More fields of the function.
+    pub(crate) fields: &'static str,
+}
+
+pub static DIALECTS: [&Dialect; 8] = [&AARCH64, &RISCV, &ARM, &HEXAGON, &AMDGPU, &X86, &POWERPC, &SYSTEMZ];
+
+pub static AARCH64: Dialect = Dialect {
+    name: "aarch64",
+    flags: "-mtriple=aarch64",
+    classes: ["gpr64common", "fpr128", "qq", "qqq", "qqqq"],
+    parts: ["qsub0", "qsub1", "qsub2", "qsub3"],
+    loads: ["LDRXui {0}, {k}", "LD1Onev4s {0}", "LD1Twov4s {0}", "LD1Threev4s {0}", "LD1Fourv4s {0}"],
+    stores: [
+        "STRXui {0}, {1}, 0",
+        "ST1Onev4s {0}, {1}",
+        "ST1Twov4s {0}, {1}",
+        "ST1Threev4s {0}, {1}",
+        "ST1Fourv4s {0}, {1}",
+    ],
+    constants: ["MOVi64imm {k}", "MOVIv2d_ns {k}"],
+    sums: ["ADDXrr {0}, {1}", "ADDv4i32 {0}, {1}"],
+    updates: ["MOVKXi {0}, {k}, 16", "MLAv4i32 {0}, {1}, {2}"],
+    increment: "ADDXri {0}, 1, 0",
+    difference: "SUBv4i32 {0}, {1}",
+    lane_loads: ["", "", "LD2i32 {0}, 1, {1}", "LD3i32 {0}, 1, {1}", "LD4i32 {0}, 1, {1}"],
+    lookup: "TBLv16i8Two {0}, {1}",
+    argument: "$x0",
+    call: "BL &g, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp, implicit $x0",
+    branch: "TBZX {0}, 40, {block}",
+    jump: "B {block}",
+    end: "RET_ReallyLR",
+    fields: "",
+};
+
+static RISCV: Dialect = Dialect {
+    name: "riscv",
+    flags: "-mtriple=riscv64 -mattr=+v",
+    classes: ["gpr", "vr", "vrn2m1", "vrn3m1", "vrn4m1"],
+    parts: ["sub_vrm1_0", "sub_vrm1_1", "sub_vrm1_2", "sub_vrm1_3"],
+    loads: [
+        "LD {0}, {k}",
+        "PseudoVLE32_V_M1 $noreg, {0}, 4, 5, 3",
+        "PseudoVLSEG2E32_V_M1 $noreg, {0}, 4, 5, 3",
+        "PseudoVLSEG3E32_V_M1 $noreg, {0}, 4, 5, 3",
+        "PseudoVLSEG4E32_V_M1 $noreg, {0}, 4, 5, 3",
+    ],
+    stores: [
+        "SD {0}, {1}, 0",
+        "PseudoVSE32_V_M1 {0}, {1}, 4, 5",
+        "PseudoVSSEG2E32_V_M1 {0}, {1}, 4, 5",
+        "PseudoVSSEG3E32_V_M1 {0}, {1}, 4, 5",
+        "PseudoVSSEG4E32_V_M1 {0}, {1}, 4, 5",
+    ],
+    constants: ["ADDI $x0, {k}", "PseudoVMV_V_I_M1 $noreg, 7, 4, 5, 0"],
+    sums: ["ADD {0}, {1}", "PseudoVADD_VV_M1 $noreg, {0}, {1}, 4, 5, 0"],
+    updates: ["XORI {0}, {k}", "PseudoVADD_VV_M1 {0}, {1}, {2}, 2, 5, 0"],
+    increment: "ADDI {0}, 1",
+    difference: "PseudoVRGATHER_VV_M1_E32 $noreg, {0}, {1}, 4, 5, 0",
+    lane_loads: [
+        "",
+        "",
+        "PseudoVLSEG2E32_V_M1 {0}, {1}, 1, 5, 0",
+        "PseudoVLSEG3E32_V_M1 {0}, {1}, 1, 5, 0",
+        "PseudoVLSEG4E32_V_M1 {0}, {1}, 1, 5, 0",
+    ],
+    lookup: "",
+    argument: "$x10",
+    call: "PseudoCALL target-flags(riscv-call) &g, csr_ilp32d_lp64d, implicit-def dead $x1, implicit $x10",
+    branch: "BLT {0}, $x0, {block}",
+    jump: "PseudoBR {block}",
+    end: "PseudoRET",
+    fields: "",
+};
+
+static ARM: Dialect = Dialect {
+    name: "arm",
+    flags: "-mtriple=thumbv7-linux-gnueabihf -mattr=+neon",
+    classes: ["rgpr", "dpr", "qpr", "", "qqpr"],
+    parts: ["dsub_0", "dsub_1", "dsub_2", "dsub_3"],
+    loads: [
+        "t2LDRi12 {0}, {k}, 14, $noreg",
+        "VLD1d32 {0}, 0, 14, $noreg",
+        "VLD1q32 {0}, 0, 14, $noreg",
+        "",
+        "VLD2q32Pseudo {0}, 0, 14, $noreg",
+    ],
+    stores: [
+        "t2STRi12 {0}, {1}, 0, 14, $noreg",
+        "VST1d32 {1}, 0, {0}, 14, $noreg",
+        "VST1q32 {1}, 0, {0}, 14, $noreg",
+        "",
+        "VST2q32Pseudo {1}, 0, {0}, 14, $noreg",
+    ],
+    constants: ["t2MOVi {k}, 14, $noreg, $noreg", "VMOVv2i32 {k}, 14, $noreg"],
+    sums: ["t2ADDrr {0}, {1}, 14, $noreg, $noreg", "VADDv2i32 {0}, {1}, 14, $noreg"],
+    updates: ["t2MOVTi16 {0}, {k}, 14, $noreg", "VMLAv2i32 {0}, {1}, {2}, 14, $noreg"],
+    increment: "t2ADDri {0}, 1, 14, $noreg, $noreg",
+    difference: "VSUBv2i32 {0}, {1}, 14, $noreg",
+    lane_loads: ["", "", "VLD1LNq32Pseudo {1}, 0, {0}, 1, 14, $noreg", "", ""],
+    lookup: "VTBL2 {0}, {1}, 14, $noreg",
+    argument: "$r0",
+    call: "tBL 14, $noreg, &g, csr_aapcs, implicit-def dead $lr, implicit $sp, implicit $r0",
+    branch: "t2CMPri {0}, 0, 14, $noreg, implicit-def $cpsr\nt2Bcc {block}, 4, $cpsr",
+    jump: "t2B {block}, 14, $noreg",
+    end: "tBX_RET 14, $noreg",
+    fields: "",
+};
+
+static HEXAGON: Dialect = Dialect {
+    name: "hexagon",
+    flags: "-mtriple=hexagon -mcpu=hexagonv67 -mattr=+hvxv67,+hvx-length128b",
+    classes: ["intregs", "hvxvr", "hvxwr", "", ""],
+    parts: ["vsub_lo", "vsub_hi", "", ""],
+    loads: ["L2_loadri_io {0}, 0", "V6_vL32b_ai {0}, 0", "PS_vloadrw_ai {0}, 0", "", ""],
+    stores: ["S2_storeri_io {1}, 0, {0}", "V6_vS32b_ai {1}, 0, {0}", "PS_vstorerw_ai {1}, 0, {0}", "", ""],
+    constants: ["A2_tfrsi {k}", "V6_vd0"],
+    sums: ["A2_add {0}, {1}", "V6_vaddw {0}, {1}"],
+    updates: ["A2_tfrih {0}, {k}", "V6_vmpyih_acc {0}, {1}, {2}"],
+    increment: "A2_addi {0}, 1",
+    difference: "V6_vsubw {0}, {1}",
+    lane_loads: [""; 5],
+    lookup: "",
+    argument: "$r0",
+    call: "J2_call &g, hexagoncsr, implicit-def dead $pc, implicit-def dead $r31, implicit $r29, implicit $r0",
+    branch: "{new}:predregs = C2_cmpeqi {0}, 0\nJ2_jumpt {new}, {block}, implicit-def dead $pc",
+    jump: "J2_jump {block}, implicit-def dead $pc",
+    end: "PS_jmpret $r31, implicit-def dead $pc",
+    fields: "",
+};
+
+static AMDGPU: Dialect = Dialect {
+    name: "amdgpu",
+    flags: "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900",
+    classes: ["sreg_64_xexec_xnull", "vgpr_32", "vreg_64", "vreg_96", "vreg_128"],
+    parts: ["sub0", "sub1", "sub2", "sub3"],
+    loads: [
+        "S_LOAD_DWORDX2_IMM {0}, 0, 0",
+        "GLOBAL_LOAD_DWORD_SADDR {0}, undef $vgpr0, 0, 0, implicit $exec",
+        "GLOBAL_LOAD_DWORDX2_SADDR {0}, undef $vgpr0, 0, 0, implicit $exec",
+        "GLOBAL_LOAD_DWORDX3_SADDR {0}, undef $vgpr0, 0, 0, implicit $exec",
+        "GLOBAL_LOAD_DWORDX4_SADDR {0}, undef $vgpr0, 0, 0, implicit $exec",
+    ],
+    stores: [
+        "S_STORE_DWORDX2_IMM {0}, {1}, 0, 0",
+        "GLOBAL_STORE_DWORD_SADDR undef $vgpr0, {0}, {1}, 0, 0, implicit $exec",
+        "GLOBAL_STORE_DWORDX2_SADDR undef $vgpr0, {0}, {1}, 0, 0, implicit $exec",
+        "GLOBAL_STORE_DWORDX3_SADDR undef $vgpr0, {0}, {1}, 0, 0, implicit $exec",
+        "GLOBAL_STORE_DWORDX4_SADDR undef $vgpr0, {0}, {1}, 0, 0, implicit $exec",
+    ],
+    constants: ["S_MOV_B64 {k}", "V_MOV_B32_e32 {k}, implicit $exec"],
+    sums: ["S_XOR_B64 {0}, {1}, implicit-def dead $scc", "V_ADD_U32_e32 {0}, {1}, implicit $exec"],
+    updates: ["S_BITSET1_B64 3, {0}", "V_MAC_F32_e32 {1}, {2}, {0}, implicit $mode, implicit $exec"],
+    increment: "S_LSHL_B64 {0}, 1, implicit-def dead $scc",
+    difference: "V_SUB_U32_e32 {0}, {1}, implicit $exec",
+    lane_loads: [""; 5],
+    lookup: "",
+    argument: "$sgpr4_sgpr5",
+    call: "",
+    branch: "S_CMP_LG_U64 {0}, 0, implicit-def $scc\nS_CBRANCH_SCC1 {block}, implicit $scc",
+    jump: "S_BRANCH {block}",
+    end: "SI_RETURN",
+    fields: "machineFunctionInfo:\n  scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'\n  frameOffsetReg: '$sgpr33'\n  \
+             stackPtrOffsetReg: '$sgpr32'\n  sgprForEXECCopy: '$sgpr100_sgpr101'\n",
+};
+
+static X86: Dialect = Dialect {
+    name: "x86",
+    flags: "-mtriple=x86_64",
+    classes: ["gr64", "gr8", "gr16_abcd", "", ""],
+    parts: ["sub_8bit", "sub_8bit_hi", "", ""],
+    loads: [
+        "MOV64rm {0}, 1, $noreg, {k}, $noreg",
+        "MOV8rm {0}, 1, $noreg, 0, $noreg",
+        "MOV16rm {0}, 1, $noreg, 0, $noreg",
+        "",
+        "",
+    ],
+    stores: [
+        "MOV64mr {1}, 1, $noreg, 0, $noreg, {0}",
+        "MOV8mr {1}, 1, $noreg, 0, $noreg, {0}",
+        "MOV16mr {1}, 1, $noreg, 0, $noreg, {0}",
+        "",
+        "",
+    ],
+    constants: ["MOV64ri32 {k}", "MOV8ri 7"],
+    sums: ["ADD64rr {0}, {1}, implicit-def dead $eflags", "ADD8rr {0}, {1}, implicit-def dead $eflags"],
+    updates: ["NOT64r {0}", "XOR8rr {0}, {1}, implicit-def dead $eflags"],
+    increment: "INC64r {0}, implicit-def dead $eflags",
+    difference: "MOV8rr {0}",
+    lane_loads: [""; 5],
+    lookup: "",
+    argument: "$rdi",
+    call: "CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp, implicit $rdi",
+    branch: "TEST64rr {0}, {0}, implicit-def $eflags\nJCC_1 {block}, 8, implicit $eflags",
+    jump: "JMP_1 {block}",
+    end: "RET 0",
+    fields: "",
+};
+
+static POWERPC: Dialect = Dialect {
+    name: "powerpc",
+    flags: "-mtriple=powerpc64le-linux-gnu -mcpu=pwr10",
+    classes: ["g8rc_and_g8rc_nox0", "vsrc", "vsrprc", "", ""],
+    parts: ["sub_vsx0", "sub_vsx1", "", ""],
+    loads: ["LD 0, {0}", "LXV 0, {0}", "LXVP 0, {0}", "", ""],
+    stores: ["STD {0}, 0, {1}", "STXV {0}, 0, {1}", "STXVP {0}, 0, {1}", "", ""],
+    constants: ["LI8 {k}", "XXLXORz"],
+    sums: ["ADD8 {0}, {1}", "XXLXOR {0}, {1}"],
+    updates: ["RLDIMI {0}, {0}, 8, 0", "XXPERM {1}, {0}, {2}"],
+    increment: "ADDI8 {0}, 1",
+    difference: "XXLANDC {0}, {1}",
+    lane_loads: [""; 5],
+    lookup: "",
+    argument: "$x3",
+    call: "BL8_NOTOC &g, csr_ppc64_r2_altivec, implicit-def dead $lr8, implicit $rm, implicit $x3",
+    branch: "{new}:crrc = CMPLDI {0}, 0\nBCC 76, {new}, {block}",
+    jump: "B {block}",
+    end: "BLR8 implicit $lr8, implicit $rm",
+    fields: "",
+};
+
+static SYSTEMZ: Dialect = Dialect {
+    name: "systemz",
+    flags: "-mtriple=s390x-linux-gnu -mcpu=z13",
+    classes: ["addr64bit", "gr64bit", "gr128bit", "", ""],
+    parts: ["subreg_l64", "subreg_h64", "", ""],
+    loads: ["LG {0}, {k}, $noreg", "LG {0}, 0, $noreg", "L128 {0}, 0, $noreg", "", ""],
+    stores: ["STG {0}, {1}, 0, $noreg", "STG {0}, {1}, 0, $noreg", "ST128 {0}, {1}, 0, $noreg", "", ""],
+    constants: ["LGHI {k}", "LGHI {k}"],
+    sums: ["AGRK {0}, {1}, implicit-def dead $cc", "XGRK {0}, {1}, implicit-def dead $cc"],
+    updates: ["MGHI {0}, {k}", "MSGR {0}, {1}"],
+    increment: "LA {0}, 1, $noreg",
+    difference: "SGRK {0}, {1}, implicit-def dead $cc",
+    lane_loads: [""; 5],
+    lookup: "",
+    argument: "$r2d",
+    call: "CallBRASL &g, $r2d, csr_systemz_elf, implicit-def dead $r14d, implicit-def dead $cc, implicit $fpc",
+    branch: "CGHI {0}, 0, implicit-def $cc\nBRC 14, 4, {block}, implicit $cc",
+    jump: "J {block}",
+    end: "Return",
+    fields: "",
+};
