@@ -17,13 +17,14 @@ pub static PASS: Pass = Pass {
 
 pub(crate) fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
-    let dominators = snapshot.control_flow.dominators(function);
+    let control_flow = snapshot.control_flow.clone();
+    let dominators = control_flow.dominators(function);
     for block in function.blocks().to_vec().into_iter().filter(|&block| !dominators.is_reachable(block)) {
         for to in function[block].successors().collect::<Vec<_>>() {
             function.remove_phi_inputs(block, to);
         }
         function.remove_block(block);
-        snapshot.slots = None;
+        (snapshot.slots, snapshot.control_flow) = Default::default();
         context.decide(None, || Pruning::BlockUnreachable { block })?;
     }
 

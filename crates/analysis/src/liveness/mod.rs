@@ -78,11 +78,6 @@ impl Liveness {
         Self::compute(function, slots, false, function.vregs())
     }
 
-    /// The main ranges of `vregs`. Every other interval is left empty.
-    pub fn of_only(function: &Function, vregs: impl Iterator<Item = VReg>) -> Self {
-        Self::compute(function, SlotIndexes::new(function), false, vregs)
-    }
-
     pub(crate) fn compute(
         function: &Function,
         slots: SlotIndexes,

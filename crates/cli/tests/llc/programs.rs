@@ -131,9 +131,6 @@ fn leaving_ssa_and_allocating_fast_give_llcs_code_and_flags() {
             ("-O2", "twoaddressinstruction"),
             ("-O0 -global-isel=false", "regallocfast"),
         ] {
-            if program.machine.name == "powerpc" && passes == "regallocfast" {
-                continue;
-            }
             let first = passes.split(',').next().unwrap();
             let mir = mir_at(&format!("{flags} {level}"), &format!("before={first}"), &program.ir);
             let run = format!("{flags} -run-pass={passes} -number-as-llc");

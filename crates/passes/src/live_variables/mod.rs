@@ -1,11 +1,12 @@
 //! `livevars`: marks each last read `killed` and each unread def `dead`.
 
+mod marker;
 mod physical;
 
-use lanescope_analysis::{Liveness, Slot, SlotIndexes};
-use lanescope_mir::{Function, InstId, Reg, RegFlags, VReg};
+use lanescope_mir::{Function, Reg, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
-use smallvec::SmallVec;
+
+pub(crate) use marker::Marker;
 
 pub static PASS: Pass = Pass {
     name: "livevars",
@@ -25,36 +26,14 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     for block in function.blocks().to_vec() {
         physical::mark(function, context.machine, block);
     }
-    let liveness = Liveness::without_lanes(function, SlotIndexes::new(function));
+    let mut marker = Marker::new(function);
     for vreg in function.vregs() {
-        if let Some((first, kills)) = mark_virtual(function, &liveness, vreg) {
+        if let Some((first, kills)) = marker.mark(function, vreg) {
             context.decide(first, || Marking::KillsMarked { vreg, kills })?;
         }
     }
     snapshot.knows_kills = true;
     Ok(())
-}
-
-/// Returns the first instruction at which `vreg` ends, and the number of last reads.
-pub(crate) fn mark_virtual(function: &mut Function, liveness: &Liveness, vreg: VReg) -> Option<(InstId, usize)> {
-    let (mut first, mut kills, mut last_killer) = (None::<(Slot, InstId)>, 0, None);
-    let mut changes = SmallVec::<[(InstId, usize, RegFlags); 4]>::new();
-    for (id, index, operand) in function.operands_of(vreg) {
-        let slot = liveness.slots.of(id);
-        let seen = liveness[vreg].main.at(slot);
-        let is_last_read = seen.killed && operand.is_use() && operand.reads() && !function[id].is_phi();
-        let is_killer = is_last_read && last_killer.replace(id) != Some(id);
-        let mut flags = operand.flags;
-        flags.set(RegFlags::KILL, is_killer);
-        flags.set(RegFlags::DEAD, operand.is_def() && seen.is_dead_def());
-        changes.extend((flags != operand.flags).then_some((id, index, flags)));
-        kills += usize::from(is_killer);
-        if (is_killer || seen.is_dead_def()) && first.is_none_or(|(earliest, _)| slot < earliest) {
-            first = Some((slot, id));
-        }
-    }
-    changes.into_iter().for_each(|(id, index, flags)| function.set_operand_flags(id, index, flags));
-    Some((first?.1, kills))
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -42,9 +42,10 @@ pub(super) fn mark(function: &mut Function, machine: &Machine, block: BlockId) {
         if inst.is_debug() {
             continue;
         }
-        if inst.regs().any(|operand| tracked(operand).is_some() && (operand.is_kill() || operand.is_dead())) {
-            let is_tracked = |operand: &RegOperand| tracked(operand).is_some();
-            walk.function.edit(id, |inst| inst.set_flags(RegFlags::KILL | RegFlags::DEAD, false, is_tracked));
+        for index in 0..inst.operands.len() {
+            if let Some(operand) = walk.function[id].reg_at(index).filter(|operand| tracked(operand).is_some()) {
+                walk.function.set_operand_flags(id, index, operand.flags - RegFlags::KILL - RegFlags::DEAD);
+            }
         }
         read.into_iter().for_each(|reg| walk.read(reg, place));
         masks.iter().for_each(|mask| walk.clobber(mask));
@@ -116,15 +117,26 @@ impl Walk<'_> {
         intact.filter_map(|part| Some((part, self.history(part).read?))).collect()
     }
 
+    /// Whether `id` has `flag` on a wider register than `reg` and does not name `reg` itself, so that nothing is to add.
+    fn is_covered(&self, id: InstId, reg: PhysReg, flag: RegFlags) -> bool {
+        let mut flagged = self.function[id].regs().filter(|operand| operand.flags.contains(flag));
+        flagged.any(|operand| operand.reg.phys().is_some_and(|wider| self.pack.includes(wider, reg)))
+            && !self.function[id].regs().any(|operand| operand.is(reg))
+    }
+
     /// Marks where the present value of `reg` is last needed.
     fn end(&mut self, reg: PhysReg) {
         let (pack, history) = (self.pack, self.history(reg));
         let read_parts = self.reads_of_parts(reg);
         if let Some(read) = history.read {
             let (_, last) = read_parts.iter().map(|&(_, place)| place).fold(read, Ord::max);
-            self.function.edit(last, |inst| inst.add_kill(pack, reg));
+            if !self.is_covered(last, reg, RegFlags::KILL) {
+                self.function.edit(last, |inst| inst.add_kill(pack, reg));
+            }
         } else if let Some((_, writer)) = history.write {
-            self.function.edit(writer, |inst| inst.add_dead(pack, reg));
+            if !self.is_covered(writer, reg, RegFlags::DEAD) {
+                self.function.edit(writer, |inst| inst.add_dead(pack, reg));
+            }
             for (at, &(part, read)) in read_parts.iter().enumerate() {
                 if !read_parts[..at].iter().any(|&(wider, _)| pack.includes(wider, part)) {
                     self.name_as_result(writer, part);

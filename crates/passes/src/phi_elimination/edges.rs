@@ -3,16 +3,23 @@
 //! A copy before a branch runs on every path out of the block. That is harmless if the copy is the last read of its
 //! source, since the coalescer will remove it. It is not if the source lives on.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use lanescope_analysis::{Liveness, Loops};
+use lanescope_analysis::Loops;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Operand, VReg};
-use lanescope_pass::{Context, Progress};
+use lanescope_pass::{Context, ControlFlow, Progress};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::reason::PhiElimination;
 use super::{Input, inputs};
+use crate::live_variables::Marker;
 
-pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, context: &mut Context) -> Progress {
+pub(super) fn split_where_useful(
+    function: &mut Function,
+    control_flow: &ControlFlow,
+    knows_loops: bool,
+    context: &mut Context,
+) -> Progress {
     let is_critical =
         |&block: &BlockId| function[block].predecessors().iter().any(|&from| function[from].edges().len() > 1);
     let joins: Vec<_> = function
@@ -26,12 +33,22 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
         return Ok(());
     }
     let phis = joins.iter().flat_map(|&block| function.phis(block));
-    let mut sources = EntitySet::new();
-    sources.extend(phis.flat_map(|phi| inputs(&function[phi])).map(|input| input.vreg));
-    let liveness = Liveness::of_only(function, sources.iter());
-    let loops = if knows_loops { Loops::new(function, &liveness.dominators) } else { Loops::default() };
+    let mut sources: Vec<_> =
+        phis.flat_map(|phi| inputs(&function[phi])).map(|input| (input.vreg, input.from)).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let (mut marker, mut lives_on) = (Marker::new(function), FxHashMap::default());
+    for of_one in sources.chunk_by(|a, b| a.0 == b.0) {
+        let vreg = of_one[0].0;
+        marker.trace(function, vreg);
+        for &(_, from) in of_one {
+            lives_on
+                .insert((vreg, from), function[from].successors().filter(|&to| marker.is_live_in(vreg, to)).collect());
+        }
+    }
+    let loops = if knows_loops { control_flow.loops(function).clone() } else { Loops::default() };
     let splits_all = context.machine.options.switch("phi-elim-split-all-critical-edges") == Some(true);
-    let mut edges = Edges { liveness, loops, leads_to: SecondaryMap::new(), splits_all };
+    let mut edges = Edges { lives_on, loops, in_edge_blocks: FxHashSet::default(), splits_all };
 
     for to in joins {
         for phi in function.phis(to).collect::<Vec<_>>() {
@@ -39,7 +56,9 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
                 let Some(leaves_loop) = edges.is_worth_splitting(function, input, to) else { continue };
                 let Some(between) = split(function, context.machine, input.from, to) else { continue };
                 edges.loops.add_edge_block(between, input.from, to);
-                edges.leads_to[between] = Some(to);
+                let moved =
+                    function.phis(to).flat_map(|phi| inputs(&function[phi])).filter(|moved| moved.from == between);
+                edges.in_edge_blocks.extend(moved.map(|moved| (moved.vreg, input.from)));
                 context.decide(phi, || PhiElimination::EdgeSplit {
                     from: input.from,
                     to,
@@ -54,41 +73,28 @@ pub(super) fn split_where_useful(function: &mut Function, knows_loops: bool, con
 }
 
 struct Edges {
-    /// From before any edge was split.
-    liveness: Liveness,
+    /// For each input and its block, the successors that it was live into before any edge was split.
+    lives_on: FxHashMap<(VReg, BlockId), SmallVec<[BlockId; 2]>>,
     loops: Loops,
-    /// For each new block, its successor.
-    leads_to: SecondaryMap<BlockId, Option<BlockId>>,
+    /// The inputs that are now live into a new block, with the block before that.
+    in_edge_blocks: FxHashSet<(VReg, BlockId)>,
     /// Even back edges, and those on which the copy stays anyway.
     splits_all: bool,
 }
 
 impl Edges {
-    /// Live at the start of `block`, which does not count being read by one of its PHIs.
-    fn is_live_in(&self, function: &Function, vreg: VReg, block: BlockId) -> bool {
-        let feeds_phi = |to| {
-            function
-                .phis(to)
-                .flat_map(|phi| inputs(&function[phi]))
-                .any(|input| (input.vreg, input.from) == (vreg, block))
-        };
-        match self.leads_to[block] {
-            Some(to) => self.is_live_in(function, vreg, to) || feeds_phi(to),
-            None => self.liveness[vreg].main.is_live_at(self.liveness.slots.start(block)),
-        }
-    }
-
     /// If so, whether the reason is that the edge leaves a loop.
     fn is_worth_splitting(&self, function: &Function, Input { vreg, from, .. }: Input, to: BlockId) -> Option<bool> {
         let (from_loop, to_loop) = (self.loops.innermost(from), self.loops.innermost(to));
         // A block on a back edge would put a second jump into the loop.
         let is_back_edge = !self.splits_all && (from == to || (self.loops.is_header(to) && from_loop == to_loop));
-        let lives_on = || function[from].successors().any(|successor| self.is_live_in(function, vreg, successor));
-        if function[from].edges().len() == 1 || is_back_edge || !lives_on() {
+        let live_into = self.lives_on.get(&(vreg, from))?;
+        let lives_on = !live_into.is_empty() || self.in_edge_blocks.contains(&(vreg, from));
+        if function[from].edges().len() == 1 || is_back_edge || !lives_on {
             return None;
         }
         // If it is live in `to` as well, the copy stays wherever it is put, and only its frequency matters.
-        let stays_anyway = self.is_live_in(function, vreg, to);
+        let stays_anyway = live_into.contains(&to);
         let leaves_loop = from_loop.is_some_and(|id| !self.loops.contains(id, to));
         (!stays_anyway || leaves_loop || self.splits_all).then_some(stays_anyway && leaves_loop)
     }

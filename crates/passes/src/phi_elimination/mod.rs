@@ -12,13 +12,13 @@ mod edges;
 mod reason;
 
 use cranelift_entity::EntitySet;
-use lanescope_analysis::Liveness;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 use lanescope_target::{Opcode, SubReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::live_variables::Marker;
 use reason::PhiElimination;
 
 pub static PASS: Pass = Pass {
@@ -52,7 +52,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let function = &mut snapshot.function;
     function.properties.is_ssa = false;
     if snapshot.knows_kills && context.machine.options.switch("disable-phi-elim-edge-splitting") != Some(true) {
-        edges::split_where_useful(function, snapshot.knows_loops, context)?;
+        edges::split_where_useful(function, &snapshot.control_flow, snapshot.knows_loops, context)?;
     }
 
     let mut lowering = Lowering {
@@ -69,13 +69,15 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let mut lowered_any = false;
     for block in function.blocks().to_vec() {
         // Each copy goes first, so they end up in the reverse order of the PHIs, as in llc.
-        let leads = |inst: &Inst| {
-            inst.is_phi() || inst.is_position() || context.machine.hooks.is_block_prologue(function, inst, Reg::None)
-        };
-        let mut position = Position { block, next: function.insts(block).find(|&id| !leads(&function[id])) };
-        for phi in function.phis(block).collect::<Vec<_>>() {
+        let phis: Vec<_> = function.phis(block).collect();
+        let Some(&last) = phis.last() else { continue };
+        let leads =
+            |inst: &Inst| inst.is_position() || context.machine.hooks.is_block_prologue(function, inst, Reg::None);
+        let prologue: Vec<_> = function.following(last).take_while(|&id| leads(&function[id])).collect();
+        let mut position = function.after(*prologue.last().unwrap_or(&last));
+        for phi in phis {
             disturbed.extend(function[phi].regs().filter_map(|operand| operand.reg.virt()));
-            let (copy, reason) = lowering.lower(function, phi, &mut position);
+            let (copy, reason) = lowering.lower(function, phi, &prologue, &mut position);
             lowered_any = true;
             context.decide(copy, || reason)?;
         }
@@ -90,8 +92,8 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 
     if lowered_any && snapshot.knows_kills {
         disturbed.extend(function.vregs().skip(known_vregs));
-        let liveness = Liveness::of_only(function, disturbed.iter());
-        disturbed.iter().for_each(|vreg| _ = crate::live_variables::mark_virtual(function, &liveness, vreg));
+        let mut marker = Marker::new(function);
+        disturbed.iter().for_each(|vreg| _ = marker.mark(function, vreg));
     }
     Ok(())
 }
@@ -107,7 +109,13 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// Returns the instruction that now defines the PHI's result. It keeps the PHI's identity.
-    fn lower(&mut self, function: &mut Function, phi: InstId, position: &mut Position) -> (InstId, PhiElimination) {
+    fn lower(
+        &mut self,
+        function: &mut Function,
+        phi: InstId,
+        prologue: &[InstId],
+        position: &mut Position,
+    ) -> (InstId, PhiElimination) {
         let target = &self.machine.target;
         let (original, block) = (function[phi].clone(), position.block);
         let output = *original.reg(0);
@@ -131,7 +139,7 @@ impl Lowering<'_> {
             None => Inst::new(target, Opcode::IMPLICIT_DEF, [output.into()]),
         };
         replacement = replacement.located_at(&original);
-        let early_reader = self.reader_to_precede(function, phi, result, carrier, *position);
+        let early_reader = self.reader_to_precede(function, phi, carrier, prologue);
         function.edit(phi, |inst| *inst = replacement);
         function.move_to(phi, early_reader.map_or(*position, |reader| function.before(reader)));
         position.next = if early_reader.is_some() { position.next } else { Some(phi) };
@@ -152,24 +160,28 @@ impl Lowering<'_> {
         (phi, PhiElimination::PhiLowered { result, carrier, shared })
     }
 
-    /// The reader of `result` just before which its copy goes, if not at `position`. A block's prologue stays ahead
+    /// The reader of the PHI's result just before which its copy goes, if any. A block's prologue stays ahead
     /// of the copies, but for those that it reads.
     fn reader_to_precede(
         &self,
         function: &Function,
         phi: InstId,
-        result: VReg,
         carrier: Option<VReg>,
-        position: Position,
+        prologue: &[InstId],
     ) -> Option<InstId> {
-        let others = || function.insts(position.block).filter(move |&id| id != phi);
-        let reads = |&id: &InstId| !function[id].is_phi() && function[id].uses().any(|operand| operand.is(result));
-        if others().next() != position.next || !self.machine.hooks.sinks_last_phi_copy() {
-            return others().take_while(|&id| Some(id) != position.next).find(reads);
+        let result = function[phi].reg(0).reg;
+        let reads = |&id: &InstId| function[id].uses().any(|operand| operand.reg == result);
+        let is_last = function.next(phi).is_none_or(|next| !function[next].is_phi());
+        if !prologue.is_empty() || !is_last || !self.machine.hooks.sinks_last_phi_copy() {
+            return prologue.iter().copied().find(reads);
         }
         let carrier = carrier?;
         let ends_search = |id: InstId| function[id].is_terminator() || function[id].access(carrier).writes;
-        others().find(|id| reads(id) || ends_search(*id)).filter(reads).map(|id| function.bundle_head(id))
+        function
+            .following(phi)
+            .find(|id| reads(id) || ends_search(*id))
+            .filter(reads)
+            .map(|id| function.bundle_head(id))
     }
 
     fn copy_input(&mut self, function: &mut Function, input: Input, is_undefined: bool, carrier: VReg, block: BlockId) {
