@@ -1,4 +1,5 @@
-//! Inflates the packs that are built into the program, which would otherwise take it longer than a small function does.
+//! Inflates the first part of each pack that is built into the program, which would otherwise take it longer than a small
+//! function does. `src/format.rs` describes the parts.
 
 use std::error::Error;
 use std::path::Path;
@@ -12,10 +13,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     for entry in fs::read_dir("packs")? {
         let entry = entry?;
         let bytes = fs::read(entry.path())?;
-        if let Some(compressed) = bytes.strip_prefix(b"lanescope pack 2\n") {
-            let inflated = miniz_oxide::inflate::decompress_to_vec_zlib(compressed)
+        if let Some((length, rest)) = bytes.strip_prefix(b"lanescope pack 2\n").and_then(<[u8]>::split_first_chunk) {
+            let (first, others) = rest.split_at(u32::from_le_bytes(*length) as usize);
+            let inflated = miniz_oxide::inflate::decompress_to_vec_zlib(first)
                 .map_err(|error| format!("{}: {error}", entry.path().display()))?;
-            fs::write(Path::new(&env::var("OUT_DIR")?).join(entry.file_name()), inflated)?;
+            let embedded = [&(inflated.len() as u32).to_le_bytes(), &inflated[..], others].concat();
+            fs::write(Path::new(&env::var("OUT_DIR")?).join(entry.file_name()), embedded)?;
         }
     }
     Ok(())

@@ -15,7 +15,8 @@ pub(crate) struct Registers {
     alternative_orders: Vec<&'static str>,
     ordered_as_unsaved: Option<Class>,
     orders: Vec<OnceCell<Vec<PhysReg>>>,
-    allocatable_units: OnceCell<FixedBitSet>,
+    /// By unit, once it has been asked.
+    reserved_units: Vec<OnceCell<bool>>,
 }
 
 impl Registers {
@@ -42,7 +43,7 @@ impl Registers {
             alternative_orders: hooks.alternative_orders(frame),
             ordered_as_unsaved: hooks.class_ordered_as_unsaved(frame),
             orders: target.all_classes().map(|_| OnceCell::new()).collect(),
-            allocatable_units: OnceCell::new(),
+            reserved_units: vec![OnceCell::new(); target.unit_count()],
         }
     }
 }
@@ -65,14 +66,10 @@ impl Machine {
 
     /// Whether no register that holds `unit` can be allocated.
     pub fn is_reserved_unit(&self, unit: RegUnit) -> bool {
-        let is_allocatable = || {
-            let allocatable = self.registers.allocatable_units.get_or_init(|| {
-                let free = self.target.all_registers().filter(|&reg| !self.is_reserved(reg));
-                free.flat_map(|reg| self.target.units(reg)).map(usize::from).collect()
-            });
-            allocatable.contains(unit.index())
-        };
-        self.target.unit_roots(unit).iter().any(|&root| self.is_reserved(root)) && !is_allocatable()
+        *self.registers.reserved_units[unit.index()].get_or_init(|| {
+            self.target.unit_roots(unit).iter().any(|&root| self.is_reserved(root))
+                && self.target.holders(&[unit]).all(|reg| self.is_reserved(reg))
+        })
     }
 
     /// The registers that may be read without having been written, by number.

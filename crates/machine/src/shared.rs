@@ -59,13 +59,11 @@ pub fn with_opposite_condition(inst: &Inst, index: usize) -> Option<Inst> {
 
 /// Reserves `regs` and every register that overlaps one of them.
 pub fn reserve_with_aliases(target: &Target, regs: impl IntoIterator<Item = PhysReg>, reserved: &mut FixedBitSet) {
-    let units: FixedBitSet = regs.into_iter().flat_map(|reg| target.units(reg)).map(usize::from).collect();
-    let Some((lowest, highest)) = units.minimum().zip(units.maximum()) else { return };
-    let overlaps = |&reg: &PhysReg| {
-        target.unit_lanes(reg).last().is_some_and(|(last, _)| last.index() >= lowest)
-            && target.units(reg).take_while(|unit| unit.index() <= highest).any(|unit| units.contains(unit.index()))
-    };
-    reserved.extend(target.all_registers().filter(overlaps).map(PhysReg::index));
+    let mut units: Vec<_> = regs.into_iter().flat_map(|reg| target.units(reg)).collect();
+    if !units.is_empty() {
+        units.sort_unstable();
+        reserved.extend(target.holders(&units).map(PhysReg::index));
+    }
 }
 
 pub fn reserve_named(target: &Target, names: &[&str], reserved: &mut FixedBitSet) {

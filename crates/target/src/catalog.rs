@@ -11,7 +11,7 @@ pub struct Entry {
     /// How its triples start.
     architectures: &'static [&'static str],
     #[cfg(feature = "embedded")]
-    inflated: &'static [u8],
+    bytes: &'static [u8],
 }
 
 macro_rules! entry {
@@ -22,7 +22,7 @@ macro_rules! entry {
             triple: $triple,
             architectures: &$architectures,
             #[cfg(feature = "embedded")]
-            inflated: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".pack")),
+            bytes: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".pack")),
         }
     };
 }
@@ -59,6 +59,6 @@ pub fn for_triple(triple: &str) -> Option<&'static Entry> {
 #[cfg(feature = "embedded")]
 impl Entry {
     pub fn load(&self) -> std::sync::Arc<crate::Pack> {
-        crate::Pack::from_inflated(self.inflated).expect("the packs built into the program are whole").into()
+        crate::Pack::from_embedded(self.bytes).expect("the packs built into the program are whole").into()
     }
 }

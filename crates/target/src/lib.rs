@@ -6,6 +6,7 @@
 pub mod catalog;
 mod classes;
 mod folds;
+mod format;
 mod ids;
 mod lanes;
 mod names;
@@ -15,6 +16,7 @@ mod pack;
 mod registers;
 mod sub_registers;
 mod supplement;
+mod table;
 mod target;
 mod unit_groups;
 mod validate;

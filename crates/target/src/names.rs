@@ -6,17 +6,53 @@ use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Names<Id> {
-    names: Vec<Box<str>>,
+    names: Words,
     /// Sorted ahead of time, so that loading a pack builds no hash table.
     alphabetical: Vec<u32>,
     #[serde(skip)]
     recent: Guesses,
     #[serde(skip)]
     id: PhantomData<Id>,
+}
+
+/// A list of words in one string, since a pack has tens of thousands.
+#[derive(Debug)]
+struct Words {
+    text: String,
+    /// Where each word starts, and where the last ends.
+    bounds: Vec<u32>,
+}
+
+impl Words {
+    fn get(&self, index: usize) -> Option<&str> {
+        let &[start, end] = self.bounds.get(index..)?.first_chunk()?;
+        self.text.get(start as usize..end as usize)
+    }
+
+    fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0] as usize..bounds[1] as usize])
+    }
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let words = Vec::<&str>::deserialize(deserializer)?;
+        let ends = words.iter().scan(0, |end, word| {
+            *end += word.len() as u32;
+            Some(*end)
+        });
+        Ok(Self { text: words.concat(), bounds: [0].into_iter().chain(ends).collect() })
+    }
+}
+
+impl Serialize for Words {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
 }
 
 /// By the hash of a name, the id that was last found for one. A text uses few names, over and over.
@@ -33,22 +69,22 @@ impl<Id: From<usize>> Names<Id> {
     pub fn find(&self, name: &str) -> Option<Id> {
         let guess = &self.recent.0[FxBuildHasher.hash_one(name) as usize % self.recent.0.len()];
         let guessed = guess.load(Ordering::Relaxed) as usize;
-        if self.names.get(guessed).is_some_and(|known| **known == *name) {
+        if self.names.get(guessed) == Some(name) {
             return Some(Id::from(guessed));
         }
-        let position = self.alphabetical.binary_search_by(|&id| (*self.names[id as usize]).cmp(name)).ok()?;
+        let position = self.alphabetical.binary_search_by(|&id| self.names.get(id as usize).cmp(&Some(name))).ok()?;
         guess.store(self.alphabetical[position], Ordering::Relaxed);
         Some(Id::from(self.alphabetical[position] as usize))
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Id, &str)> {
-        self.names.iter().enumerate().map(|(index, name)| (Id::from(index), &**name))
+        self.names.iter().enumerate().map(|(index, name)| (Id::from(index), name))
     }
 
     /// Whether there are `count` names, and the alphabetical list is right.
     pub(crate) fn is_sound(&self, count: usize) -> bool {
         let sorted = || self.alphabetical.iter().map(|&id| self.names.get(id as usize));
-        self.names.len() == count
+        self.names.iter().len() == count
             && self.alphabetical.len() == count
             && sorted().all(|name| name.is_some())
             && sorted().is_sorted()
@@ -56,7 +92,7 @@ impl<Id: From<usize>> Names<Id> {
 
     /// The name that `misspelt` was most likely meant to be.
     pub fn nearest(&self, misspelt: &str) -> Option<&str> {
-        nearest(misspelt, self.names.iter().map(|name| &**name))
+        nearest(misspelt, self.names.iter())
     }
 }
 
@@ -64,7 +100,7 @@ impl<Id: Into<usize>> Index<Id> for Names<Id> {
     type Output = str;
     fn index(&self, id: Id) -> &str {
         let index = id.into();
-        self.names.get(index).map_or_else(|| crate::opaque::name(index), AsRef::as_ref)
+        self.names.get(index).unwrap_or_else(|| crate::opaque::name(index))
     }
 }
 

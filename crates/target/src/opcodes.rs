@@ -144,3 +144,5 @@ impl Target {
         Some(self.narrowed(opcode, described?))
     }
 }
+
+impl crate::table::Row for OpcodeInfo {}

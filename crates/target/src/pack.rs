@@ -1,4 +1,4 @@
-//! The contents of a pack, and its file format: a magic line, then zlib-compressed postcard.
+//! The contents of a pack.
 //!
 //! The extractor prints JSON of this same shape. Tables that many entries share are stored once and referred to by
 //! their position, which keeps AMDGPU's 50,000 opcodes and 130 variants small.
@@ -8,15 +8,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
-use crate::registers::{Recoding, RegisterInfo, RegisterSet};
+use crate::registers::{Outline, RegisterInfo, RegisterSet};
 use crate::sub_registers::SubRegInfo;
 use crate::supplement::Supplement;
+use crate::table::Table;
 use crate::{CallMask, Class, GroupUnits, Names, Opcode, OpcodeInfo, PhysReg, RegUnit, SubReg};
-
-const MAGIC: &[u8] = b"lanescope pack 2\n";
-/// Format 1 is format 2 without the supplement at its end.
-const MAGIC_OF_FORMAT_1: &[u8] = b"lanescope pack 1\n";
-const MAX_INFLATED_BYTES: usize = 64 << 20;
 
 /// A position in [`Pack::register_lists`].
 pub(crate) type ListId = usize;
@@ -29,7 +25,7 @@ pub struct Pack {
     pub llvm_version: String,
 
     pub register_names: Names<PhysReg>,
-    pub(crate) registers: Vec<RegisterInfo>,
+    pub(crate) registers: Table<RegisterInfo>,
     pub(crate) unit_roots: Vec<Vec<PhysReg>>,
     pub(crate) register_lists: Vec<RegisterSet>,
 
@@ -44,7 +40,7 @@ pub struct Pack {
 
     pub opcode_names: Names<Opcode>,
     pub(crate) opcodes: Vec<u32>,
-    pub(crate) signatures: Vec<OpcodeInfo>,
+    pub(crate) signatures: Table<OpcodeInfo>,
 
     pub feature_names: Names<Feature>,
     pub(crate) implied_features: Vec<Vec<Feature>>,
@@ -60,6 +56,8 @@ pub struct Pack {
 
     pub(crate) supplement: Supplement,
 
+    #[serde(skip)]
+    pub(crate) outlines: OnceLock<Vec<Outline>>,
     #[serde(skip)]
     pub(crate) projection_answers: ProjectionAnswers,
     #[serde(skip)]
@@ -135,35 +133,7 @@ pub enum PackError {
 }
 
 impl Pack {
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, PackError> {
-        let compressed =
-            bytes.strip_prefix(MAGIC).or(bytes.strip_prefix(MAGIC_OF_FORMAT_1)).ok_or(PackError::NotAPack)?;
-        let mut inflated = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(compressed, MAX_INFLATED_BYTES)
-            .map_err(|error| PackError::Damaged(error.to_string()))?;
-        if bytes.starts_with(MAGIC_OF_FORMAT_1) {
-            inflated.extend(encoded(&Supplement::default()));
-        }
-        let pack = Self::from_inflated(&inflated)?;
-        pack.validate().map_err(|table| PackError::Damaged(format!("its {table} do not add up")))?;
-        Ok(pack)
-    }
-
-    pub(crate) fn from_inflated(bytes: &[u8]) -> Result<Self, PackError> {
-        let mut pack: Self = postcard::from_bytes(bytes).map_err(|error| PackError::Damaged(error.to_string()))?;
-        pack.recode_registers(Recoding::FromDifferences);
-        Ok(pack)
-    }
-
     pub fn spill_recipes(&self) -> &[SpillRecipe] {
         &self.spill_recipes
     }
-
-    pub fn into_bytes(mut self) -> Vec<u8> {
-        self.recode_registers(Recoding::ToDifferences);
-        [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&encoded(&self), 9)].concat()
-    }
-}
-
-fn encoded(tables: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(tables).expect("a pack holds only lists of known length")
 }

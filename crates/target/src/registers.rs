@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
+use crate::table::Row;
 use crate::{CallMask, GroupShare, LaneMask, Pack, PhysReg, RegUnit, SubReg};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -18,6 +19,15 @@ pub(crate) struct RegisterInfo {
     constant: bool,
     #[serde(skip)]
     pub shares: OnceLock<Box<[GroupShare]>>,
+}
+
+/// What is asked about all registers at once. It is stored apart, since AMDGPU's tuples take long to read.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    first_unit: RegUnit,
+    last_unit: RegUnit,
+    pub unit_count: u16,
+    artificial: bool,
 }
 
 /// Registers in an order that matters, with a quick membership test.
@@ -35,10 +45,64 @@ pub(crate) enum Recoding {
     FromDifferences,
 }
 
+/// Numbers are stored as differences from their like in the entry before. Neighbouring tuples differ by one throughout, so
+/// this makes AMDGPU's pack a fifth of the size.
 impl Recoding {
-    /// All positions but the first, in an order in which the entry before always holds its true value.
-    fn positions(self, length: usize) -> impl Iterator<Item = usize> {
-        (1..length).map(move |step| if self == Self::ToDifferences { length - step } else { step })
+    /// Hands `change` each entry but the first, with the one before it while that holds its true value.
+    fn apply<T>(self, entries: &mut [T], change: impl Fn(&mut T, &T)) {
+        for step in 1..entries.len() {
+            let position = if self == Self::ToDifferences { entries.len() - step } else { step };
+            let (before, rest) = entries.split_at_mut(position);
+            change(&mut rest[0], &before[position - 1]);
+        }
+    }
+
+    fn combine(self, number: &mut u16, before: u16) {
+        *number = if self == Self::ToDifferences { number.wrapping_sub(before) } else { number.wrapping_add(before) };
+    }
+}
+
+impl Outline {
+    pub fn recode(outlines: &mut [Self], direction: Recoding) {
+        direction.apply(outlines, |outline, before| {
+            direction.combine(&mut outline.first_unit.0, before.first_unit.0);
+            direction.combine(&mut outline.last_unit.0, before.last_unit.0);
+        });
+    }
+}
+
+impl RegisterInfo {
+    fn recode(registers: &mut [Self], direction: Recoding) {
+        direction.apply(registers, |register, before| {
+            for ((index, part), (index_before, part_before)) in register.sub_regs.iter_mut().zip(&before.sub_regs) {
+                direction.combine(&mut index.0, index_before.0);
+                direction.combine(&mut part.0, part_before.0);
+            }
+            for ((unit, lanes), (unit_before, lanes_before)) in register.units.iter_mut().zip(&before.units) {
+                direction.combine(&mut unit.0, unit_before.0);
+                lanes.0 ^= lanes_before.0;
+            }
+        });
+    }
+
+    fn outline(&self) -> Outline {
+        let unit = |found: Option<&(RegUnit, LaneMask)>| found.map(|&(unit, _)| unit).unwrap_or_default();
+        Outline {
+            first_unit: unit(self.units.first()),
+            last_unit: unit(self.units.last()),
+            unit_count: u16::try_from(self.units.len()).unwrap_or(u16::MAX),
+            artificial: self.artificial,
+        }
+    }
+}
+
+impl Row for RegisterInfo {
+    fn pack(rows: &mut [Self]) {
+        Self::recode(rows, Recoding::ToDifferences);
+    }
+
+    fn unpack(rows: &mut [Self]) {
+        Self::recode(rows, Recoding::FromDifferences);
     }
 }
 
@@ -57,30 +121,19 @@ impl RegisterSet {
 }
 
 impl Pack {
-    /// Stores numbers as differences from their like in the entry before, or undoes that. Neighbouring tuples differ by
-    /// one throughout, so this makes AMDGPU's pack a fifth of the size.
-    pub(crate) fn recode_registers(&mut self, direction: Recoding) {
-        let combine =
-            |a: u16, b| if direction == Recoding::ToDifferences { a.wrapping_sub(b) } else { a.wrapping_add(b) };
-        for position in direction.positions(self.registers.len()) {
-            let [previous, register] = &mut self.registers[position - 1..=position] else { unreachable!() };
-            for ((index, part), (index_before, part_before)) in register.sub_regs.iter_mut().zip(&previous.sub_regs) {
-                (index.0, part.0) = (combine(index.0, index_before.0), combine(part.0, part_before.0));
-            }
-            for ((unit, lanes), (unit_before, lanes_before)) in register.units.iter_mut().zip(&previous.units) {
-                (unit.0, lanes.0) = (combine(unit.0, unit_before.0), lanes.0 ^ lanes_before.0);
-            }
-        }
+    pub(crate) fn recode_lists(&mut self, direction: Recoding) {
         for RegisterSet { ordered, .. } in &mut self.register_lists {
-            for position in direction.positions(ordered.len()) {
-                ordered[position].0 = combine(ordered[position].0, ordered[position - 1].0);
-            }
+            direction.apply(ordered, |reg, before| direction.combine(&mut reg.0, before.0));
         }
+    }
+
+    pub(crate) fn outlines(&self) -> &[Outline] {
+        self.outlines.get_or_init(|| self.registers.iter().map(RegisterInfo::outline).collect())
     }
 
     /// One more than the highest register number. Number 0 is no register.
     pub fn register_count(&self) -> usize {
-        self.registers.len()
+        self.outlines().len()
     }
 
     pub fn all_registers(&self) -> impl Iterator<Item = PhysReg> + use<> {
@@ -127,6 +180,22 @@ impl Pack {
         self.unit_lanes(reg).iter().map(|&(unit, _)| unit)
     }
 
+    pub fn last_unit(&self, reg: PhysReg) -> RegUnit {
+        self.outlines()[reg.index()].last_unit
+    }
+
+    /// Every register that has one of `units`, which are sorted.
+    pub fn holders<'a>(&'a self, units: &'a [RegUnit]) -> impl Iterator<Item = PhysReg> + 'a {
+        let outlines = self.outlines();
+        self.all_registers().filter(move |&reg| {
+            let Outline { first_unit, last_unit, unit_count, .. } = outlines[reg.index()];
+            let is_consecutive = last_unit.0.wrapping_sub(first_unit.0).wrapping_add(1) == unit_count;
+            let spans_one =
+                units.get(units.partition_point(|&unit| unit < first_unit)).is_some_and(|&unit| unit <= last_unit);
+            spans_one && (is_consecutive || self.units(reg).any(|unit| units.binary_search(&unit).is_ok()))
+        })
+    }
+
     /// The smallest registers that hold `unit`: one, or two for a unit that stands for an ad hoc alias.
     pub fn unit_roots(&self, unit: RegUnit) -> &[PhysReg] {
         &self.unit_roots[unit.index()]
@@ -143,7 +212,7 @@ impl Pack {
 
     /// Whether `reg` exists only to name bits that no instruction can, like the top half of `$x0`.
     pub fn is_artificial(&self, reg: PhysReg) -> bool {
-        self.registers[reg.index()].artificial
+        self.outlines()[reg.index()].artificial
     }
 
     /// Whether `reg` always reads the same, like `$xzr`.

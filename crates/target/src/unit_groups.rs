@@ -44,7 +44,7 @@ impl Pack {
         let is_real: Vec<_> = units().map(|unit| !self.is_artificial(self.unit_roots(unit)[0])).collect();
         let mut places: Vec<_> = units().map(|unit| (unit, 1)).collect();
         let mut members = vec![1; self.unit_count()];
-        let fits_a_group = |&reg: &PhysReg| self.unit_lanes(reg).len() <= GroupUnits::BITS as usize;
+        let fits_a_group = |&reg: &PhysReg| u32::from(self.outlines()[reg.index()].unit_count) <= GroupUnits::BITS;
         let mut registers: Vec<_> = self.all_registers().filter(fits_a_group).collect();
         registers.sort_by_key(|&reg| self.unit_lanes(reg).len());
         for reg in registers {

@@ -25,7 +25,7 @@ impl Pack {
     }
 
     fn is_register(&self, reg: PhysReg) -> bool {
-        reg.index() < self.registers.len()
+        reg.index() < self.register_count()
     }
 
     fn is_index(&self, index: SubReg) -> bool {
@@ -45,9 +45,9 @@ impl Pack {
     }
 
     fn has_sound_names(&self) -> bool {
-        let counts = [self.registers.len(), self.sub_reg_indices.len(), self.classes.len(), self.unit_roots.len()];
+        let counts = [self.register_count(), self.sub_reg_indices.len(), self.classes.len(), self.unit_roots.len()];
         counts.iter().all(|count| (1..=usize::from(u16::MAX)).contains(count))
-            && self.register_names.is_sound(self.registers.len())
+            && self.register_names.is_sound(self.register_count())
             && self.sub_reg_names.is_sound(self.sub_reg_indices.len())
             && self.class_names.is_sound(self.classes.len())
             && self.mask_names.is_sound(self.masks.len())
@@ -110,7 +110,8 @@ impl Pack {
                 && (info.swaps.iter())
                     .all(|swap| swap.tied.max(swap.other) < count && swap.opcode.index() < self.opcodes.len())
         };
-        self.opcodes.iter().all(|&signature| (signature as usize) < self.signatures.len())
+        let signatures = self.signatures.len();
+        self.opcodes.iter().all(|&signature| (signature as usize) < signatures)
             && self.signatures.iter().all(is_signature)
             && Opcode::COMMON.iter().all(|&(opcode, name)| self.opcode_names.find(name) == Some(opcode))
     }
@@ -146,7 +147,7 @@ impl Pack {
                 && lists.all(|list| self.is_list(list))
                 && variant.class_table < self.class_tables.len()
                 && variant.projection_table < self.projection_tables.len()
-                && self.cost_tables.get(variant.cost_table).is_some_and(|costs| costs.len() == self.registers.len())
+                && self.cost_tables.get(variant.cost_table).is_some_and(|costs| costs.len() == self.register_count())
                 && variant.mode_classes.iter().flatten().all(|&class| self.is_class(class))
                 && variant.bit_ranges.len() == self.sub_reg_indices.len()
         };

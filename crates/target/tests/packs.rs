@@ -1,6 +1,6 @@
 //! The committed packs, against facts from the architectures' manuals.
 
-use lanescope_target::{LaneMask, Opcode, Pack, PackError, Target, TargetSpec, catalog};
+use lanescope_target::{LaneMask, Opcode, Pack, PackError, RegUnit, Target, TargetSpec, catalog};
 
 fn target(triple: &str, features: &str) -> Target {
     let spec = TargetSpec { triple: triple.to_owned(), cpu: String::new(), features: features.to_owned() };
@@ -57,6 +57,7 @@ fn a_pack_survives_recoding_and_a_damaged_one_is_refused() {
     let bytes = include_bytes!("../packs/hexagon.pack");
     assert_eq!(Pack::from_bytes(bytes).unwrap().into_bytes(), bytes);
     assert!(matches!(Pack::from_bytes(&bytes[..bytes.len() - 9]), Err(PackError::Damaged(_))));
+    assert!(matches!(Pack::from_trusted_bytes(&bytes[..bytes.len() - 9]), Err(PackError::Damaged(_))));
     assert!(matches!(Pack::from_bytes(b"<!doctype html>"), Err(PackError::NotAPack)));
 }
 
@@ -65,4 +66,17 @@ fn a_pack_survives_recoding_and_a_damaged_one_is_refused() {
 fn the_vocabulary_is_that_of_the_packs() {
     let lines: String = catalog::ENTRIES.iter().map(|entry| entry.load().vocabulary()).collect();
     expect_test::expect_file!["../packs/vocabulary.txt"].assert_eq(&lines);
+}
+
+/// The packs that ship are trusted when they are loaded, so here each is checked in full once.
+#[test]
+fn every_pack_is_sound_and_its_outlines_are_those_of_its_registers() {
+    for entry in catalog::ENTRIES {
+        let bytes = std::fs::read(format!("{}/packs/{}.pack", env!("CARGO_MANIFEST_DIR"), entry.name)).unwrap();
+        let (checked, trusted) = (Pack::from_bytes(&bytes).unwrap(), Pack::from_trusted_bytes(&bytes).unwrap());
+        let units: Vec<_> = (0..checked.unit_count()).step_by(37).map(RegUnit::from).collect();
+        let holders =
+            checked.all_registers().filter(|&reg| checked.units(reg).any(|unit| units.binary_search(&unit).is_ok()));
+        assert!(trusted.holders(&units).eq(holders), "{}", entry.name);
+    }
 }

@@ -98,7 +98,7 @@ pub struct Pack(Arc<lanescope_target::Pack>);
 impl Pack {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Reply<Pack> {
-        Ok(Pack(lanescope_target::Pack::from_bytes(bytes)?.into()))
+        Ok(Pack(lanescope_target::Pack::from_trusted_bytes(bytes)?.into()))
     }
 
     /// For a user's own file, which is checked through and through.

@@ -121,11 +121,18 @@ body: |
     RET implicit $r12, implicit $r13b, implicit $sp
 ";
 
-/// A pack whose tables are changed before they are compressed, so that its checksum is right.
-fn repacked(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let mut tables = miniz_oxide::inflate::decompress_to_vec_zlib(&MSP430[MAGIC.len()..]).unwrap();
-    change(&mut tables);
-    [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&tables, 1)].concat()
+/// A pack whose parts are changed before they are compressed, so that their checksums are right.
+fn repacked(change: impl FnOnce(&mut [Vec<u8>])) -> Vec<u8> {
+    let (mut rest, mut parts) = (&MSP430[MAGIC.len()..], Vec::new());
+    while let Some((length, after)) = rest.split_first_chunk() {
+        let (part, next) = after.split_at(u32::from_le_bytes(*length) as usize);
+        parts.push(miniz_oxide::inflate::decompress_to_vec_zlib(part).unwrap());
+        rest = next;
+    }
+    change(&mut parts);
+    let compressed = parts.iter().map(|part| miniz_oxide::deflate::compress_to_vec_zlib(part, 1));
+    let framed = compressed.flat_map(|part| [(part.len() as u32).to_le_bytes().to_vec(), part].concat());
+    MAGIC.iter().copied().chain(framed).collect()
 }
 
 fn allocate(pack: &Arc<Pack>) {
@@ -142,7 +149,8 @@ fn allocate(pack: &Arc<Pack>) {
 #[test]
 fn damaged_packs_are_refused_or_harmless() {
     search(300, |random| {
-        let bytes = repacked(|tables| {
+        let bytes = repacked(|parts| {
+            let tables = &mut parts[random.usize(..parts.len())];
             let at = random.usize(..tables.len());
             tables[at] = if random.bool() { random.u8(..) } else { tables[at] ^ 1 << random.u8(..3) };
         });
@@ -158,7 +166,7 @@ fn a_pack_is_loaded_from_a_file_unless_it_is_damaged() {
         lanescope(&format!("-target-pack={} -stress-regalloc=2", file.path().display()), CROWDED)
     };
     // The tables start with the pack's name, after its length.
-    let named = |name: &[u8; 6]| repacked(|tables| tables[1..7].copy_from_slice(name));
+    let named = |name: &[u8; 6]| repacked(|parts| parts[0][1..7].copy_from_slice(name));
     assert!(run(&named(b"own_16")).success().stdout.contains("MOV16mr %stack.0"));
     assert!(matches!(Input::read_pack(&named(b"amdgpu")), Err(PackError::Damaged(_))));
     let cut = run(&MSP430[..2000]);

@@ -81,10 +81,14 @@ impl<'a> Tokens<'a> {
 
     /// Steps past the `}` that closes a brace just read. Bodies are most of a module, so this makes no tokens.
     pub fn skip_braces(&mut self) {
-        let mut depth = 1;
+        let (mut depth, bytes) = (1, self.text.as_bytes());
+        let next_brace = |from| memchr::memchr2(b'{', b'}', &bytes[from..]).map_or(bytes.len() - 1, |at| from + at);
+        let mut brace = next_brace(self.position);
         while depth > 0 && !self.rest().is_empty() {
-            let brace = memchr::memchr2(b'{', b'}', self.rest()).unwrap_or(self.rest().len() - 1);
-            let found = memchr::memchr2(b'"', b';', &self.rest()[..brace]).unwrap_or(brace);
+            if brace < self.position {
+                brace = next_brace(self.position);
+            }
+            let found = memchr::memchr2(b'"', b';', &bytes[self.position..brace]).unwrap_or(brace - self.position);
             let byte = self.rest()[found];
             self.position += found + 1;
             match byte {

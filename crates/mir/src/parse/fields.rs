@@ -24,7 +24,6 @@ impl Parser<'_> {
         }
         let result = fields.alignment("alignment").map(|bytes| self.function.alignment = bytes.unwrap_or(1));
         self.report(result);
-        self.vregs.reserve(registers.len());
         for PlainRegister { id, class, hint } in registers {
             let text = self.cursor.text;
             let result = self.list_register((&text[id.clone()], id), (&text[class.clone()], class), hint);

@@ -102,6 +102,7 @@ struct Parser<'a> {
     map: SourceMap,
     diagnostics: Vec<Diagnostic>,
     blocks: FxHashMap<u32, BlockId>,
+    /// The registers whose number is not their id. In what `llc` prints there are none.
     vregs: FxHashMap<VRegName, VReg>,
     /// For each register whose class or bank has not been given yet, where it first appeared.
     undeclared: SecondaryMap<VReg, Option<Range<usize>>>,
@@ -167,11 +168,18 @@ impl<'a> Parser<'a> {
             }
             _ => VRegName::Word(word.into()),
         };
-        Ok(*self.vregs.entry(name).or_insert_with_key(|name| {
-            let vreg = self.function.push_vreg(name.clone(), VRegKind::Generic);
-            self.undeclared[vreg] = Some(span);
-            vreg
-        }))
+        let id = if let VRegName::Number(number) = name { Some(VReg::from_u32(number)) } else { None };
+        let same =
+            id.filter(|&id| (id.as_u32() as usize) < self.function.vregs().len() && self.function[id].name == name);
+        if let Some(known) = same.or_else(|| self.vregs.get(&name).copied()) {
+            return Ok(known);
+        }
+        let vreg = self.function.push_vreg(name.clone(), VRegKind::Generic);
+        self.undeclared[vreg] = Some(span);
+        if Some(vreg) != id {
+            self.vregs.insert(name, vreg);
+        }
+        Ok(vreg)
     }
 
     /// Gives `vreg` the class or bank called `name`. A pack does not list banks, so in a function that has been

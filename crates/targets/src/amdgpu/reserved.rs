@@ -20,7 +20,7 @@ impl ReservedRegisters for Amdgpu {
         let is_within: Vec<_> = (0..target.unit_count()).map(|unit| is_within(target, unit.into(), &budget)).collect();
         for reg in target.all_registers().filter(|&reg| !target.is_artificial(reg)) {
             // A tuple is within one file, and its last unit has its highest number.
-            if let Some(is_usable) = target.unit_lanes(reg).last().and_then(|(unit, _)| is_within[unit.index()]) {
+            if let Some(is_usable) = is_within[target.last_unit(reg).index()] {
                 reserved.set(reg.index(), !is_usable);
             }
         }
