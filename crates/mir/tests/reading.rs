@@ -31,6 +31,7 @@ fn attributes_are_found_however_the_ir_is_laid_out() {
         attributes #1={"target-cpu"="second" optsize}
         attributes #2 = { minsize }
         !0 = !{i32 1, !"target-abi", !"lp64"}
+        !1 = !{i32 1, !"override-stack-alignment", i32 8}
     "#;
     let section = IrSection { text: text.to_owned() };
     assert_eq!(section.triple(), Some("thumbv7m"));
@@ -42,7 +43,7 @@ fn attributes_are_found_however_the_ir_is_laid_out() {
     let keywords = ["ghccc", "alignstack", "optsize", "minsize", "optnone"].map(|word| ir.has_keyword(word));
     assert_eq!(keywords, [true, true, true, false, false]);
     assert!(ir.has_parameter_with("swifterror"));
-    assert_eq!(ir.module_flag("target-abi"), Some("lp64"));
+    assert_eq!(["target-abi", "override-stack-alignment"].map(|key| ir.module_flag(key)), [Some("lp64"), Some("8")]);
 }
 
 #[test]

@@ -110,7 +110,9 @@ fn is_ordinary(file: &MirFile, text: &str) -> bool {
     let is_nested = |fields: &Yaml| {
         fields.entries().iter().all(|(key, value)| value.text() != Some("") || key == "name" || key == "body")
     };
-    let is_sound = |function: &FunctionSource| is_plain(&text[function.body()]) && is_nested(&function.header.fields);
+    let is_sound = |function: &FunctionSource| {
+        function.fault.is_none() && is_plain(&text[function.body()]) && is_nested(&function.header.fields)
+    };
     file.diagnostics.is_empty() && file.functions.iter().all(is_sound) && !has_odd_spaces(text)
 }
 

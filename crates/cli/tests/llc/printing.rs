@@ -1,6 +1,6 @@
 //! What is read and printed back, against `llc -run-pass=none`, down to the spaces.
 
-use crate::support::lanescope;
+use crate::support::{lanescope, run};
 use crate::{assert_same_lines, reread};
 
 /// The machine functions, less `machineFunctionInfo`, whose defaults are the target's own.
@@ -135,6 +135,9 @@ body: |
   bb.0:
     RET64 $nothing
 ---
+name: 'gone too'
+frameInfo: {
+---
 name: kept
 body: |
   bb.0:
@@ -145,4 +148,39 @@ body: |
     assert_eq!(finished.status, Some(2));
     let printed = reread("-mtriple=x86_64", &finished.stdout);
     assert_eq!((printed.matches("define ").count(), printed.matches("declare ").count()), (1, 2), "{printed}");
+}
+
+#[test]
+fn a_function_whose_selection_failed_is_passed_through() {
+    let file = "name: f\nfailedISel: true\nbody: |\n  bb.0:\n    ADD32rr implicit-def $eflags\n";
+    let printed = lanescope("-mtriple=x86_64", file).success().stdout;
+    assert_same_lines(&documents(&printed), &documents(&reread("-mtriple=x86_64", file)));
+}
+
+#[test]
+fn a_dump_is_given_the_ir_that_its_code_implies() {
+    let convert = |flags: &str, ir: &str| {
+        let words = flags.split(' ').chain(["-print-after=twoaddressinstruction", "-o", "/dev/null"]);
+        let dump = run("llc-22", words, ir).success().stderr;
+        reread(flags, &lanescope(&format!("{flags} -run-pass=none"), &dump).success().stdout)
+    };
+    let vectors = "define <vscale x 2 x i64> @f(<vscale x 2 x i64> %v) { ret <vscale x 2 x i64> %v }";
+    assert!(convert("-mtriple=aarch64 -mattr=+sve", vectors).contains("define aarch64_sve_vector_pcs void @f"));
+    assert!(convert("-mtriple=riscv64 -mattr=+v", vectors).contains("define riscv_vector_cc void @f"));
+    let funclets = "declare void @g()
+        declare i32 @__CxxFrameHandler3(...)
+        define void @f() personality ptr @__CxxFrameHandler3 {
+          invoke void @g() to label %done unwind label %pad
+        pad:
+          %switch = catchswitch within none [label %first, label %second] unwind to caller
+        first:
+          %one = catchpad within %switch [ptr null, i32 0, ptr null]
+          catchret from %one to label %done
+        second:
+          %two = catchpad within %switch [ptr null, i32 64, ptr null]
+          catchret from %two to label %done
+        done:
+          ret void
+        }";
+    assert!(convert("-mtriple=x86_64-pc-windows-msvc", funclets).contains("personality ptr @__CxxFrameHandler3"));
 }

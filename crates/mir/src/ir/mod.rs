@@ -122,6 +122,11 @@ impl IrFunction {
         self.attributes.push(Arc::new(Attributes { strings, ..Attributes::default() }));
     }
 
+    /// For a function that has none.
+    pub fn set_calling_convention(&mut self, keyword: &str) {
+        self.leading_words.push(keyword.to_owned());
+    }
+
     /// Such as `amdgpu_kernel`, unless it is the usual one.
     pub fn calling_convention(&self) -> Option<&str> {
         let is_one = |word: &&str| word.starts_with("amdgpu_") || word.ends_with("cc") || word.ends_with("_pcs");
@@ -150,7 +155,7 @@ impl IrFunction {
         self.has_keyword("optsize") || self.has_keyword("minsize")
     }
 
-    /// The value of a flag of the function's module, such as `target-abi`, if that is a string.
+    /// The value of a flag of the function's module, such as `target-abi`, if that is a string or a number.
     pub fn module_flag(&self, key: &str) -> Option<&str> {
         self.module_flags.iter().find(|(own, _)| own == key).map(|(_, value)| &**value)
     }

@@ -9,7 +9,7 @@ pub(super) struct Outline<'a> {
     pub functions: Vec<FunctionText<'a>>,
     /// Each group's number, and what stands in its braces.
     pub groups: Vec<(&'a str, Vec<Token<'a>>)>,
-    /// The key and the value of each module flag whose value is a string.
+    /// The key and the value of each module flag.
     pub flags: Vec<(String, String)>,
     /// The name of each alias or ifunc, and its whole definition.
     pub aliases: Vec<(Token<'a>, Range<usize>)>,
@@ -57,8 +57,11 @@ fn module_flag(mut tokens: Tokens) -> Option<(String, String)> {
     if !tokens.nth(3)?.is_word("i32") {
         return None;
     }
-    let (key, value) = (tokens.nth(2)?, tokens.nth(1)?);
-    (key.kind == Kind::Name(b'!') && value.kind == key.kind).then(|| (key.unescaped(), value.unescaped()))
+    let (key, mut value) = (tokens.nth(2)?, tokens.nth(1)?);
+    if value.is_word("i32") {
+        value = tokens.next()?;
+    }
+    (key.kind == Kind::Name(b'!')).then(|| (key.unescaped(), value.unescaped()))
 }
 
 fn group<'a>(tokens: &mut Tokens<'a>) -> Option<(&'a str, Vec<Token<'a>>)> {

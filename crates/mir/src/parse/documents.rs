@@ -15,7 +15,7 @@ use crate::{Diagnostic, Header, IrSection, Yaml};
 pub struct MirFile {
     pub ir: Option<IrSection>,
     pub functions: Vec<FunctionSource>,
-    /// The documents that could not be read, or why the text is no MIR file at all.
+    /// What is wrong with the text as a whole, and the faults of its functions if none is without one.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the only complaint is that no function follows the IR section, which `llc` accepts.
     pub is_ir_only: bool,
@@ -25,6 +25,8 @@ pub struct MirFile {
 #[derive(Debug)]
 pub struct FunctionSource {
     pub header: Header,
+    /// Why its YAML could not be read. It then has only its name, and parsing it fails with this.
+    pub fault: Option<Diagnostic>,
     pub(super) name_span: Range<usize>,
     pub(super) body: Range<usize>,
     /// If there are any, the header's own list is empty.
@@ -83,6 +85,9 @@ impl MirFile {
                 Ok(source) => file.functions.push(source),
                 Err(diagnostic) => file.diagnostics.push(diagnostic),
             }
+        }
+        if file.functions.iter().all(|source| source.fault.is_some()) {
+            file.diagnostics.extend(file.functions.drain(..).filter_map(|source| source.fault));
         }
         file.attach_ir();
         if file.functions.is_empty() && file.diagnostics.is_empty() {
@@ -143,8 +148,30 @@ fn function_source(text: &str, lines: &[Line]) -> Parsed<FunctionSource> {
     let Some(name_line) = field("name:").map(|index| lines[index]) else {
         return Err(Diagnostic::new(first_line, format!("expected a machine function's 'name:'; {HOW_TO_GET_MIR}")));
     };
+    let name_span = name_line.start..name_line.start + name_line.text.trim_end().len();
+    let source = |fields: Yaml, body, registers, fault| {
+        let Some(name) = fields.get("name").and_then(Yaml::text).map(str::to_owned) else {
+            return Err(Diagnostic::new(name_span.clone(), "expected the function's name after 'name: '"));
+        };
+        let header = Header { name, fields, ir: Default::default() };
+        Ok(FunctionSource { header, fault, name_span: name_span.clone(), body, registers })
+    };
+    match contents(text, lines, field("body:").unwrap_or(lines.len()), at_top) {
+        Ok((fields, body, registers)) => source(fields, body, registers, None),
+        Err(fault) => {
+            let name_alone = yaml::read([(name_line.start, name_line.text)].into_iter()).map_err(|_| fault.clone())?;
+            source(name_alone, 0..0, Vec::new(), Some(fault))
+        }
+    }
+}
 
-    let body_key = field("body:").unwrap_or(lines.len());
+/// The fields, the body and the plain registers of a document whose `body:` is on the line `body_key`.
+fn contents(
+    text: &str,
+    lines: &[Line],
+    body_key: usize,
+    at_top: impl Fn(&Line) -> bool,
+) -> Parsed<(Yaml, Range<usize>, Vec<PlainRegister>)> {
     let after_key = lines.get(body_key + 1..).unwrap_or_default();
     let (body, after_body) = after_key.split_at(after_key.iter().position(at_top).unwrap_or(after_key.len()));
     if let Some(key) = lines.get(body_key) {
@@ -168,12 +195,8 @@ fn function_source(text: &str, lines: &[Line]) -> Parsed<FunctionSource> {
     if !registers.is_empty() {
         fields.set("registers", Yaml::list([], false));
     }
-    let name_span = name_line.start..name_line.start + name_line.text.trim_end().len();
-    let Some(name) = fields.get("name").and_then(Yaml::text).map(str::to_owned) else {
-        return Err(Diagnostic::new(name_span, "expected the function's name after 'name: '"));
-    };
     let body = body.first().zip(body.last()).map_or(0..0, |(first, last)| first.start..last.end());
-    Ok(FunctionSource { header: Header { name, fields, ir: Default::default() }, name_span, body, registers })
+    Ok((fields, body, registers))
 }
 
 /// The lines of the `registers:` list, and what they say, provided that all are plain.

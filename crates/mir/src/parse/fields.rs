@@ -10,7 +10,8 @@ use super::entry::{Entry, Scalar};
 use super::register_list::PlainRegister;
 use super::{Parsed, Parser};
 use crate::{
-    Constant, Diagnostic, FunctionFlags, JumpTable, Properties, Reg, Setting, Substitution, TargetInfo, VReg, Yaml,
+    Constant, Diagnostic, FunctionFlags, InstId, JumpTable, Properties, Reg, Setting, Substitution, TargetInfo, VReg,
+    Yaml,
 };
 
 /// The fields whose entries name an instruction by its block and offset.
@@ -51,7 +52,12 @@ impl Parser<'_> {
 
     pub(super) fn fields_after_body(&mut self, fields: &mut Entry) {
         for key in CALL_NOTES {
-            self.each_entry(fields.maps(key), |parser, entry| parser.call_note_entry(key, entry));
+            let entries = fields.maps(key);
+            if !entries.is_empty() {
+                let code: Vec<Vec<_>> =
+                    self.function.blocks().iter().map(|&block| self.function.insts(block).collect()).collect();
+                self.each_entry(entries, |parser, entry| parser.call_note_entry(key, entry, &code));
+            }
         }
         let result = self.properties(fields);
         self.report(result);
@@ -171,12 +177,12 @@ impl Parser<'_> {
         }
     }
 
-    fn call_note_entry(&mut self, key: &'static str, mut entry: Entry) -> Parsed<()> {
+    /// `code` has the instructions of each block.
+    fn call_note_entry(&mut self, key: &'static str, mut entry: Entry, code: &[Vec<InstId>]) -> Parsed<()> {
         let ((block, _), (offset, span)) = (entry.id("bb")?, entry.id("offset")?);
-        let function = &mut self.function;
-        let call = function.blocks().get(block as usize).and_then(|&block| function.insts(block).nth(offset as usize));
+        let call = code.get(block as usize).and_then(|insts| insts.get(offset as usize)).copied();
         let call = call.ok_or_else(|| Diagnostic::new(span, format!("block {block} has no instruction {offset}")))?;
-        function.call_notes.push((key, call, entry.fields));
+        self.function.call_notes.push((key, call, entry.fields));
         Ok(())
     }
 

@@ -81,6 +81,9 @@ impl FunctionSource {
         fields: Yaml,
         leniency: Option<Leniency<'a>>,
     ) -> Result<(Function, SourceMap), Vec<Diagnostic>> {
+        if let Some(fault) = &self.fault {
+            return Err(vec![fault.clone()]);
+        }
         let header =
             Header { name: self.header.name.clone(), fields: Yaml::inline_map([]), ir: self.header.ir.clone() };
         let mut parser = Parser::new(text, self.body.clone(), target, header);

@@ -1,12 +1,15 @@
 //! Prints the YAML fields of a function, in the order and the layout of `llc`.
 
+use lanescope_target::PhysReg;
+use rustc_hash::FxHashMap;
+
 use super::PrintOptions;
 use crate::parse::{CALL_NOTES, DEBUG_INFO_KEYS};
 use crate::words::word;
 use crate::yaml::YamlWriter;
 use crate::{Function, FunctionFlags, Reg, SavePoint, Setting, StackId, StackKind, StackRef, VRegName, Yaml};
 
-/// The fields that are not modelled and yet have a place among the others.
+/// This field is not modelled, and yet has its place among those that are.
 const ENTRY_VALUES: &str = "entry_values";
 
 pub(super) fn write(function: &Function, options: PrintOptions, out: &mut String) {
@@ -151,7 +154,7 @@ fn write_object(function: &Function, reference: StackRef, yaml: &mut YamlWriter)
     object.unknown.iter().for_each(|(key, value)| yaml.field(key, value));
 }
 
-fn register_list(function: &Function, registers: &[lanescope_target::PhysReg], inline: bool) -> Yaml {
+fn register_list(function: &Function, registers: &[PhysReg], inline: bool) -> Yaml {
     Yaml::list(registers.iter().map(|&reg| Yaml::quoted(function.reg_text(reg))), inline)
 }
 
@@ -177,15 +180,21 @@ fn constants(function: &Function) -> Vec<Yaml> {
 }
 
 fn call_notes(function: &Function, key: &str, inline: bool) -> Vec<Yaml> {
-    let current = function.call_notes.iter().filter(|(field, call, _)| *field == key && function.contains(*call));
-    let entries = current.map(|(_, call, rest)| {
-        let place = [
-            ("bb", Yaml::plain(function.block_position(function.block_of(*call)))),
-            ("offset", Yaml::plain(function.preceding(*call).count())),
-        ];
-        Yaml::map(place.into_iter().chain(rest.iter().map(|(key, value)| (&**key, value.clone()))), inline)
-    });
-    entries.collect()
+    let notes = function.call_notes.iter().filter(|(field, ..)| *field == key);
+    let by_call: FxHashMap<_, _> = notes.map(|(_, call, rest)| (*call, rest)).collect();
+    if by_call.is_empty() {
+        return Vec::new();
+    }
+    let mut entries = Vec::new();
+    for (position, &block) in function.blocks().iter().enumerate() {
+        for (offset, id) in function.insts(block).enumerate() {
+            let Some(rest) = by_call.get(&id) else { continue };
+            let place = [("bb", Yaml::plain(position)), ("offset", Yaml::plain(offset))];
+            let others = rest.iter().map(|(key, value)| (&**key, value.clone()));
+            entries.push(Yaml::map(place.into_iter().chain(others), inline));
+        }
+    }
+    entries
 }
 
 fn jump_tables(function: &Function) -> Vec<Yaml> {

@@ -93,7 +93,8 @@ pub(super) fn module(functions: &[Cow<Function>]) -> Option<IrSection> {
         }
     }
     let attributes: Vec<_> = functions.iter().map(|function| attributes(function)).collect();
-    if is_called.is_empty() && attributes.iter().all(String::is_empty) {
+    let has_convention = functions.iter().any(|function| function.header.ir.calling_convention().is_some());
+    if is_called.is_empty() && !has_convention && attributes.iter().all(String::is_empty) {
         return None;
     }
 

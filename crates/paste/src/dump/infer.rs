@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lanescope_machine::Named;
 use lanescope_mir::{Function, InstFlags, Operand, RegFlags, Setting, StackId, StackKind, StackRef};
+use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashSet;
 
 use crate::source::DumpFacts;
@@ -13,6 +14,7 @@ use crate::source::DumpFacts;
 pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
     if facts.is_some() {
         rebase_offsets(function);
+        name_vector_convention(function);
     }
     if function.target.name == "amdgpu" {
         name_special_registers(function);
@@ -43,6 +45,28 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
     info.is_callee_saved_info_valid = has_prologue || facts.is_some_and(|facts| facts.has_frame_layout);
     if sets_frame_pointer || has_funclets {
         Arc::make_mut(&mut function.header).ir.set_attribute("frame-pointer", "all");
+    }
+}
+
+/// Instruction selection has a function that passes scalable vectors preserve more registers. MIR does not record that, so
+/// `llc` does the same for a file only if the convention is named.
+fn name_vector_convention(function: &mut Function) {
+    let target = &function.target;
+    let convention = match &*target.name {
+        "aarch64" if !target.spec.triple.contains("apple") => "aarch64_sve_vector_pcs",
+        "riscv" => "riscv_vector_cc",
+        _ => return,
+    };
+    let is_scalable =
+        |class| target.spill_recipe(class, true).is_some_and(|recipe| recipe.stack_id.starts_with("scalable"));
+    let scalable: Vec<_> = target.all_classes().filter(|&class| is_scalable(class)).collect();
+    let returns = function.all_insts().map(|id| &function[id]).filter(|inst| inst.has(OpcodeFlags::RETURN));
+    let results = returns.flat_map(|inst| inst.uses().filter_map(|source| source.reg.phys()));
+    let arguments = function.live_ins.iter().map(|&(reg, _)| reg);
+    let passes_vectors =
+        arguments.chain(results).any(|reg| scalable.iter().any(|&class| target.members(class).contains(reg)));
+    if passes_vectors && function.header.ir.calling_convention().is_none() {
+        Arc::make_mut(&mut function.header).ir.set_calling_convention(convention);
     }
 }
 

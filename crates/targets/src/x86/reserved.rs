@@ -22,6 +22,10 @@ fn realigns_stack(frame: FrameNeeds) -> bool {
 }
 
 impl ReservedRegisters for X86 {
+    fn stack_alignment_of_abi(&self, frame: FrameNeeds) -> Option<u64> {
+        frame.ir().module_flag("override-stack-alignment")?.parse().ok().filter(|bytes: &u64| bytes.is_power_of_two())
+    }
+
     fn reserves_frame_pointer(&self, frame: FrameNeeds) -> bool {
         let unwinds =
             FunctionFlags::CALLS_UNWIND_INIT | FunctionFlags::HAS_EH_FUNCLETS | FunctionFlags::CALLS_EH_RETURN;
