@@ -176,6 +176,11 @@ impl SlotIndexes {
         without_inst.count() - function.blocks().len() - 1
     }
 
+    /// Numbers all entries 16 apart again, the gaps too: LLVM's `packIndexes`. Every [`Slot`] stays valid.
+    pub(crate) fn pack(&mut self) {
+        self.groups.iter_mut().flatten().zip(0..).for_each(|(entry, count)| entry.number = count * SPACING);
+    }
+
     /// Whether insertions have nearly used up the keys somewhere.
     pub(crate) fn is_crowded(&self) -> bool {
         self.crowded

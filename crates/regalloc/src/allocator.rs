@@ -1,5 +1,8 @@
 //! What the allocators on intervals share: the code, who has which register, and the queue. LLVM's `RegAllocBase`.
 
+use std::cell::RefCell;
+
+use fixedbitset::FixedBitSet;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Frequencies, LiveEditor, Loops};
 use lanescope_machine::Machine;
@@ -37,10 +40,15 @@ pub(crate) struct Allocator<'a, 'c> {
     placeholders: EntitySet<VReg>,
     /// Once every range has its register, one that shrinks keeps it.
     is_finishing: bool,
+    /// The physical registers whose own ranges LLVM would have looked at.
+    pub considered: RefCell<FixedBitSet>,
 }
 
 /// One allocator's rules.
 pub(crate) trait Strategy {
+    /// Whether it first spaces the slot numbers evenly.
+    const PACKS_SLOTS: bool = false;
+
     /// Finds `vreg` a register, or else splits, spills or postpones it. What is to be queued goes into `new`.
     fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress;
 
@@ -81,6 +89,7 @@ pub(crate) fn allocate<S: Strategy>(
             dead_remats: Vec::new(),
             placeholders: EntitySet::new(),
             is_finishing: false,
+            considered: RefCell::new(FixedBitSet::with_capacity(machine.target.register_count())),
         };
         let mut strategy = strategy(&allocator);
         allocator.run(&mut strategy)
@@ -88,9 +97,12 @@ pub(crate) fn allocate<S: Strategy>(
 }
 
 impl Allocator<'_, '_> {
-    fn run(&mut self, strategy: &mut impl Strategy) -> Progress {
+    fn run<S: Strategy>(&mut self, strategy: &mut S) -> Progress {
         let function = self.code.function();
         let used: Vec<_> = function.vregs().filter(|&vreg| !function.is_unused(vreg)).collect();
+        if S::PACKS_SLOTS && used.iter().any(|&vreg| (self.context.round.includes)(function, vreg)) {
+            self.code.pack_slot_numbers();
+        }
         for &vreg in &used {
             self.hints[vreg].extend(Some(self.code.function()[vreg].hint).filter(|&hint| hint != Reg::None));
             self.weigh(vreg);
@@ -121,6 +133,7 @@ impl Allocator<'_, '_> {
                 self.context.decide(id, || Removal::DeadCode { reg })?;
             }
         }
+        self.code.drop_physical_kills(self.considered.take().ones().map(PhysReg::from));
         std::mem::take(&mut self.debug_values).relocate(&mut self.code, self.allocation);
         Ok(())
     }

@@ -59,6 +59,7 @@ impl Allocator<'_, '_> {
 
     /// The different ranges in which the code names a unit of `reg`.
     pub fn named_ranges(&self, reg: PhysReg) -> SmallVec<[&LiveRange; 4]> {
+        self.considered.borrow_mut().insert(reg.index());
         let mut named = SmallVec::<[&LiveRange; 4]>::new();
         for range in self.machine.target.units(reg).map(|unit| self.code.units().range(unit)) {
             if !range.is_empty() && !named.iter().any(|&known| std::ptr::eq(known, range)) {
@@ -115,9 +116,11 @@ impl Allocator<'_, '_> {
     }
 
     pub fn is_free(&self, vreg: VReg, reg: PhysReg, candidates: &Candidates) -> bool {
-        !candidates.is_clobbered(&self.machine.target, reg)
-            && !self.is_occupied(vreg, reg)
-            && !self.is_named_by_code(vreg, reg)
+        if candidates.is_clobbered(&self.machine.target, reg) {
+            return false;
+        }
+        self.considered.borrow_mut().insert(reg.index());
+        !self.is_occupied(vreg, reg) && !self.is_named_by_code(vreg, reg)
     }
 
     /// Eviction goes by the main range, as in LLVM, so it clears even the units whose lanes are not live.

@@ -106,6 +106,10 @@ impl<'a> LiveEditor<'a> {
         })
     }
 
+    pub fn pack_slot_numbers(&mut self) {
+        self.liveness.slots.pack();
+    }
+
     pub fn new_vreg_like(&mut self, model: VReg) -> VReg {
         self.function.new_vreg_like(model)
     }

@@ -83,6 +83,8 @@ fn first_save_cost(allocator: &Allocator) -> u64 {
 }
 
 impl Strategy for Greedy {
+    const PACKS_SLOTS: bool = true;
+
     fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress {
         match self.select(allocator, vreg, &mut Turn { new, recoloring: &mut Recoloring::default() })? {
             Selection::Register(reg, choice) => allocator.assign(vreg, reg, choice),
