@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use fixedbitset::FixedBitSet;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use fixedbitset::FixedBitSet;
 use lanescope_analysis::{Frequencies, LiveEditor, Loops};
 use lanescope_machine::Machine;
 use lanescope_mir::{InstId, Reg, RegFlags, VReg};

@@ -2,12 +2,13 @@
 
 use lanescope_analysis::{CopyEnds, LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
 use lanescope_mir::{BlockId, Reg, VReg};
-use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg};
+use lanescope_target::{GroupUnits, LaneMask, Pack, PhysReg};
 use smallvec::SmallVec;
 
 use crate::allocator::Allocator;
 use crate::candidates::Candidates;
-use crate::matrix::{Claim, Matrix, footprint, range_of_unit};
+use crate::matrix::{Claim, footprint, range_of_unit};
+use crate::timeline::Timeline;
 use crate::{EvictionBar, Interference, Obstacle};
 
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
@@ -19,10 +20,9 @@ pub(crate) type Occupants = SmallVec<[VReg; 8]>;
 pub(crate) struct Holders<'a> {
     pack: &'a Pack,
     slots: &'a SlotIndexes,
-    matrix: &'a Matrix,
     fixed: &'a UnitLiveness,
     reg: PhysReg,
-    shares: &'a [GroupShare],
+    timelines: SmallVec<[(&'a Timeline, GroupUnits); 8]>,
     /// Where the code itself names it.
     named: SmallVec<[&'a LiveRange; 4]>,
 }
@@ -32,10 +32,14 @@ impl Holders<'_> {
     pub fn taken_in(&self, block: BlockId) -> Taken {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
         let mut span: Taken = None;
-        let mut widen = |(first, last)| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
-        for share in self.shares {
-            self.matrix.spans(share.into(), start, end).for_each(&mut widen);
+        for (first, last) in self.timelines.iter().filter_map(|&(timeline, units)| timeline.span(units, start, end)) {
+            // Under pressure most blocks are taken throughout, and nothing can add to that.
+            if first <= start && last >= end {
+                return Some((first, last));
+            }
+            span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
         }
+        let mut widen = |(first, last)| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
         for range in &self.named {
             let later = range.segments_from(start);
             if let Some(first) = later.first().filter(|first| first.start < end) {
@@ -53,8 +57,9 @@ impl Holders<'_> {
 impl Allocator<'_, '_> {
     pub fn holders(&self, reg: PhysReg) -> Holders<'_> {
         let (pack, slots) = (&*self.machine.target.pack, self.code.slots());
-        let (shares, named) = (pack.group_shares(reg), self.named_ranges(reg));
-        Holders { pack, slots, matrix: &self.matrix, fixed: self.code.units(), reg, shares, named }
+        let timelines =
+            pack.group_shares(reg).iter().flat_map(|share| self.matrix.timelines_of(share.into())).collect();
+        Holders { pack, slots, fixed: self.code.units(), reg, timelines, named: self.named_ranges(reg) }
     }
 
     /// The different ranges in which the code names a unit of `reg`.

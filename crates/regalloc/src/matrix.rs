@@ -93,8 +93,8 @@ impl<'a> Iterator for Footprint<'a> {
     }
 }
 
-/// Some units, and the first and last slots at which a register has claimed them.
-type Entry = (Units, Slot, Slot);
+/// Some units, and the end of a stay in them.
+type Entry = (Units, Slot);
 
 pub(crate) struct Matrix {
     /// For each host, the timelines of its group's units, as far as any has been needed.
@@ -119,14 +119,14 @@ impl Matrix {
             group.resize_with(group.len().max(first + 1), Timeline::default);
             for &Segment { start, end, .. } in &range.segments {
                 group[first].insert(Stay { start, end, vreg, units: units.members });
-                self.entries[vreg].push((units, start, end));
+                self.entries[vreg].push((units, end));
             }
         }
     }
 
     pub fn withdraw(&mut self, vreg: VReg) {
-        for (Units { host, members }, start, end) in self.entries[vreg].drain(..) {
-            self.groups[host.index()][members.trailing_zeros() as usize].remove(vreg, start, end);
+        for (Units { host, members }, end) in self.entries[vreg].drain(..) {
+            self.groups[host.index()][members.trailing_zeros() as usize].remove(vreg, end);
         }
     }
 
@@ -159,9 +159,8 @@ impl Matrix {
         })
     }
 
-    /// On each timeline, from the start of the first stay that reaches between two slots to the end of the last.
-    #[inline]
-    pub fn spans(&self, units: Units, start: Slot, end: Slot) -> impl Iterator<Item = (Slot, Slot)> {
-        self.timelines(units).iter().filter_map(move |timeline| timeline.span(units.members, start, end))
+    /// The timelines that may have stays in `units`, each with the members to ask it about.
+    pub fn timelines_of(&self, units: Units) -> impl Iterator<Item = (&Timeline, GroupUnits)> {
+        self.timelines(units).iter().map(move |timeline| (timeline, units.members))
     }
 }

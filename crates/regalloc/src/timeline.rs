@@ -1,13 +1,12 @@
 //! The virtual registers that are in one register unit, one after another.
 
-use std::ops::RangeInclusive;
-
 use lanescope_analysis::Slot;
 use lanescope_mir::VReg;
 use lanescope_target::GroupUnits;
 
 /// The function is cut into pages of so many instructions, so that a query goes straight to a short list.
 const PAGE_LENGTH: usize = 64;
+const WORD: usize = u64::BITS as usize;
 
 /// A segment of the register that is in a unit.
 #[derive(Clone, Copy)]
@@ -22,26 +21,35 @@ pub(crate) struct Stay {
 /// Each query names some units, and sees only the stays that have one of them.
 #[derive(Clone, Default)]
 pub(crate) struct Timeline {
-    /// Each has the stays that reach into it, sorted and disjoint. A long stay is on several.
+    /// Each has the stays that end on it, sorted and disjoint.
     pages: Vec<Vec<Stay>>,
+    /// A bit for each page that has any.
+    filled: Vec<u64>,
 }
 
-fn pages(start: Slot, end: Slot) -> RangeInclusive<usize> {
-    start.rough_position() / PAGE_LENGTH..=end.rough_position() / PAGE_LENGTH
+fn page_of(slot: Slot) -> usize {
+    slot.rough_position() / PAGE_LENGTH
 }
 
 impl Timeline {
     pub fn insert(&mut self, stay: Stay) {
-        let touched = pages(stay.start, stay.end);
-        self.pages.resize_with(self.pages.len().max(touched.end() + 1), Vec::new);
-        for page in &mut self.pages[touched] {
-            page.insert(page.partition_point(|other| other.end < stay.end), stay);
+        let number = page_of(stay.end);
+        if number >= self.pages.len() {
+            self.pages.resize_with(number + 1, Vec::new);
+            self.filled.resize(number / WORD + 1, 0);
         }
+        let page = &mut self.pages[number];
+        page.insert(page.partition_point(|other| other.end < stay.end), stay);
+        self.filled[number / WORD] |= 1 << (number % WORD);
     }
 
-    /// Takes out the stays of `vreg` on the pages from one slot to another.
-    pub fn remove(&mut self, vreg: VReg, start: Slot, end: Slot) {
-        self.pages[pages(start, end)].iter_mut().for_each(|page| page.retain(|stay| stay.vreg != vreg));
+    /// Takes out the stay of `vreg` that ends at `end`.
+    pub fn remove(&mut self, vreg: VReg, end: Slot) {
+        let number = page_of(end);
+        self.pages[number].retain(|stay| (stay.vreg, stay.end) != (vreg, end));
+        if self.pages[number].is_empty() {
+            self.filled[number / WORD] &= !(1 << (number % WORD));
+        }
     }
 
     pub fn is_empty(&self, units: GroupUnits) -> bool {
@@ -49,9 +57,15 @@ impl Timeline {
         self.pages.iter().rev().flatten().all(|stay| stay.units & units == 0)
     }
 
-    fn pages_between(&self, start: Slot, end: Slot) -> &[Vec<Stay>] {
-        let wanted = pages(start, end);
-        self.pages.get(*wanted.start()..self.pages.len().min(wanted.end() + 1)).unwrap_or_default()
+    /// The first page from `number` on that has a stay.
+    #[inline]
+    fn next_page(&self, number: usize) -> Option<usize> {
+        let own = self.filled.get(number / WORD)? >> (number % WORD);
+        if own != 0 {
+            return Some(number + own.trailing_zeros() as usize);
+        }
+        let word = (number / WORD + 1..self.filled.len()).find(|&word| self.filled[word] != 0)?;
+        Some(word * WORD + self.filled[word].trailing_zeros() as usize)
     }
 
     /// Shows `visit` the stays that reach between two slots, in order, until it has an answer.
@@ -63,9 +77,13 @@ impl Timeline {
         end: Slot,
         mut visit: impl FnMut(&Stay) -> Option<T>,
     ) -> Option<T> {
-        let mut passed = start;
-        for page in self.pages_between(start, end) {
-            for stay in &page[page.partition_point(|stay| stay.end <= passed)..] {
+        let mut number = self.next_page(page_of(start))?;
+        let mut stays = &self.pages[number][..];
+        if stays[0].end <= start {
+            stays = &stays[stays.partition_point(|stay| stay.end <= start)..];
+        }
+        loop {
+            for stay in stays {
                 if stay.start >= end {
                     return None;
                 }
@@ -74,10 +92,10 @@ impl Timeline {
                 {
                     return Some(answer);
                 }
-                passed = stay.end;
             }
+            number = self.next_page(number + 1)?;
+            stays = &self.pages[number];
         }
-        None
     }
 
     /// From the start of the first stay that reaches between two slots to the end of the last.
@@ -87,9 +105,13 @@ impl Timeline {
         if first.end >= end {
             return Some((first.start, first.end));
         }
-        let last = self.pages_between(start, end).iter().rev().find_map(|page| {
-            page[..page.partition_point(|stay| stay.start < end)].iter().rfind(|stay| stay.units & units != 0)
-        })?;
-        Some((first.start, last.end))
+        let reaching_the_end = self.find_between(units, end.just_before(), end, |stay| Some(stay.end));
+        let earlier = || {
+            let pages = &self.pages[..self.pages.len().min(page_of(end) + 1)];
+            let mut stays =
+                pages.iter().rev().flat_map(|page| page[..page.partition_point(|stay| stay.end < end)].iter().rev());
+            stays.find(|stay| stay.units & units != 0).map(|stay| stay.end)
+        };
+        Some((first.start, reaching_the_end.or_else(earlier)?))
     }
 }

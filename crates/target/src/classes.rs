@@ -54,6 +54,7 @@ pub(crate) struct Projection {
 /// Full tables would dwarf the rest of AMDGPU's pack, so each answer is worked out when it is first needed.
 #[derive(Debug, Default)]
 pub(crate) struct ProjectionAnswers {
+    covering_lanes: std::sync::OnceLock<LaneMask>,
     /// Whether a class's parts at an index all lie in another class.
     projects: Memo<(Class, SubReg, Class), bool>,
     places: Memo<(Tables, Class), Arc<[Place]>>,
@@ -97,6 +98,10 @@ impl Pack {
 
     /// The lanes that only ever lie in registers whose parts add up to the whole: LLVM's `getCoveringLanes`.
     pub fn covering_lanes(&self) -> LaneMask {
+        *self.projection_answers.covering_lanes.get_or_init(|| self.find_covering_lanes())
+    }
+
+    fn find_covering_lanes(&self) -> LaneMask {
         let is_covered = |reg| {
             self.all_classes().any(|class| self.class(class).covered_by_sub_regs && self.members(class).contains(reg))
         };

@@ -1,8 +1,8 @@
 //! Gives a register the interval that its operands call for, as LLVM's `computeVirtRegInterval` does.
 
+use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, RegFlags, VReg};
-use fixedbitset::FixedBitSet;
 use lanescope_target::{LaneMask, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
@@ -15,7 +15,8 @@ impl Liveness {
     pub fn prepare(function: &mut Function, machine: &Machine, slots: SlotIndexes) -> Self {
         let mut liveness = Self::compute(function, slots, machine.sub_reg_liveness, std::iter::empty());
         let vregs = function.vregs();
-        let entries = function.blocks().iter().enumerate().filter(|&(at, &block)| at == 0 || function[block].is_landing_pad());
+        let entries =
+            function.blocks().iter().enumerate().filter(|&(at, &block)| at == 0 || function[block].is_landing_pad());
         let live_ins: Vec<_> = entries.flat_map(|(_, &block)| &function[block].live_ins).map(|&(reg, _)| reg).collect();
         let mut editor = LiveEditor::new(function, &mut liveness, machine);
         editor.drop_physical_kills(live_ins);
@@ -70,11 +71,14 @@ impl LiveEditor<'_> {
     pub fn drop_physical_kills(&mut self, asked_for: impl IntoIterator<Item = PhysReg>) {
         let (function, target) = (&*self.function, &self.machine.target);
         let units = asked_for.into_iter().flat_map(|reg| target.units(reg));
-        let units: FixedBitSet = units.filter(|&unit| !self.machine.is_reserved_unit(unit)).map(RegUnit::index).collect();
+        let units: FixedBitSet =
+            units.filter(|&unit| !self.machine.is_reserved_unit(unit)).map(RegUnit::index).collect();
         let is_affected = |reg: PhysReg| target.units(reg).any(|unit| units.contains(unit.index()));
         let mut kills = Vec::new();
         for id in function.all_insts() {
-            let own = function[id].indexed_regs().filter(|(_, operand)| operand.is_kill() && operand.reg.phys().is_some_and(is_affected));
+            let own = function[id]
+                .indexed_regs()
+                .filter(|(_, operand)| operand.is_kill() && operand.reg.phys().is_some_and(is_affected));
             kills.extend(own.map(|(index, _)| (id, index)));
         }
         kills.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::KILL, false));

@@ -158,14 +158,13 @@ pub(super) fn around_instructions(allocator: &mut Allocator, usage: &Usage, new:
             code.function().bundle(id).try_fold(largest, |class, id| code[id].narrow(&machine.target, vreg, class));
         narrowed.map_or(0, |class| machine.allocation_order(class).len()) != machine.allocation_order(largest).len()
     };
-    let covering = machine.target.covering_lanes();
     let is_worth_it = |&slot: &Slot| {
         code.slots().inst_at(slot).is_none_or(|id| {
             !machine.is_full_copy(&code[id])
                 && if is_constrained {
                     narrows(id)
                 } else {
-                    reads_dying_lanes(allocator, id, vreg, code[vreg].lanes_at(slot) & covering)
+                    reads_dying_lanes(allocator, id, vreg, code[vreg].lanes_at(slot) & machine.target.covering_lanes())
                 }
         })
     };

@@ -2,7 +2,9 @@
 //! are those of LLVM's `calculateRegionSplitCost`.
 
 use cranelift_entity::EntityRef;
+use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
+use lanescope_analysis::Slot;
 use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
@@ -28,22 +30,52 @@ pub(super) struct Region {
     pub cost: u64,
 }
 
+/// What a block without uses means for one register.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Passage {
+    #[default]
+    Free,
+    Taken([BorderConstraint; 2]),
+    /// It is taken, and no copy can go at the block's top.
+    Impassable,
+}
+
+/// What has been worked out about a block. Each part holds while its count is the current one.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    range: u64,
+    split_point: Option<Slot>,
+    register: u64,
+    passage: Passage,
+}
+
+/// A search that has been made for an earlier register. One that meets the same ends the same.
+struct Precedent {
+    constraints: Vec<[BorderConstraint; 2]>,
+    through: Vec<(BlockId, Passage)>,
+    border_cost: Option<u64>,
+}
+
 pub(super) struct RegionFinder {
     placement: Placement,
     /// For each block with uses, what it wants at its start and at its end.
     constraints: Vec<[BorderConstraint; 2]>,
-    /// The blocks without uses that have been reached, and whether the register is taken in each.
-    through: Vec<(BlockId, bool)>,
+    /// The blocks without uses that have been reached.
+    through: Vec<(BlockId, Passage)>,
     unreached: FixedBitSet,
     positive: Vec<Bundle>,
+    known: SecondaryMap<BlockId, Known>,
+    /// How many ranges, and how many registers for them, have been looked at.
+    range_count: u64,
+    register_count: u64,
 }
 
 impl RegionFinder {
     pub fn new(allocator: &Allocator) -> Self {
         let placement =
             Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
-        let (constraints, through, unreached, positive) = Default::default();
-        Self { placement, constraints, through, unreached, positive }
+        let (constraints, through, unreached, positive, known) = Default::default();
+        Self { placement, constraints, through, unreached, positive, known, range_count: 0, register_count: 0 }
     }
 
     pub fn bundles(&self) -> &EdgeBundles {
@@ -58,20 +90,54 @@ impl RegionFinder {
         regs: impl Iterator<Item = PhysReg>,
         mut ceiling: u64,
     ) -> Option<Region> {
-        let mut best = None;
+        let (mut best, mut precedents) = (None, Vec::<Precedent>::new());
+        self.range_count += 1;
         for reg in regs {
+            self.register_count += 1;
             let holders = allocator.holders(reg);
             let Some(local_cost) = self.constrain_use_blocks(allocator, usage, Some(&holders), ceiling) else {
                 continue;
             };
-            if self.grow(allocator, usage, Some(&holders)) {
-                let cost = local_cost.saturating_add(self.border_cost(allocator, usage));
-                if cost < ceiling {
-                    (ceiling, best) = (cost, Some(self.region(Some(reg), cost)));
-                }
+            let total = |border_cost: Option<u64>| border_cost.map_or(u64::MAX, |cost| local_cost.saturating_add(cost));
+            let mut losing = precedents.iter().rev().filter(|earlier| total(earlier.border_cost) >= ceiling);
+            if losing.any(|earlier| self.would_repeat(allocator, usage, &holders, earlier)) {
+                continue;
             }
+            let border_cost = self.grow(allocator, usage, Some(&holders)).then(|| self.border_cost(allocator, usage));
+            if total(border_cost) < ceiling {
+                ceiling = total(border_cost);
+                best = Some(self.region(Some(reg), ceiling));
+            }
+            precedents.push(Precedent {
+                constraints: self.constraints.clone(),
+                through: self.through.clone(),
+                border_cost,
+            });
         }
         best
+    }
+
+    fn would_repeat(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, earlier: &Precedent) -> bool {
+        earlier.constraints == self.constraints
+            && earlier.through.iter().all(|&(block, passage)| self.passage(allocator, usage, holders, block) == passage)
+    }
+
+    fn passage(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, block: BlockId) -> Passage {
+        let (code, known) = (&allocator.code, &mut self.known[block]);
+        if known.register != self.register_count {
+            known.register = self.register_count;
+            known.passage = holders.taken_in(block).map_or(Passage::Free, |(first, last)| {
+                if std::mem::replace(&mut known.range, self.range_count) != self.range_count {
+                    known.split_point =
+                        (!usage.starts_with_prologue(code, block)).then(|| usage.last_split_point(code, block));
+                }
+                let on_stack = |must: bool| if must { MustBeOnStack } else { PrefersStack };
+                known.split_point.map_or(Passage::Impassable, |split_point| {
+                    Passage::Taken([on_stack(first <= code.slots().start(block)), on_stack(last >= split_point)])
+                })
+            });
+        }
+        known.passage
     }
 
     /// The region that is left if the blocks which the range merely passes through are taken away.
@@ -131,13 +197,14 @@ impl RegionFinder {
             for bundle in self.positive.drain(..) {
                 let blocks = self.placement.bundles.blocks(bundle);
                 if blocks.len() >= budget {
+                    self.through.truncate(known);
                     return false;
                 }
                 budget -= blocks.len();
                 for &block in blocks {
                     if self.unreached.contains(block.index()) {
                         self.unreached.remove(block.index());
-                        self.through.push((block, false));
+                        self.through.push((block, Passage::Free));
                     }
                 }
             }
@@ -168,23 +235,18 @@ impl RegionFinder {
     }
 
     fn add_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, known: usize) -> bool {
-        let (code, slots) = (&allocator.code, allocator.code.slots());
         let mut free = smallvec::SmallVec::<[BlockId; GROUP]>::new();
         let mut taken = smallvec::SmallVec::<[(BlockId, [BorderConstraint; 2]); GROUP]>::new();
         for position in known..self.through.len() {
             let block = self.through[position].0;
-            if let Some((first, last)) = holders.taken_in(block) {
-                if usage.starts_with_prologue(code, block) {
+            self.through[position].1 = self.passage(allocator, usage, holders, block);
+            match self.through[position].1 {
+                Passage::Free => free.push(block),
+                Passage::Taken(constraints) => taken.push((block, constraints)),
+                Passage::Impassable => {
+                    self.through.truncate(position + 1);
                     return false;
                 }
-                let on_stack = |must: bool| if must { MustBeOnStack } else { PrefersStack };
-                taken.push((
-                    block,
-                    [on_stack(first <= slots.start(block)), on_stack(last >= usage.last_split_point(code, block))],
-                ));
-                self.through[position].1 = true;
-            } else {
-                free.push(block);
             }
             let is_last = position + 1 == self.through.len();
             if free.len() == GROUP {
@@ -227,8 +289,8 @@ impl RegionFinder {
             let at_exit = found.is_live_out && exit != (wanted[1] == PrefersRegister);
             (found.block, u64::from(at_entry) + u64::from(at_exit))
         });
-        let passed = self.through.iter().map(|&(block, is_taken)| match in_register(block) {
-            [true, true] => (block, 2 * u64::from(is_taken)),
+        let passed = self.through.iter().map(|&(block, passage)| match in_register(block) {
+            [true, true] => (block, 2 * u64::from(passage != Passage::Free)),
             [false, false] => (block, 0),
             _ => (block, 1),
         });
