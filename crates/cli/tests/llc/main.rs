@@ -1,5 +1,6 @@
 //! Comparisons with llc-22, on functions and programs of our own.
 
+mod allocation;
 mod exports;
 mod files;
 mod flags;

@@ -6,10 +6,10 @@ use crate::machines::{MACHINES, Machine};
 use crate::support::{for_each, lanescope};
 use crate::{assert_same_lines, llc, mir_at, reread, text};
 
-struct Program {
-    machine: &'static Machine,
+pub struct Program {
+    pub machine: &'static Machine,
     source: &'static str,
-    ir: String,
+    pub ir: String,
 }
 
 static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
@@ -19,7 +19,7 @@ static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
     MACHINES.iter().flat_map(sources).collect()
 });
 
-fn each_program(check: impl Fn(&Program, &str) + Sync) {
+pub fn each_program(check: impl Fn(&Program, &str) + Sync) {
     for_each(
         &PROGRAMS,
         |program| format!("{} on {}", program.source, program.machine.name),

@@ -44,6 +44,10 @@ impl Spiller<'_, '_, '_> {
         let allocator = &mut *self.allocator;
         let (machine, allocation) = (allocator.machine, Some(&*allocator.allocation));
         let folded = allocator.code.declare_knowing_units(|function, is_live| {
+            let is_live = &|reg: PhysReg, id| {
+                allocator.considered.borrow_mut().insert(reg.index());
+                is_live(reg, id)
+            };
             machine.fold_slot(function, id, &operands, slot, &Surroundings { allocation, is_live })
         });
         let Some(folded) = folded else { return false };

@@ -14,10 +14,10 @@ const SIMPLE_STORE: u64 = 1 << 1;
 impl MemoryFolding for SystemZ {
     fn fold_slot(&self, function: &mut Function, fold: Fold, slot: StackRef) -> Option<Vec<Inst>> {
         let (inst, target) = (&function[fold.id], &fold.machine.target);
+        // Like LLVM, this asks in every case, which drops the kill flags of `$cc`.
+        let keeps_flags = fold.context.is_live_at(target.reg_named("cc"), fold.id);
         let folded = match *fold.operands {
-            [0, 1] if !fold.context.is_live_at(target.reg_named("cc"), fold.id) => {
-                address_increment(target, inst, slot)?
-            }
+            [0, 1] if !keeps_flags => address_increment(target, inst, slot)?,
             [position] => with_immediate(target, inst, slot)
                 .or_else(|| across_register_files(target, inst, position, slot))
                 .or_else(|| memory_to_memory(function, inst, position, slot))
