@@ -52,8 +52,9 @@ impl LiveEditor<'_> {
             }
             if operand.is_def() {
                 let is_dead = main.at(self.slots().of(id)).is_dead_def();
-                // Within a bundle, a def may have readers that the interval does not show.
-                flags.set(RegFlags::DEAD, is_dead && (operand.is_dead() || !is_read_in_bundle(function, id, vreg)));
+                // Within a bundle, a def may have readers that the interval does not show. LLVM marks only the first.
+                let may_mark = || !function[id].is_bundled_with_previous() && !is_read_in_bundle(function, id, vreg);
+                flags.set(RegFlags::DEAD, is_dead && (operand.is_dead() || may_mark()));
                 has_dead_def |= is_dead;
             }
             if flags != operand.flags {
