@@ -113,6 +113,12 @@ test("a register that nothing defines and a misspelt fence are mistakes, and the
   await expect(learner.step).not.toContainText("has ended");
 });
 
+test("a lesson that names a pass which no longer runs unasked still opens on it", async ({ learner }) => {
+  await learner.openFile(OWN.replace("select: %pair.qsub1", "pass: peephole-opt\nselect: %pair.qsub1"));
+  await expect(learner.code.getByRole("heading", { name: "After peephole-opt" })).toBeVisible();
+  await expect(learner.mistakes).toHaveCount(0);
+});
+
 test("an assignment must keep a tie", async ({ learner }) => {
   const code = "bb.0:\n  %a:gr32 = MOV32ri 1\n  %b:gr32 = NEG32r %a, implicit-def dead $eflags\n  RET 0, implicit %b";
   const blocks = [

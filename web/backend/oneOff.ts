@@ -28,3 +28,12 @@ export function checkPack(bytes: Uint8Array): Promise<void> {
 export function splitFlags(line: string): Promise<string[]> {
   return once((backend) => backend.splitFlags(line));
 }
+
+/**
+ * The flags under which this release has the steps that an earlier one had. It ignored flags that are now refused, and
+ * ran passes that now need a flag.
+ */
+export async function upgradedFlags(view: Link): Promise<Pick<Link, "flags" | "compare">> {
+  const { flags, compare } = await once((backend) => backend.upgradeLink(view));
+  return { flags, compare };
+}

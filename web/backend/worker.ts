@@ -10,6 +10,7 @@ import init, {
   splitFlags,
   switches,
   targets,
+  upgradeLink,
   writeLink,
 } from "./generated/lanescope";
 import type { FunctionCheck } from "./survey";
@@ -34,6 +35,7 @@ const backend = {
 
   readLink,
   writeLink,
+  upgradeLink,
   splitFlags,
   choices: () => ({ targets: targets(), switches: switches() }),
 

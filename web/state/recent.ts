@@ -4,8 +4,7 @@
 // number. It is listed only once its texts are stored, so the list never names a text that is not there.
 
 import { delMany, get, keys, set } from "idb-keyval";
-import type { Link } from "../backend/model";
-import { readLink, writeLink } from "../backend/oneOff";
+import { upgradedFlags } from "../backend/oneOff";
 import { parseStored, storage, useStored } from "../ui/storage";
 import { isTooLongToEdit } from "./limits";
 import { type State, stateOf, type Texts } from "./state";
@@ -87,16 +86,12 @@ export async function load(entry: Entry): Promise<State | undefined> {
     const texts = await get<Omit<Texts, "source"> & { source: string | Blob }>(textsKey);
     if (!texts) return undefined;
     const source = typeof texts.source === "string" ? texts.source : await texts.source.text();
-    return stateOf({ ...rest, ...(editedAt === undefined && (await migratedFlags(entry))), ...texts, source });
+    // Release 0.1 stored no time.
+    const upgraded = editedAt === undefined ? await upgradedFlags({ ...rest, source }) : {};
+    return stateOf({ ...rest, ...upgraded, ...texts, source });
   } catch {
     return undefined;
   }
-}
-
-/** Release 0.1 ignored flags that are now refused, and ran passes that now need a flag. Links have the same trouble. */
-async function migratedFlags({ flags, compare, pass, base, skip }: Entry): Promise<Pick<Link, "flags" | "compare">> {
-  const link = await readLink(await writeLink({ source: "", flags, compare, pass, base, skip }));
-  return { flags: link.flags, compare: link.compare };
 }
 
 export function entryOf(state: State, textsKey: number, editedAt: number | undefined): Entry {

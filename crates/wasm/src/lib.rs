@@ -45,6 +45,12 @@ pub fn write_link(link: Ts<Link>) -> Reply<String> {
     Ok(link.to_rust()?.to_fragment()?)
 }
 
+/// The view with the flags that it needs now, if an earlier release stored it.
+#[wasm_bindgen(js_name = upgradeLink)]
+pub fn upgrade_link(link: Ts<Link>) -> Reply<Ts<Link>> {
+    Ok(link.to_rust()?.upgraded().into_ts()?)
+}
+
 /// Throws if the link is cut, damaged or too long.
 #[wasm_bindgen(js_name = readLink)]
 pub fn read_link(address: &str) -> Reply<Ts<Link>> {

@@ -4,11 +4,14 @@
 import { useEffect, useState } from "react";
 import { type Exploration, explore } from "../../backend/explore";
 import type { Cue, Link, Mistake, Note, Phrase, Staging } from "../../backend/model";
-import { splitFlags } from "../../backend/oneOff";
+import { splitFlags, upgradedFlags } from "../../backend/oneOff";
 import { Workers } from "../../backend/workers";
 import { type State, stateOf } from "../../state/state";
 import { tokenize } from "../../ui/syntax/tokens";
 import type { Lesson, Program } from "./lesson";
+
+/** A lesson's text counts on the order of its instructions, so the scheduler runs only if its flags ask for it. */
+const BASE_FLAGS = ["-enable-misched=false"];
 
 export interface DryRun {
   /** By step. */
@@ -68,11 +71,17 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
 
   for (const [index, step] of steps.entries()) {
     const { program } = step;
-    let flags = await addLine([], program.flags, program);
+    let flags = await addLine(BASE_FLAGS, program.flags, program);
     if (step.flags) flags = await addLine(flags, step.flags, program);
     const compare = step.compare && (await addLine(flags, step.compare, program));
-    const request = stateOf({ source: program.source, flags, compare, textId: index });
-    const staging = await runs.stage(request, step.cue);
+    let request = stateOf({ source: program.source, flags, compare, textId: index });
+    let staging = await runs.stage(request, step.cue);
+    if (staging?.mistakes.length) {
+      // The lesson may name a pass that ran unasked when it was written.
+      const named = { pass: step.cue.pass?.text, base: step.cue.base?.text };
+      request = stateOf({ ...request, ...(await upgradedFlags({ source: program.source, flags, compare, ...named })) });
+      staging = await runs.stage(request, step.cue);
+    }
     prepared.push({ request, staging });
     mistakes.push(...(staging?.mistakes ?? []));
   }

@@ -127,6 +127,12 @@ impl Link {
         Ok(format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec(&json, BEST_COMPRESSION))))
     }
 
+    /// For a view that an earlier release stored in some other way than as a link.
+    pub fn upgraded(mut self) -> Self {
+        upgrade::upgrade(&mut self);
+        self
+    }
+
     /// Takes a whole address, or its fragment with or without the `#`.
     pub fn from_fragment(address: &str) -> Result<Self, LinkError> {
         let fragment = address.split_once('#').map_or(address, |(_, fragment)| fragment).trim();
