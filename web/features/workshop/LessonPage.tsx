@@ -12,14 +12,14 @@ import { builtInLessons, glossary, type NamedLesson } from "./catalogue";
 import type { PreparedStep } from "./dryRun";
 import { Exercise } from "./Exercise";
 import { termFinder } from "./glossary";
+import { LessonPanes } from "./LessonPanes";
 import type { LessonStep } from "./lesson";
 import { recordVisit } from "./progress";
-import { Stage } from "./Stage";
 import { Text } from "./Text";
 import { useArrows } from "./useArrows";
 import { useAttempt } from "./useAttempt";
 import { turnPage, useFit } from "./useFit";
-import { useScene } from "./useScene";
+import { useStepView } from "./useStepView";
 
 interface Props {
   named: NamedLesson;
@@ -32,7 +32,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
   const { lesson, name, key } = named;
   const { staging } = prepared;
   const attempt = useAttempt(key, step, isProjected);
-  const { page, grade, isAsking } = useScene(step, prepared, attempt.answer);
+  const { page, grade, isAsking } = useStepView(step, prepared, attempt.answer);
   const findTerms = useMemo(() => termFinder([...glossary, ...lesson.terms]), [lesson]);
   const isCompact = useIsCompact();
 
@@ -117,7 +117,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
             </a>
           </footer>
         </div>
-        <Stage
+        <LessonPanes
           panes={exercise?.kind === "guilty" ? ["passes", ...step.panes] : step.panes}
           asking={isAsking ? exercise?.kind : undefined}
           isCramped={isProjected || isCompact}

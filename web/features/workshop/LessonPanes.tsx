@@ -1,6 +1,6 @@
 // The explorer's own panes, as many of them as a step asks for.
 
-import "./stage.css";
+import "./panes.css";
 import type { Exercise } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { flagList } from "../../state/flags";
@@ -30,12 +30,12 @@ interface Props {
   isCramped: boolean;
 }
 
-export function Stage({ panes, asking, isCramped }: Props) {
+export function LessonPanes({ panes, asking, isCramped }: Props) {
   const { step } = usePage();
   const shown = panes.filter((pane) => !asking || PANES_WHILE_ASKING[asking].includes(pane));
   const lower = shown.filter((pane) => pane !== "passes").slice(0, isCramped ? 1 : undefined);
   return (
-    <div className="stage" data-asking={asking}>
+    <div className="lesson-panes" data-asking={asking}>
       {shown.includes("passes") && <Passes />}
       <div className="code-and-panes">
         <Code asking={asking} />

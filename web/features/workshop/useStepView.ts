@@ -10,14 +10,18 @@ import { type PageExploration, useExploration } from "../../state/useExploration
 import type { PreparedStep } from "./dryRun";
 import type { LessonStep } from "./lesson";
 
-export interface Scene {
+export interface StepView {
   page: Page;
   grade: Grade | undefined;
   /** There is a question, and its answer must not show yet. */
   isAsking: boolean;
 }
 
-export function useScene(step: LessonStep, { request, staging }: PreparedStep, answer: string[] | undefined): Scene {
+export function useStepView(
+  step: LessonStep,
+  { request, staging }: PreparedStep,
+  answer: string[] | undefined,
+): StepView {
   const latest = useExploration(request);
   const finished = !latest.isStale && latest.exploration.isFinished ? latest.exploration : undefined;
   const grade = useGrade(finished, step, answer);
