@@ -187,6 +187,14 @@ impl<'a> Step<'a> {
 
     fn compare(&self, pass: PassFacts, old: &Health) -> Verdict {
         let (functions, machine) = ([self.before, self.after], self.machine);
+        match machine.hooks.own_proof(self.before, self.after) {
+            Some(Ok(())) => return Verdict::Proved,
+            // Between two files, other passes may have run too, in which the general comparison can still find a fault.
+            Some(Err((after, reason))) if pass.is_named => {
+                return Verdict::Undecided(Doubt { after, ..Doubt::new(reason) });
+            }
+            _ => {}
+        }
         let values = |trusts_flags| Comparison { functions, machine, pass, trusts_flags }.verdict();
         if self.lays_out_frame() {
             let verdict = self.compare_frames(|| values(false));

@@ -5,7 +5,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use lanescope_mir::{BlockId, Function, Inst, Operand, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VReg};
 use lanescope_target::{Opcode, PhysReg, SubReg, Target};
 
 pub trait Semantics {
@@ -17,6 +17,12 @@ pub trait Semantics {
     /// How the names of `llc`'s passes for this target start, in lower case. Such a pass may reason about values.
     fn pass_prefixes(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// For a step of a kind that the target has a proof of its own for, whether that goes through. If it does not, the
+    /// instruction of the later function at which it stops, and why.
+    fn own_proof(&self, _before: &Function, _after: &Function) -> Option<Result<(), (Option<InstId>, String)>> {
+        None
     }
 
     /// The target's own passes that change no computation but in ways that these semantics describe.

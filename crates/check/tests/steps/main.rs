@@ -11,6 +11,7 @@ mod lowering;
 mod permissions;
 mod slots;
 mod terms;
+mod vector_config;
 mod zeroing;
 
 use std::collections::HashMap;

@@ -47,7 +47,7 @@ fn not_coalescing_is_the_other_cure() {
 
 #[test]
 fn without_init_undef_a_result_overlaps_its_source() {
-    check_fault("no-init-undef", "init-undef", "-stop-after=virtregrewriter", &[ALLOCATION]);
+    check_fault("no-init-undef", "init-undef", "", &[ALLOCATION]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod pipeline;
 mod reserved;
 mod semantics;
 mod two_address;
+mod vector_config_proof;
 mod vsetvli;
 mod zero;
 

@@ -4,7 +4,7 @@ use lanescope_machine::semantics::{
     Address, Arithmetic, Meaning, StackRules, Sum, Temporary, Unfolded, are_one_register, part_of, with_swapped,
 };
 use lanescope_machine::{Named, Semantics};
-use lanescope_mir::{Inst, RegFlags, RegOperand};
+use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
 use lanescope_target::{OpcodeFlags, PhysReg, Target};
 
 fn is_zero(target: &Target, inst: &Inst, index: usize) -> bool {
@@ -36,6 +36,10 @@ fn untied(target: &Target, inst: &Inst) -> Option<Inst> {
 impl Semantics for super::RiscV {
     fn pass_prefixes(&self) -> &'static [&'static str] {
         &["risc"]
+    }
+
+    fn own_proof(&self, before: &Function, after: &Function) -> Option<Result<(), (Option<InstId>, String)>> {
+        super::vector_config_proof::check(before, after)
     }
 
     fn followed_passes(&self) -> &'static [&'static str] {

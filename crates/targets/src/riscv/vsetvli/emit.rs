@@ -46,10 +46,8 @@ fn in_block(code: &mut Code, flow: &Flow, block: BlockId, lengths: &mut Vec<VReg
 
         if let Some(config) = needed.known().filter(|_| pseudo.is_some() || is_copy) {
             let is_in_force = old.known().is_some_and(|old| old.serves(&config, Demand::EVERYTHING, code.function()));
-            let mut added = None;
-            if !is_in_force && !(is_untouched && !is_copy && is_set_on_every_edge(code, flow, config, block)) {
-                added = Some(vsetvli(code, code.function().before(id), config, old));
-            }
+            let is_set = is_in_force || (is_untouched && !is_copy && is_set_on_every_edge(code, flow, config, block));
+            let added = if is_set { None } else { Some(vsetvli(code, code.function().before(id), config, old)) };
             is_untouched &= is_in_force;
             let length_operand = pseudo.and_then(|pseudo| pseudo.length_operand);
             let length = length_operand.and_then(|index| code.function()[id].reg_at(index)?.reg.virt());
