@@ -14,7 +14,7 @@ export class Connection {
   #unanswered = new Set<(error: Error) => void>();
 
   /** Waits for the worker to finish what nobody wants any more. A pass cannot be interrupted, so a slow one ends it. */
-  async vacate(signal: AbortSignal) {
+  async waitUntilIdle(signal: AbortSignal) {
     const deadline = performance.now() + PATIENCE_MS;
     while (this.#unanswered.size > 0 && !signal.aborted) {
       if (performance.now() > deadline) this.stop();

@@ -25,7 +25,7 @@ function start(hook: Hook = () => {}, source = "") {
   const connection = (role: Role) => ({
     role,
     call: (request: (backend: object) => unknown) => request({ choices: async () => ({}) }),
-    vacate: async () => {},
+    waitUntilIdle: async () => {},
     stop: () => calls.push(`${role} ends`),
   });
   const workers = {

@@ -38,7 +38,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
   }
 
   async function open() {
-    await workers.viewer.vacate(halted);
+    await workers.viewer.waitUntilIdle(halted);
     const call = callsUntil(halted, workers.viewer);
     const choices = await call((backend) => backend.choices());
     let isReading = true;
@@ -93,7 +93,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
 
     const hasResult = ([step, { origin }]: (typeof steps)[number]) =>
       isOnlyDumps || (step < run().outcomes.length && (origin === "llc" || !run().outcomes[step]?.outcome.failure));
-    await workers.judge.vacate(halted);
+    await workers.judge.waitUntilIdle(halted);
     /** Why no more steps are checked. */
     let obstacle: string | undefined;
     for (const [step, { name }] of steps.filter(hasResult)) {

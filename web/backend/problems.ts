@@ -9,7 +9,7 @@ const workers = new Workers();
 /** Never settles once `signal` aborts. A crash counts as no problem, since the exploration will report it. */
 export async function problemsOf(job: Job, signal: AbortSignal): Promise<Problem[]> {
   const connection = workers.viewer;
-  await connection.vacate(signal);
+  await connection.waitUntilIdle(signal);
   const call = callsUntil(signal, connection);
   try {
     const { pack, problems } = await workers.read(connection, call, job);

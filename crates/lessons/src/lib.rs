@@ -8,7 +8,7 @@ mod mentions;
 mod model;
 mod naming;
 
-use exercises::Puzzle;
+use exercises::PosedExercise;
 use lanescope_view::Moment;
 use lanescope_view::Session;
 use mentions::Screen;
@@ -18,9 +18,9 @@ pub use model::*;
 pub fn stage(session: &mut Session, cue: &Cue) -> Staging {
     let mut mistakes = Vec::new();
     let moment = noting(&mut mistakes, moment_of(session, cue)).unwrap_or(0.into());
-    let puzzle =
+    let posed =
         cue.exercise.as_ref().and_then(|exercise| noting(&mut mistakes, exercises::pose(session, exercise, moment)));
-    let mut shot = puzzle.as_ref().map_or_else(|| Shot::at(moment), |puzzle| puzzle.opening.clone());
+    let mut shot = posed.as_ref().map_or_else(|| Shot::at(moment), |posed| posed.opening.clone());
     shot.base = cue.base.as_ref().and_then(|base| noting(&mut mistakes, naming::step_named(session, base)));
 
     let mut screen = Screen::of(session, &shot);
@@ -38,25 +38,25 @@ pub fn stage(session: &mut Session, cue: &Cue) -> Staging {
     }
     mistakes.extend(screen.lacks(&cue.mentions));
     // Without its exercise, there is no telling what the text after it is about.
-    if let Some(puzzle) = &puzzle {
-        screen.add(session, &puzzle.reveal);
+    if let Some(posed) = &posed {
+        screen.add(session, &posed.reveal);
         mistakes.extend(screen.lacks(&cue.later_mentions));
     }
     mistakes.sort_by_key(|mistake| mistake.line);
-    Staging { shot, question: puzzle.map(|puzzle| puzzle.question), mistakes }
+    Staging { shot, question: posed.map(|posed| posed.question), mistakes }
 }
 
 /// `answer` holds the ids of the choices that were made. Nothing if the cue has no exercise that can be posed.
 pub fn grade(session: &mut Session, cue: &Cue, answer: &[String]) -> Option<Grade> {
-    Some(puzzle_of(session, cue)?.grade(answer))
+    Some(posed_for(session, cue)?.grade(answer))
 }
 
 /// What is already wrong with an assignment by hand, which need not be complete.
 pub fn conflicts(session: &mut Session, cue: &Cue, answer: &[String]) -> Vec<Conflict> {
-    puzzle_of(session, cue).map(|puzzle| puzzle.conflicts(answer)).unwrap_or_default()
+    posed_for(session, cue).map(|posed| posed.conflicts(answer)).unwrap_or_default()
 }
 
-fn puzzle_of(session: &mut Session, cue: &Cue) -> Option<Puzzle> {
+fn posed_for(session: &mut Session, cue: &Cue) -> Option<PosedExercise> {
     let moment = moment_of(session, cue).unwrap_or(0.into());
     exercises::pose(session, cue.exercise.as_ref()?, moment).ok()
 }

@@ -64,7 +64,9 @@ impl Phrase {
         for word in words(&self.text) {
             let reg = scene.register_named(word).filter(|&reg| !scene.strands(reg).is_empty());
             let reg = reg.ok_or_else(|| self.mistake(format!("the code here has no register `{word}`")))?;
-            regs.extend((!regs.contains(&reg)).then_some(reg));
+            if !regs.contains(&reg) {
+                regs.push(reg);
+            }
         }
         if regs.is_empty() { Err(self.mistake(format!("`{}` names no register", self.text))) } else { Ok(regs) }
     }

@@ -19,7 +19,9 @@ pub fn align<Key: Hash + Eq>(before: impl Iterator<Item = Key>, after: impl Iter
     let mut next = (0, 0);
     for (old, new) in common_subsequence(&before, &after).into_iter().chain([(before.len(), after.len())]) {
         pairings.extend((next.0..old).map(Pairing::Removed).chain((next.1..new).map(Pairing::Added)));
-        pairings.extend((old < before.len()).then_some(Pairing::Kept(old, new)));
+        if old < before.len() {
+            pairings.push(Pairing::Kept(old, new));
+        }
         next = (old + 1, new + 1);
     }
     pairings

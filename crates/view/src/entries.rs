@@ -95,8 +95,12 @@ fn entries(function: &Function) -> Vec<Entry> {
     let mut entries = Vec::new();
     for &block in function.blocks() {
         entries.push(Entry::Label(block));
-        entries.extend((!function[block].edges().is_empty()).then_some(Entry::Successors(block)));
-        entries.extend((!function[block].live_ins.is_empty()).then_some(Entry::LiveIns(block)));
+        if !function[block].edges().is_empty() {
+            entries.push(Entry::Successors(block));
+        }
+        if !function[block].live_ins.is_empty() {
+            entries.push(Entry::LiveIns(block));
+        }
         entries.extend(function.insts(block).map(Entry::Inst));
     }
     entries

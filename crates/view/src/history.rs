@@ -26,17 +26,19 @@ pub fn concerning<'a, Tag>(
     let mut ancestors: FxHashSet<VReg> = reg.virt().into_iter().collect();
     let mut descendants = ancestors.clone();
     for (parent, children) in lineages.clone().rev() {
-        ancestors.extend(children.iter().any(|child| ancestors.contains(child)).then_some(parent));
+        if children.iter().any(|child| ancestors.contains(child)) {
+            ancestors.insert(parent);
+        }
     }
     for (parent, children) in lineages {
         if descendants.contains(&parent) {
             descendants.extend(children);
         }
     }
-    let is_kin = move |other: Reg| match (other, reg) {
+    let is_related = move |other: Reg| match (other, reg) {
         (Reg::Virt(vreg), _) => ancestors.contains(&vreg) || descendants.contains(&vreg),
         (Reg::Phys(other), Reg::Phys(reg)) => function.target.overlap(other, reg),
         _ => false,
     };
-    all.filter(move |(_, decision)| decision.reason.regs().into_iter().any(&is_kin))
+    all.filter(move |(_, decision)| decision.reason.regs().into_iter().any(&is_related))
 }

@@ -143,7 +143,7 @@ impl Listing {
         let (scene, other_version) = if column.is_before(cell) { (&self.before, new) } else { (&self.after, old) };
         let text = entry.text(&scene.function);
         // Under the new lanes, an old number or remark would suggest that the old line is still there.
-        let own = Some(entry).filter(|_| column.owns(cell));
+        let own = column.owns(cell).then_some(entry);
         let remarks = own
             .into_iter()
             .flat_map(|entry| [&scene.annotations, &column.annotations].map(|all| all.remarks_on(entry)));
@@ -158,9 +158,9 @@ impl Listing {
             in_other_mode: entry.inst().is_some_and(|id| scene.in_other_mode.contains(&id)),
             slot: own.and_then(|entry| scene.slot_of(entry)).map(|slot| scene.liveness.slots.text(slot)),
             change,
-            pieces: match other.filter(|_| change != Change::None) {
-                Some(other) => changed_pieces(&text, &other.text(other_version)),
-                None => vec![Piece { text, changed: false }],
+            pieces: match other {
+                Some(other) if change != Change::None => changed_pieces(&text, &other.text(other_version)),
+                _ => vec![Piece { text, changed: false }],
             },
         }
     }

@@ -81,8 +81,12 @@ fn stripes(scene: &Scene, insts: &[InstId]) -> Vec<SlotStripe> {
         for (&id, elements) in insts.iter().zip(&moved) {
             let (inst, slot) = (&scene.function[id], scene.liveness.slots.of(id));
             let is_needed = || position.is_none_or(|position| is_live(scene, elements[position], slot.dead()));
-            accesses.extend((inst.may_load() && is_needed()).then_some((slot.register(), false)));
-            accesses.extend(inst.may_store().then_some((slot.register(), true)));
+            if inst.may_load() && is_needed() {
+                accesses.push((slot.register(), false));
+            }
+            if inst.may_store() {
+                accesses.push((slot.register(), true));
+            }
         }
         let name = position.map_or("", |position| &scene.function.target.sub_reg_names[moved[0][position].index]);
         let lanes = position.map_or(LaneMask::ALL, |position| LaneMask(1 << position));

@@ -24,10 +24,6 @@ fn a_test_from_a_log_passes_and_fails_once_its_pass_is_gone() {
             let flags = format!("{} -print-after-all -filter-print-funcs={FUNCTION} -filetype=null", machine.flags());
             let log = run("llc-22", flags.split_whitespace(), machine.ir("scalars.c")).success().stderr;
             for pass in ["twoaddressinstruction", "register-coalescer", "greedy", "postrapseudos"] {
-                // A dump lacks the hints towards $vcc that AMDGPU's allocation follows.
-                if (machine.name, pass) == ("amdgpu", "greedy") {
-                    continue;
-                }
                 let test = lanescope(&format!("export {} --pass {pass}", machine.flags()), &log).success().stdout;
                 lit(&test).success();
                 if pass == "register-coalescer" {

@@ -10,7 +10,7 @@ use lanescope_analysis::{LiveRange, Slot, SlotKind};
 use lanescope_mir::{InstId, Reg, RegOperand, VReg};
 use lanescope_target::{PhysReg, RegUnit};
 
-use super::{Key, Puzzle, accounts};
+use super::{Key, PosedExercise, accounts};
 use crate::naming;
 use crate::{Choice, ChoiceGroup, Conflict, Mistake, Phrase, Question, Shot};
 use lanescope_view::Session;
@@ -20,23 +20,23 @@ use lanescope_view::{Moment, Scene};
 const MOST: usize = 8;
 const WAY_OUT: &str = "It cannot be done";
 
-pub struct Seating {
+pub struct Assignment {
     scene: Rc<Scene>,
     /// For each virtual register, where it may go.
-    options: Vec<Vec<Seat>>,
+    options: Vec<Vec<Placement>>,
 }
 
 #[derive(Clone, Copy)]
-struct Seat {
+struct Placement {
     vreg: VReg,
     reg: PhysReg,
 }
 
-/// One stripe of a register that has been given a seat.
+/// One stripe of a register that has been given a placement.
 struct Claim<'a> {
     /// `%3.qsub1`.
     part: String,
-    /// The part of the seat that is under it.
+    /// The part of the placement that is under it.
     place: PhysReg,
     units: Vec<RegUnit>,
     range: &'a LiveRange,
@@ -48,7 +48,12 @@ struct Clash {
     reasons: Vec<String>,
 }
 
-pub fn pose(session: &mut Session, moment: Moment, registers: &Phrase, from: &Phrase) -> Result<Puzzle, Mistake> {
+pub fn pose(
+    session: &mut Session,
+    moment: Moment,
+    registers: &Phrase,
+    from: &Phrase,
+) -> Result<PosedExercise, Mistake> {
     let scene = naming::scene_for(session, moment, registers)?;
     let (function, target) = (&scene.function, &scene.function.target);
     let mut units = Vec::new();
@@ -72,37 +77,41 @@ pub fn pose(session: &mut Session, moment: Moment, registers: &Phrase, from: &Ph
             return Err(registers.mistake(format!("`{name}` has its register by now: name an earlier pass")));
         }
         let is_offered = |reg| !scene.machine.is_reserved(reg) && target.units(reg).all(|unit| units.contains(&unit));
-        let seats: Vec<_> =
-            target.members(class).iter().filter(|&reg| is_offered(reg)).map(|reg| Seat { vreg, reg }).collect();
-        if !(1..=MOST).contains(&seats.len()) {
-            let count = seats.len();
+        let placements: Vec<_> =
+            target.members(class).iter().filter(|&reg| is_offered(reg)).map(|reg| Placement { vreg, reg }).collect();
+        if !(1..=MOST).contains(&placements.len()) {
+            let count = placements.len();
             return Err(from.mistake(format!("these leave `{name}` {count} choices, and it must have 1 to {MOST}")));
         }
-        let choice = |seat: &Seat| Choice { id: seat.id(&scene), ..Choice::plain(function.reg_text(seat.reg)) };
-        groups.push(ChoiceGroup { label: name, takes_many: false, choices: seats.iter().map(choice).collect() });
-        options.push(seats);
+        let choice = |placement: &Placement| Choice {
+            id: placement.id(&scene),
+            ..Choice::plain(function.reg_text(placement.reg))
+        };
+        groups.push(ChoiceGroup { label: name, takes_many: false, choices: placements.iter().map(choice).collect() });
+        options.push(placements);
     }
 
     let prompt = "Give each of these a register, so that no two values are in one place at once.".to_owned();
     let question = Question { prompt, groups, way_out: Some(WAY_OUT.to_owned()) };
-    let key = Key::Seating(Seating { scene, options });
-    Ok(Puzzle { question, opening: Shot::at(moment), reveal: Shot::at(moment), key })
+    let key = Key::Assignment(Assignment { scene, options });
+    Ok(PosedExercise { question, opening: Shot::at(moment), reveal: Shot::at(moment), key })
 }
 
-impl Seat {
+impl Placement {
     fn id(&self, scene: &Scene) -> String {
         format!("{} → {}", scene.function.reg_text(self.vreg), scene.function.reg_text(self.reg))
     }
 }
 
-impl Seating {
+impl Assignment {
     pub fn conflicts(&self, answer: &[String]) -> Vec<Conflict> {
         self.clashes(&self.chosen(answer)).into_iter().map(|clash| clash.conflict).collect()
     }
 
     /// Whether it is right, a solution, and the explanations.
     pub fn grade(&self, answer: &[String]) -> (bool, Vec<String>, Vec<String>) {
-        let ids = |seats: &[Seat]| seats.iter().map(|seat| seat.id(&self.scene)).collect::<Vec<_>>();
+        let ids =
+            |placements: &[Placement]| placements.iter().map(|placement| placement.id(&self.scene)).collect::<Vec<_>>();
         let chosen = self.chosen(answer);
         let clashes = self.clashes(&chosen);
         if chosen.len() == self.options.len() && clashes.is_empty() {
@@ -124,35 +133,43 @@ impl Seating {
         }
     }
 
-    fn chosen(&self, answer: &[String]) -> Vec<Seat> {
-        let is_chosen = |seat: &&Seat| answer.contains(&seat.id(&self.scene));
-        self.options.iter().filter_map(|seats| seats.iter().find(is_chosen).copied()).collect()
+    fn chosen(&self, answer: &[String]) -> Vec<Placement> {
+        let is_chosen = |placement: &&Placement| answer.contains(&placement.id(&self.scene));
+        self.options.iter().filter_map(|placements| placements.iter().find(is_chosen).copied()).collect()
     }
 
-    fn clashes(&self, seats: &[Seat]) -> Vec<Clash> {
-        let of_one = |(index, &seat): (usize, &Seat)| {
-            let with_earlier = seats[..index].iter().filter_map(move |&earlier| self.between(earlier, seat));
-            self.with_code(seat).into_iter().chain(with_earlier)
+    fn clashes(&self, placements: &[Placement]) -> Vec<Clash> {
+        let of_one = |(index, &placement): (usize, &Placement)| {
+            let with_earlier = placements[..index].iter().filter_map(move |&earlier| self.between(earlier, placement));
+            self.with_code(placement).into_iter().chain(with_earlier)
         };
-        seats.iter().enumerate().flat_map(of_one).collect()
+        placements.iter().enumerate().flat_map(of_one).collect()
     }
 
-    fn solve(&self) -> Option<Vec<Seat>> {
-        let free = |seats: &Vec<Seat>| seats.iter().copied().filter(|&seat| self.with_code(seat).is_none()).collect();
+    fn solve(&self) -> Option<Vec<Placement>> {
+        let free = |placements: &Vec<Placement>| {
+            placements.iter().copied().filter(|&placement| self.with_code(placement).is_none()).collect()
+        };
         self.search(&self.options.iter().map(free).collect::<Vec<_>>())
     }
 
     /// Each choice strikes out what it rules out for the others, so that a dead end shows at once.
-    fn search(&self, options: &[Vec<Seat>]) -> Option<Vec<Seat>> {
+    fn search(&self, options: &[Vec<Placement>]) -> Option<Vec<Placement>> {
         let Some((first, rest)) = options.split_first() else { return Some(Vec::new()) };
-        first.iter().filter(|_| rest.iter().all(|seats| !seats.is_empty())).find_map(|&seat| {
-            let fits = |&other: &Seat| self.meeting(seat, other).is_none() && self.broken_tie(seat, other).is_none();
-            let left: Vec<_> = rest.iter().map(|seats| seats.iter().copied().filter(fits).collect()).collect();
-            Some([vec![seat], self.search(&left)?].concat())
+        if rest.iter().any(Vec::is_empty) {
+            return None;
+        }
+        first.iter().find_map(|&placement| {
+            let fits = |&other: &Placement| {
+                self.meeting(placement, other).is_none() && self.broken_tie(placement, other).is_none()
+            };
+            let left: Vec<_> =
+                rest.iter().map(|placements| placements.iter().copied().filter(fits).collect()).collect();
+            Some([vec![placement], self.search(&left)?].concat())
         })
     }
 
-    fn claims(&self, Seat { vreg, reg }: Seat) -> Vec<Claim<'_>> {
+    fn claims(&self, Placement { vreg, reg }: Placement) -> Vec<Claim<'_>> {
         let (function, target) = (&self.scene.function, &self.scene.function.target);
         let strands = self.scene.strands(vreg.into()).into_iter();
         strands
@@ -169,8 +186,8 @@ impl Seating {
             .collect()
     }
 
-    /// Where two seats first need the same unit at once: the two stripes, and the register that they share.
-    fn meeting(&self, first: Seat, second: Seat) -> Option<(Slot, [String; 2], PhysReg)> {
+    /// Where two placements first need the same unit at once: the two stripes, and the register that they share.
+    fn meeting(&self, first: Placement, second: Placement) -> Option<(Slot, [String; 2], PhysReg)> {
         let (ours, theirs) = (self.claims(first), self.claims(second));
         let pairs = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
         let sharing = pairs.filter(|(a, b)| a.units.iter().any(|unit| b.units.contains(unit)));
@@ -179,12 +196,12 @@ impl Seating {
         Some((slot, [a.part.clone(), b.part.clone()], if a.units.len() < b.units.len() { a.place } else { b.place }))
     }
 
-    /// The instruction that ties a part of one register to a part of the other, if their seats put those apart.
-    fn broken_tie(&self, first: Seat, second: Seat) -> Option<InstId> {
+    /// The instruction that ties a part of one register to a part of the other, if their placements put those apart.
+    fn broken_tie(&self, first: Placement, second: Placement) -> Option<InstId> {
         let (function, target) = (&self.scene.function, &self.scene.function.target);
         let place = |operand: &RegOperand| {
-            let seat = [first, second].into_iter().find(|seat| operand.is(seat.vreg))?;
-            if operand.sub.is_part() { target.sub_reg(seat.reg, operand.sub) } else { Some(seat.reg) }
+            let placement = [first, second].into_iter().find(|placement| operand.is(placement.vreg))?;
+            if operand.sub.is_part() { target.sub_reg(placement.reg, operand.sub) } else { Some(placement.reg) }
         };
         function.all_insts().find(|&id| {
             let inst = &function[id];
@@ -197,10 +214,10 @@ impl Seating {
         })
     }
 
-    fn between(&self, first: Seat, second: Seat) -> Option<Clash> {
+    fn between(&self, first: Placement, second: Placement) -> Option<Clash> {
         let scene = &*self.scene;
         if let Some(id) = self.broken_tie(first, second) {
-            let [a, b] = [first, second].map(|seat| scene.function.reg_text(seat.vreg));
+            let [a, b] = [first, second].map(|placement| scene.function.reg_text(placement.vreg));
             let sentence = format!("{} ties `{a}` to `{b}`, so they must be in the same register.", scene.describe(id));
             let choices = vec![first.id(scene), second.id(scene)];
             let conflict = Conflict { choices, sentence, instruction: Some(scene.public_id(id)) };
@@ -213,19 +230,23 @@ impl Seating {
     }
 
     /// With a physical register that the code names, or with a call.
-    fn with_code(&self, seat: Seat) -> Option<Clash> {
+    fn with_code(&self, placement: Placement) -> Option<Clash> {
         let (function, Scene { units, liveness, .. }) = (&self.scene.function, &*self.scene);
-        self.claims(seat).into_iter().find_map(|Claim { part, place, units: taken, range }| {
+        self.claims(placement).into_iter().find_map(|Claim { part, place, units: taken, range }| {
             let named = taken.iter().filter_map(|&unit| first_overlap(range, units.range(unit))).min();
-            let call = units.masks_within(range).find(|(_, mask)| mask.clobbers(&function.target, seat.reg));
+            let call = units.masks_within(range).find(|(_, mask)| mask.clobbers(&function.target, placement.reg));
             let (slot, obstacle) = (named.map(|slot| (slot, "the code itself keeps a value there")))
                 .or(call.map(|&(slot, _)| (slot, "a call overwrites it")))?;
             let (place, when) = (function.reg_text(place), liveness.slots.text(slot));
-            Some(self.clash(&[(seat, &part)], slot, format!("`{part}` cannot be in `{place}`: {obstacle} at {when}.")))
+            Some(self.clash(
+                &[(placement, &part)],
+                slot,
+                format!("`{part}` cannot be in `{place}`: {obstacle} at {when}."),
+            ))
         })
     }
 
-    fn clash(&self, parts: &[(Seat, &str)], slot: Slot, sentence: String) -> Clash {
+    fn clash(&self, parts: &[(Placement, &str)], slot: Slot, sentence: String) -> Clash {
         let scene = &*self.scene;
         let at = scene.liveness.slots.inst_at(slot);
         let reasons = match at {
@@ -233,14 +254,14 @@ impl Seating {
                 vec![format!("{} is early-clobber: it writes its result while it still reads.", scene.describe(id))]
             }
             Some(id) => {
-                let of_part = |&(seat, part): &(Seat, &str)| {
-                    accounts(scene, seat.vreg.into(), id).into_iter().find(|account| account.part == part)
+                let of_part = |&(placement, part): &(Placement, &str)| {
+                    accounts(scene, placement.vreg.into(), id).into_iter().find(|account| account.part == part)
                 };
                 parts.iter().filter_map(of_part).map(|account| account.sentence).collect()
             }
             None => Vec::new(),
         };
-        let choices = parts.iter().map(|(seat, _)| seat.id(scene)).collect();
+        let choices = parts.iter().map(|(placement, _)| placement.id(scene)).collect();
         Clash { conflict: Conflict { choices, sentence, instruction: at.map(|id| scene.public_id(id)) }, reasons }
     }
 }

@@ -4,7 +4,7 @@ use lanescope_mir::{InstId, RegOperand};
 use lanescope_pass::Decision;
 use lanescope_passes::coalescer::{Coalescing, JoinObstacle};
 
-use super::{Puzzle, Ruling, accounts};
+use super::{MarkedChoice, PosedExercise, accounts};
 use crate::naming;
 use crate::{Choice, Mistake, Phrase, Shot};
 use lanescope_view::Session;
@@ -12,12 +12,12 @@ use lanescope_view::{Moment, Scene};
 
 const PASS: &str = "register-coalescer";
 
-pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
+pub fn pose(session: &mut Session, copy: &Phrase) -> Result<PosedExercise, Mistake> {
     let step = naming::step_named(session, &Phrase { text: PASS.to_owned(), line: copy.line })?;
     let before = naming::scene_for(session, (step - 1).into(), copy)?;
     let (function, id) = (&before.function, copy.instruction_in(&before)?);
     let ends = function[id].defs().next().zip(function[id].regs().find(|operand| operand.is_use()));
-    let Some((destination, source)) = ends.filter(|_| function[id].is_copy_like()) else {
+    let (true, Some((destination, source))) = (function[id].is_copy_like(), ends) else {
         return Err(copy.mistake(format!("{} is not a copy", before.describe(id))));
     };
     let Some(record) = &session.run.stages[step].record else {
@@ -59,15 +59,18 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<Puzzle, Mistake> {
 
     let [from, to] = [source, destination].map(|operand| function.part_text(operand.reg, operand.sub));
     let prompt = format!("Can `{from}` and `{to}` become one register, so that {} goes?", before.describe(id));
-    let ruling =
-        |(label, says_joined)| Ruling { choice: Choice::plain(label), is_right: says_joined == is_joined, why: None };
+    let marked = |(label, says_joined)| MarkedChoice {
+        choice: Choice::plain(label),
+        is_right: says_joined == is_joined,
+        why: None,
+    };
     let opening = Shot { instructions: vec![before.public_id(id)], ..Shot::at((step - 1).into()) };
     let reveal = Shot {
         register: decision.and_then(|decision| Some(after.reg_text(*decision.reason.regs().first()?))),
         instructions,
         ..Shot::at(Moment { step, decisions: index.map(|index| index + 1) })
     };
-    Ok(Puzzle::one_of(prompt, [("Yes", true), ("No", false)].map(ruling).into(), outcome, opening, reveal))
+    Ok(PosedExercise::one_of(prompt, [("Yes", true), ("No", false)].map(marked).into(), outcome, opening, reveal))
 }
 
 /// Goes through the defs of one end at which the other is live.

@@ -4,13 +4,13 @@ use lanescope_mir::VReg;
 use lanescope_pass::Decision;
 use lanescope_regalloc::AllocationReason;
 
-use super::{Puzzle, Ruling};
+use super::{MarkedChoice, PosedExercise};
 use crate::naming;
 use crate::{Choice, Mistake, Phrase, Shot};
 use lanescope_view::Session;
 use lanescope_view::{Moment, Scene};
 
-pub fn pose(session: &mut Session, register: &Phrase) -> Result<Puzzle, Mistake> {
+pub fn pose(session: &mut Session, register: &Phrase) -> Result<PosedExercise, Mistake> {
     let first = session.run.stages.iter().enumerate().find_map(|(step, stage)| {
         let record = stage.record.as_ref()?;
         let function = &record.version.snapshot.function;
@@ -30,11 +30,14 @@ pub fn pose(session: &mut Session, register: &Phrase) -> Result<Puzzle, Mistake>
     let scene = naming::scene_for(session, moment, register)?;
     let function = &scene.function;
     let wanted = scene.machine.allocation_order(function.class(evictor));
-    let ruling = |vreg| {
-        let held = scene.allocation.assigned[vreg].filter(|_| !function.is_unused(vreg))?;
+    let marked = |vreg| {
+        if function.is_unused(vreg) {
+            return None;
+        }
+        let held = scene.allocation.assigned[vreg]?;
         let is_right = victims.contains(&vreg);
         let detail = Some(format!("in {}, weight {}", function.reg_text(held), weight_text(&scene, vreg)));
-        wanted.iter().any(|&reg| function.target.overlap(reg, held)).then(|| Ruling {
+        wanted.iter().any(|&reg| function.target.overlap(reg, held)).then(|| MarkedChoice {
             choice: Choice { detail, ..Choice::plain(function.reg_text(vreg)) },
             is_right,
             why: (!is_right).then(|| why_spared(&scene, vreg, evictor, &victims)),
@@ -48,7 +51,7 @@ pub fn pose(session: &mut Session, register: &Phrase) -> Result<Puzzle, Mistake>
     let shot = |decisions| Shot { register: Some(register.text.clone()), ..Shot::at(Moment { step, decisions }) };
     // The decision after the evictions gives the register away.
     let (opening, reveal) = (shot(Some(index)), shot(Some(index + victims.len() + 1)));
-    Ok(Puzzle::one_of(prompt, function.vregs().filter_map(ruling).collect(), outcome, opening, reveal))
+    Ok(PosedExercise::one_of(prompt, function.vregs().filter_map(marked).collect(), outcome, opening, reveal))
 }
 
 /// Who evicts, and whom.

@@ -4,14 +4,14 @@ use lanescope_mir::Reg;
 use lanescope_pass::Role;
 use lanescope_view::DecisionView;
 
-use super::{Puzzle, Ruling};
+use super::{MarkedChoice, PosedExercise};
 use crate::{Choice, Shot};
 use lanescope_view::Moment;
 use lanescope_view::{Session, VerdictKind, VerdictView};
 
 const NONE: &str = "None of them";
 
-pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
+pub fn pose(session: &mut Session, moment: Moment) -> PosedExercise {
     let scene = session.scene(0.into()).expect("the input can always be shown");
     let steps: Vec<_> = (1..session.run.steps_run()).filter(|&step| session.run.version(step).is_ok()).collect();
     let verdicts: Vec<_> = steps.iter().filter_map(|&step| Some((step, session.check(step).ok()??))).collect();
@@ -33,14 +33,14 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
         session.run.stages[step].role() != Some(Role::Analysis) && (changes_code(step) || !decisions(step).is_empty())
     };
     let suspects = steps.iter().copied().filter(|&step| is_guilty(step) || did_something(step));
-    let ruling = |step: usize| {
+    let marked = |step: usize| {
         let name = &session.run.stages[step].name;
         let verdict = verdicts.iter().find(|(judged, _)| judged == session.run.group_of(step).end());
-        let why = verdict.filter(|_| !is_guilty(step)).map(|(_, verdict)| acquittal(name, verdict));
-        Ruling { choice: Choice::plain(name), is_right: is_guilty(step), why }
+        let why = if is_guilty(step) { None } else { verdict.map(|(_, verdict)| why_not(name, verdict)) };
+        MarkedChoice { choice: Choice::plain(name), is_right: is_guilty(step), why }
     };
-    let none = Ruling { choice: Choice::plain(NONE), is_right: fault.is_none(), why: None };
-    let rulings = suspects.map(ruling).chain([none]).collect();
+    let none = MarkedChoice { choice: Choice::plain(NONE), is_right: fault.is_none(), why: None };
+    let marked_choices = suspects.map(marked).chain([none]).collect();
 
     let (outcome, reveal) = match fault {
         Some((step, finding)) => {
@@ -65,10 +65,11 @@ pub fn pose(session: &mut Session, moment: Moment) -> Puzzle {
         None => (vec!["The checker finds no fault in any pass.".to_owned()], Shot::at(moment)),
     };
     let prompt = "Which pass is the first to make the code wrong?".to_owned();
-    Puzzle::one_of(prompt, rulings, outcome, Shot::at(moment), reveal)
+    PosedExercise::one_of(prompt, marked_choices, outcome, Shot::at(moment), reveal)
 }
 
-fn acquittal(pass: &str, verdict: &VerdictView) -> String {
+/// Why the pass is not the answer.
+fn why_not(pass: &str, verdict: &VerdictView) -> String {
     match verdict.kind {
         VerdictKind::Proved => format!("The checker proves that `{pass}` keeps what the code does."),
         VerdictKind::Tested => format!("`{pass}` keeps what the code does on every input that the checker tries."),

@@ -9,11 +9,11 @@ mod live;
 use lanescope_mir::{InstId, Reg};
 
 use super::{Choice, ChoiceGroup, Conflict, Exercise, Grade, Mistake, Question, Shot};
-use assign::Seating;
+use assign::Assignment;
 use lanescope_view::Session;
 use lanescope_view::{LaneState, Moment, Scene};
 
-pub struct Puzzle {
+pub struct PosedExercise {
     pub question: Question,
     /// What is shown with the question.
     pub opening: Shot,
@@ -23,21 +23,21 @@ pub struct Puzzle {
 
 enum Key {
     /// The answer must have all the right choices, and no other.
-    AllOf(Vec<Ruling>),
+    AllOf(Vec<MarkedChoice>),
     /// Any one right choice will do. The sentences explain the outcome, whatever was chosen.
-    OneOf(Vec<Ruling>, Vec<String>),
-    Seating(Seating),
+    OneOf(Vec<MarkedChoice>, Vec<String>),
+    Assignment(Assignment),
 }
 
 /// Whether a choice is right, and what there is to say about it.
-struct Ruling {
+struct MarkedChoice {
     choice: Choice,
     is_right: bool,
     why: Option<String>,
 }
 
 /// `moment` is the one that the lesson's step names. An exercise about a decision finds its own.
-pub fn pose(session: &mut Session, exercise: &Exercise, moment: Moment) -> Result<Puzzle, Mistake> {
+pub fn pose(session: &mut Session, exercise: &Exercise, moment: Moment) -> Result<PosedExercise, Mistake> {
     match exercise {
         Exercise::Live { registers, after } => live::pose(session, moment, registers, after),
         Exercise::Coalesce { copy } => coalesce::pose(session, copy),
@@ -47,43 +47,50 @@ pub fn pose(session: &mut Session, exercise: &Exercise, moment: Moment) -> Resul
     }
 }
 
-impl Puzzle {
-    fn one_of(prompt: String, rulings: Vec<Ruling>, outcome: Vec<String>, opening: Shot, reveal: Shot) -> Self {
-        let choices = rulings.iter().map(|ruling| ruling.choice.clone()).collect();
+impl PosedExercise {
+    fn one_of(
+        prompt: String,
+        marked_choices: Vec<MarkedChoice>,
+        outcome: Vec<String>,
+        opening: Shot,
+        reveal: Shot,
+    ) -> Self {
+        let choices = marked_choices.iter().map(|marked| marked.choice.clone()).collect();
         let groups = vec![ChoiceGroup { label: String::new(), takes_many: false, choices }];
         Self {
             question: Question { prompt, groups, way_out: None },
             opening,
             reveal,
-            key: Key::OneOf(rulings, outcome),
+            key: Key::OneOf(marked_choices, outcome),
         }
     }
 
     pub fn grade(&self, answer: &[String]) -> Grade {
-        let is_chosen = |ruling: &Ruling| answer.contains(&ruling.choice.id);
-        let right_ones = |rulings: &[Ruling]| -> Vec<_> {
-            rulings.iter().filter(|ruling| ruling.is_right).map(|ruling| ruling.choice.id.clone()).collect()
+        let is_chosen = |marked: &MarkedChoice| answer.contains(&marked.choice.id);
+        let right_ones = |marked_choices: &[MarkedChoice]| -> Vec<_> {
+            marked_choices.iter().filter(|marked| marked.is_right).map(|marked| marked.choice.id.clone()).collect()
         };
         let (is_right, solution, explanations) = match &self.key {
-            Key::AllOf(rulings) => {
-                let is_misjudged = |ruling: &Ruling| is_chosen(ruling) != ruling.is_right;
-                let is_right = !rulings.iter().any(is_misjudged);
-                let explained = rulings.iter().filter(|ruling| is_right || is_misjudged(ruling));
-                (is_right, right_ones(rulings), explained.filter_map(|ruling| ruling.why.clone()).collect())
+            Key::AllOf(marked_choices) => {
+                let is_misjudged = |marked: &MarkedChoice| is_chosen(marked) != marked.is_right;
+                let is_right = !marked_choices.iter().any(is_misjudged);
+                let explained = marked_choices.iter().filter(|marked| is_right || is_misjudged(marked));
+                (is_right, right_ones(marked_choices), explained.filter_map(|marked| marked.why.clone()).collect())
             }
-            Key::OneOf(rulings, outcome) => {
-                let solution = right_ones(rulings);
-                let own = rulings.iter().filter(|ruling| is_chosen(ruling)).filter_map(|ruling| ruling.why.clone());
+            Key::OneOf(marked_choices, outcome) => {
+                let solution = right_ones(marked_choices);
+                let own =
+                    marked_choices.iter().filter(|marked| is_chosen(marked)).filter_map(|marked| marked.why.clone());
                 let explanations = own.chain(outcome.iter().cloned()).collect();
                 (matches!(answer, [only] if solution.contains(only)), solution, explanations)
             }
-            Key::Seating(seating) => seating.grade(answer),
+            Key::Assignment(assignment) => assignment.grade(answer),
         };
         Grade { is_right, solution, explanations, shot: self.reveal.clone() }
     }
 
     pub fn conflicts(&self, answer: &[String]) -> Vec<Conflict> {
-        if let Key::Seating(seating) = &self.key { seating.conflicts(answer) } else { Vec::new() }
+        if let Key::Assignment(assignment) = &self.key { assignment.conflicts(answer) } else { Vec::new() }
     }
 }
 

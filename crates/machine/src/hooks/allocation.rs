@@ -18,6 +18,9 @@ pub trait Allocation {
     /// Adds to or reorders the registers that the copies of `vreg` suggest: LLVM's `getRegAllocationHints`.
     fn adjust_hints(&self, _function: &Function, _vreg: VReg, _hints: &mut Hints) {}
 
+    /// Gives a function from a dump the preferred registers that `llc`'s earlier passes would have set.
+    fn restore_hints(&self, _function: &mut Function) {}
+
     /// Whether no store can follow this terminator, so that its result cannot be spilled.
     fn is_unspillable_terminator(&self, _target: &Target, _inst: &Inst) -> bool {
         false

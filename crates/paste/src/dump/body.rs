@@ -55,7 +55,7 @@ impl<'a> Draft<'a> {
             notes.repaired("the dump syntax from before 2018 is read as today's");
         }
         let fixed_objects = heading.unwrap_or_default().iter().filter(|line| line.contains("fi#-")).count();
-        let (mut block, mut in_old_bundle) = (None, false);
+        let (mut block, mut in_old_bundle, mut beside_brace) = (None, false, None);
         for &original in lines {
             let (margin, line) = split_margin(original);
             if line.is_empty() || line.starts_with([';', '#']) || line.starts_with("Irreducible loop header") {
@@ -86,8 +86,11 @@ impl<'a> Draft<'a> {
                     Cow::Owned(respelt) => respelt.into(),
                     Cow::Borrowed(_) => text,
                 };
-                if !shape::is_list(&text) && text != "}" {
-                    draft.margins.insts.push(margin);
+                // LLVM prints the number of the instruction after a bundle beside the closing brace.
+                if text == "}" {
+                    beside_brace = margin;
+                } else if !shape::is_list(&text) {
+                    draft.margins.insts.push(margin.or(beside_brace.take()));
                 }
                 draft.references.note(&text, block);
                 draft.lines.push((line, text));

@@ -77,11 +77,7 @@ impl Invocation {
         }
         let is_in_llc = |stage: &&Stage| stage.our_pass.is_none_or(|pass| pass.in_llc);
         let is_for_llc = flags.iter().all(Flag::is_in_llc) && stages.iter().all(is_in_llc);
-        // Some of llc's choices follow the numbers of the registers, which it takes from their order in the file.
-        let mut function = before.function().clone();
-        if run.stages[last].is_dump() {
-            function.order_vregs_by_number();
-        }
+        let function = if run.stages[last].is_dump() { before.as_llc_had_it() } else { before.function().clone() };
         Ok(Self { input: print(run, &function), before, flags, is_for_llc, caveat: None })
     }
 

@@ -59,8 +59,7 @@ impl History {
             self.indexes = numberings.last().map(|packed| (first - 1, IndexList::new(dump.function(), packed)));
         }
 
-        let mut read = dump.function().clone();
-        read.order_vregs_by_number();
+        let read = dump.as_llc_had_it();
         let knows_kills = knows_kills(run, first);
         let fresh = |function: &Function, numbering: Option<&Numbering>, lineage| {
             let mut snapshot = Snapshot::new(function.clone());

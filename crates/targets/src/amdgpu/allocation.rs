@@ -8,6 +8,10 @@ use lanescope_target::{Opcode, OpcodeFlags, Target};
 use super::{Amdgpu, SALU, VALU, is_exec};
 
 impl Allocation for Amdgpu {
+    fn restore_hints(&self, function: &mut Function) {
+        super::vcc_hints::restore(function);
+    }
+
     /// A whole-wave register has values in the inactive lanes too.
     fn split_copy_opcode(&self, function: &Function, vreg: VReg) -> Opcode {
         let is_whole_wave = function[vreg].flags.iter().any(|flag| &**flag == "WWM_REG");

@@ -12,6 +12,7 @@ mod scalar_spills;
 mod semantics;
 mod spilling;
 mod two_address;
+mod vcc_hints;
 mod wave;
 mod whole_wave;
 

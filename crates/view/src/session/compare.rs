@@ -104,7 +104,7 @@ impl Session {
             else {
                 break;
             };
-            let is_lowered = self.run.stages[step].pass == "postrapseudos";
+            let unlowered = if self.run.stages[step].pass == "postrapseudos" { last } else { None };
             steps.push(ComparedStep {
                 step: counterpart,
                 name: other.run.stages[counterpart].name.clone(),
@@ -113,8 +113,8 @@ impl Session {
                 } else {
                     differs(&ours, &theirs)
                 },
-                ours: costs(&ours, last.filter(|_| is_lowered).map(|last| last.ours)),
-                theirs: costs(&theirs, last.filter(|_| is_lowered).map(|last| last.theirs)),
+                ours: costs(&ours, unlowered.map(|last| last.ours)),
+                theirs: costs(&theirs, unlowered.map(|last| last.theirs)),
             });
         }
         self.other = Some(other.into());

@@ -20,9 +20,11 @@ pub fn complaints(Version { snapshot, lineage, reported, .. }: &Version) -> Vec<
     let of_intervals = reported.intervals.iter().filter_map(|interval| {
         let (difference, slots) = (interval.differences.first()?, snapshot.slots.as_ref()?);
         let register = function.reg_text(interval.vreg);
-        let lanes = match function[interval.vreg].class().filter(|_| difference.lanes != LaneMask::ALL) {
-            Some(class) => format!("{} of {register}", function.target.describe_lanes(class, difference.lanes)),
-            None => register.clone(),
+        let lanes = match function[interval.vreg].class() {
+            Some(class) if difference.lanes != LaneMask::ALL => {
+                format!("{} of {register}", function.target.describe_lanes(class, difference.lanes))
+            }
+            _ => register.clone(),
         };
         let span = format!("[{},{})", slots.text(difference.start), slots.text(difference.end));
         let message = match difference.only_in {
