@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { InputError, type Run, runPasses } from "lanescope-web";
+import { compare, InputError, type Run, replay, runPasses, spills } from "lanescope-web";
 
 const read = (path: string) => readFileSync(join(process.argv[2] as string, path));
 const example = (name: string) => read(`web/examples/${name}.mir`).toString();
@@ -62,6 +62,20 @@ test("flags, a function, a second text and a pack can be given", async () => {
   assert.ok(guilty(await runPasses(NEON, { after: NEON.replace("%5.qsub0", "%5.qsub1") })));
 });
 
+test("logs are reported on", async () => {
+  const log = (name: string) => read(`web/examples/logs/${name}.log`).toString();
+  const [mix] = (await spills(log("mix-22"))).functions;
+  assert.deepEqual([mix?.name, mix?.stores, mix?.reloads], ["mix", 1, 1]);
+  assert.equal(mix?.loops[0]?.sites[0]?.kind, "reload");
+
+  const [replayed] = (await replay(log("mix-22"), { function: "mix" })).functions;
+  assert.ok(replayed?.steps.find(({ pass }) => pass === "greedy")?.isSame);
+  await assert.rejects(replay(NEON), /not a log/);
+
+  const [changed] = (await compare(log("splat-19"), log("splat-22"))).functions;
+  assert.deepEqual([changed?.firstDifference, changed?.old.reloads, changed?.new.reloads], ["greedy", 1, 0]);
+});
+
 test("bad input is refused with its cause and place, and the next run works", async () => {
   const refused = (pattern: RegExp) => (error: unknown) => error instanceof InputError && pattern.test(error.message);
   await assert.rejects(runPasses(x86("f", 1).replace("COPY", "COPY ,"), { flags: X86 }), refused(/^7:\d+: /));
@@ -70,8 +84,8 @@ test("bad input is refused with its cause and place, and the next run works", as
   await assert.rejects(runPasses(NEON, { function: "swap" }), refused(/no function 'swap', only swap_channels/));
   await assert.rejects(runPasses(NEON, { pack: new Uint8Array(9) }), refused(/pack/));
 
-  const starved = await runPasses(NEON, { flags: ["-stress-regalloc=1", "-O9"] });
-  assert.ok(starved.notes.some(({ message }) => message.includes("-O9")));
+  const starved = await runPasses(NEON, { flags: ["-stress-regalloc=1", "-debug-only=regalloc"] });
+  assert.ok(starved.notes.some(({ message }) => message.includes("-debug-only")));
   assert.equal(starved.steps.at(-1)?.name, "greedy");
   assert.throws(() => starved.mir(), /^Error: greedy failed: /);
 });
