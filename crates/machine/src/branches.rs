@@ -30,7 +30,8 @@ pub enum CallFrameEdge {
 
 fn destination(branch: &Inst) -> Option<BlockId> {
     let mut blocks = branch.operands.iter().filter_map(Operand::block);
-    blocks.next().filter(|_| blocks.next().is_none())
+    let (only, None) = (blocks.next(), blocks.next()) else { return None };
+    only
 }
 
 fn aimed_at(mut branch: Inst, block: BlockId) -> Inst {

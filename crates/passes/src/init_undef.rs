@@ -81,7 +81,10 @@ fn define_before(function: &mut Function, user: InstId, opcode: Opcode, class: C
 fn name_passthru(function: &mut Function, id: InstId) -> Option<Initialization> {
     let inst = &function[id];
     let index = usize::from(inst.reg_at(0).filter(|result| result.is_def())?.tied?);
-    let class = inst.operand_class(&function.target, index).filter(|_| inst.reg(index).reg == Reg::None)?;
+    if inst.reg(index).reg != Reg::None {
+        return None;
+    }
+    let class = inst.operand_class(&function.target, index)?;
     let vreg = define_before(function, id, Opcode::IMPLICIT_DEF, class, &[]);
     function.edit(id, |inst| inst.reg_mut(index).reg = vreg.into());
     Some(Initialization::PassthruMadeExplicit { vreg })

@@ -66,16 +66,21 @@ fn source(inst: &Inst) -> &RegOperand {
 }
 
 fn physical_copy(pack: &Pack, inst: &Inst) -> Option<PhysicalCopy> {
-    let result = inst.reg_at(0).filter(|_| inst.is_copy_like())?.reg.phys()?;
+    if !inst.is_copy_like() {
+        return None;
+    }
+    let result = inst.reg_at(0)?.reg.phys()?;
     let to = if inst.is_copy() { result } else { pack.sub_reg(result, inst.sub_reg_index(3))? };
     Some(PhysicalCopy { to, from: source(inst).reg.phys()?, kills: source(inst).is_kill() })
 }
 
 fn needless(inst: &Inst, copy: PhysicalCopy) -> Option<NeedlessCopy> {
-    match () {
-        () if inst.all_defs_are_dead() => Some(NeedlessCopy::ResultIsDead),
-        () if source(inst).is_undef() => Some(NeedlessCopy::SourceIsUndefined),
-        () => (copy.to == copy.from).then_some(NeedlessCopy::AlreadyInPlace),
+    if inst.all_defs_are_dead() {
+        Some(NeedlessCopy::ResultIsDead)
+    } else if source(inst).is_undef() {
+        Some(NeedlessCopy::SourceIsUndefined)
+    } else {
+        (copy.to == copy.from).then_some(NeedlessCopy::AlreadyInPlace)
     }
 }
 

@@ -32,8 +32,8 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             function.remove(id);
             context.decide(id, || Undefined::ImplicitDefDissolved { reg, readers: readers.len() })?;
 
-            for reader in readers.into_iter().filter(|_| reg.is_virt()) {
-                if moves_nothing(&function[reader]) {
+            for reader in readers {
+                if reg.is_virt() && moves_nothing(&function[reader]) {
                     let undefined = Inst::implicit_def(&function.target, Reg::None).located_at(&function[reader]);
                     function.edit(reader, |inst| *inst = with_result(undefined, *inst.reg(0)));
                     pending.push(reader);

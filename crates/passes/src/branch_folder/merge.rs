@@ -94,10 +94,14 @@ impl Folder<'_, '_> {
 
     fn time_before_tail(&self, ending: &Ending, length: usize) -> usize {
         let start = ending.tail_start(self.function, length);
-        let time = |inst: &Inst| match () {
-            () if inst.is_call() => 10,
-            () if inst.may_load() || inst.may_store() => 2,
-            () => usize::from(!inst.is_position()),
+        let time = |inst: &Inst| {
+            if inst.is_call() {
+                10
+            } else if inst.may_load() || inst.may_store() {
+                2
+            } else {
+                usize::from(!inst.is_position())
+            }
         };
         code(self.function, ending.block).take_while(|&id| id != start).map(|id| time(&self.function[id])).sum()
     }
@@ -105,7 +109,7 @@ impl Folder<'_, '_> {
     /// Moves everything from `start` on to a new block, which `block` falls into.
     fn split(&mut self, block: BlockId, start: InstId, join: Option<BlockId>) -> BlockId {
         // A tail that only leads to the join is likely to become part of it.
-        let namesake = join.filter(|_| self.function[block].successors().len() == 1).unwrap_or(block);
+        let namesake = if self.function[block].successors().len() == 1 { join.unwrap_or(block) } else { block };
         let tail = self.function.add_block_after(block);
         self.function[tail].name = self.function[namesake].name.clone();
         self.rank[tail] = self.function.block_capacity();

@@ -52,7 +52,7 @@ impl Folder<'_, '_> {
                 && self.exit(from).is_some_and(|exit| exit.destinations().any(|to| to == block))
         };
         if let Some(from) = self.function[block].predecessors().iter().copied().find(welcomes) {
-            if let Some(next) = self.next(block).filter(|_| falls) {
+            if falls && let Some(next) = self.next(block) {
                 self.machine.append_jump(self.function, block, next);
             }
             return self.relocate(block, from, Placement::AfterPredecessor(from));

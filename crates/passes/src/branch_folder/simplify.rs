@@ -153,11 +153,10 @@ impl Folder<'_, '_> {
 
     fn bypass_jump(&mut self, previous: BlockId, block: BlockId) -> Visited {
         let jump = self.exit(block).and_then(|exit| exit.jump).map(|(jump, _)| jump);
-        let Some(to) =
-            self.only_destination(block).filter(|_| jump.is_some() && code(self.function, block).next() == jump)
-        else {
+        let Some(to) = self.only_destination(block) else { return Ok(Visit::Unchanged) };
+        if jump.is_none() || code(self.function, block).next() != jump {
             return Ok(Visit::Unchanged);
-        };
+        }
         if self.can_fall_through(previous) {
             let Some(exit) = self.exit(previous) else { return Ok(Visit::Unchanged) };
             if exit.jump.is_none() {

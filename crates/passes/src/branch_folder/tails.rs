@@ -72,7 +72,9 @@ impl Folder<'_, '_> {
                 let mut endings = Vec::new();
                 for from in self.function[join].predecessors().to_vec() {
                     self.drop_jump_to_next(from)?;
-                    if let Some(ending) = self.ending(from, join).filter(|_| endings.len() < CROWD) {
+                    if endings.len() < CROWD
+                        && let Some(ending) = self.ending(from, join)
+                    {
                         endings.push(self.line_up(ending, join)?);
                     }
                 }
@@ -113,14 +115,14 @@ impl Folder<'_, '_> {
             true => Some(self.machine.same_tests(self.function, &exit)),
             false => self.machine.opposite_tests(self.function, &exit, join),
         };
-        let (tests, taken, jump) = match towards_join.filter(|_| elsewhere == next && next != Some(join)) {
-            Some(tests) => (tests, Some(join), None),
-            None => (ending.tests.clone(), elsewhere, Some(join).filter(|&join| next != Some(join))),
+        let (tests, taken, jump) = match towards_join {
+            Some(tests) if elsewhere == next && next != Some(join) => (tests, Some(join), None),
+            _ => (ending.tests.clone(), elsewhere, Some(join).filter(|&join| next != Some(join))),
         };
         self.machine.rewrite_exit(self.function, block, &exit, tests, jump);
         ending.jump = self.exit(block).and_then(|exit| exit.jump).map(|(jump, _)| jump);
 
-        if let Some(taken) = taken.filter(|_| taken != exit.taken) {
+        if let Some(taken) = taken.filter(|&taken| Some(taken) != exit.taken) {
             let because = if jump.is_some() { Reversal::LinesUpTails(join) } else { Reversal::FallsThrough };
             self.decide(exit.tests[0], BranchFolding::TestReversed { block, taken, because })?;
         }

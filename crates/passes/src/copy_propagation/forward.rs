@@ -47,7 +47,9 @@ impl Walk<'_, '_> {
                 None => return self.remove_redundant(id, copy, earlier),
             }
         }
-        if let Some(copy) = self.rules.self_move(self.function, id).filter(|_| !self.is_frame_code(id)) {
+        if let Some(copy) = self.rules.self_move(self.function, id)
+            && !self.is_frame_code(id)
+        {
             match self.rules.reader_of_zeroes(self.function, id, copy) {
                 Some(wider) => self.decide(id, CopyPropagation::KeptForZeroing { to: copy.to, wider })?,
                 None => {
@@ -61,7 +63,9 @@ impl Walk<'_, '_> {
 
         // An early-clobber result is written while the sources are still being read, so none may move to it.
         for (reg, operand) in self.operands(id, RegOperand::is_early_clobber) {
-            self.tracker.read(self.function.target.units(reg).filter(|_| operand.tied.is_some()));
+            if operand.tied.is_some() {
+                self.tracker.read(self.function.target.units(reg));
+            }
             self.tracker.write(reg);
         }
         if !self.function.is_bundled(id) {

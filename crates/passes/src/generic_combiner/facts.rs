@@ -71,9 +71,10 @@ impl Facts {
     /// Works out the results of `id` from what is known of its operands.
     pub fn learn(&mut self, function: &Function, id: InstId) {
         for vreg in function[id].defs().filter_map(|def| def.reg.virt()) {
-            let Some(ty) = function.generic_type(vreg).filter(|_| function.only_def(vreg) == Some(id)) else {
+            let Some(ty) = function.generic_type(vreg) else { continue };
+            if function.only_def(vreg) != Some(id) {
                 continue;
-            };
+            }
             let operation = Operation::new(self, function, id);
             let unknown = Element { is_guaranteed: false, value: Value::AtMost(ty.ones()) };
             let element = |index| operation.as_ref().and_then(|operation| operation.element(index)).unwrap_or(unknown);
@@ -108,7 +109,10 @@ impl<'a> Operation<'a> {
     }
 
     fn source(&self, position: usize) -> Option<&'a [Element]> {
-        let vreg = vreg_at(self.inst, position).filter(|_| !self.inst.reg(position).is_undef())?;
+        let vreg = vreg_at(self.inst, position)?;
+        if self.inst.reg(position).is_undef() {
+            return None;
+        }
         Some(self.facts.of(vreg)).filter(|elements| !elements.is_empty())
     }
 
@@ -203,10 +207,10 @@ impl<'a> Operation<'a> {
             "G_INSERT_VECTOR_ELT" => (1, index),
             _ => return None,
         };
-        self.source(position)?
-            .get(at)
-            .copied()
-            .filter(|_| self.source_type(position).is_some_and(|ty| ty.bits == self.ty.bits))
+        if self.source_type(position)?.bits != self.ty.bits {
+            return None;
+        }
+        self.source(position)?.get(at).copied()
     }
 
     /// Just enough arithmetic to know that a shift amount or an index is in range.

@@ -44,7 +44,8 @@ impl Combiner<'_, '_> {
     /// Returns the new freezes.
     fn move_above_shuffle(&mut self, id: InstId, result: VReg, source: VReg) -> Result<Vec<InstId>, Halt> {
         // Another reader of the shuffle would gain nothing, and might lose a fold to the freeze.
-        let shuffle = self.def(source, "G_SHUFFLE_VECTOR").filter(|_| self.function.users(source).count() == 2);
+        let shuffle =
+            if self.function.users(source).count() == 2 { self.def(source, "G_SHUFFLE_VECTOR") } else { None };
         let Some((shuffle, mask)) =
             shuffle.and_then(|id| Some((id, self.function[id].operands.get(3)?.shuffle_mask()?)))
         else {

@@ -71,12 +71,16 @@ impl Combiner<'_, '_> {
             _ => return None,
         };
         let is_mask = |arm: VReg| sign_of.is_none() && arm == condition;
-        let (logic, inverts, arm) = match () {
-            () if is_mask(if_set) || facts.is_splat(if_set, ty.ones()) => (Logic::Or, false, if_clear),
-            () if is_mask(if_clear) || facts.is_splat(if_clear, 0) => (Logic::And, false, if_set),
-            () if facts.is_splat(if_clear, ty.ones()) => (Logic::Or, true, if_set),
-            () if facts.is_splat(if_set, 0) => (Logic::And, true, if_clear),
-            () => return None,
+        let (logic, inverts, arm) = if is_mask(if_set) || facts.is_splat(if_set, ty.ones()) {
+            (Logic::Or, false, if_clear)
+        } else if is_mask(if_clear) || facts.is_splat(if_clear, 0) {
+            (Logic::And, false, if_set)
+        } else if facts.is_splat(if_clear, ty.ones()) {
+            (Logic::Or, true, if_set)
+        } else if facts.is_splat(if_set, 0) {
+            (Logic::And, true, if_clear)
+        } else {
+            return None;
         };
         Some(Fold { result, ty, condition, sign_of, inverts, logic, arm })
     }

@@ -20,7 +20,7 @@ pub enum Origin {
 
 /// A physical register is no value: reading it later would need it kept, and unchanged.
 pub fn value_read(operand: &RegOperand) -> Option<Value> {
-    Some((operand.reg.virt()?, operand.sub)).filter(|_| !operand.is_undef())
+    if operand.is_undef() { None } else { Some((operand.reg.virt()?, operand.sub)) }
 }
 
 /// `def` is the only instruction that writes the register of `value`.
@@ -40,7 +40,8 @@ pub fn origin(function: &Function, machine: &Machine, def: InstId, value: Value)
 
 fn bitcast_source(function: &Function, inst: &Inst, (result, part): Value) -> Option<Value> {
     let mut sources = inst.uses().filter(|operand| operand.reg != Reg::None);
-    let source = value_read(sources.next()?).filter(|_| sources.next().is_none())?;
+    let (Some(only), None) = (sources.next(), sources.next()) else { return None };
+    let source = value_read(only)?;
     // A SUBREG_TO_REG counts on this very instruction to have cleared the upper bits.
     let is_extended = || function.users(result).any(|id| function[id].opcode() == Opcode::SUBREG_TO_REG);
     (part.is_whole() && inst.is_removable() && !is_extended()).then_some(source)
@@ -94,6 +95,9 @@ fn relative_to(function: &Function, value: Value, outer: SubReg) -> Option<SubRe
     if wanted == outer {
         return Some(SubReg::WHOLE);
     }
-    let whole = specimen(function, value).filter(|_| target.lanes(outer).covers(target.lanes(wanted)))?;
+    if !target.lanes(outer).covers(target.lanes(wanted)) {
+        return None;
+    }
+    let whole = specimen(function, value)?;
     target.index_of_part(target.sub_reg(whole, outer)?, target.sub_reg(whole, wanted)?)
 }

@@ -60,7 +60,8 @@ impl<'a> Search<'a> {
             // Unreachable code may copy in a circle, and the walk then ends on this entry.
             self.ends.insert((value, destination), None);
             visited.push(value);
-            match self.step(function, value).filter(|_| !self.stops_at(value)) {
+            let origin = if self.stops_at(value) { None } else { self.step(function, value) };
+            match origin {
                 Some(Origin::Value(source)) if !self.suits(function, source, destination) => value = source,
                 end => break end,
             }

@@ -83,10 +83,11 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         }
     }
     for vreg in lowering.undefined_sources {
-        function
-            .only_def(vreg)
-            .filter(|_| function.uses_of(vreg).next().is_none())
-            .inspect(|&def| function.remove(def));
+        if let Some(def) = function.only_def(vreg)
+            && function.uses_of(vreg).next().is_none()
+        {
+            function.remove(def);
+        }
     }
     function.properties.no_phis = true;
 
@@ -128,7 +129,7 @@ impl Lowering<'_> {
         if !inputs(&original).all(|input| is_undefined(function, input)) {
             let may_share = function[block].predecessors().iter().all(|&from| function[from].edges().len() > 1);
             let key: Vec<_> = inputs(&original).collect();
-            let known = self.carriers.get(&key).copied().filter(|_| may_share);
+            let known = if may_share { self.carriers.get(&key).copied() } else { None };
             let chosen = known.unwrap_or_else(|| function.new_vreg(function.class(result)));
             self.carriers.insert(key, chosen);
             (carrier, shared) = (Some(chosen), known.is_some());
@@ -151,9 +152,9 @@ impl Lowering<'_> {
             position.next = if early_reader.is_some() { position.next } else { function.previous(phi) };
         }
 
-        let mut served = FxHashSet::default();
-        for (input, carrier) in inputs(&original).rev().zip(carrier.filter(|_| !shared).into_iter().cycle()) {
-            if served.insert(input.from) {
+        if !shared && let Some(carrier) = carrier {
+            let mut served = FxHashSet::default();
+            for input in inputs(&original).rev().filter(|input| served.insert(input.from)) {
                 self.copy_input(function, input, is_undefined(function, input), carrier, block);
             }
         }

@@ -60,7 +60,7 @@ impl Accesses {
                     && !inst.memory.iter().any(MemoryOperand::is_ordered)
                     && !function.is_bundled(id)
                     && !machine.hooks.needs_own_slot(&machine.target, inst);
-                if let Some(&at) = positions.get(&object).filter(|_| !is_plain) {
+                if !is_plain && let Some(&at) = positions.get(&object) {
                     slots[at].obstacle.get_or_insert(id);
                 }
             }

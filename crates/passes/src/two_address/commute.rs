@@ -5,7 +5,7 @@ use lanescope_mir::{Function, InstId, Reg};
 
 use super::reason::{CommuteReason, TwoAddress};
 use super::ties::Tie;
-use super::trail::{Trail, dies_at, kills};
+use super::tracker::{Tracker, dies_at, kills};
 
 /// How many copies back to look for a loop-carried value.
 const CYCLE_LENGTH: usize = 3;
@@ -14,7 +14,7 @@ const CYCLE_LENGTH: usize = 3;
 pub(super) fn choose_source(
     function: &mut Function,
     machine: &Machine,
-    trail: &mut Trail,
+    tracker: &mut Tracker,
     id: InstId,
     tie: Tie,
 ) -> Vec<TwoAddress> {
@@ -27,11 +27,11 @@ pub(super) fn choose_source(
         let other_dies = dies_at(function, id, other, false);
         let because = match other_dies && !tied_dies {
             true => Some(CommuteReason::OtherDiesHere),
-            false => Choice { function, machine, trail, id, result, tied, other }.preference(),
+            false => Choice { function, machine, tracker, id, result, tied, other }.preference(),
         };
         let Some(because) = because else { continue };
         function.edit(id, |inst| *inst = swapped);
-        trail.origin(other).inspect(|&origin| trail.inherit(result, origin.into()));
+        tracker.origin(other).inspect(|&origin| tracker.inherit(result, origin.into()));
         tied_dies = other_dies;
         swaps.push(TwoAddress::Commuted { tied, other, because });
     }
@@ -41,7 +41,7 @@ pub(super) fn choose_source(
 struct Choice<'a> {
     function: &'a Function,
     machine: &'a Machine,
-    trail: &'a Trail,
+    tracker: &'a Tracker,
     id: InstId,
     result: Reg,
     tied: Reg,
@@ -62,8 +62,8 @@ impl Choice<'_> {
             return None;
         }
         // A source is good if it comes from the register that the result goes to, and bad if it comes from another.
-        let destination = self.trail.destination(self.result);
-        let merit = |source| match self.trail.origin(source).zip(destination) {
+        let destination = self.tracker.destination(self.result);
+        let merit = |source| match self.tracker.origin(source).zip(destination) {
             Some((from, to)) if self.function.target.overlap(from, to) => 1,
             Some(_) => -1,
             None => 0,
@@ -92,10 +92,10 @@ impl Choice<'_> {
         let steps = |defs: bool| {
             operands()
                 .filter(move |(.., operand)| operand.is_def() == defs)
-                .filter_map(|(id, ..)| self.trail.step_of(id))
+                .filter_map(|(id, ..)| self.tracker.step_of(id))
         };
         let (defined_at, first_read) = (steps(true).max().unwrap_or(0), steps(false).min());
-        History { defined_at, read_since: first_read > Some(defined_at) && first_read < self.trail.step_of(self.id) }
+        History { defined_at, read_since: first_read > Some(defined_at) && first_read < self.tracker.step_of(self.id) }
     }
 
     fn is_copied_from_result(&self, reg: Reg) -> bool {
@@ -104,7 +104,7 @@ impl Choice<'_> {
                 .function
                 .defs_of(reg.virt()?)
                 .map(|(id, ..)| id)
-                .filter(|&id| self.function.block_of(id) == self.trail.block);
+                .filter(|&id| self.function.block_of(id) == self.tracker.block);
             let def = defs.next().filter(|&first| defs.all(|id| id == first))?;
             Some(&self.function[def]).filter(|inst| inst.is_copy()).map(|copy| copy.reg(1).reg)
         };

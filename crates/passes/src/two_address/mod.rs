@@ -13,7 +13,7 @@ mod commute;
 mod reason;
 mod reorder;
 mod ties;
-mod trail;
+mod tracker;
 mod tuples;
 
 use lanescope_mir::{Function, InstId, Reg};
@@ -22,7 +22,7 @@ use lanescope_target::{Opcode, OpcodeFlags};
 
 use reason::TwoAddress;
 use ties::{SourceOrder, Tie};
-use trail::Trail;
+use tracker::Tracker;
 
 pub static PASS: Pass = Pass {
     name: "twoaddressinstruction",
@@ -41,8 +41,13 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let mut order = SourceOrder::default();
     for block in function.blocks().to_vec() {
         let mut cursor = function.first_inst(block);
-        let mut walk =
-            Walk { function, context, trail: Trail::new(block), order: &mut order, knows_kills: snapshot.knows_kills };
+        let mut walk = Walk {
+            function,
+            context,
+            tracker: Tracker::new(block),
+            order: &mut order,
+            knows_kills: snapshot.knows_kills,
+        };
         while let Some(id) = cursor {
             cursor = walk.visit(id)?;
         }
@@ -53,7 +58,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 struct Walk<'a, 'b> {
     function: &'a mut Function,
     context: &'a mut Context<'b>,
-    trail: Trail,
+    tracker: Tracker,
     order: &'a mut SourceOrder,
     knows_kills: bool,
 }
@@ -77,7 +82,7 @@ impl Walk<'_, '_> {
             (id, reason) = tuples::expand_sequence(self.function, id);
             self.context.decide(id, || reason)?;
         }
-        self.trail.enter(self.function, self.context.machine, id);
+        self.tracker.enter(self.function, self.context.machine, id);
 
         let ties = ties::unmet(self.function, id);
         if let &[tie] = &*ties
@@ -85,14 +90,14 @@ impl Walk<'_, '_> {
         {
             return Ok(resume);
         }
-        for reason in ties::copy_sources(self.function, &mut self.trail, self.order, id, self.knows_kills) {
+        for reason in ties::copy_sources(self.function, &mut self.tracker, self.order, id, self.knows_kills) {
             self.context.decide(id, || reason)?;
         }
         if self.function[id].opcode() == Opcode::INSERT_SUBREG {
             let reason = tuples::insertion_to_copy(self.function, id);
             self.context.decide(id, || reason)?;
         }
-        self.trail.leave(self.function, id);
+        self.tracker.leave(self.function, id);
         Ok(next)
     }
 
@@ -101,8 +106,8 @@ impl Walk<'_, '_> {
             return Ok(Attempt::StillTied);
         }
         let result = self.function[id].reg(tie.result).reg;
-        self.trail.look_ahead(self.function, self.context.machine, result);
-        let swaps = commute::choose_source(self.function, self.context.machine, &mut self.trail, id, tie);
+        self.tracker.look_ahead(self.function, self.context.machine, result);
+        let swaps = commute::choose_source(self.function, self.context.machine, &mut self.tracker, id, tie);
         let commuted = !swaps.is_empty();
         swaps.into_iter().try_for_each(|swap| self.context.decide(id, || swap))?;
         let source = self.function[id].reg(tie.source).reg;
@@ -115,8 +120,8 @@ impl Walk<'_, '_> {
             return self.reordered(id, source, last_reader, resume);
         }
         let wants_own_register = || {
-            !trail::dies_at(self.function, id, source, true)
-                || self.trail.changes_register(source, result, self.function)
+            !tracker::dies_at(self.function, id, source, true)
+                || self.tracker.changes_register(source, result, self.function)
         };
         if self.function[id].has(OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS)
             && wants_own_register()
@@ -125,22 +130,22 @@ impl Walk<'_, '_> {
             let (mut replacement, mut last) = (id, id);
             for inst in code {
                 let new = self.function.insert_before(id, inst);
-                self.trail.count(new);
+                self.tracker.count(new);
                 last = new;
                 replacement = if self.function[new].is_copy() { replacement } else { new };
             }
             self.function.substitute_debug_values(id, last);
             self.function.remove(id);
-            self.trail.separate(source, result);
+            self.tracker.separate(source, result);
             self.context.decide(id, || TwoAddress::MadeThreeAddress { source, replacement })?;
             return Ok(Attempt::ResumeAt(self.function.next(replacement)));
         }
         if may_reorder
-            && let Some(last_reader) = reorder::hoist_last_read(self.function, machine, &self.trail, id, source)
+            && let Some(last_reader) = reorder::hoist_last_read(self.function, machine, &self.tracker, id, source)
         {
             return self.reordered(id, source, last_reader, last_reader);
         }
-        if !commuted && self.function[id].may_load() && !trail::dies_at(self.function, id, source, true) {
+        if !commuted && self.function[id].may_load() && !tracker::dies_at(self.function, id, source, true) {
             self.unfold_load(id, tie)?;
         }
         Ok(Attempt::StillTied)
@@ -151,13 +156,13 @@ impl Walk<'_, '_> {
         let (machine, source) = (self.context.machine, self.function[id].reg(tie.source).reg);
         let Some([load, operation]) = machine.hooks.unfold_load(self.function, id) else { return Ok(()) };
         let load = self.function.insert_before(id, load);
-        self.trail.count_before(load, id);
+        self.tracker.count_before(load, id);
         let folded = self.function.edit(id, |inst| std::mem::replace(inst, operation));
-        let swaps = commute::choose_source(self.function, machine, &mut self.trail, id, tie);
+        let swaps = commute::choose_source(self.function, machine, &mut self.tracker, id, tie);
         if !self.function[id].reg(tie.source).is_kill() {
             self.function.remove(load);
             self.function.edit(id, |inst| *inst = folded);
-            self.trail.uncount_before(load, id);
+            self.tracker.uncount_before(load, id);
             return Ok(());
         }
         self.context.decide(id, || TwoAddress::LoadUnfolded { source, load })?;
@@ -165,8 +170,8 @@ impl Walk<'_, '_> {
     }
 
     fn reordered(&mut self, id: InstId, source: Reg, last_reader: InstId, resume: InstId) -> Result<Attempt, Halt> {
-        self.trail.unvisit(id);
-        self.trail.leave(self.function, id);
+        self.tracker.unvisit(id);
+        self.tracker.leave(self.function, id);
         self.context.decide(id, || TwoAddress::Rescheduled { source, last_reader })?;
         Ok(Attempt::ResumeAt(Some(resume)))
     }

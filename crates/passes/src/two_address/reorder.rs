@@ -6,7 +6,7 @@
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, Inst, InstId, Reg, RegFlags, RegOperand};
 
-use super::trail::{Trail, kills, tied_result};
+use super::tracker::{Tracker, kills, tied_result};
 
 /// How many instructions may be crossed.
 const HORIZON: usize = 11;
@@ -49,7 +49,7 @@ pub(super) fn sink_below_last_read(
 pub(super) fn hoist_last_read(
     function: &mut Function,
     machine: &Machine,
-    trail: &Trail,
+    tracker: &Tracker,
     id: InstId,
     source: Reg,
 ) -> Option<InstId> {
@@ -59,12 +59,12 @@ pub(super) fn hoist_last_read(
     let mut crossed = up_to_last_read(function, id, source)?;
     let reader = crossed.pop()?;
     crossed.insert(0, id);
-    let is_too_close = |def: InstId| match trail.step_of(def).zip(trail.step_of(id)) {
+    let is_too_close = |def: InstId| match tracker.step_of(def).zip(tracker.step_of(id)) {
         Some((written, here)) => def == id || machine.hooks.latency(&machine.target, &function[def]) > here - written,
         None => true,
     };
     let waits = |operand: &RegOperand| {
-        let counts = |&def: &InstId| function.block_of(def) == trail.block && !function[def].is_copy_like();
+        let counts = |&def: &InstId| function.block_of(def) == tracker.block && !function[def].is_copy_like();
         match operand.reg {
             Reg::Virt(vreg) => function.defs_of(vreg).map(|(def, ..)| def).filter(counts).any(is_too_close),
             Reg::Phys(reg) => function.following(id).filter(counts).any(|later| function[later].access(reg).writes),

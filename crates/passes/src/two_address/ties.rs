@@ -5,7 +5,7 @@ use lanescope_mir::{Function, Inst, InstId, Reg, RegFlags, RegOperand};
 use lanescope_target::SubReg;
 
 use super::reason::TwoAddress;
-use super::trail::{Trail, kills};
+use super::tracker::{Tracker, kills};
 
 /// Operand positions.
 #[derive(Clone, Copy)]
@@ -39,7 +39,9 @@ pub(super) fn unmet(function: &mut Function, id: InstId) -> Vec<Tie> {
 
 /// The result now stands where the source did, so it must satisfy that operand too.
 fn narrow_result(function: &mut Function, source: RegOperand, result: RegOperand) {
-    if let Some((source, result)) = source.reg.virt().zip(result.reg.virt()).filter(|_| source.sub.is_whole()) {
+    if source.sub.is_whole()
+        && let Some((source, result)) = source.reg.virt().zip(result.reg.virt())
+    {
         function.constrain(result, function.class(source));
     }
 }
@@ -77,7 +79,7 @@ impl SourceOrder {
 
 pub(super) fn copy_sources(
     function: &mut Function,
-    trail: &mut Trail,
+    tracker: &mut Tracker,
     order: &mut SourceOrder,
     id: InstId,
     knows_kills: bool,
@@ -93,11 +95,11 @@ pub(super) fn copy_sources(
         for (position, &tie) in own.iter().enumerate() {
             let is_last = position + 1 == own.len();
             let copy = copy_source(function, id, tie, is_last && others_follow);
-            trail.count_before(copy, id);
+            tracker.count_before(copy, id);
             let result = function[copy].reg(0).reg;
             if is_last && was_killed && !function[id].uses().any(|operand| operand.reg == source) {
                 function.edit(copy, |copy| copy.reg_mut(1).flags.set(RegFlags::KILL, knows_kills));
-                trail.inherit(result, source);
+                tracker.inherit(result, source);
             }
             reasons.push(TwoAddress::TiedSourceCopied { source, result });
         }

@@ -24,7 +24,10 @@ impl TwoAddress for RiscV {
     fn three_address_form(&self, function: &mut Function, id: InstId) -> Option<Vec<Inst>> {
         let (target, inst) = (&function.target, &function[id]);
         let opcode = target.opcode_names.find(target.name_of(inst).strip_suffix("_TIED")?)?;
-        let result = *inst.reg_at(0).filter(|_| is_tail_agnostic(inst))?;
+        if !is_tail_agnostic(inst) {
+            return None;
+        }
+        let result = *inst.reg_at(0)?;
         let passthru = RegOperand::read(result.reg).with(RegFlags::UNDEF);
         let mut operands = inst.operands.clone();
         operands.insert(1, passthru.into());

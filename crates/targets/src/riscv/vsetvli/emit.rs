@@ -44,7 +44,9 @@ fn in_block(code: &mut Code, flow: &Flow, block: BlockId, lengths: &mut Vec<VReg
         let (pseudo, is_copy) = (Pseudo::of(&target, inst), pseudo::is_vector_copy(&target, inst));
         let (overwrites, is_asm) = (pseudo::overwrites_config(&target, inst), inst.is_inline_asm());
 
-        if let Some(config) = needed.known().filter(|_| pseudo.is_some() || is_copy) {
+        if (pseudo.is_some() || is_copy)
+            && let Some(config) = needed.known()
+        {
             let is_in_force = old.known().is_some_and(|old| old.serves(&config, Demand::EVERYTHING, code.function()));
             let is_set = is_in_force || (is_untouched && !is_copy && is_set_on_every_edge(code, flow, config, block));
             let added = if is_set { None } else { Some(vsetvli(code, code.function().before(id), config, old)) };
@@ -97,8 +99,8 @@ pub fn vsetvli(code: &mut Code, position: Position, config: Config, old: State) 
     let unread = |reg: Reg| RegOperand::write(reg).with(RegFlags::DEAD).into();
     let (from_zero, ty) = (RegOperand::read(zero).with(RegFlags::KILL).into(), Operand::number(config.ty.encode()));
     let keeps_length = old.known().is_some_and(|old| {
-        let granted = config.length.granted_by(code).filter(|_| old.ty.ratio() == config.ty.ratio());
-        config.has_same_length(&old) || granted.is_some_and(|granted| granted.has_same_length(&old))
+        let is_just_granted = config.length.granted_by(code).is_some_and(|granted| granted.has_same_length(&old));
+        config.has_same_length(&old) || (is_just_granted && old.ty.ratio() == config.ty.ratio())
     });
     let mut inst = match config.length {
         _ if keeps_length => {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::Chains;
 
-pub(super) struct Trail {
+pub(super) struct Tracker {
     pub block: BlockId,
     /// Counted from 1, for the instructions visited so far.
     steps: FxHashMap<InstId, usize>,
@@ -48,17 +48,14 @@ pub(super) fn dies_at(function: &Function, mut id: InstId, mut reg: Reg, trusts_
             return false;
         }
         let mut defs = function.defs_of(vreg).map(|(def, ..)| def);
-        let Some((def, (source, _))) =
-            defs.next().filter(|_| defs.next().is_none()).and_then(|def| Some((def, moved(&function[def])?)))
-        else {
-            break;
-        };
+        let (Some(def), None) = (defs.next(), defs.next()) else { break };
+        let Some((source, _)) = moved(&function[def]) else { break };
         (id, reg) = (def, source);
     }
     true
 }
 
-impl Trail {
+impl Tracker {
     pub fn new(block: BlockId) -> Self {
         let (steps, comes_from, goes_to, followed_copies) = Default::default();
         Self { block, steps, last_step: 0, comes_from, from_physical: Vec::new(), goes_to, followed_copies }
@@ -105,7 +102,9 @@ impl Trail {
 
     pub fn inherit(&mut self, heir: Reg, source: Reg) {
         self.comes_from.set(heir, Some(source));
-        self.from_physical.extend(Some(heir).filter(|_| source.is_phys()));
+        if source.is_phys() {
+            self.from_physical.push(heir);
+        }
     }
 
     pub fn separate(&mut self, source: Reg, result: Reg) {
@@ -115,9 +114,13 @@ impl Trail {
 
     pub fn enter(&mut self, function: &Function, machine: &Machine, id: InstId) {
         self.count(id);
-        match moved(&function[id]).filter(|_| self.followed_copies.insert(id)) {
-            Some((source @ Reg::Virt(_), result @ Reg::Phys(_))) => self.goes_to.set_unless_linked(source, result),
-            Some((source @ Reg::Phys(_), result @ Reg::Virt(_))) => {
+        let Some(ends) = moved(&function[id]) else { return };
+        if !self.followed_copies.insert(id) {
+            return;
+        }
+        match ends {
+            (source @ Reg::Virt(_), result @ Reg::Phys(_)) => self.goes_to.set_unless_linked(source, result),
+            (source @ Reg::Phys(_), result @ Reg::Virt(_)) => {
                 if self.comes_from.next(result).is_none() {
                     self.inherit(result, source);
                 }
