@@ -103,7 +103,7 @@ pub fn caveats(run: &Run) -> Vec<Remark> {
 
 fn intervals(version: &Version) -> String {
     let (function, machine) = (version.function(), &version.machine);
-    let liveness = version.snapshot.liveness(machine);
+    let liveness = version.snapshot.patched_liveness().unwrap_or_else(|| version.snapshot.liveness(machine));
     liveness.dump(function, &UnitLiveness::new(function, machine, &liveness))
 }
 

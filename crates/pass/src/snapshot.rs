@@ -68,6 +68,11 @@ impl Snapshot {
         Liveness::new(&self.function, machine, self.slots.clone().unwrap_or_else(|| SlotIndexes::new(&self.function)))
     }
 
+    /// The intervals as the passes so far have patched them, if they have.
+    pub fn patched_liveness(&self) -> Option<Liveness> {
+        Some(Liveness::clone(self.intervals.as_ref()?).with_slots(self.slots.clone()?))
+    }
+
     /// Runs `work` on the code and its intervals, which are computed if no earlier pass has left them.
     pub fn edit(&mut self, machine: &Machine, work: impl FnOnce(LiveEditor, &mut Allocation) -> Progress) -> Progress {
         self.knows_kills = false;

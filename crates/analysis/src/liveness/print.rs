@@ -4,7 +4,7 @@ use lanescope_mir::{Function, VReg};
 use lanescope_target::RegUnit;
 
 use super::{LiveRange, Liveness, UnitLiveness};
-use crate::SlotIndexes;
+use crate::{Slot, SlotIndexes};
 
 impl LiveRange {
     pub fn text(&self, slots: &SlotIndexes) -> String {
@@ -15,10 +15,12 @@ impl LiveRange {
             .segments
             .iter()
             .map(|segment| format!("[{},{}:{})", slots.text(segment.start), slots.text(segment.end), segment.value));
-        let values =
-            self.defs.iter().enumerate().map(|(value, &def)| {
-                format!(" {value}@{}{}", slots.text(def), if def.is_block() { "-phi" } else { "" })
-            });
+        let values = self.defs.iter().enumerate().map(|(value, &def)| {
+            if def == Slot::NOWHERE {
+                return format!(" {value}@x");
+            }
+            format!(" {value}@{}{}", slots.text(def), if def.is_block() { "-phi" } else { "" })
+        });
         segments.chain(values).collect()
     }
 }
