@@ -1,8 +1,9 @@
 //! What X86 tells the coalescer and the allocators.
 
-use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg};
+use lanescope_machine::{Hints, Named};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, VReg};
+use lanescope_target::OpcodeFlags;
 
 use super::X86;
 
@@ -47,6 +48,33 @@ fn flags_are_dead(function: &Function, position: Position) -> bool {
 }
 
 impl Allocation for X86 {
+    /// One of APX's three-address instructions has a shorter form if its result is also a source.
+    fn adjust_hints(&self, function: &Function, vreg: VReg, hints: &mut Hints) {
+        let target = &function.target;
+        if !target.has_feature("ndd") {
+            return;
+        }
+        let mut wanted = Vec::new();
+        for (id, own, _) in function.operands_of(vreg) {
+            let inst = &function[id];
+            if target
+                .name_of(inst)
+                .strip_suffix("_ND")
+                .is_none_or(|shorter| target.opcode_names.find(shorter).is_none())
+            {
+                continue;
+            }
+            let partners = match (own, inst.has(OpcodeFlags::COMMUTABLE)) {
+                (0, false) => &[1][..],
+                (0, true) => &[1, 2],
+                (1, _) | (2, true) => &[0],
+                _ => &[],
+            };
+            wanted.extend(partners.iter().filter_map(|&index| (hints.register_of)(inst.reg_at(index)?.reg)));
+        }
+        hints.add_in_order(|reg| wanted.contains(&reg));
+    }
+
     fn can_recompute(&self, function: &Function, inst: &Inst) -> bool {
         let target = &function.target;
         let only_reads_rip =
