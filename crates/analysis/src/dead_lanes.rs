@@ -127,7 +127,9 @@ impl LaneFlow {
                     [source, moved.result].into_iter().for_each(|end| moves[end].push((source, moved)));
                     continue;
                 }
-                if let Some(moved) = moved.filter(|_| !function[id].reg(0).is_dead()) {
+                if let Some(moved) = moved
+                    && !function[id].reg(0).is_dead()
+                {
                     lanes[moved.result].defined |= moved.forwards(function, LaneMask::ALL);
                 }
                 if let Reg::Virt(vreg) = operand.reg {

@@ -87,14 +87,13 @@ impl DebugValues {
             let may_follow =
                 named.len() - named.iter().filter(is_intact).count() == 1 && original.opcode() != Opcode::DBG_PHI;
             for &(index, vreg) in &named {
-                let own = stays
-                    .get(&vreg)
-                    .filter(|_| code.function().is_unused(vreg))
-                    .map_or(&[][..], |stays| &stays[stays.partition_point(|stay| stay.end <= here)..]);
-                let home = match code.function().is_unused(vreg) {
-                    true => own.first().filter(|stay| stay.start <= here).map(|stay| stay.home),
+                let (home, own) = if code.function().is_unused(vreg) {
+                    let all = stays.get(&vreg).map_or(&[][..], Vec::as_slice);
+                    let own = &all[all.partition_point(|stay| stay.end <= here)..];
+                    (own.first().filter(|stay| stay.start <= here).map(|stay| stay.home), own)
+                } else {
                     // Once the value is dead, something else may be in its register.
-                    false => code[vreg].main.is_live_at(here).then_some(Home::Piece(vreg)),
+                    (code[vreg].main.is_live_at(here).then_some(Home::Piece(vreg)), &[][..])
                 };
                 let mut inst = code[id].clone();
                 if !point_at(code, &mut inst, index, home) {
@@ -163,9 +162,9 @@ fn repeat_at(code: &mut LiveEditor, original: &Inst, index: usize, stay: &Stay) 
 /// Makes the operand at `index` name `home`. Says whether the instruction is still worth having.
 fn point_at(code: &LiveEditor, inst: &mut Inst, index: usize, home: Option<Home>) -> bool {
     let (function, operand) = (code.function(), *inst.reg(index));
-    let bits = |sub: SubReg| match operand.reg.virt().filter(|_| sub.is_whole()) {
-        Some(vreg) => Some(0..function.target.bits(function.class(vreg))),
-        None => function.target.bit_range(sub),
+    let bits = |sub: SubReg| match operand.reg.virt() {
+        Some(vreg) if sub.is_whole() => Some(0..function.target.bits(function.class(vreg))),
+        _ => function.target.bit_range(sub),
     };
     match (home, bits(operand.sub)) {
         (Some(Home::Piece(piece)), _) => inst.reg_mut(index).reg = piece.into(),

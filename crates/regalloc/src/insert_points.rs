@@ -1,7 +1,7 @@
 //! The first and the last place in a block at which a copy or a store may stand: LLVM's `InsertPointAnalysis`.
 
 use lanescope_analysis::{LiveEditor, LiveRange, Slot};
-use lanescope_mir::{BlockId, Position, Reg};
+use lanescope_mir::{BlockId, InstId, Position, Reg};
 use lanescope_target::Opcode;
 
 /// The slot of the first instruction after the block's labels and its target's prologue.
@@ -20,9 +20,7 @@ pub(crate) fn last_insert_point(code: &LiveEditor, range: &LiveRange, block: Blo
     if !exceptional.any(|to| range.is_live_at(slots.start(to))) {
         return usual;
     }
-    let leaves = |&id: &lanescope_mir::InstId| {
-        function[id].opcode() == Opcode::INLINEASM_BR || (function[id].is_call() && unwinds())
-    };
+    let leaves = |&id: &InstId| function[id].opcode() == Opcode::INLINEASM_BR || (function[id].is_call() && unwinds());
     let (Some(call), Some(value)) = (function.insts(block).rev().find(leaves), range.value_before(slots.end(block)))
     else {
         return usual;

@@ -214,11 +214,14 @@ impl Allocator<'_, '_> {
         if self.is_named_by_code(vreg, reg) {
             return Obstacle::NamedByCode;
         }
+        if !self.is_occupied(vreg, reg) {
+            return Obstacle::NotWorthSaving;
+        }
         let heaviest = || {
             let occupants = self.occupants(vreg, reg, usize::MAX, |_, _| Ok(())).unwrap_or_default();
             occupants.into_iter().max_by(|&a, &b| self.weight(a).total_cmp(&self.weight(b)))
         };
-        match bar.map(|(holder, _)| holder).or_else(heaviest).filter(|_| self.is_occupied(vreg, reg)) {
+        match bar.map(|(holder, _)| holder).or_else(heaviest) {
             Some(holder) => Obstacle::Occupied(self.interference(vreg, reg, holder), bar.map(|(_, bar)| bar)),
             None => Obstacle::NotWorthSaving,
         }

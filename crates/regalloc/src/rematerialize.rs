@@ -14,8 +14,11 @@ pub struct Rematerializer<'a> {
 
 impl<'a> Rematerializer<'a> {
     pub fn new(function: &Function, machine: &'a Machine) -> Self {
-        let overlooked =
-            machine.hooks.mode_register(&machine.target).filter(|_| machine.replays(Bug::RematAcrossModeChange));
+        let overlooked = if machine.replays(Bug::RematAcrossModeChange) {
+            machine.hooks.mode_register(&machine.target)
+        } else {
+            None
+        };
         Self { machine, is_constant: Box::new(machine.constant_registers(function)), overlooked }
     }
 

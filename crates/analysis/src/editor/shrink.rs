@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::LiveEditor;
 use crate::{LiveRange, Segment, Slot, SlotIndexes, SlotKind, ValueId};
 
-#[derive(Default)]
 pub struct Shrunk {
     /// The instructions that have no result left that anything reads.
     pub dead: SmallVec<[InstId; 2]>,
@@ -35,8 +34,8 @@ impl LiveEditor<'_> {
         let (function, slots) = (&*self.function, &self.liveness.slots);
         let reads = function.users(vreg).filter(|&id| function[id].access(vreg).reads).map(|id| slots.of(id));
         let main = &mut self.liveness.intervals[vreg].main;
-        let mut shrunk = Shrunk::default();
-        shrunk.may_be_disconnected = shrink_range(function, slots, &mut self.visited, main, reads);
+        let may_be_disconnected = shrink_range(function, slots, &mut self.visited, main, reads);
+        let mut shrunk = Shrunk { dead: SmallVec::new(), may_be_disconnected };
 
         let tracks_lanes = self.tracks_lanes(vreg);
         for value in 0..self[vreg].main.defs.len() {

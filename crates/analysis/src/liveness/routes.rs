@@ -162,22 +162,22 @@ impl Router {
     fn serve(&mut self, flow: Flow, effects: &[Effect], reader: Place) {
         let Search { is_circular, only_value } = self.search(flow, effects, reader);
         let mut crossed = std::mem::take(&mut self.crossed);
-        let end_of_the_line = Some(reader).filter(|_| !is_circular);
+        let last_block = if is_circular { None } else { Some(reader) };
         match only_value {
-            Some(value) => crossed.iter().for_each(|&block| self.set_entry_value(block, value, end_of_the_line)),
+            Some(value) => crossed.iter().for_each(|&block| self.set_entry_value(block, value, last_block)),
             None => {
                 self.keep_those_reached_by_a_write(flow.graph, &mut crossed);
                 crossed.sort_unstable_by_key(|&block| flow.dominators.rank(flow.graph.block(block)));
-                self.name_entry_values(flow, effects, &crossed, end_of_the_line);
+                self.name_entry_values(flow, effects, &crossed, last_block);
             }
         }
         self.crossed = crossed;
     }
 
-    fn set_entry_value(&mut self, block: Place, value: Source, end_of_the_line: Option<Place>) {
+    fn set_entry_value(&mut self, block: Place, value: Source, last_block: Option<Place>) {
         let state = &mut self.states[block as usize];
         state.entry_value = Some(value);
-        if Some(block) != end_of_the_line {
+        if Some(block) != last_block {
             state.exit = Some(Exit::Value(value));
         }
     }
@@ -235,7 +235,7 @@ impl Router {
 
     /// A block gets the value that leaves its immediate dominator, unless something else can arise on the way from
     /// there. Then it gets a merge, which may in turn be that something else for other blocks.
-    fn name_entry_values(&mut self, flow: Flow, effects: &[Effect], blocks: &[Place], end_of_the_line: Option<Place>) {
+    fn name_entry_values(&mut self, flow: Flow, effects: &[Effect], blocks: &[Place], last_block: Option<Place>) {
         let Flow { graph, dominators, .. } = flow;
         let home = |value| match value {
             Source::Write(effect) => graph.block(effects[effect as usize].block),
@@ -265,7 +265,7 @@ impl Router {
                     Some(_) => continue,
                 };
                 changed |= entry_value != Some(value);
-                self.set_entry_value(block, value, end_of_the_line);
+                self.set_entry_value(block, value, last_block);
             }
         }
     }

@@ -60,8 +60,10 @@ impl UnitLiveness {
                 }
             }
             // A return that has a successor leaves a funclet, which preserves nothing.
-            let last = function.insts(block).next_back().filter(|&id| function[id].has(OpcodeFlags::RETURN));
-            if let Some(id) = last.filter(|_| !function[block].edges().is_empty()) {
+            if let Some(id) = function.last_inst(block)
+                && function[id].has(OpcodeFlags::RETURN)
+                && !function[block].edges().is_empty()
+            {
                 masks.push((slots.of(id).register(), RegMask::Custom(Default::default())));
             }
             masks_of_block[block] = first_mask..masks.len();

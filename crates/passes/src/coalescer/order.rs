@@ -25,7 +25,7 @@ impl Coalescer<'_, '_> {
             self.try_each(std::mem::take(&mut deferred), &mut retry)?;
             for &block in level {
                 let mut copies: Vec<_> =
-                    self.code.function().insts(block).filter(|&id| self.code.function()[id].is_copy_like()).collect();
+                    self.code.function().insts(block).filter(|&id| self.code[id].is_copy_like()).collect();
                 copies.sort_by_cached_key(|&id| self.should_yield(id));
                 deferred.extend(copies.extract_if(.., |&mut id| defers_local && self.is_local(id)));
                 self.try_each(copies, &mut retry)?;
@@ -57,7 +57,7 @@ impl Coalescer<'_, '_> {
 
     fn is_local(&self, id: InstId) -> bool {
         let is_local = |vreg: VReg| self.code.is_local(vreg);
-        let is_plain = self.code.function()[id].is_copy() && !self.code.function()[id].reg(1).is_undef();
+        let is_plain = self.code[id].is_copy() && !self.code[id].reg(1).is_undef();
         is_plain && self.virtual_ends(id).is_some_and(|(source, destination)| is_local(source) || is_local(destination))
     }
 

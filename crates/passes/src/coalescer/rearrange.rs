@@ -20,13 +20,10 @@ struct Copy {
 impl Coalescer<'_, '_> {
     pub(super) fn rearrange(&mut self, id: InstId, pair: &JoinPair) -> Result<bool, Halt> {
         let (source, destination, slot) = (pair.source.vreg, pair.destination.vreg, self.code.slots().of(id));
-        let Some(value) = self.code[source]
-            .main
-            .value_at(slot)
-            .filter(|_| self.code.function()[id].is_full_copy() && self.code.function()[id].reg(1).reads())
-        else {
+        if !self.code[id].is_full_copy() || !self.code[id].reg(1).reads() {
             return Ok(false);
-        };
+        }
+        let Some(value) = self.code[source].main.value_at(slot) else { return Ok(false) };
         let copy = Copy { id, slot, source, destination, value };
         let Some(reason) =
             self.keep_original(copy).or_else(|| self.commute_def(copy)).or_else(|| self.move_to_predecessor(copy))
@@ -49,7 +46,7 @@ impl Coalescer<'_, '_> {
     /// The def of a value of the source, if it is `source = COPY destination`.
     fn reverse_copy(&self, copy: Copy, value: ValueId) -> Option<InstId> {
         let id = self.code.slots().inst_at(self.ranges(copy).0.defs[value])?;
-        let inst = &self.code.function()[id];
+        let inst = &self.code[id];
         (inst.is_full_copy()
             && inst.reg(1).is(copy.destination)
             && inst.reg(1).reads()
@@ -78,7 +75,10 @@ impl Coalescer<'_, '_> {
         let (other, _) = inst
             .indexed_regs()
             .find(|(_, operand)| operand.is(copy.destination) && operand.is_use() && operand.sub.is_whole())?;
-        let commuted = self.machine.commuted(inst, tied, other).filter(|_| destination.at(slots.of(def)).killed)?;
+        if !destination.at(slots.of(def)).killed {
+            return None;
+        }
+        let commuted = self.machine.commuted(inst, tied, other)?;
 
         let copied = destination.value_at(copy.slot.register());
         let meets_other_value =

@@ -57,18 +57,20 @@ impl Coalescer<'_, '_> {
     pub(super) fn rematerialize_virtual(&mut self, id: InstId, ends: CopyEnds, pair: &JoinPair) -> Result<bool, Halt> {
         let (target, destination) = (&self.machine.target, pair.destination.vreg);
         // The def must not be made to write a register wider than both ends.
-        let Some((source, def)) =
-            self.cheap_def(id, ends).filter(|_| pair.source.becomes.is_whole() || pair.destination.becomes.is_whole())
-        else {
+        if pair.source.becomes.is_part() && pair.destination.becomes.is_part() {
             return Ok(false);
-        };
+        }
+        let Some((source, def)) = self.cheap_def(id, ends) else { return Ok(false) };
         let demanded = target.operand_class(def.opcode(), 0);
         let (mut class, mut widened_by) = (pair.class, pair.destination.becomes);
         let mut part = target.compose(pair.source.becomes, def.reg(0).sub);
         // If the def writes just the part that is copied, the destination can stay as narrow as it is.
         let narrow =
             demanded.and_then(|demanded| target.common_sub_class(demanded, self.code.function().class(destination)));
-        if let Some(narrow) = narrow.filter(|_| widened_by.is_part() && part == widened_by) {
+        if let Some(narrow) = narrow
+            && widened_by.is_part()
+            && part == widened_by
+        {
             (class, widened_by, part) = (narrow, SubReg::WHOLE, SubReg::WHOLE);
         }
         let Some(class) = demanded.map_or(Some(class), |demanded| target.matching_super_class(class, part, demanded))
@@ -87,7 +89,7 @@ impl Coalescer<'_, '_> {
     }
 
     fn replace_copy(&mut self, id: InstId, source: VReg, mut inst: Inst) -> Result<bool, Halt> {
-        let copy = &self.code.function()[id];
+        let copy = &self.code[id];
         let destination = copy.reg(0).reg;
         inst.operands.extend(
             copy.regs().filter(|operand| operand.is_implicit() && operand.reg.is_phys()).map(|&operand| operand.into()),

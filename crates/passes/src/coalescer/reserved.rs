@@ -19,7 +19,7 @@ impl Coalescer<'_, '_> {
             target.units(reg).any(is_written)
                 || self.code.units().masks_within(range).any(|(_, mask)| mask.clobbers(target, reg))
         };
-        let writes_reserved = self.code.function()[id].reg(0).reg.is_phys();
+        let writes_reserved = self.code[id].reg(0).reg.is_phys();
         if (!is_constant && changes()) || (writes_reserved && !self.can_write_early(id, vreg, reg)) {
             return Ok(false);
         }

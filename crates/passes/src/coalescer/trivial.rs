@@ -22,7 +22,7 @@ impl Coalescer<'_, '_> {
         } else {
             interval.lanes_at(slot).overlaps(self.machine.target.lanes(ends.source.sub))
         };
-        if self.code.function()[id].all_defs_are_dead() {
+        if self.code[id].all_defs_are_dead() {
             self.remove_dead(vec![id])?;
         } else if !is_live {
             self.remove_undefined(id, destination);

@@ -128,10 +128,10 @@ impl Evictor {
             Ok(())
         })?;
         // With a register already in hand, upsetting the order of a block's ranges pays only if they can go elsewhere.
-        if allocator.code[vreg].main.is_empty() || allocator.code.is_local(vreg) {
-            if let Some(other) = bystanders.into_iter().find(|&other| !can_go_elsewhere(allocator, other, reg)) {
-                return Err((other, EvictionBar::NotLighter));
-            }
+        if (allocator.code[vreg].main.is_empty() || allocator.code.is_local(vreg))
+            && let Some(other) = bystanders.into_iter().find(|&other| !can_go_elsewhere(allocator, other, reg))
+        {
+            return Err((other, EvictionBar::NotLighter));
         }
         Ok(cost)
     }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use lanescope_analysis::Fraction;
-use lanescope_mir::{BlockId, VReg};
+use lanescope_mir::{BlockId, InstId, VReg};
 use lanescope_pass::{Halt, Progress};
 use lanescope_target::PhysReg;
 
@@ -30,7 +30,7 @@ impl Greedy {
         new: &mut Vec<VReg>,
     ) -> Progress {
         let function = allocator.code.function();
-        let is_constant = |def: lanescope_mir::InstId| {
+        let is_constant = |def: InstId| {
             allocator.rematerializer.is_candidate(function, &function[def])
                 && !function[def].uses().any(|source| source.reg.is_virt())
         };
@@ -116,8 +116,8 @@ pub(super) fn split(
         Some(Border { piece: pieces[position], taken })
     };
     for found in &usage.blocks {
-        let entry = border(&splitter, found.block, bundles.entry(found.block)).filter(|_| found.is_live_in);
-        let exit = border(&splitter, found.block, bundles.exit(found.block)).filter(|_| found.is_live_out);
+        let entry = if found.is_live_in { border(&splitter, found.block, bundles.entry(found.block)) } else { None };
+        let exit = if found.is_live_out { border(&splitter, found.block, bundles.exit(found.block)) } else { None };
         match (entry, exit) {
             (None, None) => splitter.isolate_block_if_useful(found, isolates_single_uses),
             (Some(entry), None) => splitter.arrive_in_register(found, entry),

@@ -56,10 +56,12 @@ impl Rewriter<'_> {
             flags.extend(reads.take(if is_kill { 1 } else { usize::MAX }).map(|(index, _)| (id, index, is_kill)));
         }
         // LLVM leaves a kill of the physical register where the copy of it lives on, which its verifier rejects.
-        for (own, other) in
-            named.iter().flat_map(|range| main.overlaps(range)).filter(|(own, other)| other.end < own.end)
+        for (_, other) in named
+            .iter()
+            .flat_map(|range| main.overlaps(range))
+            .filter(|(own, other)| own.start < other.end && other.end < own.end)
         {
-            let Some(id) = code.slots().inst_at(other.end).filter(|_| own.start < other.end) else { continue };
+            let Some(id) = code.slots().inst_at(other.end) else { continue };
             let reads = code[id].indexed_regs().filter(|(_, operand)| {
                 operand.is_kill() && operand.reg.phys().is_some_and(|read| target.overlap(read, reg))
             });

@@ -63,7 +63,10 @@ impl Spiller<'_, '_, '_> {
     }
 
     pub(super) fn fold_def(&mut self, access: &Access, vreg: VReg, def: InstId) -> bool {
-        let Some((id, operands)) = self.foldable_operands(access).filter(|_| !access.writes) else { return false };
+        if access.writes {
+            return false;
+        }
+        let Some((id, operands)) = self.foldable_operands(access) else { return false };
         let Some(folded) = with_load_folded(&mut self.allocator.code, id, &operands, def) else { return false };
         let folded = self.adopt(folded, access);
         self.reports.push((folded[0], AllocationReason::LoadFolded { vreg }));

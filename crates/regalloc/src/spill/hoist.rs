@@ -101,7 +101,10 @@ impl Allocator<'_, '_> {
             {
                 subtree = Subtree { stores: vec![Err((block, sibling))], cost: frequency };
             }
-            let Some(parent) = dominators.parent(block).filter(|_| block != root) else { return subtree.stores };
+            if block == root {
+                return subtree.stores;
+            }
+            let parent = dominators.parent(block).expect("the root dominates it");
             let (_, above) = subtrees.entry(Reverse(dominators.rank(parent))).or_insert((parent, Subtree::default()));
             above.stores.append(&mut subtree.stores);
             above.cost = above.cost.saturating_add(subtree.cost);

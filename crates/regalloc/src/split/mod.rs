@@ -154,7 +154,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     /// Lets `piece` serve the reads up to `end` although the remainder has the value again.
     fn overlap(&mut self, piece: Piece, start: Slot, end: Slot) {
         self.may_leave_dead_code = true;
-        let is_tied = |id: lanescope_mir::InstId| {
+        let is_tied = |id: InstId| {
             self.allocator.code[id].uses().any(|source| source.is(self.usage.vreg) && source.tied.is_some())
         };
         if !self.allocator.code.slots().inst_at(end).is_some_and(is_tied) {

@@ -137,8 +137,12 @@ impl LiveEditor<'_> {
                     let lanes = if side == 0 { &self[plan.parts[0].vreg].subranges[..] } else { &[] };
                     remove_implicit_def(range, value, lanes);
                 }
-                let source = self[id].reg_at(1).and_then(|source| source.reg.virt()).filter(|_| self[id].is_copy());
-                sources.extend(source.filter(|&source| plan.parts.iter().all(|part| part.vreg != source)));
+                if self[id].is_copy()
+                    && let Some(source) = self[id].reg(1).reg.virt()
+                    && plan.parts.iter().all(|part| part.vreg != source)
+                {
+                    sources.push(source);
+                }
                 self.remove(id);
             }
         }

@@ -120,10 +120,8 @@ impl LiveEditor<'_> {
             plan.values.verdicts[side].iter().enumerate().filter(|(_, it)| it.loses_its_instruction())
         {
             let def = intervals[plan.parts[side].vreg].main.defs[value];
-            let original = verdict
-                .other
-                .filter(|_| verdict.is_duplicate)
-                .map(|other| intervals[plan.parts[1 - side].vreg].main.defs[other]);
+            let duplicated = if verdict.is_duplicate { verdict.other } else { None };
+            let original = duplicated.map(|other| intervals[plan.parts[1 - side].vreg].main.defs[other]);
             for SubRange { lanes, range } in &mut intervals[plan.parts[0].vreg].subranges {
                 let seen = range.at(def);
                 match (seen.incoming, seen.outgoing_or_dead()) {

@@ -205,7 +205,10 @@ impl Judge<'_> {
             self.see_through_implicit_def(side, writer, other_range.defs[other], theirs);
         }
         // A clash at a merge would show in a predecessor.
-        let Some(id) = writer.filter(|_| theirs.fate != Fate::Undecided) else { return Some(Fate::Replaces) };
+        let Some(id) = writer else { return Some(Fate::Replaces) };
+        if theirs.fate == Fate::Undecided {
+            return Some(Fate::Replaces);
+        }
 
         if self.code[id].is_implicit_def() {
             return Some(Fate::Erased);
@@ -286,7 +289,9 @@ impl Judge<'_> {
             let interval = &self.code[source];
             let incoming = |range: &LiveRange| range.at(def).incoming.map(|value| range.defs[value]);
             let mut found = incoming(&interval.main);
-            if let Some(lanes) = self.subrange.filter(|_| !interval.subranges.is_empty()) {
+            if let Some(lanes) = self.subrange
+                && !interval.subranges.is_empty()
+            {
                 let relevant = interval.subranges.iter().filter(|subrange| subrange.lanes.overlaps(lanes));
                 let mut defs = relevant.filter_map(|subrange| incoming(&subrange.range));
                 found = defs.next();
