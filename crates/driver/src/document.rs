@@ -185,8 +185,7 @@ impl Document {
 
     /// The place of the request's function among [`Input::function_names`].
     pub fn requested_function(&self) -> usize {
-        let wanted = self.request.function.as_deref();
-        self.input().function_names().iter().position(|&name| Some(name) == wanted).unwrap_or(0)
+        self.request.function.as_deref().and_then(|name| self.input().function_named(name)).unwrap_or(0)
     }
 
     /// Parses one of [`Input::function_names`], and lists its steps. Without a run, the remarks say why.

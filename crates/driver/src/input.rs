@@ -5,6 +5,7 @@ mod reading;
 mod target;
 mod truncation;
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use lanescope_machine::Machine;
@@ -36,6 +37,7 @@ pub struct Input<'text> {
     target_flag: Option<Flag>,
     /// The target that the text is for when no flag is given. Only an error message asks for it.
     own_target: OnceLock<Option<&'static catalog::Entry>>,
+    functions_by_name: OnceLock<HashMap<String, usize>>,
 }
 
 /// A function that has been parsed and verified.
@@ -68,12 +70,22 @@ impl<'text> Input<'text> {
         let (options, candidates) = target::complete(given, &mut paste, text);
         let Paste { file, source, log, notes, .. } = paste;
         let target_flag = given.flag("march").or(given.flag("mtriple")).cloned();
-        Self { text, source, file, options, notes, candidates, log, target_flag, own_target: OnceLock::new() }
+        let (own_target, functions_by_name) = Default::default();
+        Self { text, source, file, options, notes, candidates, log, target_flag, own_target, functions_by_name }
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.log.as_ref().map_or(self.file.functions.len(), |log| log.functions.len())
     }
 
     pub fn function_names(&self) -> Vec<&str> {
-        let count = self.log.as_ref().map_or(self.file.functions.len(), |log| log.functions.len());
-        (0..count).map(|function| self.function_name(function)).collect()
+        (0..self.function_count()).map(|function| self.function_name(function)).collect()
+    }
+
+    /// The place of the first function of that name among [`Input::function_names`].
+    pub fn function_named(&self, name: &str) -> Option<usize> {
+        let entry = |function| (self.function_name(function).to_owned(), function);
+        self.functions_by_name.get_or_init(|| (0..self.function_count()).rev().map(entry).collect()).get(name).copied()
     }
 
     pub fn function_name(&self, function: usize) -> &str {

@@ -13,6 +13,7 @@ mod machine;
 mod moves;
 mod registers;
 mod rematerialization;
+pub mod repair;
 mod saved;
 pub mod semantics;
 mod shared;

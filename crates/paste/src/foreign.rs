@@ -21,25 +21,27 @@ pub(crate) fn describe(text: &str) -> Option<String> {
         r"|[a-z][a-z0-9_.]{1,20}\s+(%[re]\w\w|\$-?\d+|[xwrvsatdq]\d{1,2}|[re][a-d]x|[sv]\[[\d:]+\]), ",
         r"|r\d+ = \w+\()",
     ));
-    let (what, how) = match () {
-        () if text.starts_with("BC\u{fffd}") => ("LLVM bitcode", from_ir.replace(".ll", ".bc")),
-        () if regex!(r"(?m)^\W*bb\d+( \(cleanup\))?: \{|\blet (mut )?_\d+: ").is_match(text) => {
-            ("Rust's MIR", from_rust)
-        }
-        () if text.contains("IR Dump ") && ir.is_match(text) => {
-            return Some(format!(
-                "this log has dumps of LLVM IR and none of a machine function; 'llc -print-after-all FILE.ll' logs \
+    let (what, how) = if text.starts_with("BC\u{fffd}") {
+        ("LLVM bitcode", from_ir.replace(".ll", ".bc"))
+    } else if regex!(r"(?m)^\W*bb\d+( \(cleanup\))?: \{|\blet (mut )?_\d+: ").is_match(text) {
+        ("Rust's MIR", from_rust)
+    } else if text.contains("IR Dump ") && ir.is_match(text) {
+        return Some(format!(
+            "this log has dumps of LLVM IR and none of a machine function; 'llc -print-after-all FILE.ll' logs \
                  those, and {from_ir} prints MIR"
-            ));
-        }
-        () if ir.is_match(text) => ("LLVM IR", from_ir),
-        () if regex!(r"(?m)^\s*(pub |unsafe )*fn \w+.*\{").is_match(text) => ("Rust source", from_rust),
-        () if regex!(r"(?m)^\s*#\s*include\s*[<\x22]|^\s*\w[\w\s:<>]*[\s*&]\w+\([^()]*\)\s*\{").is_match(text) => {
-            ("C or C++ source", from_c)
-        }
-        () if assembly.is_match(text) => ("assembly", format!("from its source, {from_c}")),
-        () if regex!(r"(?m)^\s*(0x[0-9a-f]+: )?t\d+: \w+(,\w+)* = ").is_match(text) => ("a SelectionDAG dump", from_ir),
-        () => return None,
+        ));
+    } else if ir.is_match(text) {
+        ("LLVM IR", from_ir)
+    } else if regex!(r"(?m)^\s*(pub |unsafe )*fn \w+.*\{").is_match(text) {
+        ("Rust source", from_rust)
+    } else if regex!(r"(?m)^\s*#\s*include\s*[<\x22]|^\s*\w[\w\s:<>]*[\s*&]\w+\([^()]*\)\s*\{").is_match(text) {
+        ("C or C++ source", from_c)
+    } else if assembly.is_match(text) {
+        ("assembly", format!("from its source, {from_c}"))
+    } else if regex!(r"(?m)^\s*(0x[0-9a-f]+: )?t\d+: \w+(,\w+)* = ").is_match(text) {
+        ("a SelectionDAG dump", from_ir)
+    } else {
+        return None;
     };
     Some(format!("this is {what}, not LLVM's Machine IR; {how} prints MIR"))
 }

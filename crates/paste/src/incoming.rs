@@ -167,7 +167,8 @@ fn exposed_reads(function: &Function, machine: &Machine) -> Vec<(Reg, Vec<BlockI
         let mut vregs = FxHashSet::default();
         for inst in function.insts(block).map(|id| &function[id]).filter(|inst| !inst.is_debug()) {
             for (index, operand) in inst.indexed_regs().filter(|(_, operand)| operand.reads()) {
-                let from = inst.operands.get(index + 1).and_then(|next| next.block()).filter(|_| inst.is_phi());
+                let from =
+                    if inst.is_phi() { inst.operands.get(index + 1).and_then(|next| next.block()) } else { None };
                 let is_exposed = match (operand.reg, from) {
                     (Reg::None, _) => false,
                     (reg, Some(from)) => !provides(function, from, reg),

@@ -2,7 +2,9 @@
 
 use lanescope_target::vocabulary::Word;
 
-use crate::dump::HEADER;
+/// How the first and the last line of a dump start.
+pub(crate) const HEADER: &str = "# Machine code for function ";
+pub(crate) const FOOTER: &str = "# End machine code for function ";
 
 const REGISTER_FLAGS: &str = "implicit implicit-def def dead killed undef internal early-clobber renamable debug-use";
 
@@ -124,11 +126,13 @@ fn is_instruction(line: &str) -> bool {
     let code = operands.split(';').next().unwrap_or_default().trim_end();
     let is_known = || Word::Opcode(opcode).owners().next().is_some();
     let is_sentence = code.ends_with(['.', '?', '!', ':']);
-    match () {
-        () if after_results(line).is_some() => true,
-        () if opcode == "CFI_INSTRUCTION" => true,
-        () if code.is_empty() || code == "{" => is_known(),
-        () if is_sentence || !starts_operand(code) => false,
-        () => is_known() || (opcode[1..].contains(char::is_uppercase) && code.contains(['%', '$'])),
+    if after_results(line).is_some() || opcode == "CFI_INSTRUCTION" {
+        true
+    } else if code.is_empty() || code == "{" {
+        is_known()
+    } else if is_sentence || !starts_operand(code) {
+        false
+    } else {
+        is_known() || (opcode[1..].contains(char::is_uppercase) && code.contains(['%', '$']))
     }
 }

@@ -99,9 +99,9 @@ impl<'a> Writer<'a> {
 
     /// Writes `text` in place of `old`, a slice of the source.
     pub fn replace(&mut self, old: &str, text: &str) {
-        match range_in(self.source, old).filter(|_| range_in(self.source, text).is_none()) {
-            Some(from) => self.push(text, old == text, from),
-            None => self.write(text),
+        match (range_in(self.source, old), range_in(self.source, text)) {
+            (Some(from), None) => self.push(text, old == text, from),
+            _ => self.write(text),
         }
     }
 

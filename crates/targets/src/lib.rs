@@ -54,12 +54,21 @@ trait Backend: Hooks {
 }
 
 fn backend_for(target: &Target) -> &'static dyn Backend {
-    let known = BACKENDS.iter().find(|(name, _)| *name == target.name);
+    backend_named(&target.name)
+}
+
+fn backend_named(pack: &str) -> &'static dyn Backend {
+    let known = BACKENDS.iter().find(|(name, _)| *name == pack);
     known.map_or(&tables_only::TablesOnly, |&(_, backend)| backend)
 }
 
 pub fn hooks_for(target: &Target) -> &'static dyn Hooks {
     backend_for(target)
+}
+
+/// For the pack with this name, which need not have been loaded.
+pub fn hooks_named(pack: &str) -> &'static dyn Hooks {
+    backend_named(pack)
 }
 
 /// The machine that `function` is compiled for.

@@ -1,7 +1,8 @@
 //! A target for which only the pack speaks.
 
 use lanescope_machine::hooks::{
-    Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, ReservedRegisters, Spilling, TwoAddress,
+    Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, Pastes, ReservedRegisters, Spilling, Subtarget,
+    TwoAddress,
 };
 use lanescope_machine::{FrameNeeds, Semantics};
 use lanescope_pass::Round;
@@ -46,6 +47,18 @@ impl Semantics for TablesOnly {
             "m68k" | "lanai" => true,
             "mips" | "sparc" => !arch.ends_with("el"),
             _ => arch == "bpfeb",
+        }
+    }
+}
+
+impl Pastes for TablesOnly {
+    fn subtarget(&self, pack: &str, has: &dyn Fn(&str) -> bool) -> Subtarget {
+        match pack {
+            "loongarch" => Subtarget { features: "+d,+lasx", ..Subtarget::default() },
+            "mips" if has(r":gpr64|\$\w+_64$") => {
+                Subtarget { triple: Some("mips64-linux-gnuabi64"), ..Subtarget::default() }
+            }
+            _ => Subtarget::default(),
         }
     }
 }

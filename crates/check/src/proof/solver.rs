@@ -87,7 +87,8 @@ impl Solver {
             // Of two ways to pair the operands, the one with fewer differences is the one that was meant.
             let mut best = (usize::MAX, alternatives[0].1);
             let is_event = matches!(self.goal(current), Goal::Event { .. });
-            for (edges, failed) in alternatives.iter().filter(|_| alternatives.len() > 1 && !is_event) {
+            let rivals = if alternatives.len() > 1 && !is_event { &alternatives[..] } else { &[] };
+            for (edges, failed) in rivals {
                 let mut wrong_reads = Vec::new();
                 for edge in edges.clone() {
                     let Edge { to, link, .. } = self.edges[edge as usize];

@@ -204,3 +204,19 @@ fn a_reduced_pair_keeps_the_faulty_instruction_on_both_sides() {
         lanescope(&format!("reduce -mtriple=aarch64 {}", before.path().display()), &function("$q1")).success().stdout;
     assert_eq!(reduced.matches("SUBv4i32").count(), 2, "{reduced}");
 }
+
+#[test]
+fn json_has_each_step_with_its_verdict() {
+    let (finished, _folder) = with_files("check -json @before.mir @after.mir", &after(ZEROING, ""));
+    let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!((finished.status, report["withFindings"].as_u64()), (Some(1), Some(1)));
+    let step = &report["steps"][0];
+    assert_eq!([&step["function"], &step["pass"], &step["verdict"]], ["widen", "machine-cp", "finding"]);
+    assert!(step["findings"][0]["message"].as_str().unwrap().contains("the upper half of $x0"));
+}
+
+#[test]
+fn each_file_can_be_checked_by_itself() {
+    let (finished, _folder) = with_files("check -each @before.mir @after.mir", BEFORE);
+    assert!(finished.success().stdout.contains("2 proved, 0 with findings, 0 undecided."));
+}

@@ -255,3 +255,30 @@ bb.0.g(int) [clone .exit]:
     ];
     assert!(lines.iter().all(|line| printed.contains(line)), "{printed}");
 }
+
+#[test]
+fn the_timestamps_of_a_ci_log_make_no_difference() {
+    for stamp in ["2025-01-02T03:04:05.6789012Z ", "test\tRun llc\t2025-01-02T03:04:05.6789012Z ", "[03:04:05] "] {
+        for form in [FILE, DUMP] {
+            let stamped = each_line(form, |line| format!("{stamp}{line}"));
+            assert_eq!(code(&stamped), code(form));
+            assert_noted(&open(&stamped), "a timestamp");
+        }
+    }
+}
+
+#[test]
+fn plain_diff_output_gives_its_new_lines_and_says_that_others_are_missing() {
+    let diff =
+        "7c7,8\n<     $w0 = ADDWrr $w1, $w1\n---\n>     $w0 = ADDWrr $w1, $w2\n>     RET_ReallyLR implicit $w0\n";
+    assert!(code(diff).ends_with("$w0 = ADDWrr $w1, $w2\nRET_ReallyLR implicit $w0\n"));
+    assert_noted(&open(diff), "instructions are missing");
+}
+
+#[test]
+fn a_printed_function_that_stops_at_the_end_of_a_line_is_said_to_be_cut() {
+    let printed = FILE.replace("tracksRegLiveness", "alignment: 2\ntracksRegLiveness");
+    let cut = printed.split_once("    tBX_RET").unwrap().0;
+    assert!(refusal(cut).0.contains("seems to be cut off"));
+    assert_eq!(open(&format!("{cut}...\n")).violations, []);
+}

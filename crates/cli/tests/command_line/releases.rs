@@ -60,7 +60,7 @@ fn operands_that_came_or_went() {
                 "%0:vr = PseudoVADD_VV_M1 $noreg, $v1, $v2, 4, 5 /* e32 */, 3 /* ta, ma */",
             ),
             (
-                "$x0 = PseudoVSETVLIX0 $x0, 81, implicit-def $vl, implicit-def $vtype, implicit $vl",
+                "$x0 = PseudoVSETVLIX0 $x0, 81 /* e32, m2, ta, mu */, implicit-def $vl, implicit-def $vtype, implicit $vl",
                 "$x0 = PseudoVSETVLIX0X0 $x0, 81 /* e32, m2, ta, mu */, implicit-def $vl, implicit-def $vtype, implicit $vl",
             ),
             (

@@ -11,11 +11,7 @@ const FUNCTION: &str = "tangled";
 
 static MODULES: LazyLock<Vec<(&Machine, String)>> = LazyLock::new(|| {
     let extract = |machine: &Machine| run("llvm-extract-22", ["-S", "-func", FUNCTION], machine.ir("scalars.c"));
-    MACHINES
-        .iter()
-        .filter(|machine| machine.name != "powerpc")
-        .map(|machine| (machine, extract(machine).success().stdout))
-        .collect()
+    MACHINES.iter().map(|machine| (machine, extract(machine).success().stdout)).collect()
 });
 
 fn each_machine(check: impl Fn(&Machine, &str) + Sync) {
@@ -63,4 +59,37 @@ fn fresh_intervals_of_llc_are_not_marked_as_stale_and_damaged_ones_are() {
         let stale = regex::Regex::new(r"(\n%\d+ )\[[^)]*\)").unwrap().replace(&printed, "$1");
         assert!(notes(&stale).contains("LLVM's intervals differ"));
     });
+}
+
+#[test]
+fn an_error_of_llc_in_its_log_is_passed_on() {
+    let ir = r#"define void @f(i32 %a) {
+      call void asm sideeffect "", "r,r,r,r,r,r,r,r,r"(i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 %a)
+      ret void
+    }"#;
+    let log = run("llc-22", ["-mtriple=i686-linux-gnu", "-print-after-all", "-filetype=null"], ir).stderr;
+    let said = lanescope("check", &log).stdout;
+    assert!(said.contains("llc reported an error: ") && said.contains("more registers than available"), "{said}");
+}
+
+/// The coalescer's text has the load's upper half reach the store. Only its intervals say that the half is undefined.
+#[test]
+fn the_allocator_is_not_blamed_for_a_lane_that_was_undefined_before_the_coalescer() {
+    let mir = "---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    %0:qpr = VLD1q32 undef %1:rgpr, 0, 14, $noreg
+    %2:dpr = VADDv2i32 undef %3:dpr, undef %4:dpr, 14, $noreg
+    %5:qpr = INSERT_SUBREG %0, undef %6:dpr, %subreg.dsub_1
+    %7:qpr = INSERT_SUBREG %5, undef %8:dpr, %subreg.dsub_1
+    VST1q32 undef %9:rgpr, 0, %7, 14, $noreg
+...
+";
+    let machine = "-mtriple=thumbv7-linux-gnueabihf -mattr=+neon -enable-subreg-liveness=true";
+    let passes = "-start-before=detect-dead-lanes -stop-after=virtregrewriter -print-after-all";
+    let log = llc(&format!("{machine} {passes}"), mir).success().stderr;
+    let said = lanescope(&format!("check {machine}"), &log).stdout;
+    assert!(said.contains(" 0 with findings") && said.contains("warning: "), "{said}");
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{repository, run};
+use crate::support::{Finished, repository, run};
 
 pub struct Machine {
     pub name: &'static str,
@@ -84,14 +84,22 @@ impl Machine {
 
     /// Has llc make an object of `text`, links it with the runtime, and returns what it prints.
     pub fn execute(&self, llc_flags: &str, text: &str) -> String {
+        self.try_to_execute(llc_flags, text, 20).unwrap_or_else(|llc| llc.success()).success().stdout
+    }
+
+    /// Fails with llc's run if that refuses the text.
+    pub fn try_to_execute(&self, llc_flags: &str, text: &str, seconds: u32) -> Result<Finished, Finished> {
         let folder = tempfile::tempdir().unwrap();
         let [object, runtime, program] =
             ["program.o", "runtime.o", "program"].map(|name| display(&folder.path().join(name)));
-        run("llc-22", format!("{} {llc_flags} -filetype=obj -o {object}", self.flags()).split_whitespace(), text)
-            .success();
+        let llc =
+            run("llc-22", format!("{} {llc_flags} -filetype=obj -o {object}", self.flags()).split_whitespace(), text);
+        if llc.status != Some(0) {
+            return Err(llc);
+        }
         self.clang("runtime.c", &format!("-fno-vectorize -c -o {runtime}"));
         run("ld.lld-22", ["-static", &object, &runtime, "-o", &program], "").success();
-        run("timeout", ["20"].into_iter().chain(self.qemu.split(' ')).chain([&*program]), "").success().stdout
+        Ok(run("timeout", [&*seconds.to_string()].into_iter().chain(self.qemu.split(' ')).chain([&*program]), ""))
     }
 }
 

@@ -8,6 +8,7 @@ mod folding;
 mod hunt;
 mod logs;
 mod machines;
+mod mutants;
 mod other_targets;
 mod printing;
 mod programs;

@@ -2,6 +2,8 @@
 
 use lanescope_mir::{Diagnostic, MirFile, Place, Violation};
 
+use lanescope_target::OpcodeFlags;
+
 use super::Reading;
 
 const HINT: &str = "; the text seems to be cut off";
@@ -41,6 +43,18 @@ pub(super) fn explain_violations(text: &str, reading: &mut Reading) {
     let Some(id) = function.blocks().iter().rev().find_map(|&block| function.last_inst(block)) else { return };
     let (place, name) = (Place::Inst(id), function.opcode_name(id));
     let span = source_map.span(place);
+    // `llc` closes each function with `...`. One that was typed may lack that, but states no alignment either.
+    let is_printed =
+        || text[..span.start.min(text.len())].rsplit("---").next().is_some_and(|own| own.contains("\nalignment:"));
+    let is_closed = || {
+        text[span.end.min(text.len())..].lines().any(|line| line.trim_end().ends_with("...") || line.contains("---"))
+    };
+    let stops =
+        function.bundle(id).any(|id| function[id].has(OpcodeFlags::BARRIER | OpcodeFlags::RETURN | OpcodeFlags::CALL));
+    if violations.is_empty() && !stops && !is_closed() && is_printed() {
+        let message = format!("the function ends without a return, a jump or the closing '...'{HINT}");
+        return violations.push(Violation { place, message });
+    }
     // Half an opcode must not pass for an opaque one.
     if function[id].opcode().is_opaque() && span.end == text.len() && text.ends_with(name) {
         violations.push(Violation { place, message: format!("unknown opcode '{name}'") });

@@ -83,8 +83,8 @@ impl Run {
     }
 
     /// With subregister liveness, `llc`'s coalescer can join an undefined lane with a defined one, and keep intervals in
-    /// which it is still undefined. The text then promises more than the allocator knows of. Whether a lane that the
-    /// allocator lost ever mattered shows in the dump from before the coalescer.
+    /// which it is still undefined. The text then promises more than the later passes know of. Whether a lane that
+    /// one of them lost ever mattered shows in the dump from before the coalescer.
     fn settle_undefined_lanes(
         &self,
         judgement: Judgement,
@@ -94,12 +94,12 @@ impl Run {
         let findings = judgement.findings();
         let is_lost_lane =
             !findings.is_empty() && findings.iter().all(|finding| finding.kind == FindingKind::WrongValue);
-        let is_allocation = self.stages[*steps.start()].awaits_rewriter && self.stages[*steps.end()].is_dump();
-        let coalescer = (1..*steps.start()).find(|&step| self.stages[step].pass == "register-coalescer");
-        let (true, Some(coalescer)) = (is_lost_lane && is_allocation && after.machine.sub_reg_liveness, coalescer)
-        else {
+        let start = *steps.start();
+        let Some(coalescer) = (1..start).find(|&step| self.stages[step].is_coalescer()) else { return judgement };
+        let uses_intervals = self.version(start - 1).is_ok_and(|before| before.function().has_vregs());
+        if !is_lost_lane || !uses_intervals || !after.machine.sub_reg_liveness {
             return judgement;
-        };
+        }
         let (Ok(unjoined), Ok(joined)) = (self.version(coalescer - 1), self.version(coalescer)) else {
             return judgement;
         };

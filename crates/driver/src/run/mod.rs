@@ -247,7 +247,13 @@ impl Run {
         let next_group = *self.group_of(step + 1).start();
         let earlier = &mut self.stages[..next_group];
         let needed = earlier.iter().rposition(|stage| !stage.is_off()).unwrap_or(0);
-        earlier[..needed].iter_mut().for_each(|stage| stage.record = None);
+        // A finding about a lane may have to be settled from the code around the coalescer.
+        let coalescer = earlier.iter().position(Stage::is_coalescer);
+        for (index, stage) in earlier[..needed].iter_mut().enumerate() {
+            if !coalescer.is_some_and(|coalescer| index == coalescer || index + 1 == coalescer) {
+                stage.record = None;
+            }
+        }
     }
 
     fn dump(&self, dump: usize, lineage: Lineage) -> Result<Rc<Version>, RunError> {

@@ -166,9 +166,9 @@ impl Opening<'_> {
     }
 
     fn list_second_text(&mut self, input: &Input, name: &str) {
-        let (first_remark, names) = (self.remarks.len(), input.function_names());
-        let function = if names.len() == 1 { Some(0) } else { names.iter().position(|&other| other == name) };
-        if function.is_none() && !names.is_empty() {
+        let first_remark = self.remarks.len();
+        let function = if input.function_count() == 1 { Some(0) } else { input.function_named(name) };
+        if function.is_none() && input.function_count() > 0 {
             self.remarks.push(Remark::error(format!("the second text has no function '{name}'")));
         }
         if let Some(function) = function

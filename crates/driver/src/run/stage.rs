@@ -63,6 +63,10 @@ impl Stage {
         matches!(self.source, Source::Dump(..))
     }
 
+    pub(super) fn is_coalescer(&self) -> bool {
+        self.pass == "register-coalescer"
+    }
+
     pub fn is_off(&self) -> bool {
         matches!(self.source, Source::Off)
     }

@@ -5,6 +5,7 @@ mod branches;
 mod copies;
 mod folding;
 mod modes;
+mod pastes;
 mod reserved;
 mod spilling;
 mod two_address;
@@ -14,6 +15,7 @@ pub use branches::Branches;
 pub use copies::Copies;
 pub use folding::{Fold, FoldContext, MemoryFolding};
 pub use modes::{ModeChange, Modes};
+pub use pastes::{Pastes, Renaming, Subtarget};
 pub use reserved::ReservedRegisters;
 pub use spilling::Spilling;
 pub use two_address::TwoAddress;
@@ -22,6 +24,16 @@ use crate::Semantics;
 
 /// All the concerns together.
 pub trait Hooks:
-    Allocation + Branches + Copies + MemoryFolding + Modes + ReservedRegisters + Semantics + Spilling + TwoAddress + Sync
+    Allocation
+    + Branches
+    + Copies
+    + MemoryFolding
+    + Modes
+    + Pastes
+    + ReservedRegisters
+    + Semantics
+    + Spilling
+    + TwoAddress
+    + Sync
 {
 }

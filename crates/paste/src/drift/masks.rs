@@ -1,12 +1,12 @@
 //! Masks that meant something else in older releases: those of calls, and the lanes of live-ins.
 //!
-//! In LLVM 14 and 19 an AMDGPU call keeps every scalar from `$sgpr32` on, and in LLVM 22 only every other eight. Code
-//! that was allocated for the first would not verify with the second.
+//! Code that was allocated for a mask that preserved more registers would not verify with LLVM 22's.
 
 use std::sync::Arc;
 
 use lanescope_mir::{Function, Operand, RegMask};
 use lanescope_target::{CallMask, LaneMask, PhysReg, Target};
+use lanescope_targets::hooks_for;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::note::Notes;
@@ -22,8 +22,8 @@ pub(crate) fn older_mask(
     more: &[PhysReg],
     used: Option<&FxHashSet<PhysReg>>,
 ) -> Option<RegMask> {
-    let high_scalars = (32..=105).filter_map(|number| target.register_names.find(&format!("sgpr{number}")));
-    let known = target.preserved(mask).iter().chain(more.iter().copied()).chain(high_scalars);
+    let once_preserved = hooks_for(target).once_preserved(target, &target.mask_names[mask]);
+    let known = target.preserved(mask).iter().chain(more.iter().copied()).chain(once_preserved);
     let units: FxHashSet<_> = known.flat_map(|reg| target.units(reg)).collect();
     let is_kept = |&reg: &PhysReg| target.units(reg).all(|unit| units.contains(&unit));
     let matters = used.is_none_or(|used| used.iter().any(|reg| is_kept(reg) != target.preserved(mask).contains(*reg)));
@@ -40,8 +40,11 @@ pub(crate) fn restore_older(function: &mut Function, notes: &mut Notes) {
             for operand in &mut call.operands {
                 let Operand::Mask(RegMask::Named(mask)) = *operand else { continue };
                 let name = &target.mask_names[mask];
-                let look_up = || name.starts_with("csr_amdgpu").then(|| older_mask(&target, mask, &[], Some(&used)));
-                if let Some(Some(wider)) = older.entry(mask).or_insert_with(look_up) {
+                let look_up = || {
+                    let has_shrunk = !hooks_for(&target).once_preserved(&target, name).is_empty();
+                    if has_shrunk { older_mask(&target, mask, &[], Some(&used)) } else { None }
+                };
+                if let Some(wider) = older.entry(mask).or_insert_with(look_up) {
                     *operand = Operand::Mask(wider.clone());
                     notes
                         .repaired(format!("{name} keeps fewer registers in LLVM 22, so the older mask is written out"));

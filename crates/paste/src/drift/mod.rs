@@ -9,11 +9,11 @@ pub(crate) mod literals;
 pub(crate) mod masks;
 pub(crate) mod names;
 mod operands;
-mod riscv;
 
 use std::ops::Range;
 
-use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Operand, Place, SourceMap};
+use lanescope_machine::repair::Repair;
+use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Place, SourceMap};
 use lanescope_target::{OpaqueRole, Opcode};
 use rustc_hash::FxHashSet;
 
@@ -44,13 +44,10 @@ impl Site<'_> {
         self.notes.add(kind, self.span.clone(), message);
     }
 
-    /// Gives the instruction an opcode, and the ties and early clobbers that go with it.
-    fn set_opcode(&mut self, opcode: Opcode) {
-        let pack = self.function.target.pack.clone();
-        self.edit(|inst| {
-            inst.set_opcode(&pack, opcode);
-            inst.operands = Inst::new(&pack, opcode, std::mem::take(&mut inst.operands)).operands;
-        });
+    /// Runs `work`, and notes each change that it tells of.
+    fn repair<T>(&mut self, work: impl FnOnce(&mut Repair) -> T) -> T {
+        let mut note = |message: String| self.notes.add(NoteKind::Repaired, self.span.clone(), message);
+        work(&mut Repair { function: self.function, id: self.id, note: &mut note })
     }
 
     /// `count` opcodes are unknown so far. Looking for the nearest name takes long, and only the first few are of use.
@@ -70,17 +67,19 @@ impl Site<'_> {
     fn make_opaque(&mut self) {
         let inst = self.inst();
         let after_terminator = self.function.previous(self.id).is_some_and(|id| self.function[id].is_terminator());
-        let role = match () {
-            () if inst.operands.iter().any(|operand| operand.block().is_some())
-                && inst.defs().all(|def| def.is_implicit()) =>
-            {
-                OpaqueRole::Branch
-            }
-            () if after_terminator || inst.is_terminator() => OpaqueRole::Terminator,
-            () if inst.operands.iter().any(|operand| matches!(operand, Operand::Mask(_))) => OpaqueRole::Call,
-            () => OpaqueRole::Plain,
+        let role = if inst.operands.iter().any(|operand| operand.block().is_some())
+            && inst.defs().all(|def| def.is_implicit())
+        {
+            OpaqueRole::Branch
+        } else if after_terminator || inst.is_terminator() {
+            OpaqueRole::Terminator
+        } else if inst.masks().next().is_some() {
+            OpaqueRole::Call
+        } else {
+            OpaqueRole::Plain
         };
-        self.set_opcode(Opcode::opaque(&self.name(), role));
+        let opcode = Opcode::opaque(&self.name(), role);
+        self.repair(|repair| repair.set_opcode(opcode));
     }
 }
 
@@ -98,9 +97,8 @@ pub(crate) fn repair(
     for id in function.all_insts().collect::<Vec<_>>() {
         let mut site = Site { function, id, span: map.span(Place::Inst(id)), notes };
         let stated_operands = site.inst().explicit_operand_count();
-        if site.inst().opcode().is_opaque()
-            && (unknown.contains(&site.inst().opcode()) || !names::rename_opcode(&mut site))
-        {
+        let written_as = site.inst().opcode().is_opaque().then(|| site.name());
+        if written_as.is_some() && (unknown.contains(&site.inst().opcode()) || !site.repair(names::rename_opcode)) {
             if unknown.insert(site.inst().opcode()) {
                 site.warn_of_opcode(unknown.len());
             }
@@ -108,7 +106,7 @@ pub(crate) fn repair(
         }
         if site.inst().is_inline_asm() {
             inline_asm::repair(&mut site)?;
-        } else if !operands::repair(&mut site) && is_whole_dump {
+        } else if !site.repair(|repair| operands::fit(repair, written_as.as_deref())) && is_whole_dump {
             site.note(
                 NoteKind::Warning,
                 format!("{} has other operands in LLVM 22: it is opaque, with side effects", site.name()),

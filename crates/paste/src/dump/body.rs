@@ -111,7 +111,8 @@ impl<'a> Draft<'a> {
             missing.iter().partition(|block| self.references.predecessors.contains_key(block));
         for block in &before {
             let successors = self.references.predecessors[block].iter();
-            let successors = successors.map(|&to| format!("%bb.{}", first.filter(|_| to == u32::MAX).unwrap_or(to)));
+            let successors =
+                successors.map(|&to| format!("%bb.{}", if to == u32::MAX { first.unwrap_or(to) } else { to }));
             writer.line(2, &format!("bb.{block}:"));
             writer.line(4, &format!("successors: {}", successors.collect::<Vec<_>>().join(", ")));
         }

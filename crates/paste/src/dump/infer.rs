@@ -1,11 +1,10 @@
 //! What a MIR file says about the frame, and a dump leaves to be worked out from the code.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use lanescope_machine::Named;
-use lanescope_mir::{Function, InstFlags, Operand, RegFlags, Setting, StackId, StackKind, StackRef};
+use lanescope_mir::{Function, FunctionFlags, InstFlags, Operand, StackId, StackKind, StackRef};
 use lanescope_target::OpcodeFlags;
+use lanescope_targets::hooks_for;
 use rustc_hash::FxHashSet;
 
 use crate::source::DumpFacts;
@@ -16,9 +15,7 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
         rebase_offsets(function);
         name_vector_convention(function);
     }
-    if function.target.name == "amdgpu" {
-        name_special_registers(function);
-    }
+    hooks_for(&function.target).infer_function_info(function);
     for slot in spill_slots(function, facts.and_then(|facts| facts.first_spill_slot)) {
         function.frame[slot].kind = StackKind::SpillSlot;
     }
@@ -43,6 +40,9 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
     info.adjusts_stack = has_calls || largest_call_frame.is_some();
     info.max_call_frame_size = Some(largest_call_frame.unwrap_or(0) as u32);
     info.is_callee_saved_info_valid = has_prologue || facts.is_some_and(|facts| facts.has_frame_layout);
+    if has_funclets {
+        function.flags |= FunctionFlags::HAS_EH_FUNCLETS | FunctionFlags::HAS_EH_SCOPES;
+    }
     if sets_frame_pointer || has_funclets {
         Arc::make_mut(&mut function.header).ir.set_attribute("frame-pointer", "all");
     }
@@ -52,11 +52,7 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
 /// `llc` does the same for a file only if the convention is named.
 fn name_vector_convention(function: &mut Function) {
     let target = &function.target;
-    let convention = match &*target.name {
-        "aarch64" if !target.spec.triple.contains("apple") => "aarch64_sve_vector_pcs",
-        "riscv" => "riscv_vector_cc",
-        _ => return,
-    };
+    let Some(convention) = hooks_for(target).vector_convention(target) else { return };
     let is_scalable =
         |class| target.spill_recipe(class, true).is_some_and(|recipe| recipe.stack_id.starts_with("scalable"));
     let scalable: Vec<_> = target.all_classes().filter(|&class| is_scalable(class)).collect();
@@ -70,48 +66,13 @@ fn name_vector_convention(function: &mut Function) {
     }
 }
 
-/// On X86 a dump counts offsets from the return address that the call has pushed, and MIR from above it.
+/// A dump counts offsets from the return address that the call has pushed, and MIR from above it.
 fn rebase_offsets(function: &mut Function) {
-    let return_address = match &*function.target.name {
-        "x86" if function.target.has_feature("64bit-mode") => 8,
-        "x86" => 4,
-        _ => return,
-    };
+    let return_address =
+        hooks_for(&function.target).stack_rules(&function.target).map_or(0, |rules| rules.return_address);
     // An object that has no place yet has no offset in a dump.
     for (_, object) in function.frame.iter_mut().filter(|(at, object)| at.fixed || object.offset != 0) {
         object.offset = object.offset.saturating_sub(return_address);
-    }
-}
-
-/// AMDGPU reserves the registers that `machineFunctionInfo` gives a job. No allocator chose them, so they are the
-/// ones in such a job that are not `renamable`.
-fn name_special_registers(function: &mut Function) {
-    let target = function.target.clone();
-    let fixed_in = |opcodes: &'static [&str], file: &'static str| {
-        let insts =
-            function.all_insts().filter(|&id| opcodes.iter().any(|start| function.opcode_name(id).starts_with(start)));
-        let operands = insts
-            .flat_map(|id| function[id].regs())
-            .filter(|operand| !operand.flags.intersects(RegFlags::RENAMABLE | RegFlags::IMPLICIT));
-        let regs = operands.filter_map(|operand| operand.reg.phys());
-        regs.filter(|&reg| target.register_names[reg].starts_with(file)).collect::<BTreeSet<_>>()
-    };
-    let lanes = fixed_in(&["SI_SPILL_S32_TO_VGPR", "SI_RESTORE_S32_FROM_VGPR", "V_WRITELANE", "V_READLANE"], "vgpr");
-    let scratch =
-        fixed_in(&["BUFFER_"], "sgpr").into_iter().find(|&reg| target.register_names[reg].matches('_').count() == 3);
-    let is_entry = function.all_insts().any(|id| function.opcode_name(id).starts_with("S_ENDPGM"));
-    let has_frame = !is_entry || function.frame.has_variable_sized_objects();
-    let info = &mut function.target_info;
-    info.set("isEntryFunction", Setting::Flag(is_entry));
-    info.set("stackPtrOffsetReg", Setting::Register(target.reg_named("sgpr32")));
-    if let Some(scratch) = scratch.or((!is_entry).then(|| target.reg_named("sgpr0_sgpr1_sgpr2_sgpr3"))) {
-        info.set("scratchRSrcReg", Setting::Register(scratch));
-    }
-    if has_frame {
-        info.set("frameOffsetReg", Setting::Register(target.reg_named("sgpr33")));
-    }
-    if !lanes.is_empty() {
-        info.set("wwmReservedRegs", Setting::Registers(lanes.into_iter().collect()));
     }
 }
 
@@ -123,8 +84,11 @@ fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
     if let Some(first) = first {
         return locals.filter(|object| object.id >= first).collect();
     }
+    if function.properties.is_ssa {
+        return Vec::new();
+    }
     let (mut accessed, mut escaped) = (FxHashSet::default(), FxHashSet::default());
-    for inst in function.all_insts().map(|id| &function[id]).filter(|_| !function.properties.is_ssa) {
+    for inst in function.all_insts().map(|id| &function[id]) {
         let named = || {
             inst.memory
                 .iter()
@@ -132,7 +96,7 @@ fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
                 .filter(|&object| function.frame.get(object).is_some_and(|object| object.name.is_none()))
         };
         accessed.extend(named());
-        // AMDGPU's spills of scalars to lanes touch no memory.
+        // Spills of scalars to the lanes of a vector touch no memory.
         let is_spill =
             |object| named().any(|named| named == object) || function.frame[object].stack_id == StackId::SgprSpill;
         escaped.extend(inst.operands.iter().filter_map(Operand::stack).filter(|&object| !is_spill(object)));

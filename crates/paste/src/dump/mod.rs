@@ -23,11 +23,8 @@ pub(crate) use masks::name_masks;
 pub(crate) use old_syntax::dollar_registers;
 
 use crate::note::Notes;
-use crate::shape::{self, split_margin};
+use crate::shape::{self, HEADER, split_margin};
 use crate::text::{Writer, line_at};
-
-pub(crate) const HEADER: &str = "# Machine code for function ";
-pub(crate) const FOOTER: &str = "# End machine code for function ";
 
 /// The first line that starts a dump, whatever marks it has before it. A lit test's `CHECK` is not one.
 pub(crate) fn first_header(text: &str) -> Option<Range<usize>> {

@@ -16,8 +16,9 @@ use rustc_hash::FxHashMap;
 use banner::Banner;
 pub use steps::{LogFunction, LogStep, Role};
 
-use crate::dump::{self, FOOTER, HEADER};
+use crate::dump;
 use crate::note::Notes;
+use crate::shape::{FOOTER, HEADER};
 use crate::source::{DumpFacts, Form, Source};
 use crate::text::{Text, Writer, line_at, map_lines};
 use crate::unwrap;

@@ -1,7 +1,6 @@
 //! The clues in a text to the machine that it is for.
 
 mod command;
-mod subtarget;
 mod vocabulary;
 
 pub use command::{Command, Tool, current_triple};

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use lanescope_target::TargetSpec;
 use lanescope_target::catalog::{ENTRIES, Entry};
 use lanescope_target::vocabulary::Word;
+use regex_lite::Regex;
 
-use super::subtarget;
 use crate::shape::{self, Shape};
 
 /// Enough to meet every kind of name, and few enough to take no time.
@@ -14,13 +14,13 @@ const MAX_LINES: usize = 20_000;
 
 #[derive(Debug, Default)]
 pub struct Vocabulary {
-    pub(super) opcodes: BTreeSet<String>,
-    pub(super) registers: BTreeSet<String>,
+    opcodes: BTreeSet<String>,
+    registers: BTreeSet<String>,
     /// The registers in call masks. They tell the target, but the function may have nothing to do with them.
     preserved: BTreeSet<String>,
-    pub(super) classes: BTreeSet<String>,
+    classes: BTreeSet<String>,
     /// The sizes in memory operands, in bits.
-    pub(super) sizes: BTreeSet<String>,
+    sizes: BTreeSet<String>,
 }
 
 fn name_at(text: &str) -> &str {
@@ -43,7 +43,9 @@ impl Vocabulary {
         };
         for line in texts.into_iter().flat_map(str::lines).filter(is_outside_ir).take(MAX_LINES) {
             let line = shape::split_margin(line.trim_start_matches('+')).1;
-            if let Some((_, rest)) = line.split_once("class: ").filter(|_| line.starts_with('-')) {
+            if line.starts_with('-')
+                && let Some((_, rest)) = line.split_once("class: ")
+            {
                 note(&mut found.classes, name_at(rest.trim_start()));
             } else if matches!(Shape::of(line), Shape::Instruction | Shape::List) {
                 found.note_line(line.split(" :: ").next().unwrap_or(line));
@@ -89,6 +91,13 @@ impl Vocabulary {
 
     /// The plainest subtarget of `target` that has all of these names.
     pub fn subtarget(&self, target: &Entry) -> TargetSpec {
-        subtarget::guess(self, target)
+        // One text to search, in which each kind of name has its mark.
+        let kinds = [("", &self.opcodes), ("$", &self.registers), (":", &self.classes), ("(", &self.sizes)];
+        let text: String =
+            kinds.iter().flat_map(|&(mark, names)| names.iter().flat_map(move |name| [mark, name, "\n"])).collect();
+        let has = |start: &str| Regex::new(&format!("(?m)^({start})")).expect("our patterns are valid").is_match(&text);
+        let guess = lanescope_targets::hooks_named(target.name).subtarget(target.name, &has);
+        let triple = guess.triple.unwrap_or(target.triple).to_owned();
+        TargetSpec { triple, cpu: guess.cpu.to_owned(), features: guess.features.to_owned() }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn plain(text: &str, notes: &mut Notes) -> Option<Rewritten> {
     let (mut written, mut in_string) = (0, false);
     for (offset, character) in text.char_indices() {
         in_string = (in_string ^ (character == '"')) && character != '\n';
-        let plain = plain_form(character).filter(|_| !in_string);
+        let plain = if in_string { None } else { plain_form(character) };
         if let Some(plain) = plain.or((ends_lines_with_returns && character == '\r').then_some("\n")) {
             writer.write(&text[written..offset]);
             written = offset + character.len_utf8();

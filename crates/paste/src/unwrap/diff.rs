@@ -1,9 +1,9 @@
-//! The new side of a unified diff.
+//! The new side of a diff.
 
 use crate::dump;
 use crate::note::Notes;
 use crate::shape::is_mir;
-use crate::text::{Rewritten, Writer};
+use crate::text::{Rewritten, Writer, map_lines, regex};
 
 /// The line less its mark, unless it is removed. A context line may have lost its space.
 pub(crate) fn new_side(line: &str) -> Option<&str> {
@@ -59,6 +59,24 @@ pub(super) fn patched(text: &str, notes: &mut Notes) -> Option<Rewritten> {
     let mut writer = Writer::new(text);
     section.lines.iter().for_each(|line| writer.line(0, line));
     Some(writer.finish())
+}
+
+/// Plain `diff a b` output has only the lines that differ, each group under a line such as `12,14c12`.
+pub(super) fn added_lines(text: &str, notes: &mut Notes) -> Option<Rewritten> {
+    let is_header = |line: &str| regex!(r"^\d+(,\d+)?[acd]\d+(,\d+)?$").is_match(line.trim_end());
+    // A command and a sentence or two may come first.
+    let start = text.lines().take(10).position(is_header)?;
+    if !text.lines().nth(start + 1)?.starts_with(['<', '>']) {
+        return None;
+    }
+    let side = if text.lines().filter_map(|line| line.strip_prefix('>')).any(is_mir) { '>' } else { '<' };
+    notes.recognised(if side == '>' {
+        "a diff, whose new side is read"
+    } else {
+        "a diff that only removes lines, which are read"
+    });
+    notes.warning("plain diff output has only the lines that differ, so instructions are missing; 'diff -U 100000' keeps them all");
+    Some(map_lines(text, |line| line.strip_prefix(side).map(|rest| rest.strip_prefix(' ').unwrap_or(rest))))
 }
 
 /// An added or removed line, less its mark. With one space after the mark, it could be an item of a list.

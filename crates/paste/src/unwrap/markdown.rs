@@ -1,7 +1,7 @@
 //! Fenced code blocks among prose.
 
-use crate::dump::HEADER;
 use crate::note::Notes;
+use crate::shape::HEADER;
 use crate::shape::{Shape, is_body_key, is_mir};
 use crate::text::{Rewritten, Writer, indentation};
 

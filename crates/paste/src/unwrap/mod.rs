@@ -4,6 +4,7 @@ mod characters;
 mod diff;
 mod markdown;
 mod quotes;
+mod timestamps;
 mod wrapping;
 
 pub(crate) use diff::new_side;
@@ -12,14 +13,17 @@ pub(crate) use wrapping::join_wrapped_lines;
 use crate::note::Notes;
 use crate::text::Text;
 
-/// Colour codes, and the characters that stand for plain ones.
+/// Colour codes, timestamps, and the characters that stand for plain ones.
 pub(crate) fn plain_characters<'a>(text: Text<'a>, notes: &mut Notes) -> Text<'a> {
-    text.then(characters::without_colours).then(|text| characters::plain(text, notes))
+    text.then(characters::without_colours)
+        .then(|text| characters::plain(text, notes))
+        .then(|text| timestamps::strip(text, notes))
 }
 
 /// From the outside in: a mail may quote a report that holds a patch.
 pub(crate) fn wrappers<'a>(text: Text<'a>, notes: &mut Notes) -> Text<'a> {
-    text.then(|text| quotes::unquote(text, notes))
+    text.then(|text| diff::added_lines(text, notes))
+        .then(|text| quotes::unquote(text, notes))
         .then(|text| markdown::code(text, notes))
         .then(|text| diff::patched(text, notes))
 }

@@ -9,7 +9,9 @@ use crate::text::{Rewritten, map_lines};
 /// Takes off at most `limit` marks, and says how many.
 fn split_marks(mut line: &str, limit: usize) -> (usize, &str) {
     let mut depth = 0;
-    while let Some(rest) = line.trim_start().strip_prefix('>').filter(|_| depth < limit) {
+    while depth < limit
+        && let Some(rest) = line.trim_start().strip_prefix('>')
+    {
         (depth, line) = (depth + 1, rest);
     }
     (depth, if depth > 0 { line.strip_prefix(' ').unwrap_or(line) } else { line })

@@ -8,6 +8,7 @@ mod folding;
 mod hints;
 mod immediates;
 mod moves;
+mod pastes;
 mod pipeline;
 mod reserved;
 mod semantics;

@@ -6,6 +6,7 @@ mod budget;
 mod control_flow;
 mod copies;
 mod folding;
+mod pastes;
 mod pipeline;
 mod reserved;
 mod scalar_spills;

@@ -5,6 +5,7 @@ mod branches;
 mod copies;
 mod folding;
 mod moves;
+mod pastes;
 mod predicates;
 mod reserved;
 mod semantics;

@@ -4,6 +4,7 @@ mod allocation;
 mod branches;
 mod copies;
 mod folding;
+mod pastes;
 mod reserved;
 mod semantics;
 mod two_address;

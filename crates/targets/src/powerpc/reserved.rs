@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
 use lanescope_machine::{FrameNeeds, Named, reserve_named};
 use lanescope_mir::FunctionFlags;
+use lanescope_mir::{RegFlags, RegOperand};
 use lanescope_target::PhysReg;
 
 use super::PowerPc;
@@ -32,8 +33,10 @@ impl ReservedRegisters for PowerPc {
         let (function, target) = (frame.function, frame.target());
         // MIR does not record that a function uses the table of contents, so its code has to tell.
         let toc = target.reg_named("x2");
+        // An allocator marks the registers that it chose as renamable.
+        let is_toc = |operand: &RegOperand| operand.is(toc) && !operand.flags.contains(RegFlags::RENAMABLE);
         let mut insts = function.all_insts().map(|id| &function[id]);
-        if insts.any(|inst| inst.is_inline_asm() || inst.uses().any(|operand| operand.is(toc))) {
+        if insts.any(|inst| inst.is_inline_asm() || inst.uses().any(is_toc)) {
             reserve_named(target, &["x2"], reserved);
         }
         if is_32_bit_elf_pic(frame) {

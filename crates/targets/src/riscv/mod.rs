@@ -6,6 +6,8 @@ mod compression;
 mod copies;
 mod dead_defs;
 mod folding;
+mod older_vectors;
+mod pastes;
 mod pipeline;
 mod reserved;
 mod semantics;

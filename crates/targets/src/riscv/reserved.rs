@@ -60,7 +60,9 @@ impl ReservedRegisters for RiscV {
             return;
         }
         if let Some(mask) = target.mask_names.find(&saved_mask(frame)) {
-            *saved = target.preserved(mask).iter().filter(|&reg| !target.is_constant(reg)).collect();
+            // A mask also has the pairs and groups, which are saved member by member.
+            let is_saved = |&reg: &PhysReg| !target.is_constant(reg) && target.units(reg).count() == 1;
+            *saved = target.preserved(mask).iter().filter(is_saved).collect();
         }
     }
 }

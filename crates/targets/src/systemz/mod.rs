@@ -5,6 +5,7 @@ mod branches;
 mod copies;
 mod folding;
 mod memory_forms;
+mod pastes;
 mod reserved;
 mod semantics;
 mod two_address;

@@ -6,6 +6,7 @@ mod copies;
 mod folding;
 mod lea;
 mod moves;
+mod pastes;
 mod pipeline;
 mod reserved;
 mod semantics;

@@ -8,11 +8,11 @@ use lanescope_target::Target;
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     /// `LDRXui`
-    ScaledOffset,
+    Scaled,
     /// `LDURXi`
     ByteOffset,
     /// `LDRXroX`
-    RegisterOffset,
+    Register,
 }
 
 /// The bits that are moved, and whether they are sign-extended, from the letters of an opcode such as `LDRSHWui`.
@@ -35,8 +35,8 @@ fn parse(name: &str) -> Option<(u32, bool, Mode)> {
     let (letters, mode) = match rest.strip_prefix("UR") {
         Some(rest) => (rest.strip_suffix('i')?, Mode::ByteOffset),
         None => match rest.strip_prefix('R')?.strip_suffix("ui") {
-            Some(letters) => (letters, Mode::ScaledOffset),
-            None => (rest[1..].strip_suffix("roX")?, Mode::RegisterOffset),
+            Some(letters) => (letters, Mode::Scaled),
+            None => (rest[1..].strip_suffix("roX")?, Mode::Register),
         },
     };
     let (bits, signed) = width(letters)?;
@@ -57,9 +57,9 @@ pub fn address(target: &Target, inst: &Inst) -> Option<Address> {
     let (bits, _, mode) = parse(name)?;
     let bytes = i64::from(bits / 8);
     match mode {
-        Mode::ScaledOffset => Address::with_offset(inst, 1, 2, bytes),
+        Mode::Scaled => Address::with_offset(inst, 1, 2, bytes),
         Mode::ByteOffset => Address::with_offset(inst, 1, 2, 1),
-        Mode::RegisterOffset => {
+        Mode::Register => {
             let scale = if inst.imm_at(4)? == 0 { 1 } else { bytes };
             Some(Address { operands: 1..5, sum: Sum::of(inst, [(1, 1), (2, scale)])? })
         }

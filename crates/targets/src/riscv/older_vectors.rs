@@ -6,12 +6,8 @@
 //! %2:vr = PseudoVFADD_VV_M1_E32 $noreg, %0, %1, 7, %avl, 5, 3        ; LLVM 22
 //! ```
 
+use lanescope_machine::repair::{Repair, pattern};
 use lanescope_mir::{Inst, Operand};
-
-use super::Site;
-use super::operands::{add_tied_source, shortfall};
-use crate::note::NoteKind;
-use crate::text::regex;
 
 /// Bits of the target's own opcode flags.
 const HAS_POLICY: u64 = 1 << 14;
@@ -24,7 +20,7 @@ const MASK_AGNOSTIC: i64 = 2;
 
 /// What a pseudo may be called now, judging by its operands too.
 pub(super) fn proposals(name: &str, inst: &Inst) -> Vec<String> {
-    let Some(found) = regex!(r"^(PseudoV\w+?_M(F?)(\d))((?:_MF?\d)?)((?:_MASK|_TIED)*)$").captures(name) else {
+    let Some(found) = pattern(r"^(PseudoV\w+?_M(F?)(\d))((?:_MF?\d)?)((?:_MASK|_TIED)*)$").captures(name) else {
         return Vec::new();
     };
     // The width is the last operand, as a power of two, unless a policy follows it.
@@ -45,17 +41,18 @@ pub(super) fn proposals(name: &str, inst: &Inst) -> Vec<String> {
 
 /// Whether the pseudo had a source tied to its result in every release.
 fn keeps_source(name: &str) -> bool {
-    regex!("_MASK|_TU|_TIED|RED|M(ACC|ADD|SAC|SUB)|SLIDE(UP|DOWN)|COMPRESS|MV_S_").is_match(name)
+    pattern("_MASK|_TU|_TIED|RED|M(ACC|ADD|SAC|SUB)|SLIDE(UP|DOWN)|COMPRESS|MV_S_").is_match(name)
 }
 
 /// `old` is the name that the text has.
-pub(super) fn add_operands(site: &mut Site, old: &str) {
-    let flags = site.function.target.opcode(site.inst().opcode()).target_flags;
-    let (before, original) = (shortfall(site), site.inst().clone());
+pub(super) fn add_operands(repair: &mut Repair, old: &str) {
+    let flags = repair.function.target.opcode(repair.inst().opcode()).target_flags;
+    let (before, original) = (repair.missing_operands(), repair.inst().clone());
     if before > 0 && !keeps_source(old) {
-        add_tied_source(site, true);
+        repair.add_tied_source(true);
     }
-    let lacks_policy = flags & HAS_POLICY != 0 && shortfall(site) > isize::from(flags & HAS_ROUNDING_MODE != 0);
+    let lacks_policy =
+        flags & HAS_POLICY != 0 && repair.missing_operands() > isize::from(flags & HAS_ROUNDING_MODE != 0);
     if lacks_policy {
         // Without a policy, a tail was kept exactly where there was a source to keep it from.
         let policy = match (keeps_source(old), old.contains("_MASK")) {
@@ -63,39 +60,42 @@ pub(super) fn add_operands(site: &mut Site, old: &str) {
             (true, false) => MASK_AGNOSTIC,
             (true, true) => 0,
         };
-        site.edit(|inst| inst.insert_operand(inst.explicit_operand_count(), Operand::number(policy)));
+        repair.edit(|inst| inst.insert_operand(inst.explicit_operand_count(), Operand::number(policy)));
     }
-    let before_length = site.inst().explicit_operand_count().checked_sub(if flags & HAS_POLICY != 0 { 3 } else { 2 });
-    if let Some(index) = before_length.filter(|_| flags & HAS_ROUNDING_MODE != 0 && shortfall(site) == 1) {
+    let before_length = repair.inst().explicit_operand_count().checked_sub(if flags & HAS_POLICY != 0 { 3 } else { 2 });
+    if flags & HAS_ROUNDING_MODE != 0
+        && repair.missing_operands() == 1
+        && let Some(index) = before_length
+    {
         let mode = if flags & ROUNDS_FIXED_POINT != 0 { 0 } else { ROUND_DYNAMICALLY };
-        site.edit(|inst| inst.insert_operand(index, Operand::number(mode)));
+        repair.edit(|inst| inst.insert_operand(index, Operand::number(mode)));
     }
     let ends_with_width =
         original.explicit_operand_count().checked_sub(1).is_some_and(|last| original.imm_at(last).is_some());
-    if shortfall(site) != 0 || !ends_with_width {
-        site.edit(|inst| *inst = original);
+    if repair.missing_operands() != 0 || !ends_with_width {
+        repair.edit(|inst| *inst = original);
     } else if before > 0 {
-        site.note(NoteKind::Repaired, "vector pseudos get the passthru, rounding-mode and policy operands of LLVM 22");
+        (repair.note)("vector pseudos get the passthru, rounding-mode and policy operands of LLVM 22".to_owned());
     }
 }
 
 /// LLVM 22 keeps more operands out of `$v0`, and has an opcode of its own for a `vsetvli` that keeps the length.
-pub(super) fn meet_constraints(site: &mut Site) {
-    let (target, inst) = (site.function.target.clone(), site.inst().clone());
+pub(super) fn meet_constraints(repair: &mut Repair) {
+    let (target, inst) = (repair.function.target.clone(), repair.inst().clone());
     let discards_length = inst.reg_at(0).is_some_and(|result| result.reg.phys() == target.register_names.find("x0"));
     if discards_length
-        && site.name() == "PseudoVSETVLIX0"
+        && repair.name() == "PseudoVSETVLIX0"
         && let Some(opcode) = target.opcode_names.find("PseudoVSETVLIX0X0")
     {
-        site.set_opcode(opcode);
-        site.note(NoteKind::Repaired, "a PseudoVSETVLIX0 that writes $x0 is PseudoVSETVLIX0X0 in LLVM 22");
+        repair.set_opcode(opcode);
+        (repair.note)("a PseudoVSETVLIX0 that writes $x0 is PseudoVSETVLIX0X0 in LLVM 22".to_owned());
     }
     for vreg in inst.regs().filter_map(|operand| operand.reg.virt()) {
-        let Some(class) = site.function[vreg].class() else { continue };
+        let Some(class) = repair.function[vreg].class() else { continue };
         let avoids_mask = |&narrower: &_| narrower != class && target.class_names[narrower].ends_with("nov0");
         if let Some(narrower) = inst.narrow(&target, vreg, class).filter(avoids_mask) {
-            site.function.set_class(vreg, narrower);
-            site.note(NoteKind::Repaired, "classes are narrowed where LLVM 22 keeps an operand out of $v0");
+            repair.function.set_class(vreg, narrower);
+            (repair.note)("classes are narrowed where LLVM 22 keeps an operand out of $v0".to_owned());
         }
     }
 }
