@@ -63,7 +63,8 @@ public:
     machine.reset(target->createTargetMachine(triple, setup.cpu, setup.features, TargetOptions(), std::nullopt));
 
     SMDiagnostic diagnostic;
-    std::string source = "define " + setup.convention + " void @probe(" + setup.parameters + ") " + setup.attributes + " { unreachable }";
+    std::string source = "define " + setup.convention + " void @probe(" + setup.parameters + ") " +
+                         setup.attributes + " { unreachable }";
     module = parseAssemblyString(source, diagnostic, context);
     if (!module)
       reportFatalUsageError(diagnostic.getMessage());

@@ -11,7 +11,8 @@ inline std::string commentOn(Bench &bench, const MCInstrDesc &desc, unsigned ope
   MachineInstrBuilder builder = BuildMI(bench.block, DebugLoc(), desc);
   for (unsigned index = 0; index < desc.getNumOperands(); ++index)
     builder.addImm(value);
-  std::string comment = bench.instructions->createMIROperandComment(*builder, builder->getOperand(operand), operand, bench.registers);
+  std::string comment =
+      bench.instructions->createMIROperandComment(*builder, builder->getOperand(operand), operand, bench.registers);
   builder->eraseFromParent();
   return comment;
 }

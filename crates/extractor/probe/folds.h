@@ -123,8 +123,9 @@ public:
     SmallVector<unsigned> operands{attempt.operand};
     if (attempt.isPair)
       operands.push_back(1);
+    int slot = slots[attempt.logSize][attempt.logAlignment];
     MachineInstr *folded = load ? bench.instructions->foldMemoryOperand(*instruction, operands, *load)
-                                : bench.instructions->foldMemoryOperand(*instruction, operands, slots[attempt.logSize][attempt.logAlignment]);
+                                : bench.instructions->foldMemoryOperand(*instruction, operands, slot);
     return folded ? compare(before, *folded) : std::nullopt;
   }
 };
@@ -227,12 +228,14 @@ class FoldSurvey {
   }
 
 public:
-  explicit FoldSurvey(const Setup &setup) : forSpeed(setup), forSize({setup.triple, setup.cpu, setup.features, "", "minsize optsize"}) {
+  explicit FoldSurvey(const Setup &setup)
+      : forSpeed(setup), forSize({setup.triple, setup.cpu, setup.features, "", "minsize optsize"}) {
     for (auto [index, feature] : enumerate(forSpeed.bench.subtarget->getAllProcessorFeatures()))
       if (StringRef name = feature.Key; name.starts_with("false-deps-") || name == "slow-two-mem-ops")
         tuned.emplace_back(index, std::make_unique<Folder>(Setup{setup.triple, setup.cpu, setup.features + ",+" + name.str()}));
     scalarLoads = {{16, opcodeNamed("VMOVSHZrm")}, {32, opcodeNamed("VMOVSSrm")}, {64, opcodeNamed("VMOVSDrm")}};
-    broadcasts = {{0, 0}, {16, opcodeNamed("VPBROADCASTWZrm")}, {32, opcodeNamed("VPBROADCASTDZrm")}, {64, opcodeNamed("VPBROADCASTQZrm")}};
+    broadcasts = {{0, 0}, {16, opcodeNamed("VPBROADCASTWZrm")}, {32, opcodeNamed("VPBROADCASTDZrm")},
+                  {64, opcodeNamed("VPBROADCASTQZrm")}};
   }
 
   json::Value rulesOf(unsigned opcode) {
@@ -284,5 +287,6 @@ inline json::Value describeFolds(const json::Object &target) {
       }
     }
   }
-  return json::Object{{"rules", std::move(rules)}, {"forms", std::move(forms.values)}, {"immediates", std::move(immediates.values)}};
+  return json::Object{{"rules", std::move(rules)}, {"forms", std::move(forms.values)},
+                      {"immediates", std::move(immediates.values)}};
 }

@@ -13,8 +13,9 @@ inline MachineInstr *sampleAccess(Bench &bench, const MCInstrDesc &desc, unsigne
   MachineInstrBuilder builder = BuildMI(bench.block, DebugLoc(), desc);
   for (unsigned index = 0; index < desc.getNumOperands(); ++index) {
     const TargetRegisterClass *regClass = bench.instructions->getRegClass(desc, index);
-    // X86 has four more operands of address, and Hexagon one, before the register that is stored.
-    bool isValue = index < position || (position <= 1 && index + 1 == desc.getNumOperands() && desc.getNumDefs() == 0 && !builder->getOperand(0).isReg());
+    // A store that starts with its address, as on X86 and Hexagon, ends with its register.
+    bool isLastOfStore = position == 0 && index + 1 == desc.getNumOperands();
+    bool isValue = index < position || isLastOfStore;
     if (index == position)
       builder.addFrameIndex(slot);
     else if (regClass)
@@ -37,7 +38,8 @@ inline int accessedOperand(Bench &bench, const MachineInstr &instruction, int sl
 }
 
 /// Changes one operand at a time, to see which of them matter.
-inline json::Value describeSlotAccess(Bench &bench, MachineInstr &instruction, unsigned position, int value, int slot, bool stores) {
+inline json::Value describeSlotAccess(Bench &bench, MachineInstr &instruction, unsigned position, int value, int slot,
+                                      bool stores) {
   auto isRefused = [&] { return accessedOperand(bench, instruction, slot, stores) != value; };
   json::Array required;
   for (auto [index, operand] : enumerate(instruction.explicit_operands())) {
@@ -77,7 +79,8 @@ inline json::Value describeSlotAccesses(Bench &bench) {
         bench.block->clear();
         MachineInstr *instruction = sampleAccess(bench, desc, position, slot, scale);
         for (bool stores : {false, true})
-          if (int value = accessedOperand(bench, *instruction, slot, stores); value >= 0 && stores != (unsigned(value) < desc.getNumDefs()))
+          if (int value = accessedOperand(bench, *instruction, slot, stores);
+              value >= 0 && stores != (unsigned(value) < desc.getNumDefs()))
             return describeSlotAccess(bench, *instruction, position, value, slot, stores);
       }
     }

@@ -25,7 +25,8 @@ inline json::Value describeAlternativeOrders(const json::Object &target, Pools &
     Bench usual(setupFrom(*request.getObject("usual"))), other(setupFrom(*request.getObject("alternative")));
     json::Array orders;
     for (const TargetRegisterClass *regClass : usual.registers->regclasses())
-      if (ArrayRef<MCPhysReg> order = regClass->getRawAllocationOrder(*other.function); order != regClass->getRawAllocationOrder(*usual.function))
+      if (ArrayRef<MCPhysReg> order = regClass->getRawAllocationOrder(*other.function);
+          order != regClass->getRawAllocationOrder(*usual.function))
         orders.push_back(json::Array{regClass->getID(), pools.registerLists.add(numberList(order))});
     cases.push_back(json::Array{request.getString("name")->str(), std::move(orders)});
   }
@@ -42,7 +43,8 @@ inline json::Value describeNarrowing(const json::Object &request) {
     const MCInstrDesc &desc = usual.instructions->get(opcode);
     bool isNarrowed = false;
     for (unsigned index = 0; index < desc.getNumOperands(); ++index) {
-      const TargetRegisterClass *before = usual.instructions->getRegClass(desc, index), *after = other.instructions->getRegClass(desc, index);
+      const TargetRegisterClass *before = usual.instructions->getRegClass(desc, index);
+      const TargetRegisterClass *after = other.instructions->getRegClass(desc, index);
       if (before != after) {
         narrower[before->getID()] = after->getID();
         isNarrowed = true;

@@ -11,7 +11,7 @@ impl Inst {
             return target.operand_class(self.opcode(), index);
         }
         let operand = self.reg_at(index)?;
-        let described = operand.tied.filter(|_| operand.is_use()).map_or(index, usize::from);
+        let described = if operand.is_use() { operand.tied.map_or(index, usize::from) } else { index };
         self.asm_group_of(described)?.class()
     }
 

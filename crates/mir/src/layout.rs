@@ -79,7 +79,8 @@ impl Iterator for Insts<'_> {
     type Item = InstId;
     fn next(&mut self) -> Option<InstId> {
         let (first, last) = self.remaining?;
-        self.remaining = self.layout.links[first].next.expand().filter(|_| first != last).map(|next| (next, last));
+        self.remaining =
+            if first == last { None } else { self.layout.links[first].next.expand().map(|next| (next, last)) };
         Some(first)
     }
 }
@@ -88,7 +89,7 @@ impl DoubleEndedIterator for Insts<'_> {
     fn next_back(&mut self) -> Option<InstId> {
         let (first, last) = self.remaining?;
         let previous = self.layout.links[last].previous.expand();
-        self.remaining = previous.filter(|_| first != last).map(|previous| (first, previous));
+        self.remaining = if first == last { None } else { previous.map(|previous| (first, previous)) };
         Some(last)
     }
 }

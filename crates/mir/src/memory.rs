@@ -138,16 +138,6 @@ impl MemoryOperand {
         access
     }
 
-    /// A load of the whole slot.
-    pub fn load_from(frame: &Frame, slot: StackRef) -> Self {
-        Self::of_object(frame, slot, MemoryFlags::LOAD, frame[slot].size)
-    }
-
-    /// A store to the whole slot.
-    pub fn store_to(frame: &Frame, slot: StackRef) -> Self {
-        Self::of_object(frame, slot, MemoryFlags::STORE, frame[slot].size)
-    }
-
     pub fn loads(&self) -> bool {
         self.flags.contains(MemoryFlags::LOAD)
     }
@@ -166,12 +156,7 @@ impl MemoryOperand {
         self.stated_alignment.or(self.size()).unwrap_or(1).max(1)
     }
 
-    /// Of the pointer, before the offset is added.
-    pub fn base_alignment(&self) -> u64 {
-        self.stated_base_alignment.unwrap_or(self.alignment())
-    }
-
-    /// Call this after setting the type and the offset.
+    /// Sets the alignment of the pointer, before the offset is added. The type and the offset must be set already.
     pub fn set_base_alignment(&mut self, base: u64) {
         let alignment = 1 << (base | self.offset.cast_unsigned() | 1 << 63).trailing_zeros();
         let is_implied = self.size().is_some_and(|size| size == alignment || size == 0);

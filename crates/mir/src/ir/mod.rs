@@ -71,9 +71,8 @@ impl Attributes {
                     rest = after;
                 }
                 (Kind::Word, [_, least, separator, most, ..]) if token.text == "vscale_range" => {
-                    if separator.kind != Kind::Mark(b',') || least.text == most.text {
-                        attributes.fixed_vscale = least.text.parse().ok();
-                    }
+                    let is_fixed = separator.kind != Kind::Mark(b',') || least.text == most.text;
+                    attributes.fixed_vscale = if is_fixed { least.text.parse().ok() } else { None };
                 }
                 (Kind::Word, _) => attributes.keywords.push(token.text.to_owned()),
                 (Kind::String, [Token { kind: Kind::Mark(b'='), .. }, value, after @ ..]) => {

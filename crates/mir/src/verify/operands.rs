@@ -73,7 +73,10 @@ fn kind(function: &Function, inst: &Inst, index: usize) -> Checked {
 }
 
 fn register(function: &Function, inst: &Inst, index: usize) -> Checked {
-    let Some(operand) = inst.reg_at(index).filter(|_| !inst.is_debug()) else { return Ok(()) };
+    let Some(operand) = inst.reg_at(index) else { return Ok(()) };
+    if inst.is_debug() {
+        return Ok(());
+    }
     let target = &function.target;
     let shown = || function.part_text(operand.reg, operand.sub);
     let class_name = |class: Class| &target.class_names[class];
@@ -82,7 +85,7 @@ fn register(function: &Function, inst: &Inst, index: usize) -> Checked {
         require!(agrees, "is tied to {}, but is {}", function.reg_text(def.reg), shown());
     }
 
-    let demanded = target.operand_class(inst.opcode(), index).filter(|_| !operand.is_implicit());
+    let demanded = if operand.is_implicit() { None } else { target.operand_class(inst.opcode(), index) };
     match operand.reg {
         Reg::None => {}
         Reg::Phys(reg) => {
