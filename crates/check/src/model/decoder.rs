@@ -75,7 +75,8 @@ impl<'a> Decoder<'a> {
         written_reserved.dedup();
 
         let (mut always_live, mut restored) = (reserved.clone(), Vec::new());
-        if has_frame_layout(before) {
+        // AMDGPU places the saves of its scalars before it allocates the vectors, whose saves are still to come.
+        if has_frame_layout(before) && !before.has_vregs() {
             let [old, new] = [before, after].map(|function| written_registers(function, false).collect::<Vec<_>>());
             for &reg in machine.callee_saved() {
                 let is_among = |written: &[PhysReg]| written.iter().any(|&other| target.overlap(reg, other));

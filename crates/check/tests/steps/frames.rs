@@ -132,3 +132,12 @@ fn a_leaf_may_use_the_red_zone_and_no_more() {
         expect!["the MOV64mr in bb.0 accesses %stack.0, which may be below the stack pointer"],
     );
 }
+
+#[test]
+fn an_allocator_may_take_a_callee_saved_register_after_the_scalars_are_saved() {
+    let objects = "stack:\n  - { id: 0, type: spill-slot, size: 4, alignment: 4, callee-saved-register: '$sgpr34' }\n";
+    let code = |reg: &str, class: &str| {
+        format!("{reg}{class} = V_MOV_B32_e32 1, implicit $exec\n $vgpr0 = COPY {reg}\n SI_RETURN implicit $vgpr0")
+    };
+    step("amdgcn gfx900", &code("%0", ":vgpr_32")).with_fields(objects).by("greedy").proves(&code("$vgpr40", ""));
+}

@@ -23,9 +23,10 @@ fn parts_of_virtual_and_physical_registers_agree() {
             let parts: Vec<_> = parts
                 .filter(|&(_, part)| target.minimal_class(part).is_some() && !target.is_artificial(part))
                 .collect();
-            let Some(&(index, part)) = parts.last().filter(|_| !shapes.contains(&shape) && shapes.len() < 8) else {
+            let Some(&(index, part)) = parts.last() else { continue };
+            if shapes.contains(&shape) || shapes.len() >= 8 {
                 continue;
-            };
+            }
             shapes.push(shape);
             let (class, index) = (&target.class_names[class], &target.sub_reg_names[index]);
             let step =

@@ -25,12 +25,13 @@ use lanescope_target::{Pack, Target, TargetSpec, catalog};
 
 static PACKS: LazyLock<Mutex<HashMap<&str, Arc<Pack>>>> = LazyLock::new(Mutex::default);
 
-/// `machine` is a triple, perhaps followed by features.
+/// `machine` is a triple, perhaps followed by features or by a CPU.
 fn target(machine: &str) -> Arc<Target> {
-    let (triple, features) = machine.split_once(' ').unwrap_or((machine, ""));
+    let (triple, rest) = machine.split_once(' ').unwrap_or((machine, ""));
+    let (cpu, features) = if rest.starts_with(['+', '-']) { ("", rest) } else { (rest, "") };
     let entry = catalog::for_triple(triple).unwrap();
     let pack = PACKS.lock().unwrap().entry(entry.name).or_insert_with(|| entry.load()).clone();
-    Arc::new(Target::new(pack, TargetSpec { triple: triple.into(), cpu: String::new(), features: features.into() }))
+    Arc::new(Target::new(pack, TargetSpec { triple: triple.into(), cpu: cpu.into(), features: features.into() }))
 }
 
 struct Step {
