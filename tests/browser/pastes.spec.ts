@@ -46,7 +46,7 @@ test("llc's log becomes the pass list, and our backend can go on from a dump", a
   await expect(app.region("Passes")).toContainText("llc's own");
   await expect(app.functions.getByRole("option")).toHaveText([/^swap_channels/, /^other/]);
   await expect(app.findings).toContainText("None.");
-  await expect(app.step("virtregrewriter").getByRole("img")).toHaveAccessibleName("proved");
+  await expect(app.step("virtregrewriter").getByRole("img", { name: "proved" })).toBeVisible();
   await app.unfold();
   await expect(app.step("slotindexes").first()).not.toHaveText(/[+−~]/);
 

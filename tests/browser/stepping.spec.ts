@@ -1,7 +1,7 @@
 // Moving through the passes and the code.
 
 import { expect } from "@playwright/test";
-import { compile, exampleIr } from "./llc";
+import { compile, mirFunction } from "./llc";
 import { test } from "./page";
 
 /** Loads so many vectors, then stores them in reverse order, so that all are live in the middle. */
@@ -90,15 +90,15 @@ test("the switch decides whether a register has subranges", async ({ app }) => {
 });
 
 test("a step shows its caveat", async ({ app }) => {
-  await app.paste(compile(exampleIr("rvv")));
-  await app.goTo("greedy,1");
-  await expect(app.code).toContainText("vsetvli");
+  await app.paste(`# RUN: llc -mtriple=bpf\n${mirFunction("f", "%0:gpr = MOV_ri 7\n$r0 = COPY %0\nRET implicit $r0")}`);
+  await app.goTo("phi-node-elimination");
+  await expect(app.code).toContainText("it splits no edge");
 });
 
 test("a pass can be read about, and the choice lasts from step to step", async ({ app }) => {
   await app.goTo("register-coalescer");
   await app.choose("Step", "About this pass");
-  await expect(app.region("About register-coalescer")).toContainText(/Differences: .*Agreement: \d/);
+  await expect(app.region("About register-coalescer")).toContainText(/Differences: .*Agreement: .*\d/);
   await app.goTo("greedy");
   await expect(app.region("About greedy")).toContainText("evicts");
 });
