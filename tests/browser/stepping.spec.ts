@@ -90,7 +90,8 @@ test("the switch decides whether a register has subranges", async ({ app }) => {
 });
 
 test("a step shows its caveat", async ({ app }) => {
-  await app.paste(`# RUN: llc -mtriple=bpf\n${mirFunction("f", "%0:gpr = MOV_ri 7\n$r0 = COPY %0\nRET implicit $r0")}`);
+  const body = "liveins: $r1\n%0:gpr = COPY $r1\nbb.1:\n%1:gpr = PHI %0, %bb.0\n$r0 = COPY %1\nRET implicit $r0";
+  await app.paste(`# RUN: llc -mtriple=bpf\n${mirFunction("f", body)}`);
   await app.goTo("phi-node-elimination");
   await expect(app.code).toContainText("it splits no edge");
 });
