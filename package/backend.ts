@@ -1,5 +1,6 @@
 // The WebAssembly module and its packs, each loaded when it is first needed.
 
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type * as Bindings from "../web/backend/generated/lanescope.js";
 
@@ -48,10 +49,15 @@ export class Backend {
   }
 
   pack(name: string): Promise<Bindings.Pack> {
-    const pack =
-      this.#packs.get(name) ??
-      readFile(new URL(`${name}.pack`, PACKS)).then((bytes) => this.call(({ Pack }) => new Pack(bytes)));
+    const pack = this.#packs.get(name) ?? this.#readPack(name);
     this.#packs.set(name, pack);
     return pack;
+  }
+
+  async #readPack(name: string): Promise<Bindings.Pack> {
+    const bytes = await readFile(new URL(`${name}.pack`, PACKS));
+    const modelsFile = new URL(`${name}.models`, PACKS);
+    const models = existsSync(modelsFile) ? await readFile(modelsFile) : undefined;
+    return this.call(({ Pack }) => new Pack(bytes, models));
   }
 }

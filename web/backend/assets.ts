@@ -4,7 +4,7 @@ import wasmAddress from "./generated/lanescope_bg.wasm?url";
 import workerAddress from "./worker.ts?worker&url";
 
 const PACK_FOLDER = "../../crates/target/packs";
-const packAddresses = import.meta.glob<string>("../../crates/target/packs/*.pack", {
+const packAddresses = import.meta.glob<string>("../../crates/target/packs/*.{pack,models}", {
   query: "?url",
   import: "default",
   eager: true,
@@ -31,9 +31,16 @@ export const embedded: { link: string; pack?: OwnPack } | null = carried && {
   pack: carried.ownPack && { name: carried.ownPack.name, bytes: new Uint8Array(carried.ownPack.bytes) },
 };
 
-/** `name` is "worker", "module" or that of a pack. */
+/** The assets of a built-in target: its pack, and then its scheduling models if it has any. */
+export function targetAssets(pack: string): string[] {
+  const models = `${pack}.models`;
+  return `${PACK_FOLDER}/${models}` in packAddresses ? [pack, models] : [pack];
+}
+
+/** `name` is "worker", "module" or one of a target's assets. */
 export async function fetchAsset(name: string): Promise<Blob> {
-  const served = { worker: workerAddress, module: wasmAddress }[name] ?? packAddresses[`${PACK_FOLDER}/${name}.pack`];
+  const path = `${PACK_FOLDER}/${name.endsWith(".models") ? name : `${name}.pack`}`;
+  const served = { worker: workerAddress, module: wasmAddress }[name] ?? packAddresses[path];
   const address = carried ? carried.files[name] : served;
   if (!address) throw new Error(`this exported page does not carry the tables for ${name}`);
   const response = await fetch(address).catch(() => {

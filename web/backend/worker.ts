@@ -58,8 +58,8 @@ const backend = {
 
   hasPack: (name: string) => packs.has(name),
 
-  addPack(name: string, bytes: Uint8Array) {
-    packs.set(name, new Pack(bytes));
+  addPack(name: string, bytes: Uint8Array, models?: Uint8Array) {
+    packs.set(name, new Pack(bytes, models));
   },
 
   /** Opens the text that was read last. */

@@ -1,7 +1,7 @@
 // The two workers of an exploration, and getting a text opened in either.
 
 import { proxy } from "comlink";
-import { fetchAsset } from "./assets";
+import { fetchAsset, targetAssets } from "./assets";
 import type { Call } from "./calls";
 import { Connection } from "./connection";
 import type { Request } from "./model";
@@ -20,7 +20,7 @@ export class Workers {
   /** Runs the steps again, and checks each. */
   readonly judge = new Connection();
   /** Those that a worker has accepted. */
-  #packs = new Map<string, Uint8Array>();
+  #packs = new Map<string, Uint8Array[]>();
 
   stop() {
     this.viewer.stop();
@@ -41,9 +41,10 @@ export class Workers {
   async prepare(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
     await this.read(connection, call, job);
     if (typeof pack === "string" && !(await call((backend) => backend.hasPack(pack)))) {
-      const bytes = this.#packs.get(pack) ?? new Uint8Array(await (await fetchAsset(pack)).arrayBuffer());
-      await call((backend) => backend.addPack(pack, bytes));
-      this.#packs.set(pack, bytes);
+      const bytesOf = async (name: string) => new Uint8Array(await (await fetchAsset(name)).arrayBuffer());
+      const files = this.#packs.get(pack) ?? (await Promise.all(targetAssets(pack).map(bytesOf)));
+      await call((backend) => backend.addPack(pack, files[0] as Uint8Array, files[1]));
+      this.#packs.set(pack, files);
     }
   }
 

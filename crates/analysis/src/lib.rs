@@ -15,7 +15,7 @@ mod union_find;
 pub use costs::Costs;
 pub use dead_lanes::{LaneFlow, LaneUse};
 pub use dominators::Dominators;
-pub use editor::{CopyEnd, CopyEnds, JoinConflict, JoinPair, JoinPlan, JoinedPart, LiveEditor, Shrunk};
+pub use editor::{CopyEnd, CopyEnds, JoinConflict, JoinPair, JoinPlan, JoinedPart, LiveEditor, Reordering, Shrunk};
 pub use frequencies::{Fraction, Frequencies};
 pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
 pub use loops::{Loop, LoopId, Loops};

@@ -55,7 +55,7 @@ impl Slot {
         [SlotKind::Block, SlotKind::EarlyClobber, SlotKind::Register, SlotKind::Dead][(self.0 & 3) as usize]
     }
 
-    fn with_kind(self, kind: SlotKind) -> Self {
+    pub(crate) fn with_kind(self, kind: SlotKind) -> Self {
         Self((self.0 & !3) | kind as u64)
     }
 

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use lanescope_target::Pack;
+use lanescope_target::scheduling::SchedulingModels;
 use serde_json::Value;
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
@@ -26,6 +27,9 @@ struct Arguments {
     /// Where the packs go [default: over the built-in ones]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// Makes the built-in scheduling models in place of the packs
+    #[arg(long, conflicts_with_all = ["targets", "out"])]
+    models: bool,
 }
 
 fn main() -> Result<()> {
@@ -41,7 +45,11 @@ fn main() -> Result<()> {
 
     let scratch = tempfile::tempdir()?;
     let probe = scratch.path().join("probe");
-    build_probe(&arguments.llvm_config, &probe)?;
+    if arguments.models {
+        build_probe(&arguments.llvm_config, "scheduling.cpp", &probe)?;
+        return make_models(&probe, &targets);
+    }
+    build_probe(&arguments.llvm_config, "main.cpp", &probe)?;
     let out = arguments.out.unwrap_or_else(|| Path::new(CRATE).join("../target/packs"));
     fs::create_dir_all(&out)?;
     for target in targets {
@@ -50,6 +58,18 @@ fn main() -> Result<()> {
         let bytes = pack.into_bytes();
         Pack::from_bytes(&bytes).with_context(|| format!("{} would be refused", path.display()))?;
         fs::write(&path, bytes)?;
+        println!("{}", path.display());
+    }
+    Ok(())
+}
+
+fn make_models(probe: &Path, targets: &[Value]) -> Result<()> {
+    for target in targets.iter().filter(|target| target["scheduling"].is_object()) {
+        let (tables, models): (_, Vec<_>) =
+            serde_json::from_str(&output(Command::new(probe).arg(target.to_string()))?)?;
+        let name = target["name"].as_str().expect("the targets have been checked");
+        let path = Path::new(CRATE).join(format!("../target/packs/{name}.models"));
+        fs::write(&path, SchedulingModels::encode(&tables, &models))?;
         println!("{}", path.display());
     }
     Ok(())
@@ -81,12 +101,12 @@ fn chosen_targets(arguments: &Arguments) -> Result<Vec<Value>> {
 }
 
 /// With the compiler that `CXX` names, which must suit the one that built LLVM.
-fn build_probe(llvm_config: &str, probe: &Path) -> Result<()> {
+fn build_probe(llvm_config: &str, source: &str, probe: &Path) -> Result<()> {
     let flags = output(Command::new(llvm_config).args(["--cxxflags", "--ldflags", "--libs", "--system-libs"]))?;
     // The shared libraries of a build tree are not on the loader's path.
     let libraries = output(Command::new(llvm_config).arg("--libdir"))?;
     let mut compile = Command::new(std::env::var_os("CXX").unwrap_or("c++".into()));
-    compile.arg(Path::new(CRATE).join("probe/main.cpp")).arg("-o").arg(probe).args(flags.split_whitespace());
+    compile.arg(Path::new(CRATE).join("probe").join(source)).arg("-o").arg(probe).args(flags.split_whitespace());
     output(compile.arg(format!("-Wl,-rpath,{}", libraries.trim()))).map(drop)
 }
 

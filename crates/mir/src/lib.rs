@@ -39,7 +39,7 @@ pub use generic::{GenericType, IntPredicate, Shape};
 pub use header::{Constant, FunctionFlags, Header, JumpTable, Properties, Setting, Substitution, TargetInfo};
 pub use inline_asm::{AsmFlag, AsmGroup, AsmKind};
 pub use inst::{Access, Annotation, Inst, InstFlags, InstId, Operands};
-pub use ir::{IrFunction, IrSection};
+pub use ir::{IrFunction, IrSection, values as ir_values};
 pub use layout::Position;
 pub use memory::{MemoryElement, MemoryFlags, MemoryOperand, MemoryType, Ordering, Pointer};
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};

@@ -14,6 +14,7 @@ mod opaque;
 mod opcodes;
 mod pack;
 mod registers;
+pub mod scheduling;
 mod sub_registers;
 mod supplement;
 mod table;

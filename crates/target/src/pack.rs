@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
 use crate::registers::{Outline, RegisterInfo, RegisterSet};
+use crate::scheduling::SchedulingModels;
 use crate::sub_registers::SubRegInfo;
 use crate::supplement::Supplement;
 use crate::table::Table;
@@ -56,6 +57,9 @@ pub struct Pack {
 
     pub(crate) supplement: Supplement,
 
+    /// From a file of their own, which only some of the built-in packs have.
+    #[serde(skip)]
+    pub scheduling: Option<SchedulingModels>,
     #[serde(skip)]
     pub(crate) outlines: OnceLock<Vec<Outline>>,
     #[serde(skip)]

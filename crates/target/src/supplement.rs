@@ -110,7 +110,7 @@ impl Target {
     pub fn is_tuned_with(&self, tune_cpu: Option<&str>, feature: &str) -> bool {
         let tuned = || {
             let processor = self.processor_names.find(tune_cpu.unwrap_or(&self.spec.cpu))?;
-            Some(self.supplement.tunings.get(processor)?.contains(&self.feature_names.find(feature)?))
+            Some(self.implies(self.supplement.tunings.get(processor)?, self.feature_names.find(feature)?))
         };
         self.stated_feature(feature).or_else(tuned).unwrap_or_else(|| self.has_feature(feature))
     }

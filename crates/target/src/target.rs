@@ -140,6 +140,13 @@ impl Pack {
         features
     }
 
+    /// Whether `wanted` is one of `features`, or follows from them.
+    pub(crate) fn implies(&self, features: &[Feature], wanted: Feature) -> bool {
+        let mut closure = FixedBitSet::with_capacity(self.implied_features.len());
+        features.iter().for_each(|&feature| self.switch_on(feature, &mut closure));
+        closure.contains(wanted)
+    }
+
     fn switch_on(&self, feature: Feature, features: &mut FixedBitSet) {
         if !features.put(feature) {
             self.implied_features[feature].iter().for_each(|&implied| self.switch_on(implied, features));

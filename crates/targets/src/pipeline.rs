@@ -30,6 +30,7 @@ static ON_INTERVALS: &[&Pass] = &[
     &analyses::LIVE_INTERVALS,
     &coalescer::PASS,
     &rename_independent_subregs::PASS,
+    &lanescope_scheduler::PASS,
     &renumber_slots::PASS,
 ];
 
@@ -95,6 +96,22 @@ impl<'a> Pipeline<'a> {
         let renumber =
             options.renumber_slots || machine.replays(Bug::KeepErasedSlots) || self.is_named(&renumber_slots::PASS);
         self.run_only_if(&renumber_slots::PASS, renumber);
+        self.place_scheduler();
+    }
+
+    /// Code that comes in two-address form has usually been scheduled, and a second time would change its order again.
+    fn place_scheduler(&mut self) {
+        let (function, scheduler) = (self.function, &lanescope_scheduler::PASS);
+        let is_due = || {
+            self.options.start.is_some()
+                || self.is_named(scheduler)
+                || function.properties.is_ssa
+                || !Form::TwoAddress.holds(function)
+        };
+        self.run_only_if(scheduler, self.machine.options.switch("enable-misched").unwrap_or_else(is_due));
+        if self.machine.hooks.scheduling_rules(function).is_none() {
+            self.warn_of(scheduler, "Lanescope has no scheduler for this target, so the code keeps its order.");
+        }
     }
 
     /// Whether the run starts with `pass`, or ends with it.

@@ -1,8 +1,8 @@
 //! A target for which only the pack speaks.
 
 use lanescope_machine::hooks::{
-    Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, Pastes, ReservedRegisters, Spilling, Subtarget,
-    TwoAddress,
+    Allocation, Branches, Copies, Hooks, MemoryFolding, Modes, Pastes, ReservedRegisters, Scheduling, Spilling,
+    Subtarget, TwoAddress,
 };
 use lanescope_machine::{FrameNeeds, Semantics};
 use lanescope_pass::Round;
@@ -14,6 +14,7 @@ use crate::{Backend, Pipeline};
 pub struct TablesOnly;
 
 impl Hooks for TablesOnly {}
+impl Scheduling for TablesOnly {}
 impl Allocation for TablesOnly {}
 impl Branches for TablesOnly {}
 impl Copies for TablesOnly {}

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use lanescope_driver::{Input, flags};
 use lanescope_reports::Link;
 use lanescope_reports::export::{self, Reproduction};
+use lanescope_target::scheduling::SchedulingModels;
 use lanescope_view::{
     self as view, BlockGraph, BlockView, CodeWindow, DecisionView, Episode, Explanation, FlowNode, Frame, Instant,
     IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, StepOutcome, Switch,
@@ -102,9 +103,12 @@ pub struct Pack(Arc<lanescope_target::Pack>);
 
 #[wasm_bindgen]
 impl Pack {
+    /// A built-in pack, with the target's scheduling models if it has any.
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: &[u8]) -> Reply<Pack> {
-        Ok(Pack(lanescope_target::Pack::from_trusted_bytes(bytes)?.into()))
+    pub fn new(bytes: &[u8], models: Option<Vec<u8>>) -> Reply<Pack> {
+        let mut pack = lanescope_target::Pack::from_trusted_bytes(bytes)?;
+        pack.scheduling = models.map(|file| SchedulingModels::from_bytes(file.into())).transpose()?;
+        Ok(Pack(pack.into()))
     }
 
     /// For a user's own file, which is checked through and through.

@@ -25,7 +25,7 @@ fn read(source: &str, request: &str) -> Result<Document, wasm_bindgen::JsError> 
 }
 
 fn explorer(source: &str) -> Explorer {
-    let pack = Pack::new(include_bytes!("../../target/packs/aarch64.pack")).unwrap();
+    let pack = Pack::new(include_bytes!("../../target/packs/aarch64.pack"), None).unwrap();
     read(source, "{}").unwrap().open(&pack)
 }
 
@@ -67,7 +67,7 @@ fn problems_are_placed_in_utf16_units() {
 
 #[wasm_bindgen_test]
 fn misuse_throws_and_leaves_the_module_usable() {
-    assert!(Pack::new(b"<!doctype html>").is_err());
+    assert!(Pack::new(b"<!doctype html>", None).is_err());
     assert!(read(NEON, r#"{"flags": 1}"#).is_err());
     assert!(explorer("not MIR").run_step().is_err());
 

@@ -1,6 +1,6 @@
 // One HTML file that holds the page, the backend, one pack and a link, and so opens without a network.
 
-import { CARRIED_ID, type Carried, fetchAsset, type OwnPack } from "../../backend/assets";
+import { CARRIED_ID, type Carried, fetchAsset, type OwnPack, targetAssets } from "../../backend/assets";
 
 /** The name of one of the bundle's files, as another imports it. */
 const CHUNK = /(?<=(?:from|import) ?\(?["`])\.\/([\w-]+\.js)/g;
@@ -20,7 +20,7 @@ export async function offlinePage(link: string, pack: string | OwnPack): Promise
   if (!script || !sheet) throw new Error("only the built page can export itself: serve dist/ after npm run build");
 
   const carried: Carried = { link, files: {} };
-  for (const name of ["worker", "module", ...(typeof pack === "string" ? [pack] : [])]) {
+  for (const name of ["worker", "module", ...(typeof pack === "string" ? targetAssets(pack) : [])]) {
     carried.files[name] = await dataAddress(await fetchAsset(name));
   }
   if (typeof pack !== "string") carried.ownPack = { name: pack.name, bytes: [...pack.bytes] };

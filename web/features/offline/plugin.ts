@@ -42,7 +42,7 @@ function describe(folder: string, files: string[]): Release {
 }
 
 function isPrecached(file: string): boolean {
-  if (file.endsWith(".pack")) return MAIN_TARGETS.some((target) => file.startsWith(`assets/${target}-`));
+  if (/\.(pack|models)$/.test(file)) return MAIN_TARGETS.some((target) => file.startsWith(`assets/${target}-`));
   if (file.endsWith(".woff2")) return file.includes("-latin-wght-");
   return true;
 }

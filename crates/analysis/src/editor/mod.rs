@@ -10,6 +10,7 @@ mod components;
 mod extend;
 mod join;
 mod recompute;
+mod reorder;
 mod shrink;
 
 use std::cell::OnceCell;
@@ -21,6 +22,7 @@ use lanescope_target::{Class, LaneMask, PhysReg};
 
 use crate::{Dominators, LiveInterval, Liveness, Respacing, Slot, SlotIndexes, UnitLiveness};
 pub use join::{CopyEnd, CopyEnds, JoinConflict, JoinPair, JoinPlan, JoinedPart};
+pub use reorder::Reordering;
 pub use shrink::Shrunk;
 
 pub struct LiveEditor<'a> {

@@ -5,7 +5,7 @@ use crate::programs::each_program;
 use crate::support::{lanescope, run};
 use crate::{assert_same_lines, llc, mir_at, text};
 
-fn assert_same_result(flags: &str, mir: &str) {
+pub fn assert_same_result(flags: &str, mir: &str) {
     let outputs = [lanescope(&format!("{flags} -number-as-llc"), mir), llc(flags, mir)];
     let [ours, theirs] = outputs.map(|tool| text::with_flags(&tool.success().stdout));
     assert_same_lines(&ours, &theirs);

@@ -14,6 +14,7 @@ mod printing;
 mod programs;
 mod registers;
 mod reports;
+mod scheduling;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

@@ -68,6 +68,7 @@ const OWN: &[(&str, Effect)] = &[
 ];
 
 const COALESCER: &[&str] = &["register-coalescer"];
+const SCHEDULER: &[&str] = &["machine-scheduler"];
 const GREEDY: &[&str] = &["greedy"];
 const SPILLERS: &[&str] = &["greedy", "regallocbasic"];
 const ALLOCATORS: &[&str] = &["greedy", "regallocbasic", "regallocfast"];
@@ -161,6 +162,27 @@ const OF_LLC: &[(&str, Effect)] = &[
     unsupported("large-interval-size-threshold", &["100"], COALESCER),
     unsupported("late-remat-update-threshold", &["100"], COALESCER),
     unsupported("terminal-rule", ON, COALESCER),
+    machine("enable-aa-sched-mi"),
+    machine("enable-misched"),
+    machine("misched-cluster"),
+    machine("misched-cyclicpath"),
+    machine("misched-fusion"),
+    machine("misched-prera-direction"),
+    machine("misched-regpressure"),
+    unsupported("aarch64-use-aa", ON, SCHEDULER),
+    unsupported("dag-maps-huge-region", &[], SCHEDULER),
+    unsupported("dag-maps-reduction-size", &[], SCHEDULER),
+    unsupported("disable-ppc-sched-addi-load", OFF, SCHEDULER),
+    unsupported("fast-cluster-threshold", &["1000"], SCHEDULER),
+    unsupported("force-fast-cluster", OFF, SCHEDULER),
+    unsupported("misched", &["default"], SCHEDULER),
+    unsupported("misched-limit", &["256"], SCHEDULER),
+    unsupported("misched-resource-cutoff", &["10"], SCHEDULER),
+    unsupported("riscv-disable-vector-mask-mutation", OFF, SCHEDULER),
+    unsupported("riscv-use-aa", ON, SCHEDULER),
+    unsupported("sched-model-force-enable-intervals", OFF, SCHEDULER),
+    unsupported("scheditins", ON, SCHEDULER),
+    unsupported("schedmodel", ON, SCHEDULER),
     unsupported("enable-local-reassign", &[], GREEDY),
     unsupported("enable-split-loopiv-heuristic", ON, GREEDY),
     unsupported("exhaustive-register-search", OFF, GREEDY),

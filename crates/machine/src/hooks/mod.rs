@@ -7,6 +7,7 @@ mod folding;
 mod modes;
 mod pastes;
 mod reserved;
+mod scheduling;
 mod spilling;
 mod two_address;
 
@@ -17,6 +18,9 @@ pub use folding::{Fold, FoldContext, MemoryFolding};
 pub use modes::{ModeChange, Modes};
 pub use pastes::{Pastes, Renaming, Subtarget};
 pub use reserved::ReservedRegisters;
+pub use scheduling::{
+    Address, AddressBase, ClusterProposal, Direction, Fusion, Scheduling, SchedulingPolicy, SchedulingRules,
+};
 pub use spilling::Spilling;
 pub use two_address::TwoAddress;
 
@@ -31,6 +35,7 @@ pub trait Hooks:
     + Modes
     + Pastes
     + ReservedRegisters
+    + Scheduling
     + Semantics
     + Spilling
     + TwoAddress

@@ -1,11 +1,17 @@
-//! The LLVM IR at the top of a MIR file. It is kept as text, and read only for the triple and function attributes.
+//! The LLVM IR at the top of a MIR file. It is kept as text, and read for the triple, for function attributes,
+//! and for how a function computes its pointers.
 
 mod extract;
+mod module;
 mod outline;
 mod tokens;
+mod types;
+pub mod values;
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use module::Module;
 use outline::{FunctionText, Outline};
 use rustc_hash::FxHashMap;
 use tokens::{Kind, Token, Tokens};
@@ -25,6 +31,8 @@ pub struct IrFunction {
     /// Its own attributes, then those of each of its groups.
     attributes: Vec<Arc<Attributes>>,
     module_flags: Arc<[(String, String)]>,
+    /// The module, and where in its text the function is defined.
+    definition: Option<(Arc<Module>, Range<usize>)>,
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +59,9 @@ impl IrSection {
         let groups =
             outline.groups.iter().map(|(number, tokens)| (*number, Arc::new(Attributes::read(tokens)))).collect();
         let flags = outline.flags.into();
-        outline.functions.iter().map(|text| (text.name.unescaped(), IrFunction::read(text, &groups, &flags))).collect()
+        let module = Arc::new(Module::new(self.text.clone()));
+        let read = |text| IrFunction::read(text, &groups, &flags, &module);
+        outline.functions.iter().map(|text| (text.name.unescaped(), read(text))).collect()
     }
 }
 
@@ -92,6 +102,7 @@ impl IrFunction {
         text: &FunctionText,
         groups: &FxHashMap<&str, Arc<Attributes>>,
         module_flags: &Arc<[(String, String)]>,
+        module: &Arc<Module>,
     ) -> Self {
         let words = |tokens: &[Token]| -> Vec<_> {
             tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text.to_owned()).collect()
@@ -103,6 +114,7 @@ impl IrFunction {
             parameter_words: words(&text.parameters),
             attributes: [own].into_iter().chain(named.filter_map(|token| groups.get(token.text).cloned())).collect(),
             module_flags: module_flags.clone(),
+            definition: text.definition.clone().map(|span| (module.clone(), span)),
         }
     }
 

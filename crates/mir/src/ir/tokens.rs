@@ -67,6 +67,10 @@ impl<'a> Tokens<'a> {
         found
     }
 
+    pub fn remaining(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.position..]
     }

@@ -18,13 +18,14 @@ mod wave;
 mod whole_wave;
 
 use lanescope_machine::Named;
-use lanescope_machine::hooks::{Hooks, Modes};
+use lanescope_machine::hooks::{Hooks, Modes, Scheduling};
 use lanescope_mir::{Function, Inst, Reg, RegOperand, VReg};
 use lanescope_target::{OpcodeFlags, Target};
 
 pub struct Amdgpu;
 
 impl Hooks for Amdgpu {}
+impl Scheduling for Amdgpu {}
 impl Modes for Amdgpu {}
 
 /// The bits of a class's target flags that say which register files it draws on.

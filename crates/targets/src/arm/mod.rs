@@ -8,6 +8,7 @@ mod moves;
 mod pastes;
 mod predicates;
 mod reserved;
+mod scheduling;
 mod semantics;
 mod spilling;
 mod two_address;

@@ -6,6 +6,7 @@ mod copies;
 mod folding;
 mod pastes;
 mod reserved;
+mod scheduling;
 mod semantics;
 mod two_address;
 

@@ -10,6 +10,7 @@ mod older_vectors;
 mod pastes;
 mod pipeline;
 mod reserved;
+mod scheduling;
 mod semantics;
 mod two_address;
 mod vector_config_proof;

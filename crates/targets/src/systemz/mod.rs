@@ -10,7 +10,7 @@ mod reserved;
 mod semantics;
 mod two_address;
 
-use lanescope_machine::hooks::{Hooks, Modes, Spilling};
+use lanescope_machine::hooks::{Hooks, Modes, Scheduling, Spilling};
 use lanescope_mir::{Inst, Operand};
 
 use crate::Backend;
@@ -18,6 +18,7 @@ use crate::Backend;
 pub struct SystemZ;
 
 impl Hooks for SystemZ {}
+impl Scheduling for SystemZ {}
 impl Backend for SystemZ {}
 impl Modes for SystemZ {}
 impl Spilling for SystemZ {}

@@ -9,6 +9,7 @@ mod moves;
 mod pastes;
 mod pipeline;
 mod reserved;
+mod scheduling;
 mod semantics;
 mod spilling;
 mod two_address;

@@ -1,0 +1,121 @@
+//! Keeps loads, or stores, of neighbouring addresses together. Matches `BaseMemOpClusterMutation`.
+
+use lanescope_machine::hooks::{Address, AddressBase, ClusterProposal};
+use lanescope_mir::{Function, Inst, Reg};
+
+use super::{Dependence, Edge, Graph, NodeId};
+use crate::Subtarget;
+use crate::alias::{AliasAnalysis, address_of};
+
+/// From this product of accesses and instructions on, no path is looked for between two accesses. Those that follow the
+/// same barrier or store are then taken to be independent.
+const TOO_MANY_FOR_PATHS: usize = 1_001_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Loads,
+    Stores,
+}
+
+struct Member {
+    node: NodeId,
+    address: Address,
+    /// Only members of one group are clustered.
+    group: Option<NodeId>,
+    /// Its cluster, and how many it is from the first of that.
+    cluster: Option<u32>,
+    predecessors: usize,
+}
+
+impl Graph<'_> {
+    pub(super) fn cluster_accesses(&mut self, function: &Function, subtarget: &Subtarget, aliases: &mut AliasAnalysis) {
+        if subtarget.policy.clusters_loads {
+            self.cluster(Kind::Loads, function, subtarget, aliases);
+        }
+        if subtarget.policy.clusters_stores {
+            self.cluster(Kind::Stores, function, subtarget, aliases);
+        }
+    }
+
+    fn cluster(&mut self, kind: Kind, function: &Function, subtarget: &Subtarget, aliases: &mut AliasAnalysis) {
+        let is_of_kind = if kind == Kind::Loads { Inst::may_load } else { Inst::may_store };
+        let member = |node: NodeId| {
+            let inst = Some(&function[self.insts[node]]).filter(|inst| is_of_kind(inst))?;
+            Some(Member {
+                node,
+                address: address_of(subtarget.tables, inst)?,
+                group: None,
+                cluster: None,
+                predecessors: 0,
+            })
+        };
+        let mut members: Vec<_> = (0..self.exit()).filter_map(member).collect();
+        let is_huge = members.len().saturating_mul(self.exit()) >= TOO_MANY_FOR_PATHS;
+        if is_huge {
+            members.iter_mut().for_each(|member| member.group = self.first_ordering(function, member.node, kind));
+        }
+        members.sort_unstable_by_key(|own| (own.group, rank(own.address.base), own.address.offset, own.node));
+
+        for group in members.chunk_by_mut(|a, b| a.group == b.group) {
+            for index in 1..group.len() {
+                let [first, later @ ..] = &mut group[index - 1..] else { unreachable!() };
+                let mut is_free = |other: &&mut Member| {
+                    other.predecessors == 0
+                        && (is_huge || !(self.reaches(first.node, other.node) || self.reaches(other.node, first.node)))
+                };
+                let Some(second) = later.iter_mut().find(&mut is_free) else { continue };
+                let insts = [first.node, second.node].map(|node| &function[self.insts[node]]);
+                let proposal = ClusterProposal {
+                    insts,
+                    addresses: [first.address, second.address],
+                    length: first.predecessors + 2,
+                    share_object: first.address.base != second.address.base && aliases.share_object(insts),
+                };
+                let mut pair = [first.node, second.node];
+                if !subtarget.policy.sorts_clusters {
+                    pair.sort_unstable();
+                }
+                if subtarget.rules.should_cluster(function, &proposal) && self.try_join(pair, kind) {
+                    let cluster = Some(first.cluster.unwrap_or_else(|| self.new_cluster()));
+                    (second.cluster, second.predecessors) = (cluster, first.predecessors + 1);
+                    pair.into_iter().for_each(|node| self.nodes[node].cluster = cluster);
+                }
+            }
+        }
+    }
+
+    fn first_ordering(&self, function: &Function, node: NodeId, kind: Kind) -> Option<NodeId> {
+        let orders = |edge: &&Edge| {
+            !edge.dependence.is_data()
+                && edge.dependence != Dependence::Artificial
+                && (kind == Kind::Loads || function[self.insts[edge.node()]].may_store())
+        };
+        self.nodes[node].predecessors.iter().find(orders).map(Edge::node)
+    }
+
+    /// What uses the first load waits for the second, and what feeds the second store comes before the first.
+    fn try_join(&mut self, [first, second]: [NodeId; 2], kind: Kind) -> bool {
+        if !self.try_link(first, second, Dependence::Cluster) {
+            return false;
+        }
+        if kind == Kind::Loads {
+            for edge in self.nodes[first].successors.clone() {
+                self.try_link(second, edge.node(), Dependence::Artificial);
+            }
+        } else {
+            for edge in self.nodes[second].predecessors.clone() {
+                self.try_link(edge.node(), first, Dependence::Artificial);
+            }
+        }
+        true
+    }
+}
+
+/// Registers come first, and then the stack objects by rising address.
+fn rank(base: AddressBase) -> (Option<i64>, Reg) {
+    match base {
+        AddressBase::Register(reg, _) => (None, reg),
+        AddressBase::Object(object) if object.fixed => (Some(i64::from(object.id) + 1), Reg::None),
+        AddressBase::Object(object) => (Some(-i64::from(object.id)), Reg::None),
+    }
+}

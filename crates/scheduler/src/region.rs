@@ -1,0 +1,62 @@
+//! Scheduling regions: the stretches of a block that no call, label or terminator interrupts.
+
+use lanescope_mir::{BlockId, Function, InstId, Position};
+use lanescope_target::Opcode;
+
+use crate::Subtarget;
+
+pub struct Region {
+    pub block: BlockId,
+    /// Without the debug instructions.
+    pub insts: Vec<InstId>,
+    /// The boundary that follows, unless the block ends here.
+    pub exit: Option<InstId>,
+    /// Each debug value with the instruction before it, which it follows wherever that goes.
+    pub debug_values: Vec<(InstId, Option<InstId>)>,
+}
+
+impl Region {
+    pub fn end(&self) -> Position {
+        Position { block: self.block, next: self.exit }
+    }
+}
+
+/// The regions that have more than one order, the last first.
+pub fn regions(function: &Function, block: BlockId, subtarget: &Subtarget) -> Vec<Region> {
+    let empty = || Region { block, insts: Vec::new(), exit: None, debug_values: Vec::new() };
+    let (mut regions, mut open) = (Vec::new(), empty());
+    for id in function.insts(block) {
+        let inst = &function[id];
+        if inst.is_debug() {
+            if matches!(inst.opcode(), Opcode::DBG_VALUE | Opcode::DBG_VALUE_LIST | Opcode::DBG_PHI) {
+                open.debug_values.push((id, function.previous(id)));
+            }
+        } else if !is_boundary(function, id, subtarget) {
+            open.insts.push(id);
+        } else if open.insts.len() > 1 {
+            regions.push(Region { exit: Some(id), ..std::mem::replace(&mut open, empty()) });
+        } else {
+            open.insts.clear();
+            open.debug_values.clear();
+        }
+    }
+    if open.insts.len() > 1 {
+        regions.push(open);
+    }
+    regions.reverse();
+    regions
+}
+
+/// LLVM would move a bundle as a whole. Before allocation nearly all of them are calls.
+fn is_boundary(function: &Function, id: InstId, subtarget: &Subtarget) -> bool {
+    let inst = &function[id];
+    let mut written = inst.defs().filter_map(|def| def.reg.phys());
+    inst.is_call()
+        || inst.is_terminator()
+        || inst.is_position()
+        || matches!(inst.opcode(), Opcode::INLINEASM_BR | Opcode::FAKE_USE)
+        || inst.masks().next().is_some()
+        || function.is_bundled(id)
+        || written.any(|reg| function.target.overlap(reg, subtarget.policy.stack_pointer))
+        || subtarget.rules.is_boundary(function, id)
+}

@@ -1,0 +1,124 @@
+//! What the machine scheduler knows of a target: pressure sets, address forms, and a model for each processor.
+//!
+//! These tables have a file of their own beside the pack, `NAME.models`: a magic line, then postcard in which the
+//! shared tables and each model are compressed separately, so that a run inflates only its processor's model.
+
+mod model;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Class, Opcode, PackError};
+pub use model::{Choice, OperandTest, ProcessorModel, Resource, ResourceUse, Timing};
+
+const MAGIC: &[u8] = b"lanescope models 1\n";
+
+/// The contents of a `.models` file. Such files ship with Lanescope, so their tables are trusted.
+#[derive(Debug)]
+pub struct SchedulingModels {
+    file: Cow<'static, [u8]>,
+    tables: OnceLock<SchedulingTables>,
+    models: Vec<OnceLock<ProcessorModel>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SchedulingTables {
+    /// The most constrained first.
+    pub pressure_sets: Vec<PressureSet>,
+    /// Each is sorted.
+    pub set_lists: Vec<Vec<u16>>,
+    pub class_weights: Vec<PressureWeight>,
+    pub unit_weights: Vec<PressureWeight>,
+    opcode_classes: Vec<u16>,
+    /// Sorted.
+    slow_opcodes: Vec<Opcode>,
+    /// Sorted by opcode.
+    addresses: Vec<AddressForm>,
+    /// Each processor with the position of its model.
+    processors: Vec<(String, usize)>,
+}
+
+/// Registers that compete for one part of the register file.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PressureSet {
+    pub name: String,
+    /// Before the reserved registers are taken off, which are counted in `widest_class`.
+    pub limit: u32,
+    pub widest_class: Option<Class>,
+}
+
+/// A live register adds `units` to each set of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PressureWeight {
+    pub units: u16,
+    /// A position in [`SchedulingTables::set_lists`].
+    pub sets: u16,
+}
+
+/// How a load or a store names a base and a constant offset.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct AddressForm {
+    opcode: Opcode,
+    /// The positions of two operands.
+    pub base: usize,
+    pub immediate: usize,
+    /// The bytes that each unit of the immediate stands for.
+    pub scale: i64,
+    /// Nothing where the memory operand tells.
+    pub width: Option<u64>,
+    pub is_scalable: bool,
+}
+
+impl SchedulingModels {
+    pub fn from_bytes(file: Cow<'static, [u8]>) -> Result<Self, PackError> {
+        let models = parts(&file)?.iter().skip(1).map(|_| OnceLock::new()).collect();
+        Ok(Self { file, tables: OnceLock::new(), models })
+    }
+
+    pub fn encode(tables: &SchedulingTables, models: &[ProcessorModel]) -> Vec<u8> {
+        let parts: Vec<_> = [compressed(tables)].into_iter().chain(models.iter().map(compressed)).collect();
+        postcard::to_extend(&parts, MAGIC.to_vec()).expect("the parts have known lengths")
+    }
+
+    pub fn tables(&self) -> &SchedulingTables {
+        self.tables.get_or_init(|| self.inflate(0))
+    }
+
+    pub fn model(&self, processor: &str) -> Option<&ProcessorModel> {
+        let &(_, position) = self.tables().processors.iter().find(|(name, _)| name == processor)?;
+        Some(self.models[position].get_or_init(|| self.inflate(position + 1)))
+    }
+
+    fn inflate<T: DeserializeOwned>(&self, part: usize) -> T {
+        let parts = parts(&self.file).expect("the file has been split before");
+        let bytes = miniz_oxide::inflate::decompress_to_vec_zlib(parts[part]).expect("the built-in models are whole");
+        postcard::from_bytes(&bytes).expect("the built-in models have this format")
+    }
+}
+
+fn parts(file: &[u8]) -> Result<Vec<&[u8]>, PackError> {
+    let parts = file.strip_prefix(MAGIC).and_then(|rest| postcard::from_bytes(rest).ok());
+    parts.ok_or_else(|| PackError::Damaged("its scheduling models cannot be read".to_owned()))
+}
+
+fn compressed(part: &impl Serialize) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec_zlib(&postcard::to_stdvec(part).expect("the lists have known lengths"), 9)
+}
+
+impl SchedulingTables {
+    pub fn class_of(&self, opcode: Opcode) -> Option<u16> {
+        self.opcode_classes.get(opcode.index()).copied()
+    }
+
+    /// Such as a division, on a processor whose model has no timings.
+    pub fn is_slow(&self, opcode: Opcode) -> bool {
+        self.slow_opcodes.binary_search(&opcode).is_ok()
+    }
+
+    pub fn address_form(&self, opcode: Opcode) -> Option<&AddressForm> {
+        Some(&self.addresses[self.addresses.binary_search_by_key(&opcode, |form| form.opcode).ok()?])
+    }
+}
