@@ -52,10 +52,14 @@ fn contradiction(record: &Record, vreg: VReg, theirs: &Theirs) -> Option<String>
     let (function, allocation) = (record.version.function(), &record.version.snapshot.allocation);
     let name = function.reg_text(vreg);
     let ours = allocation.assigned[vreg].map(|reg| function.reg_text(reg));
-    let weights = allocation.weights[vreg].zip(theirs.weights.get(&name).copied()).filter(|_| ours.is_some());
-    match (theirs.assigned.get(&name).filter(|_| theirs.weights.contains_key(&name)), weights) {
+    let their_weight = theirs.weights.get(&name).copied();
+    // `llc` goes on listing the assignment of a register whose code has gone.
+    let their_register = their_weight.and(theirs.assigned.get(&name));
+    match (their_register, allocation.weights[vreg].zip(their_weight)) {
         (None, _) if ours.is_some() => Some(format!("llc splits or spills {name}")),
-        (Some(_), Some((own, other))) if (own / other - 1.0).abs() > 1e-5 || own.is_finite() != other.is_finite() => {
+        (Some(_), Some((own, other)))
+            if ours.is_some() && ((own / other - 1.0).abs() > 1e-5 || own.is_finite() != other.is_finite()) =>
+        {
             Some(format!("llc weighs {name} at {other}, and we at {own}"))
         }
         (Some(reg), _) if Some(reg) != ours.as_ref() => Some(format!("llc gives {name} {reg}")),

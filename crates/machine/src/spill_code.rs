@@ -105,7 +105,7 @@ impl Machine {
     }
 
     fn slot_access(&self, inst: &Inst, stores: bool) -> Option<(Reg, StackRef)> {
-        let access = self.target.slot_access(inst.opcode())?;
+        let access = self.target.slot_access(self.hooks.slot_access_model(&self.target, inst))?;
         let (value, slot) = (inst.reg_at(access.value)?, inst.operands.get(access.slot)?.stack()?);
         let holds = |&(position, required): &(usize, Option<i64>)| match inst.operands.get(position) {
             Some(Operand::Reg(operand)) => required.is_none() && operand.reg == Reg::None,

@@ -1,7 +1,7 @@
 //! Folding a reload or a store into the instruction that needs it.
 
 use lanescope_mir::{Function, Inst, InstId, Operand, StackRef, VReg};
-use lanescope_target::PhysReg;
+use lanescope_target::{Opcode, PhysReg, Target};
 
 use crate::Machine;
 
@@ -24,6 +24,11 @@ pub trait FoldContext {
 }
 
 pub trait MemoryFolding {
+    /// The opcode by which the pack's table of plain loads and stores knows `inst`. That table is for the default CPU.
+    fn slot_access_model(&self, _target: &Target, inst: &Inst) -> Opcode {
+        inst.opcode()
+    }
+
     /// `isSubregFoldable`: whether an operand with a subregister index may be offered for folding.
     fn folds_subregisters(&self) -> bool {
         false
