@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lanescope_target::PhysReg;
 
 use super::naming::{row_text, stands_for, words};
-use super::{Mistake, Phrase, Shot};
+use super::{Mistake, Phrase, Viewpoint};
 use lanescope_view::Session;
 use lanescope_view::{Moment, Scene, switches};
 
@@ -20,14 +20,14 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn of(session: &mut Session, shot: &Shot) -> Self {
+    pub fn of(session: &mut Session, viewpoint: &Viewpoint) -> Self {
         let passes = session.run.stages.iter().map(|stage| stage.pass.clone()).collect();
         let mut screen = Self { passes, ..Self::default() };
-        screen.add(session, shot);
+        screen.add(session, viewpoint);
         screen
     }
 
-    pub fn add(&mut self, session: &mut Session, &Shot { step, decisions, base, .. }: &Shot) {
+    pub fn add(&mut self, session: &mut Session, &Viewpoint { step, decisions, base, .. }: &Viewpoint) {
         let moments = [Moment { step, decisions }, base.unwrap_or(step.saturating_sub(1)).into()];
         self.scenes.extend(moments.into_iter().filter_map(|moment| session.scene(moment).ok()));
         if let Some(other) = &mut session.other {
@@ -95,10 +95,10 @@ impl Screen {
         let (register, lane) = split_lane(text);
         self.any(|scene| {
             let Some(reg) = scene.register_named(register) else { return false };
-            let strands = scene.strands(reg);
+            let lane_ranges = scene.lane_ranges(reg);
             let assigned = scene.function.vregs().filter_map(|vreg| scene.allocation.assigned[vreg]);
             let mut held = assigned.chain(self.offered.iter().copied());
-            strands.iter().any(|strand| lane.is_none_or(|lane| lane == strand.name))
+            lane_ranges.iter().any(|lane_range| lane.is_none_or(|lane| lane == lane_range.name))
                 || reg.phys().is_some_and(|reg| lane.is_none() && held.any(|it| scene.function.target.overlap(it, reg)))
         })
     }

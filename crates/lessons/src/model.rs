@@ -23,7 +23,7 @@ pub struct Mistake {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
-pub struct Cue {
+pub struct StepSpec {
     pub pass: Option<Phrase>,
     /// The pass stops after this one.
     pub decision: Option<Phrase>,
@@ -60,7 +60,7 @@ pub enum Exercise {
 /// A view of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Shot {
+pub struct Viewpoint {
     pub step: usize,
     /// How many of the step's decisions have been made, unless all have.
     pub decisions: Option<usize>,
@@ -74,9 +74,9 @@ pub struct Shot {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Staging {
+pub struct StepSetup {
     /// With an exercise, a moment at which its answer has yet to be decided.
-    pub shot: Shot,
+    pub viewpoint: Viewpoint,
     pub question: Option<Question>,
     pub mistakes: Vec<Mistake>,
 }
@@ -122,7 +122,7 @@ pub struct Grade {
     pub solution: Vec<String>,
     pub explanations: Vec<String>,
     /// Where the answer can be seen.
-    pub shot: Shot,
+    pub viewpoint: Viewpoint,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -140,7 +140,7 @@ impl Phrase {
     }
 }
 
-impl Shot {
+impl Viewpoint {
     pub(super) fn at(Moment { step, decisions }: Moment) -> Self {
         Self { step, decisions, ..Self::default() }
     }

@@ -62,7 +62,7 @@ impl Phrase {
     pub(super) fn registers_in(&self, scene: &Scene) -> Result<Vec<Reg>, Mistake> {
         let mut regs = Vec::new();
         for word in words(&self.text) {
-            let reg = scene.register_named(word).filter(|&reg| !scene.strands(reg).is_empty());
+            let reg = scene.register_named(word).filter(|&reg| !scene.lane_ranges(reg).is_empty());
             let reg = reg.ok_or_else(|| self.mistake(format!("the code here has no register `{word}`")))?;
             if !regs.contains(&reg) {
                 regs.push(reg);

@@ -1,4 +1,4 @@
-//! What is drawn over the code and the lanes: remarks beside lines, and streaks along stripes.
+//! What is drawn over the code and the lanes: remarks beside lines, and overlay spans along stripes.
 
 use lanescope_analysis::{LiveRange, Slot};
 use lanescope_check::{Finding, Leg};
@@ -15,12 +15,12 @@ use lanescope_driver::log::reported::{Reported, Side};
 #[derive(Default)]
 pub struct Annotations {
     remarks: FxHashMap<Entry, Vec<Remark>>,
-    streaks: FxHashMap<Holder, Vec<Streak>>,
+    overlay_spans: FxHashMap<Holder, Vec<OverlaySpan>>,
     /// The instruction, of the version before the step, that made the value which a finding misses.
     pub expected_from: Option<InstId>,
 }
 
-pub struct Streak {
+pub struct OverlaySpan {
     pub kind: OverlayKind,
     pub lanes: LaneMask,
     pub start: Slot,
@@ -32,8 +32,8 @@ impl Annotations {
         self.remarks.get(&entry).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn streaks_on(&self, holder: Holder) -> &[Streak] {
-        self.streaks.get(&holder).map_or(&[], Vec::as_slice)
+    pub(super) fn overlay_spans_on(&self, holder: Holder) -> &[OverlaySpan] {
+        self.overlay_spans.get(&holder).map_or(&[], Vec::as_slice)
     }
 
     fn remark(&mut self, entry: Entry, text: String, is_finding: bool) {
@@ -43,8 +43,8 @@ impl Annotations {
         }
     }
 
-    fn streak(&mut self, holder: Holder, kind: OverlayKind, lanes: LaneMask, (start, end): (Slot, Slot)) {
-        self.streaks.entry(holder).or_default().push(Streak { kind, lanes, start, end });
+    fn overlay_span(&mut self, holder: Holder, kind: OverlayKind, lanes: LaneMask, (start, end): (Slot, Slot)) {
+        self.overlay_spans.entry(holder).or_default().push(OverlaySpan { kind, lanes, start, end });
     }
 
     pub fn add_violations(&mut self, violations: &[Violation], are_findings: bool) {
@@ -64,7 +64,7 @@ impl Annotations {
             let holder = Holder::Register(each.vreg.into());
             let mut draw = |lanes, range: &LiveRange| {
                 let spans = range.segments.iter().map(|segment| (segment.start, segment.end));
-                spans.for_each(|span| self.streak(holder, OverlayKind::Reported, lanes, span));
+                spans.for_each(|span| self.overlay_span(holder, OverlayKind::Reported, lanes, span));
             };
             each.interval.by_lanes().for_each(|(lanes, range)| draw(lanes, range));
             for difference in &each.differences {
@@ -72,7 +72,7 @@ impl Annotations {
                     Side::Llvm => OverlayKind::OnlyLlvm,
                     Side::Ours => OverlayKind::OnlyOurs,
                 };
-                self.streak(holder, kind, difference.lanes, (difference.start, difference.end));
+                self.overlay_span(holder, kind, difference.lanes, (difference.start, difference.end));
             }
         }
     }
@@ -108,7 +108,7 @@ impl Annotations {
                 Some(slot) => (Holder::SpillSlot(slot), lanes_in_slot(scene, &lanes.trail, position)),
             };
             let spans = spans_of(scene, leg, &mut path);
-            spans.into_iter().for_each(|span| self.streak(holder, OverlayKind::Broken, lanes, span));
+            spans.into_iter().for_each(|span| self.overlay_span(holder, OverlayKind::Broken, lanes, span));
         }
     }
 }

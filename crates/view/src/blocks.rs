@@ -75,15 +75,17 @@ impl Scene {
         let regs = physical.chain(function.vregs().filter(crosses_blocks).map(Reg::from));
         let (first, others): (Vec<_>, Vec<_>) = regs.partition(|&reg| Some(reg) == selected);
         for reg in first.into_iter().chain(others) {
-            let strands = self.strands(reg);
-            let mut blocks: Vec<_> = strands.iter().flat_map(|strand| entered(strand.range)).collect();
+            let lane_ranges = self.lane_ranges(reg);
+            let mut blocks: Vec<_> = lane_ranges.iter().flat_map(|lane_range| entered(lane_range.range)).collect();
             blocks.sort_unstable();
             for run in blocks.chunk_by(PartialEq::eq) {
-                let (view, is_partial) = (&mut views[run[0]], run.len() < strands.len());
+                let (view, is_partial) = (&mut views[run[0]], run.len() < lane_ranges.len());
                 view.live_in_count += 1;
                 if view.live_in.len() < LIVE_INS_LISTED {
-                    let live = strands.iter().filter(|strand| is_partial && strand.range.is_live_at(starts[run[0]]));
-                    let lanes = live.map(|strand| strand.name.clone()).collect();
+                    let live = lane_ranges
+                        .iter()
+                        .filter(|lane_range| is_partial && lane_range.range.is_live_at(starts[run[0]]));
+                    let lanes = live.map(|lane_range| lane_range.name.clone()).collect();
                     view.live_in.push(LiveIn { register: function.reg_text(reg), lanes });
                 }
             }

@@ -20,17 +20,18 @@ pub struct Instant {
 impl Scene {
     pub fn instants(&self, id: InstId) -> Vec<Instant> {
         let Some(base) = self.liveness.slots.find(id) else { return Vec::new() };
-        let mut strands: Vec<_> = self.function[id].regs().flat_map(|operand| self.strands(operand.reg)).collect();
+        let mut lane_ranges: Vec<_> =
+            self.function[id].regs().flat_map(|operand| self.lane_ranges(operand.reg)).collect();
         let mut seen = rustc_hash::FxHashSet::default();
-        strands.retain(|strand| seen.insert(strand.text(&self.function)));
+        lane_ranges.retain(|lane_range| seen.insert(lane_range.text(&self.function)));
 
         let instant = |slot: Slot| {
             let lanes_with = |test: &dyn Fn(Slot, Slot) -> bool| {
-                let matching = strands.iter().filter(|strand| {
-                    let near = strand.range.segments_from(base).iter().take_while(|segment| segment.start <= slot);
+                let matching = lane_ranges.iter().filter(|lane_range| {
+                    let near = lane_range.range.segments_from(base).iter().take_while(|segment| segment.start <= slot);
                     near.into_iter().any(|segment| test(segment.start, segment.end))
                 });
-                matching.map(|strand| strand.text(&self.function)).collect()
+                matching.map(|lane_range| lane_range.text(&self.function)).collect()
             };
             Instant {
                 slot: self.liveness.slots.text(slot),

@@ -34,12 +34,12 @@ pub struct Occupancy {
 pub struct BankView {
     pub class: String,
     pub available: usize,
-    pub seats: Vec<Seat>,
+    pub tracks: Vec<RegisterTrack>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Seat {
+pub struct RegisterTrack {
     pub register: String,
     pub stays: Vec<Stay>,
 }
@@ -67,7 +67,7 @@ impl Scene {
         let end = time(numbered.get(last).copied().unwrap_or(slots.function_end()));
 
         let mut stays: BTreeMap<(usize, PhysReg), Vec<Stay>> = BTreeMap::new();
-        for (claim, seat) in banks.claims.iter().filter_map(|claim| Some((claim, claim.register?))) {
+        for (claim, track) in banks.claims.iter().filter_map(|claim| Some((claim, claim.register?))) {
             let spans = claim.spans.iter().map(|&(from, to)| (time(from).max(start), time(to).min(end)));
             let stay = |(start, end)| Stay {
                 holder: function.reg_text(claim.holder),
@@ -75,7 +75,7 @@ impl Scene {
                 start,
                 end,
             };
-            stays.entry((claim.bank, seat)).or_default().extend(spans.filter(|(from, to)| from < to).map(stay));
+            stays.entry((claim.bank, track)).or_default().extend(spans.filter(|(from, to)| from < to).map(stay));
         }
         let bank_view = |(bank, &class)| {
             let order = self.machine.allocation_order(class);
@@ -83,12 +83,12 @@ impl Scene {
             let taken = stays.keys().filter(|key| key.0 == bank).map(|(_, reg)| reg);
             let mut regs: Vec<_> = taken.chain(idle).copied().collect();
             regs.sort_by_key(|&reg| function.target.units(reg).next());
-            let seat = |reg| Seat {
+            let track = |reg| RegisterTrack {
                 register: function.reg_text(reg),
                 stays: stays.get(&(bank, reg)).cloned().unwrap_or_default(),
             };
-            let seats = regs.into_iter().map(seat).collect();
-            BankView { class: function.target.class_names[class].to_owned(), available: order.len(), seats }
+            let tracks = regs.into_iter().map(track).collect();
+            BankView { class: function.target.class_names[class].to_owned(), available: order.len(), tracks }
         };
         let queue: &[VReg] = &self.allocation.queue;
         Occupancy {

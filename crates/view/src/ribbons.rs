@@ -7,7 +7,7 @@ use lanescope_mir::{InstId, Reg, RegFlags, RegMask, RegOperand, VReg};
 use lanescope_target::LaneMask;
 use rustc_hash::FxHashMap;
 
-use super::annotations::Streak;
+use super::annotations::OverlaySpan;
 use super::listing::Column;
 use super::physical::{PhysicalRibbon, UnitStripe};
 use super::scene::hex;
@@ -54,7 +54,7 @@ pub fn ribbons(stretch: &Stretch) -> Vec<Ribbon> {
     for vreg in function.vregs() {
         let mentions = mentions_of(vreg.into());
         let is_live = scene.liveness[vreg].main.overlaps_span(stretch.slots.start, stretch.slots.end);
-        if !mentions.is_empty() || is_live || stretch.streaks(Holder::Register(vreg.into())).next().is_some() {
+        if !mentions.is_empty() || is_live || stretch.overlay_spans(Holder::Register(vreg.into())).next().is_some() {
             ribbons.push(stretch.virtual_ribbon(vreg, mentions));
         }
     }
@@ -112,9 +112,11 @@ impl Stretch<'_> {
             let range = scene.range_of(vreg, lanes);
             let marks = marks(mentions, range, |operand| function.lanes_of(vreg, operand.sub).overlaps(lanes));
             let segments = self.segments(range, scene.is_never_defined(vreg, lanes));
-            let streaks = self.streaks(Holder::Register(vreg.into())).filter(|streak| streak.lanes.overlaps(lanes));
+            let overlay_spans = self
+                .overlay_spans(Holder::Register(vreg.into()))
+                .filter(|overlay_span| overlay_span.lanes.overlaps(lanes));
             let overlays =
-                self.overlays(streaks, range, earlier.map(|(baseline, vreg)| baseline.range_of(vreg, lanes)));
+                self.overlays(overlay_spans, range, earlier.map(|(baseline, vreg)| baseline.range_of(vreg, lanes)));
             Stripe { name, lanes: hex(lanes), units: Vec::new(), segments, marks, overlays }
         };
         Ribbon {
@@ -133,13 +135,14 @@ impl Stretch<'_> {
         let stripe = |UnitStripe { name, lanes, units }: &UnitStripe| {
             let range = scene.units.range(units[0]);
             let holds_some = |reg| function.target.units(reg).any(|unit| units.contains(&unit));
-            let streaks = [ribbon.reg]
+            let overlay_spans = [ribbon.reg]
                 .into_iter()
                 .chain(ribbon.aliases.iter().copied().filter(|&alias| alias != ribbon.reg))
                 .flat_map(|reg| {
                     let own_lanes = function.target.unit_lanes(reg).iter().filter(|(unit, _)| units.contains(unit));
                     let own_lanes: LaneMask = own_lanes.map(|&(_, lanes)| lanes).collect();
-                    self.streaks(Holder::Register(reg.into())).filter(move |streak| streak.lanes.overlaps(own_lanes))
+                    self.overlay_spans(Holder::Register(reg.into()))
+                        .filter(move |overlay_span| overlay_span.lanes.overlaps(own_lanes))
                 });
             let earlier = self.column.baseline.as_ref().map(|baseline| baseline.units.range(units[0]));
             let mut marks = marks(mentions, range, |operand| operand.reg.phys().is_some_and(holds_some));
@@ -155,7 +158,7 @@ impl Stretch<'_> {
             // A read at the same call is drawn over the clobber.
             marks.sort_by_key(|mark| (mark.row, mark.kind != MarkKind::Clobbered));
             Stripe {
-                overlays: self.overlays(streaks, range, earlier.filter(|range| !range.is_empty())),
+                overlays: self.overlays(overlay_spans, range, earlier.filter(|range| !range.is_empty())),
                 name: name.clone(),
                 lanes: hex(*lanes),
                 units: units.iter().map(|&unit| UnitLiveness::unit_name(function, unit)).collect(),
@@ -198,7 +201,7 @@ impl Stretch<'_> {
             !stripe.spans_within(self.slots.start, self.slots.end).is_empty()
                 || stripe.accesses.iter().any(|(at, _)| self.slots.contains(at))
         };
-        slot.stripes.iter().any(has_something) || self.streaks(Holder::SpillSlot(slot.object)).next().is_some()
+        slot.stripes.iter().any(has_something) || self.overlay_spans(Holder::SpillSlot(slot.object)).next().is_some()
     }
 
     fn slot_ribbon(&self, slot: &SpillSlot) -> Ribbon {
@@ -218,15 +221,16 @@ impl Stretch<'_> {
                 };
                 Mark { row: column.point(at).row, kind }
             };
-            let streaks =
-                self.streaks(Holder::SpillSlot(slot.object)).filter(|streak| streak.lanes.overlaps(stripe.lanes));
+            let overlay_spans = self
+                .overlay_spans(Holder::SpillSlot(slot.object))
+                .filter(|overlay_span| overlay_span.lanes.overlaps(stripe.lanes));
             Stripe {
                 name: stripe.name.clone(),
                 lanes: hex(LaneMask::ALL),
                 units: Vec::new(),
                 segments: stripe.spans_within(self.slots.start, self.slots.end).iter().map(segment).collect(),
                 marks: stripe.accesses.iter().filter(|(at, _)| self.slots.contains(at)).map(mark).collect(),
-                overlays: self.overlays(streaks, &LiveRange::default(), None),
+                overlays: self.overlays(overlay_spans, &LiveRange::default(), None),
             }
         };
         Ribbon {
@@ -239,20 +243,24 @@ impl Stretch<'_> {
         }
     }
 
-    fn streaks(&self, holder: Holder) -> impl Iterator<Item = &Streak> {
-        let all = [&self.column.scene.annotations, &self.column.annotations].map(|all| all.streaks_on(holder));
-        all.into_iter().flatten().filter(|streak| streak.start < self.slots.end && self.slots.start < streak.end)
+    fn overlay_spans(&self, holder: Holder) -> impl Iterator<Item = &OverlaySpan> {
+        let all = [&self.column.scene.annotations, &self.column.annotations].map(|all| all.overlay_spans_on(holder));
+        all.into_iter()
+            .flatten()
+            .filter(|overlay_span| overlay_span.start < self.slots.end && self.slots.start < overlay_span.end)
     }
 
     /// `earlier` is the stripe's range in the baseline. The two are compared just after each line that both have.
     fn overlays<'a>(
         &self,
-        streaks: impl Iterator<Item = &'a Streak>,
+        overlay_spans: impl Iterator<Item = &'a OverlaySpan>,
         range: &LiveRange,
         earlier: Option<&LiveRange>,
     ) -> Vec<Overlay> {
         let overlay = |kind, start, end| Overlay { kind, start: self.column.point(start), end: self.column.point(end) };
-        let mut overlays: Vec<_> = streaks.map(|streak| overlay(streak.kind, streak.start, streak.end)).collect();
+        let mut overlays: Vec<_> = overlay_spans
+            .map(|overlay_span| overlay(overlay_span.kind, overlay_span.start, overlay_span.end))
+            .collect();
         let change = |&(old, new): &(Slot, Slot)| match (earlier?.is_live_at(old.dead()), range.is_live_at(new.dead()))
         {
             (false, true) => Some(OverlayKind::Gained),

@@ -7,9 +7,9 @@ use lanescope_mir::{BlockId, InstId, RegOperand, StackRef};
 use lanescope_target::LaneMask;
 use serde::Serialize;
 
+use super::lane_ranges::{LaneRange, Owner};
 use super::scene::hex;
 use super::spill_slots::SlotStripe;
-use super::strands::{Owner, Strand};
 use super::walk::{self, Found};
 use super::{Holder, Scene};
 
@@ -54,8 +54,10 @@ impl Scene {
         let first_mention = || function.all_insts().filter(is_numbered).find(|&id| self.names(id, holder));
         let at = at.filter(is_numbered).or_else(first_mention)?;
         let lanes = match holder {
-            Holder::Register(reg) => (self.strands(reg).iter())
-                .map(|strand| self.story(&strand.name, strand.lanes, Inquiry { scene: self, strand, at }.account()))
+            Holder::Register(reg) => (self.lane_ranges(reg).iter())
+                .map(|lane_range| {
+                    self.story(&lane_range.name, lane_range.lanes, Inquiry { scene: self, lane_range, at }.account())
+                })
                 .collect(),
             Holder::SpillSlot(object) => (self.spill_slot(object)?.stripes.iter())
                 .map(|stripe| self.story(&stripe.name, LaneMask::ALL, self.account_for_slot(object, stripe, at)))
@@ -104,25 +106,25 @@ impl Scene {
 
 struct Inquiry<'a> {
     scene: &'a Scene,
-    strand: &'a Strand<'a>,
+    lane_range: &'a LaneRange<'a>,
     at: InstId,
 }
 
 impl Inquiry<'_> {
     fn account(&self) -> Account {
-        match self.strand.range.at(self.scene.liveness.slots.of(self.at)).outgoing {
+        match self.lane_range.range.at(self.scene.liveness.slots.of(self.at)).outgoing {
             Some(value) => self.why_live(value),
             None => self.why_not_live(),
         }
     }
 
     fn why_live(&self, value: usize) -> Account {
-        let Self { scene, strand, .. } = *self;
+        let Self { scene, lane_range, .. } = *self;
         let function = &scene.function;
-        let writer = scene.liveness.defining_inst(strand.range, value);
+        let writer = scene.liveness.defining_inst(lane_range.range, value);
         let is_undefined = writer.is_some_and(|id| function[id].is_implicit_def())
-            || matches!(strand.owner, Owner::Virtual(vreg) if scene.is_never_defined(vreg, strand.lanes));
-        let block = scene.liveness.slots.block_at(strand.range.defs[value]);
+            || matches!(lane_range.owner, Owner::Virtual(vreg) if scene.is_never_defined(vreg, lane_range.lanes));
+        let block = scene.liveness.slots.block_at(lane_range.range.defs[value]);
         let origin = match writer {
             Some(id) if is_undefined => format!("It has no defined value, though {} starts one", scene.describe(id)),
             Some(id) if self.writes(id) => format!("{} wrote it", scene.describe(id)),
@@ -133,13 +135,13 @@ impl Inquiry<'_> {
             None => format!("Its values merge at the start of {}", scene.block_name(block)),
         };
 
-        let reader = self.forward(|operand| operand.is_use() && strand.is_named_by(function, operand), true);
-        let (need, found) = match (reader, strand.owner) {
+        let reader = self.forward(|operand| operand.is_use() && lane_range.is_named_by(function, operand), true);
+        let (need, found) = match (reader, lane_range.owner) {
             (Some(found), _) => (format!(", and {} will read it.", scene.describe(found.0)), Some(found)),
             (None, Owner::Virtual(vreg)) => {
                 let found = self.forward(|operand| operand.is(vreg), false);
                 let keeper = found.as_ref().map_or("a later instruction".to_owned(), |found| scene.describe(found.0));
-                let touches = |id: InstId| function[id].regs().any(|operand| strand.is_named_by(function, operand));
+                let touches = |id: InstId| function[id].regs().any(|operand| lane_range.is_named_by(function, operand));
                 let was_read = walk::backward(function, self.at, &touches).is_some_and(|(id, _)| !self.writes(id));
                 let again = if was_read { " again" } else { "" };
                 (
@@ -153,20 +155,22 @@ impl Inquiry<'_> {
     }
 
     fn why_not_live(&self) -> Account {
-        let Self { scene, strand, .. } = *self;
+        let Self { scene, lane_range, .. } = *self;
         let function = &scene.function;
         let undefines = |operand: &RegOperand| {
-            operand.is_def() && operand.is_undef() && matches!(strand.owner, Owner::Virtual(vreg) if operand.is(vreg))
+            operand.is_def()
+                && operand.is_undef()
+                && matches!(lane_range.owner, Owner::Virtual(vreg) if operand.is(vreg))
         };
         let accounts = |operand: &RegOperand| {
-            undefines(operand) || ((operand.is_def() || operand.reads()) && strand.is_named_by(function, operand))
+            undefines(operand) || ((operand.is_def() || operand.reads()) && lane_range.is_named_by(function, operand))
         };
         let Some((id, path)) = walk::backward(function, self.at, &|id| function[id].regs().any(accounts)) else {
             return (LaneState::Undefined, "Nothing writes it on any path from the entry to here.".to_owned(), None);
         };
         let name = scene.describe(id);
         let (state, why) = if self.writes(id) {
-            let is_dead_def = strand.range.at(scene.liveness.slots.of(id)).is_dead_def();
+            let is_dead_def = lane_range.range.at(scene.liveness.slots.of(id)).is_dead_def();
             let readers = if is_dead_def { "nothing reads that value" } else { "no path from here reads that value" };
             (LaneState::Dead, format!("{name} wrote it, but {readers}."))
         } else if function[id].regs().any(undefines) {
@@ -179,7 +183,7 @@ impl Inquiry<'_> {
 
     fn writes(&self, id: InstId) -> bool {
         let function = &self.scene.function;
-        function.bundle(id).any(|id| function[id].defs().any(|operand| self.strand.is_named_by(function, operand)))
+        function.bundle(id).any(|id| function[id].defs().any(|operand| self.lane_range.is_named_by(function, operand)))
     }
 
     /// The nearest later instruction with a reading operand that passes `test`.

@@ -1,6 +1,6 @@
 //! What the workshop asks about a run, once all its steps have run.
 
-use lanescope_lessons::{self as lessons, Conflict, Cue, Grade, Staging};
+use lanescope_lessons::{self as lessons, Conflict, Grade, StepSetup, StepSpec};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
@@ -9,17 +9,17 @@ use crate::{Explorer, Reply, list, optional};
 #[wasm_bindgen]
 impl Explorer {
     /// The view that a step of a lesson calls for, its question, and what it names that the run lacks.
-    pub fn stage(&mut self, cue: Ts<Cue>) -> Reply<Ts<Staging>> {
-        Ok(lessons::stage(self.session()?, &cue.to_rust()?).into_ts()?)
+    pub fn stage(&mut self, spec: Ts<StepSpec>) -> Reply<Ts<StepSetup>> {
+        Ok(lessons::stage(self.session()?, &spec.to_rust()?).into_ts()?)
     }
 
     /// `answer` holds the ids of the choices that were made.
-    pub fn grade(&mut self, cue: Ts<Cue>, answer: Vec<String>) -> Reply<Option<Ts<Grade>>> {
-        optional(lessons::grade(self.session()?, &cue.to_rust()?, &answer))
+    pub fn grade(&mut self, spec: Ts<StepSpec>, answer: Vec<String>) -> Reply<Option<Ts<Grade>>> {
+        optional(lessons::grade(self.session()?, &spec.to_rust()?, &answer))
     }
 
     /// What is already wrong with an assignment by hand.
-    pub fn conflicts(&mut self, cue: Ts<Cue>, answer: Vec<String>) -> Reply<Vec<Ts<Conflict>>> {
-        list(&lessons::conflicts(self.session()?, &cue.to_rust()?, &answer))
+    pub fn conflicts(&mut self, spec: Ts<StepSpec>, answer: Vec<String>) -> Reply<Vec<Ts<Conflict>>> {
+        list(&lessons::conflicts(self.session()?, &spec.to_rust()?, &answer))
     }
 }

@@ -2,7 +2,7 @@
 
 import "./registers.css";
 import { useReply } from "../../backend/hooks";
-import type { Occupancy, Seat } from "../../backend/model";
+import type { Occupancy, RegisterTrack } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { Hint } from "../../ui/Section";
 import { colourOf } from "../lanes/colour";
@@ -41,8 +41,8 @@ export function Registers({ ask, moment }: TabProps) {
                 from {start}B to {end}B
               </th>
             </tr>
-            {bank.seats.map((seat) => (
-              <SeatRow key={seat.register} seat={seat} chart={chart} />
+            {bank.tracks.map((track) => (
+              <RegisterTrackRow key={track.register} track={track} chart={chart} />
             ))}
           </tbody>
         ))}
@@ -51,7 +51,13 @@ export function Registers({ ask, moment }: TabProps) {
   );
 }
 
-function SeatRow({ seat: { register, stays }, chart: { start, end, cursor } }: { seat: Seat; chart: Occupancy }) {
+function RegisterTrackRow({
+  track: { register, stays },
+  chart: { start, end, cursor },
+}: {
+  track: RegisterTrack;
+  chart: Occupancy;
+}) {
   const { state, show } = usePage();
   const percent = (length: number) => `${(100 * length) / (end - start)}%`;
   const holder = stays.find((stay) => cursor !== undefined && stay.start <= cursor && cursor < stay.end)?.holder;

@@ -84,7 +84,7 @@ function Entry({ named, progress }: { named: NamedLesson; progress: Progress }) 
   const visits = steps.map((step) => visitOf(progress, named.key, step));
   const seen = visits.filter(Boolean).length;
   const right = visits.filter((visit) => visit?.wasRight).length;
-  const exercises = steps.filter(({ cue }) => cue.exercise).length;
+  const exercises = steps.filter(({ spec }) => spec.exercise).length;
   const resumed = steps[Math.max(0, visits.indexOf(undefined))];
   return (
     <li>

@@ -4,7 +4,7 @@ import "./exercise.css";
 import { type MouseEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Ask } from "../../backend/explore";
 import { useAnswer } from "../../backend/hooks";
-import type { ChoiceGroup, Cue, Grade, Question } from "../../backend/model";
+import type { ChoiceGroup, Grade, Question, StepSpec } from "../../backend/model";
 import { usePage } from "../../state/context";
 import { toggled } from "../../state/flags";
 import { Prose } from "../../ui/Section";
@@ -12,18 +12,18 @@ import type { Attempt } from "./useAttempt";
 
 interface Props {
   ask: Ask;
-  cue: Cue;
+  spec: StepSpec;
   question: Question;
   attempt: Attempt;
   /** Present once the answer has been given or shown. */
   grade: Grade | undefined;
 }
 
-export function Exercise({ ask, cue, question: { prompt, groups, wayOut }, attempt, grade }: Props) {
+export function Exercise({ ask, spec, question: { prompt, groups, wayOut }, attempt, grade }: Props) {
   const { show } = usePage();
   const { picks, isShown } = attempt;
   const chosen = attempt.answer ?? picks;
-  const conflicts = useAnswer(ask, chosen, (explorer) => explorer.conflicts(cue, chosen)) ?? [];
+  const conflicts = useAnswer(ask, chosen, (explorer) => explorer.conflicts(spec, chosen)) ?? [];
   const clashing = conflicts.flatMap(({ choices }) => choices);
 
   const spot = conflicts.at(-1)?.instruction;

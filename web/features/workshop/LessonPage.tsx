@@ -30,7 +30,7 @@ interface Props {
 
 export function LessonPage({ named, step, prepared, isProjected }: Props) {
   const { lesson, name, key } = named;
-  const { staging } = prepared;
+  const { setup } = prepared;
   const attempt = useAttempt(key, step, isProjected);
   const { page, grade, isAsking } = useStepView(step, prepared, attempt.answer);
   const findTerms = useMemo(() => termFinder([...glossary, ...lesson.terms]), [lesson]);
@@ -62,7 +62,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
     forward: isProjected ? present : () => location.assign(next.address),
   });
 
-  const exercise = step.cue.exercise;
+  const exercise = step.spec.exercise;
   const tab = step.panes.find((pane) => pane !== "passes" && pane !== "decisions");
   const ask = page.exploration?.run?.ask;
   return (
@@ -76,7 +76,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
                 href={addressOf(name, other.slug)}
                 title={other.title}
                 aria-current={other === step && "step"}
-                className={other.cue.exercise && "asks"}
+                className={other.spec.exercise && "asks"}
               >
                 {position + 1}
               </a>
@@ -89,8 +89,8 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
             <div className={grade && "lead-in"}>
               <Text nodes={step.text} findTerms={findTerms} />
             </div>
-            {staging?.question && ask && (
-              <Exercise {...{ ask, grade, attempt }} cue={step.cue} question={staging.question} />
+            {setup?.question && ask && (
+              <Exercise {...{ ask, grade, attempt }} spec={step.spec} question={setup.question} />
             )}
             {grade && <Text nodes={step.debrief} findTerms={findTerms} />}
           </article>

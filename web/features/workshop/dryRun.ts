@@ -3,7 +3,7 @@
 
 import { useEffect, useState } from "react";
 import { type Exploration, explore } from "../../backend/explore";
-import type { Cue, Link, Mistake, Note, Phrase, Staging } from "../../backend/model";
+import type { Link, Mistake, Note, Phrase, StepSetup, StepSpec } from "../../backend/model";
 import { splitFlags, upgradedFlags } from "../../backend/oneOff";
 import { Workers } from "../../backend/workers";
 import { type State, stateOf } from "../../state/state";
@@ -26,7 +26,7 @@ export interface PreparedStep {
   /** What the explorer must run. */
   request: State;
   /** Absent if the code cannot be run. */
-  staging: Staging | undefined;
+  setup: StepSetup | undefined;
 }
 
 /** Nothing until it is over. */
@@ -75,15 +75,15 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
     if (step.flags) flags = await addLine(flags, step.flags, program);
     const compare = step.compare && (await addLine(flags, step.compare, program));
     let request = stateOf({ source: program.source, flags, compare, textId: index });
-    let staging = await runs.stage(request, step.cue);
-    if (staging?.mistakes.length) {
+    let setup = await runs.stage(request, step.spec);
+    if (setup?.mistakes.length) {
       // The lesson may name a pass that ran unasked when it was written.
-      const named = { pass: step.cue.pass?.text, base: step.cue.base?.text };
+      const named = { pass: step.spec.pass?.text, base: step.spec.base?.text };
       request = stateOf({ ...request, ...(await upgradedFlags({ source: program.source, flags, compare, ...named })) });
-      staging = await runs.stage(request, step.cue);
+      setup = await runs.stage(request, step.spec);
     }
-    prepared.push({ request, staging });
-    mistakes.push(...(staging?.mistakes ?? []));
+    prepared.push({ request, setup });
+    mistakes.push(...(setup?.mistakes ?? []));
   }
   return { steps: prepared, mistakes: mistakes.sort((a, b) => a.line - b.line) };
 }
@@ -123,8 +123,8 @@ class Runs {
     return Promise.race([this.#failure, this.#last.exploration]);
   }
 
-  async stage(request: Link, cue: Cue): Promise<Staging | undefined> {
+  async stage(request: Link, spec: StepSpec): Promise<StepSetup | undefined> {
     const { run } = await this.run(request);
-    return run && Promise.race([this.#failure, run.ask((explorer) => explorer.stage(cue))]);
+    return run && Promise.race([this.#failure, run.ask((explorer) => explorer.stage(spec))]);
   }
 }

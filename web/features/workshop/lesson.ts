@@ -88,14 +88,14 @@ function splitAtHeadings(nodes: Node[]) {
 
 function readStep({ heading, nodes }: Section, earlier: Program | undefined, mistakes: Mistake[]) {
   const blocks = blocksOf(nodes, ["mir", "view", "exercise"], mistakes);
-  const view: ViewSettings = blocks.view ? readView(blocks.view, mistakes) : { panes: [], cue: {} };
+  const view: ViewSettings = blocks.view ? readView(blocks.view, mistakes) : { panes: [], spec: {} };
   const exercise = blocks.exercise && readExercise(blocks.exercise, mistakes);
   const program = blocks.mir ? programOf(blocks.mir) : earlier;
   if (!program) {
     mistakes.push({ line: heading.line, message: "this step has no code: put a `mir` block in it, or before it" });
     return undefined;
   }
-  const moment = view.cue.pass ?? view.cue.decision;
+  const moment = view.spec.pass ?? view.spec.decision;
   if (moment && (exercise?.kind === "coalesce" || exercise?.kind === "evict")) {
     const message = `the exercise \`${exercise.kind}\` picks the pass and the decision itself`;
     mistakes.push({ line: moment.line, message });
@@ -105,8 +105,8 @@ function readStep({ heading, nodes }: Section, earlier: Program | undefined, mis
   const exerciseLine = exercise && blocks.exercise ? blocks.exercise.line : Infinity;
   const text = prose.filter(({ line }) => line < exerciseLine);
   const debrief = prose.filter(({ line }) => line > exerciseLine);
-  const cue = { ...view.cue, exercise, mentions: mentionsIn(text), laterMentions: mentionsIn(debrief) };
-  return { ...view, title: plainText([heading]), program, cue, text, debrief };
+  const spec = { ...view.spec, exercise, mentions: mentionsIn(text), laterMentions: mentionsIn(debrief) };
+  return { ...view, title: plainText([heading]), program, spec, text, debrief };
 }
 
 /** Nothing for prose, and for a block of code that is only there to be read. */

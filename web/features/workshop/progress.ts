@@ -38,7 +38,11 @@ export function visitOf(progress: Progress, lessonKey: string, step: LessonStep)
 
 export function recordVisit(lessonKey: string, step: LessonStep, changes: Visit = {}) {
   const progress = parseStored<Progress>(storage.getItem(KEY)) ?? {};
-  const visit = { ...visitOf(progress, lessonKey, step), ...changes, exercise: step.cue.exercise && fingerprint(step) };
+  const visit = {
+    ...visitOf(progress, lessonKey, step),
+    ...changes,
+    exercise: step.spec.exercise && fingerprint(step),
+  };
   storage.setItem(KEY, JSON.stringify({ ...progress, [`${lessonKey}/${step.slug}`]: visit }));
 }
 
@@ -47,7 +51,7 @@ export function resetProgress() {
 }
 
 /** A hash of all that the right answer depends on, without line numbers and spaces. */
-function fingerprint({ program, flags, cue: { exercise, pass, decision } }: LessonStep): string {
+function fingerprint({ program, flags, spec: { exercise, pass, decision } }: LessonStep): string {
   const parts = [program.source.split(/\s+/), program.flags, flags, exercise, pass, decision];
   const text = JSON.stringify(parts, (key, value) => (key === "line" ? undefined : value));
   let hash = 0;

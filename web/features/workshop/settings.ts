@@ -1,6 +1,6 @@
 // The `key: value` blocks of a lesson: `lesson`, `view` and `exercise`.
 
-import type { Cue, Exercise, Layout, Mistake, Phrase } from "../../backend/model";
+import type { Exercise, Layout, Mistake, Phrase, StepSpec } from "../../backend/model";
 import type { Node } from "./markdown";
 
 export const FORMAT = "1";
@@ -35,7 +35,7 @@ export interface ViewSettings {
   compare?: Phrase;
   layout?: Layout;
   panes: PaneName[];
-  cue: Cue;
+  spec: StepSpec;
 }
 
 /** The lines of one block. Whatever is wrong with them goes to `mistakes`, and is left out. */
@@ -107,7 +107,7 @@ export function readView(node: Node, mistakes: Mistake[]): ViewSettings {
     compare: block.optional("compare"),
     layout: block.among(block.optional("layout"), LAYOUTS),
     panes: [...new Set(panes)],
-    cue: {
+    spec: {
       pass: block.optional("pass"),
       decision: block.optional("decision"),
       base: block.optional("base"),

@@ -19,31 +19,31 @@ export interface StepView {
 
 export function useStepView(
   step: LessonStep,
-  { request, staging }: PreparedStep,
+  { request, setup }: PreparedStep,
   answer: string[] | undefined,
 ): StepView {
   const latest = useExploration(request);
   const finished = !latest.isStale && latest.exploration.isFinished ? latest.exploration : undefined;
   const grade = useGrade(finished, step, answer);
-  const isAsking = staging?.question !== undefined && !grade;
+  const isAsking = setup?.question !== undefined && !grade;
 
   const planned = useMemo(() => {
-    if (!staging) return request;
-    const { shot } = grade ?? staging;
+    if (!setup) return request;
+    const { viewpoint } = grade ?? setup;
     const nameOf = (index: number | undefined) => finished?.run?.plan.steps[index ?? -1]?.name;
     return {
       ...request,
-      pass: nameOf(shot.step),
-      base: nameOf(staging.shot.base),
-      decision: shot.decisions,
+      pass: nameOf(viewpoint.step),
+      base: nameOf(setup.viewpoint.base),
+      decision: viewpoint.decisions,
       // The step before the coalescer is only there for its code.
-      layout: !grade && step.cue.exercise?.kind === "coalesce" ? "plain" : step.layout,
-      register: shot.register ?? staging.shot.register,
-      lane: shot.lane,
-      instructions: shot.instructions,
-      pinned: staging.shot.pinned,
+      layout: !grade && step.spec.exercise?.kind === "coalesce" ? "plain" : step.layout,
+      register: viewpoint.register ?? setup.viewpoint.register,
+      lane: viewpoint.lane,
+      instructions: viewpoint.instructions,
+      pinned: setup.viewpoint.pinned,
     } satisfies State;
-  }, [request, step, staging, grade, finished]);
+  }, [request, step, setup, grade, finished]);
 
   // The learner may look around, until the lesson sets another view.
   const [moved, setMoved] = useState({ from: planned, to: planned });
@@ -68,11 +68,11 @@ function withoutVerdicts(exploration: PageExploration | undefined): PageExplorat
 }
 
 /** Never that of another step or another answer. */
-function useGrade(exploration: Exploration | undefined, { cue }: LessonStep, answer: string[] | undefined) {
+function useGrade(exploration: Exploration | undefined, { spec }: LessonStep, answer: string[] | undefined) {
   const ask = exploration?.run?.ask;
-  const [graded, setGraded] = useState<{ cue: object; answer: string[]; grade: Grade | undefined }>();
+  const [graded, setGraded] = useState<{ spec: object; answer: string[]; grade: Grade | undefined }>();
   useEffect(() => {
-    if (answer) ask?.((explorer) => explorer.grade(cue, answer)).then((grade) => setGraded({ cue, answer, grade }));
-  }, [ask, cue, answer]);
-  return graded?.cue === cue && graded.answer === answer ? graded.grade : undefined;
+    if (answer) ask?.((explorer) => explorer.grade(spec, answer)).then((grade) => setGraded({ spec, answer, grade }));
+  }, [ask, spec, answer]);
+  return graded?.spec === spec && graded.answer === answer ? graded.grade : undefined;
 }

@@ -23,11 +23,12 @@ fn a_test_from_a_log_passes_and_fails_once_its_pass_is_gone() {
         |machine| {
             let flags = format!("{} -print-after-all -filter-print-funcs={FUNCTION} -filetype=null", machine.flags());
             let log = run("llc-22", flags.split_whitespace(), machine.ir("scalars.c")).success().stderr;
+            let passes = regex::Regex::new(r"-run-pass=\S+").unwrap();
             for pass in ["twoaddressinstruction", "register-coalescer", "greedy", "postrapseudos"] {
                 let test = lanescope(&format!("export {} --pass {pass}", machine.flags()), &log).success().stdout;
                 lit(&test).success();
                 if pass == "register-coalescer" {
-                    let idle = regex::Regex::new(r"-run-pass=\S+").unwrap().replace(&test, "-run-pass=none");
+                    let idle = passes.replace(&test, "-run-pass=none");
                     assert_eq!(lit(&idle).status, Some(1));
                 }
             }

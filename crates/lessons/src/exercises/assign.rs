@@ -12,7 +12,7 @@ use lanescope_target::{PhysReg, RegUnit};
 
 use super::{Key, PosedExercise, accounts};
 use crate::naming;
-use crate::{Choice, ChoiceGroup, Conflict, Mistake, Phrase, Question, Shot};
+use crate::{Choice, ChoiceGroup, Conflict, Mistake, Phrase, Question, Viewpoint};
 use lanescope_view::Session;
 use lanescope_view::{Moment, Scene};
 
@@ -94,7 +94,7 @@ pub fn pose(
     let prompt = "Give each of these a register, so that no two values are in one place at once.".to_owned();
     let question = Question { prompt, groups, way_out: Some(WAY_OUT.to_owned()) };
     let key = Key::Assignment(Assignment { scene, options });
-    Ok(PosedExercise { question, opening: Shot::at(moment), reveal: Shot::at(moment), key })
+    Ok(PosedExercise { question, opening: Viewpoint::at(moment), reveal: Viewpoint::at(moment), key })
 }
 
 impl Placement {
@@ -171,16 +171,16 @@ impl Assignment {
 
     fn claims(&self, Placement { vreg, reg }: Placement) -> Vec<Claim<'_>> {
         let (function, target) = (&self.scene.function, &self.scene.function.target);
-        let strands = self.scene.strands(vreg.into()).into_iter();
-        strands
-            .map(|strand| {
-                let units = target.unit_lanes(reg).iter().filter(|(_, lanes)| lanes.overlaps(strand.lanes));
-                let place = target.sub_reg_names.find(&strand.name).and_then(|index| target.sub_reg(reg, index));
+        let lane_ranges = self.scene.lane_ranges(vreg.into()).into_iter();
+        lane_ranges
+            .map(|lane_range| {
+                let units = target.unit_lanes(reg).iter().filter(|(_, lanes)| lanes.overlaps(lane_range.lanes));
+                let place = target.sub_reg_names.find(&lane_range.name).and_then(|index| target.sub_reg(reg, index));
                 Claim {
-                    part: strand.text(function),
+                    part: lane_range.text(function),
                     place: place.unwrap_or(reg),
                     units: units.map(|&(unit, _)| unit).collect(),
-                    range: strand.range,
+                    range: lane_range.range,
                 }
             })
             .collect()

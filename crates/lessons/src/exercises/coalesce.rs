@@ -6,7 +6,7 @@ use lanescope_passes::coalescer::{Coalescing, JoinObstacle};
 
 use super::{MarkedChoice, PosedExercise, accounts};
 use crate::naming;
-use crate::{Choice, Mistake, Phrase, Shot};
+use crate::{Choice, Mistake, Phrase, Viewpoint};
 use lanescope_view::Session;
 use lanescope_view::{Moment, Scene};
 
@@ -64,11 +64,11 @@ pub fn pose(session: &mut Session, copy: &Phrase) -> Result<PosedExercise, Mista
         is_right: says_joined == is_joined,
         why: None,
     };
-    let opening = Shot { instructions: vec![before.public_id(id)], ..Shot::at((step - 1).into()) };
-    let reveal = Shot {
+    let opening = Viewpoint { instructions: vec![before.public_id(id)], ..Viewpoint::at((step - 1).into()) };
+    let reveal = Viewpoint {
         register: decision.and_then(|decision| Some(after.reg_text(*decision.reason.regs().first()?))),
         instructions,
-        ..Shot::at(Moment { step, decisions: index.map(|index| index + 1) })
+        ..Viewpoint::at(Moment { step, decisions: index.map(|index| index + 1) })
     };
     Ok(PosedExercise::one_of(prompt, [("Yes", true), ("No", false)].map(marked).into(), outcome, opening, reveal))
 }

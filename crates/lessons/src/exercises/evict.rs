@@ -6,7 +6,7 @@ use lanescope_regalloc::AllocationReason;
 
 use super::{MarkedChoice, PosedExercise};
 use crate::naming;
-use crate::{Choice, Mistake, Phrase, Shot};
+use crate::{Choice, Mistake, Phrase, Viewpoint};
 use lanescope_view::Session;
 use lanescope_view::{Moment, Scene};
 
@@ -48,9 +48,10 @@ pub fn pose(session: &mut Session, register: &Phrase) -> Result<PosedExercise, M
         register.text,
         weight_text(&scene, evictor)
     );
-    let shot = |decisions| Shot { register: Some(register.text.clone()), ..Shot::at(Moment { step, decisions }) };
+    let viewpoint =
+        |decisions| Viewpoint { register: Some(register.text.clone()), ..Viewpoint::at(Moment { step, decisions }) };
     // The decision after the evictions gives the register away.
-    let (opening, reveal) = (shot(Some(index)), shot(Some(index + victims.len() + 1)));
+    let (opening, reveal) = (viewpoint(Some(index)), viewpoint(Some(index + victims.len() + 1)));
     Ok(PosedExercise::one_of(prompt, function.vregs().filter_map(marked).collect(), outcome, opening, reveal))
 }
 

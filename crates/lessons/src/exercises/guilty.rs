@@ -5,7 +5,7 @@ use lanescope_pass::Role;
 use lanescope_view::DecisionView;
 
 use super::{MarkedChoice, PosedExercise};
-use crate::{Choice, Shot};
+use crate::{Choice, Viewpoint};
 use lanescope_view::Moment;
 use lanescope_view::{Session, VerdictKind, VerdictView};
 
@@ -55,17 +55,17 @@ pub fn pose(session: &mut Session, moment: Moment) -> PosedExercise {
             };
             let cause = omissions.iter().rfind(is_harmful).or(omissions.first());
             let outcome = [format!("After `{}`: {}", session.run.stages[step].name, finding.sentence)];
-            let shot = Shot {
+            let viewpoint = Viewpoint {
                 register: finding.register.clone(),
                 instructions: finding.instruction.into_iter().collect(),
-                ..Shot::at(step.into())
+                ..Viewpoint::at(step.into())
             };
-            (outcome.into_iter().chain(cause.map(|decision| decision.sentence.clone())).collect(), shot)
+            (outcome.into_iter().chain(cause.map(|decision| decision.sentence.clone())).collect(), viewpoint)
         }
-        None => (vec!["The checker finds no fault in any pass.".to_owned()], Shot::at(moment)),
+        None => (vec!["The checker finds no fault in any pass.".to_owned()], Viewpoint::at(moment)),
     };
     let prompt = "Which pass is the first to make the code wrong?".to_owned();
-    PosedExercise::one_of(prompt, marked_choices, outcome, Shot::at(moment), reveal)
+    PosedExercise::one_of(prompt, marked_choices, outcome, Viewpoint::at(moment), reveal)
 }
 
 /// Why the pass is not the answer.

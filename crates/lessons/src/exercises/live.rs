@@ -2,7 +2,7 @@
 
 use super::{Account, Key, MarkedChoice, PosedExercise, accounts};
 use crate::naming;
-use crate::{Choice, ChoiceGroup, Mistake, Phrase, Question, Shot};
+use crate::{Choice, ChoiceGroup, Mistake, Phrase, Question, Viewpoint};
 use lanescope_view::Moment;
 use lanescope_view::Session;
 
@@ -27,7 +27,7 @@ pub fn pose(
     let choices = marked_choices.iter().map(|marked| marked.choice.clone()).collect();
     let groups = vec![ChoiceGroup { label: String::new(), takes_many: true, choices }];
     let register = if let [only] = regs[..] { Some(scene.function.reg_text(only)) } else { None };
-    let shot = Shot { register, instructions: vec![scene.public_id(at)], ..Shot::at(moment) };
+    let viewpoint = Viewpoint { register, instructions: vec![scene.public_id(at)], ..Viewpoint::at(moment) };
     let question = Question { prompt, groups, way_out: None };
-    Ok(PosedExercise { question, opening: shot.clone(), reveal: shot, key: Key::AllOf(marked_choices) })
+    Ok(PosedExercise { question, opening: viewpoint.clone(), reveal: viewpoint, key: Key::AllOf(marked_choices) })
 }

@@ -8,7 +8,7 @@ mod live;
 
 use lanescope_mir::{InstId, Reg};
 
-use super::{Choice, ChoiceGroup, Conflict, Exercise, Grade, Mistake, Question, Shot};
+use super::{Choice, ChoiceGroup, Conflict, Exercise, Grade, Mistake, Question, Viewpoint};
 use assign::Assignment;
 use lanescope_view::Session;
 use lanescope_view::{LaneState, Moment, Scene};
@@ -16,8 +16,8 @@ use lanescope_view::{LaneState, Moment, Scene};
 pub struct PosedExercise {
     pub question: Question,
     /// What is shown with the question.
-    pub opening: Shot,
-    pub reveal: Shot,
+    pub opening: Viewpoint,
+    pub reveal: Viewpoint,
     key: Key,
 }
 
@@ -52,8 +52,8 @@ impl PosedExercise {
         prompt: String,
         marked_choices: Vec<MarkedChoice>,
         outcome: Vec<String>,
-        opening: Shot,
-        reveal: Shot,
+        opening: Viewpoint,
+        reveal: Viewpoint,
     ) -> Self {
         let choices = marked_choices.iter().map(|marked| marked.choice.clone()).collect();
         let groups = vec![ChoiceGroup { label: String::new(), takes_many: false, choices }];
@@ -86,7 +86,7 @@ impl PosedExercise {
             }
             Key::Assignment(assignment) => assignment.grade(answer),
         };
-        Grade { is_right, solution, explanations, shot: self.reveal.clone() }
+        Grade { is_right, solution, explanations, viewpoint: self.reveal.clone() }
     }
 
     pub fn conflicts(&self, answer: &[String]) -> Vec<Conflict> {
@@ -105,7 +105,7 @@ struct Account {
 /// One for each stripe of the register.
 fn accounts(scene: &Scene, reg: Reg, at: InstId) -> Vec<Account> {
     let stories = scene.explain(reg, Some(at)).into_iter().flat_map(|explanation| explanation.lanes);
-    let parts = scene.strands(reg).into_iter().map(|strand| strand.text(&scene.function));
+    let parts = scene.lane_ranges(reg).into_iter().map(|lane_range| lane_range.text(&scene.function));
     stories
         .zip(parts)
         .map(|(story, part)| {

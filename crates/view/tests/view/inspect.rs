@@ -136,7 +136,7 @@ fn the_queue_empties_as_the_chart_fills() {
     let step = names.iter().position(|name| name == "greedy").unwrap();
     let mut after = |decisions| {
         let chart = session.occupancy(Moment { step, decisions: Some(decisions) }, None).unwrap();
-        let stays = chart.banks.iter().flat_map(|bank| &bank.seats).flat_map(|seat| &seat.stays);
+        let stays = chart.banks.iter().flat_map(|bank| &bank.tracks).flat_map(|track| &track.stays);
         (chart.queue, stays.map(|stay| stay.holder.clone()).collect::<Vec<_>>())
     };
     let ((queue, holders), (later_queue, later_holders)) = (after(1), after(2));

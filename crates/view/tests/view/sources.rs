@@ -155,7 +155,7 @@ fn two_allocators_are_lined_up_from_where_they_differ() {
         ["greedy", "virtregrewriter", "machine-cp"].map(counterpart),
         ["regallocfast", "virtregrewriter", "machine-cp"]
     );
-    assert_eq!(names[comparison.first_difference.unwrap()], "liveintervals");
+    assert_eq!(names[comparison.first_difference.unwrap()], "greedy");
     let last = comparison.steps.last().unwrap();
     assert!(last.ours.spills == 0 && last.theirs.spills > 0);
     let registers = |name| comparison.steps[names.iter().position(|other| other == name).unwrap()].ours.registers;

@@ -7,7 +7,7 @@ use lanescope_target::{LaneMask, RegUnit};
 use super::Scene;
 use super::stripes::stripes;
 
-pub struct Strand<'a> {
+pub struct LaneRange<'a> {
     /// Empty where it is a whole virtual register.
     pub name: String,
     pub lanes: LaneMask,
@@ -21,7 +21,7 @@ pub enum Owner<'a> {
     Units(&'a [RegUnit]),
 }
 
-impl Strand<'_> {
+impl LaneRange<'_> {
     pub fn is_named_by(&self, function: &Function, operand: &RegOperand) -> bool {
         match self.owner {
             Owner::Virtual(vreg) => operand.is(vreg) && function.lanes_of(vreg, operand.sub).overlaps(self.lanes),
@@ -42,24 +42,24 @@ impl Strand<'_> {
 }
 
 impl Scene {
-    pub fn strands(&self, reg: Reg) -> Vec<Strand<'_>> {
+    pub fn lane_ranges(&self, reg: Reg) -> Vec<LaneRange<'_>> {
         let (function, target) = (&self.function, &self.function.target);
         match reg {
             Reg::None => Vec::new(),
             Reg::Virt(vreg) => {
-                let strand = |(name, lanes)| Strand {
+                let lane_range = |(name, lanes)| LaneRange {
                     name,
                     lanes,
                     range: self.range_of(vreg, lanes),
                     owner: Owner::Virtual(vreg),
                 };
-                stripes(function, vreg, &self.elements(reg)).into_iter().map(strand).collect()
+                stripes(function, vreg, &self.elements(reg)).into_iter().map(lane_range).collect()
             }
             Reg::Phys(reg) => {
                 let ribbons = self.physical.iter().filter(|ribbon| target.overlap(ribbon.reg, reg));
                 let stripes = ribbons.flat_map(|ribbon| ribbon.stripes.iter().map(|stripe| (ribbon.reg, stripe)));
                 stripes
-                    .map(|(whole, stripe)| Strand {
+                    .map(|(whole, stripe)| LaneRange {
                         name: match stripe.name.as_str() {
                             "" => function.reg_text(whole),
                             "rest" => format!("the rest of {}", function.reg_text(whole)),
