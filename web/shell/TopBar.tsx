@@ -36,6 +36,8 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
   const isCompact = useIsCompact();
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
   const OpenDialog = dialog && DIALOGS[dialog];
+  // The browser reports a closed dialog late, and by then a key may have opened the next one.
+  const closeDialog = () => setDialog((latest) => (latest === dialog ? undefined : latest));
   const files = useRef<HTMLInputElement>(null);
   const commands = {
     input: () => edit(),
@@ -131,7 +133,7 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
           target.value = "";
         }}
       />
-      {OpenDialog && <OpenDialog onClose={() => setDialog(undefined)} />}
+      {OpenDialog && <OpenDialog onClose={closeDialog} />}
     </header>
   );
 }
