@@ -10,6 +10,8 @@ export default defineConfig({
   outputDir: "target/playwright",
   reporter: "list",
   forbidOnly: true,
+  // A test that passes only the second time is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   workers: 2,
   // Otherwise one worker is left alone with the last long file.
   fullyParallel: true,

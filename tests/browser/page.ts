@@ -131,7 +131,10 @@ export class Lanescope {
   }
 
   async openEditor() {
-    if (!(await this.editor.isVisible())) await this.press("Edit input");
+    await this.settle();
+    // The button knows that the editor is open before the editor is drawn.
+    const button = this.page.getByRole("button", { name: "Edit input", exact: true });
+    if ((await button.getAttribute("aria-pressed")) === "false") await this.press("Edit input");
     await expect(this.editor).toBeVisible();
   }
 

@@ -10,13 +10,15 @@ interface Props {
   label: string;
   /** Stands in for the label. */
   icon?: LucideIcon;
+  /** One of its commands is still at work. */
+  isBusy?: boolean;
   children: ReactNode;
 }
 
-export function Menu({ label, icon, children }: Props) {
+export function Menu({ label, icon, isBusy, children }: Props) {
   return (
     <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>
+      <DropdownMenu.Trigger asChild aria-busy={isBusy}>
         {icon ? (
           <IconButton icon={icon} label={label} />
         ) : (

@@ -1,5 +1,6 @@
 // What can be done with the step on screen.
 
+import { useTransition } from "react";
 import { usePage } from "../../state/context";
 import { toggled } from "../../state/flags";
 import { stateOf } from "../../state/state";
@@ -16,6 +17,7 @@ interface Props {
 export function StepMenu({ step, showsAbout, toggleAbout }: Props) {
   const { state, isStale, dispatch, show, edit } = usePage();
   const { name, origin, moment, ask } = step;
+  const [isOpening, startOpening] = useTransition();
   const isOurs = origin === "pass" || origin === "off";
   const hasResult = moment?.step === step.index && !isStale;
 
@@ -35,7 +37,7 @@ export function StepMenu({ step, showsAbout, toggleAbout }: Props) {
   }
 
   return (
-    <Menu label="Step">
+    <Menu label="Step" isBusy={isOpening}>
       {step.manual.length > 0 && (
         <MenuItem isChecked={showsAbout} onSelect={toggleAbout}>
           About this pass
@@ -54,7 +56,7 @@ export function StepMenu({ step, showsAbout, toggleAbout }: Props) {
       <MenuItem isChecked={state.base === name} disabled={!hasResult} shortcut="base" onSelect={base}>
         Diff from here
       </MenuItem>
-      <MenuItem disabled={!hasResult} onSelect={editFromHere}>
+      <MenuItem disabled={!hasResult} onSelect={() => startOpening(editFromHere)}>
         Edit from here
       </MenuItem>
     </Menu>
