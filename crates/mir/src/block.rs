@@ -30,7 +30,9 @@ pub struct Successor {
 
 impl Block {
     pub fn has_attribute(&self, keyword: &str) -> bool {
-        self.attributes.iter().any(|attribute| attribute.split(' ').next() == Some(keyword))
+        self.attributes.iter().any(|attribute| {
+            attribute.strip_prefix(keyword).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        })
     }
 
     pub fn is_landing_pad(&self) -> bool {

@@ -11,10 +11,11 @@ use cranelift_entity::PrimaryMap;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg, Target};
 
 use crate::layout::Layout;
-use crate::mentions::{Mentioned, Mentions};
+use crate::mentions::{Mentioned, Mentions, SHORT};
+use crate::operands_of::OperandsOf;
 use crate::{
-    Block, BlockId, Constant, Frame, FunctionFlags, Header, Inst, InstId, JumpTable, Operand, Position, Properties,
-    Reg, RegFlags, RegOperand, Substitution, TargetInfo, VReg, VRegInfo, VRegKind, VRegName, Yaml,
+    Block, BlockId, Constant, Frame, FunctionFlags, Header, Inst, InstId, JumpTable, Position, Properties, Reg,
+    RegFlags, RegOperand, Substitution, TargetInfo, VReg, VRegInfo, VRegKind, VRegName, Yaml,
 };
 
 #[derive(Clone, Debug)]
@@ -143,8 +144,8 @@ impl Function {
 
     pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
         let id = self.insts.push(Arc::new(inst));
-        self.mentions.update(id, &Mentioned::default(), Some(&self.insts[id]));
-        self.layout.link(id, position);
+        self.mentions.add_inst(id, &self.insts[id]);
+        self.layout.add(id, position);
         id
     }
 
@@ -164,7 +165,7 @@ impl Function {
         {
             self.edit(next, |inst| inst.flags.remove(crate::InstFlags::BUNDLED));
         }
-        self.mentions.update(id, &Mentioned::by(&self.insts[id]), None);
+        self.mentions.remove_inst(id, &self.insts[id]);
         self.layout.unlink(id);
     }
 
@@ -183,7 +184,7 @@ impl Function {
 
     #[inline(never)]
     fn end_edit(&mut self, id: InstId, before: Mentioned) {
-        self.mentions.update(id, &before, Some(&self.insts[id]));
+        self.mentions.update(id, &before, &self.insts[id]);
     }
 
     /// The most frequent edit, which needs no look at the mentions.
@@ -191,6 +192,19 @@ impl Function {
         if self[id].reg(index).flags != flags {
             Arc::make_mut(&mut self.insts[id]).reg_mut(index).flags = flags;
         }
+    }
+
+    /// Replaces one register operand by another that is likewise a def or a use.
+    pub fn set_operand(&mut self, id: InstId, index: usize, new: RegOperand) {
+        let old = *self[id].reg(index);
+        debug_assert_eq!(old.is_def(), new.is_def());
+        if old.reg != new.reg {
+            if self[id].operands.len() > SHORT {
+                return self.edit(id, |inst| *inst.reg_mut(index) = new);
+            }
+            self.mentions.rename(id, &self.insts[id], index, new.reg);
+        }
+        *Arc::make_mut(&mut self.insts[id]).reg_mut(index) = new;
     }
 
     /// Applies `change` to every operand that names `vreg`.
@@ -217,6 +231,7 @@ impl Function {
         if let VRegName::Number(number) = name {
             self.next_vreg_number = self.next_vreg_number.max(number + 1);
         }
+        self.mentions.add_vreg();
         self.vregs.push(VRegInfo { name, kind, ty: None, hint: Reg::None, flags: Vec::new() })
     }
 
@@ -263,11 +278,11 @@ impl Function {
         ordered.values_mut().for_each(|info| renumber(&mut info.hint));
         self.live_ins.iter_mut().for_each(|(_, copy)| *copy = copy.map(new_id));
         self.vregs = ordered;
-        self.mentions = Mentions::default();
+        self.mentions = Mentions::of_vregs(self.vregs.len());
         for id in self.all_insts().collect::<Vec<_>>() {
             let inst = Arc::make_mut(&mut self.insts[id]);
             inst.regs_mut().for_each(|operand| renumber(&mut operand.reg));
-            self.mentions.update(id, &Mentioned::default(), Some(inst));
+            self.mentions.add_inst(id, inst);
         }
     }
 
@@ -334,23 +349,8 @@ impl Function {
     }
 
     /// The operands that read or write `vreg`, each with its instruction and position.
-    pub fn operands_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {
-        // One flat loop, since every pass leans on this.
-        let (mut mentions, mut id, mut operands) =
-            (self.mentions(vreg).iter(), InstId::from_u32(0), (0..).zip(&[][..]));
-        std::iter::from_fn(move || {
-            loop {
-                match operands.next() {
-                    Some((at, Operand::Reg(operand))) if operand.is(vreg) => return Some((id, at, operand)),
-                    Some(_) => {}
-                    None => {
-                        id = *mentions.find(|&&id| !self[id].is_debug())?;
-                        let window = self.mentions.window(id, &self[id], vreg);
-                        operands = (window.start..).zip(&self[id].operands[window]);
-                    }
-                }
-            }
-        })
+    pub fn operands_of(&self, vreg: VReg) -> OperandsOf<'_> {
+        OperandsOf::new(self, vreg)
     }
 
     pub fn defs_of(&self, vreg: VReg) -> impl Iterator<Item = (InstId, usize, &RegOperand)> + Clone {

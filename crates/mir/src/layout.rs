@@ -1,7 +1,7 @@
 //! The order of blocks and instructions, kept apart from their contents.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use crate::block_order::BlockOrder;
 use crate::{BlockId, Function, InstId};
@@ -10,7 +10,7 @@ use crate::{BlockId, Function, InstId};
 pub(crate) struct Layout {
     pub order: BlockOrder,
     ends: SecondaryMap<BlockId, Ends>,
-    links: SecondaryMap<InstId, Links>,
+    links: PrimaryMap<InstId, Links>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +41,12 @@ impl Position {
 }
 
 impl Layout {
+    /// `id` is that of the newest instruction.
+    pub fn add(&mut self, id: InstId, position: Position) {
+        self.links.push(Links::default());
+        self.link(id, position);
+    }
+
     pub fn link(&mut self, id: InstId, Position { block, next }: Position) {
         let following = match next {
             Some(next) => &mut self.links[next].previous,
@@ -152,7 +158,7 @@ impl Function {
 
     /// False for an instruction that has been removed.
     pub fn contains(&self, id: InstId) -> bool {
-        self.layout.links[id].block.is_some()
+        self.layout.links.get(id).is_some_and(|links| links.block.is_some())
     }
 
     pub fn block_of(&self, id: InstId) -> BlockId {

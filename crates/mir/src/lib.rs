@@ -21,6 +21,7 @@ mod memory;
 mod mentions;
 mod numbering;
 mod operand;
+mod operands_of;
 mod parse;
 mod print;
 mod probability;

@@ -5,18 +5,20 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Function, Inst, InstId, VReg};
+use crate::{Function, Inst, InstId, Reg, VReg};
 
 /// Up to this length, a list or an instruction is simply searched from one end.
-const SHORT: usize = 32;
+pub(crate) const SHORT: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mentions {
-    lists: SecondaryMap<VReg, List>,
+    lists: PrimaryMap<VReg, List>,
+    /// Whether a debug instruction has ever named a virtual register.
+    pub has_debug: bool,
     /// How many mentions have been made.
     clock: u32,
     /// Where a long list was last searched with success. Passes work through the code in order, so the next is nearby.
@@ -29,7 +31,7 @@ pub(crate) struct Mentions {
 struct List {
     insts: SmallVec<[InstId; 4]>,
     /// For each of them, when it came to write the register, and when to read it.
-    times: SmallVec<[[u32; 2]; 2]>,
+    times: SmallVec<[[u32; 2]; 4]>,
 }
 
 /// The virtual registers of an instruction, sorted and without repeats, and whether it has a def and a use of each.
@@ -62,8 +64,17 @@ impl Mentioned {
 }
 
 impl Mentions {
+    pub fn of_vregs(count: usize) -> Self {
+        Self { lists: std::iter::repeat_n(List::default(), count).collect(), ..Self::default() }
+    }
+
+    pub fn add_vreg(&mut self) {
+        self.lists.push(List::default());
+    }
+
     pub fn of(&self, vreg: VReg) -> &[InstId] {
-        &self.lists[vreg].insts
+        // A register of a later version of the function has none.
+        self.lists.get(vreg).map_or(&[], |list| &list.insts)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -79,35 +90,88 @@ impl Mentions {
     /// The operands of `inst` outside which it does not name `vreg`.
     #[inline]
     pub fn window(&self, id: InstId, inst: &Inst, vreg: VReg) -> Range<usize> {
-        if inst.operands.len() <= SHORT { 0..inst.operands.len() } else { self.windows[&(id, vreg)].clone() }
+        if inst.operands.len() <= SHORT { 0..inst.operands.len() } else { self.window_of_long(id, vreg) }
     }
 
-    /// The instruction `id` named `before`, and is now `inst`, or is gone.
-    pub fn update(&mut self, id: InstId, before: &Mentioned, inst: Option<&Inst>) {
-        let after = inst.map(Mentioned::by).unwrap_or_default();
-        if before.0 != after.0 {
-            self.clock += 1;
-            for &(vreg, _) in before.0.iter().filter(|&&(vreg, _)| after.roles_of(vreg).is_none()) {
-                let position = self.position(vreg, id);
-                self.lists[vreg].insts.swap_remove(position);
-                self.lists[vreg].times.swap_remove(position);
-            }
-            for &(vreg, roles) in &after.0 {
-                match before.roles_of(vreg) {
-                    None => {
-                        self.lists[vreg].insts.push(id);
-                        self.lists[vreg].times.push([self.clock; 2]);
-                    }
-                    Some(old_roles) => {
-                        for role in (0..2).filter(|&role| roles[role] && !old_roles[role]) {
-                            let position = self.position(vreg, id);
-                            self.lists[vreg].times[position][role] = self.clock;
-                        }
-                    }
-                }
+    #[cold]
+    fn window_of_long(&self, id: InstId, vreg: VReg) -> Range<usize> {
+        self.windows[&(id, vreg)].clone()
+    }
+
+    pub fn add_inst(&mut self, id: InstId, inst: &Inst) {
+        self.clock += 1;
+        for vreg in inst.regs().filter_map(|operand| operand.reg.virt()) {
+            if self.lists[vreg].insts.last() != Some(&id) {
+                self.add(vreg, id);
+                self.has_debug |= inst.is_debug();
             }
         }
-        if let Some(inst) = inst.filter(|inst| inst.operands.len() > SHORT) {
+        self.find_windows(id, inst);
+    }
+
+    pub fn remove_inst(&mut self, id: InstId, inst: &Inst) {
+        Mentioned::by(inst).0.iter().for_each(|&(vreg, _)| self.remove(vreg, id));
+    }
+
+    /// The instruction `id` named `before`, and is now `inst`.
+    pub fn update(&mut self, id: InstId, before: &Mentioned, inst: &Inst) {
+        let after = Mentioned::by(inst);
+        if before.0 != after.0 {
+            self.clock += 1;
+            self.has_debug |= inst.is_debug();
+            for &(vreg, _) in before.0.iter().filter(|&&(vreg, _)| after.roles_of(vreg).is_none()) {
+                self.remove(vreg, id);
+            }
+            for &(vreg, roles) in &after.0 {
+                self.gain_roles(vreg, id, before.roles_of(vreg).unwrap_or_default(), roles);
+            }
+        }
+        self.find_windows(id, inst);
+    }
+
+    /// The operand `index` of a short instruction is about to name `new` in place of another register.
+    pub fn rename(&mut self, id: InstId, inst: &Inst, index: usize, new: Reg) {
+        let renamed = inst.reg(index);
+        let (mut old_stays, mut roles) = (false, [false; 2]);
+        for (at, operand) in inst.indexed_regs() {
+            old_stays |= at != index && operand.reg == renamed.reg;
+            roles[usize::from(operand.is_use())] |= operand.reg == new;
+        }
+        self.clock += 1;
+        if let (Reg::Virt(old), false) = (renamed.reg, old_stays) {
+            self.remove(old, id);
+        }
+        if let Reg::Virt(new) = new {
+            self.has_debug |= inst.is_debug();
+            self.gain_roles(new, id, roles, [renamed.is_def(), renamed.is_use()]);
+        }
+    }
+
+    fn add(&mut self, vreg: VReg, id: InstId) {
+        let list = &mut self.lists[vreg];
+        list.insts.push(id);
+        list.times.push([self.clock; 2]);
+    }
+
+    fn remove(&mut self, vreg: VReg, id: InstId) {
+        let position = self.position(vreg, id);
+        let list = &mut self.lists[vreg];
+        list.insts.swap_remove(position);
+        list.times.swap_remove(position);
+    }
+
+    fn gain_roles(&mut self, vreg: VReg, id: InstId, old: [bool; 2], new: [bool; 2]) {
+        if old == [false; 2] {
+            return self.add(vreg, id);
+        }
+        for role in (0..2).filter(|&role| new[role] && !old[role]) {
+            let position = self.position(vreg, id);
+            self.lists[vreg].times[position][role] = self.clock;
+        }
+    }
+
+    fn find_windows(&mut self, id: InstId, inst: &Inst) {
+        if inst.operands.len() > SHORT {
             let named = || inst.indexed_regs().filter_map(|(at, operand)| Some((at, operand.reg.virt()?)));
             self.windows.extend(named().map(|(at, vreg)| ((id, vreg), at..at + 1)));
             for (at, vreg) in named() {
@@ -137,11 +201,29 @@ impl Mentions {
 impl Function {
     /// Orders every register's operands as reading the printed function would.
     pub fn forget_operand_order(&mut self) {
-        let mut mentions = Mentions::default();
+        let mut mentions = Mentions::of_vregs(self.vregs().len());
         for id in self.blocks().iter().flat_map(|&block| self.insts(block)) {
-            mentions.update(id, &Mentioned::default(), Some(&self[id]));
+            mentions.add_inst(id, &self[id]);
         }
         self.mentions = mentions;
+    }
+
+    /// Sorts the list that [`Function::mentions`] gives. It is quick if the list was sorted a few edits ago.
+    pub fn sort_mentions<Key: Ord + Copy>(&mut self, vreg: VReg, key: impl Fn(InstId) -> Key) {
+        let List { insts, times } = &mut self.mentions.lists[vreg];
+        if insts.is_sorted_by_key(|&id| key(id)) {
+            return;
+        }
+        let mut keyed: Vec<_> = insts.iter().zip(&*times).map(|(&id, &time)| (key(id), id, time)).collect();
+        dmsort::sort_by_key(&mut keyed, |&(key, ..)| key);
+        for ((id, time), sorted) in insts.iter_mut().zip(times).zip(keyed) {
+            (_, *id, *time) = sorted;
+        }
+    }
+
+    /// False if no debug instruction names a virtual register.
+    pub fn has_had_debug_values(&self) -> bool {
+        self.mentions.has_debug
     }
 
     /// The operands that read or write `vreg`, in the order of LLVM's list of them.
@@ -157,7 +239,7 @@ impl Function {
             }
         }
         keyed.sort_by_key(|&(key, ..)| key);
-        keyed.into_iter().map(|(_, id, index)| (id, index)).collect()
+        keyed.iter().map(|&(_, id, index)| (id, index)).collect()
     }
 
     /// The instructions that read or write `vreg`, each where LLVM's list of operands first has it.
@@ -168,6 +250,6 @@ impl Function {
             keyed.push((if writes { -i64::from(written) } else { i64::from(read) }, id));
         }
         keyed.sort_by_key(|&(key, _)| key);
-        keyed.into_iter().map(|(_, id)| id).collect()
+        keyed.iter().map(|&(_, id)| id).collect()
     }
 }

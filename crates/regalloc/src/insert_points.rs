@@ -1,7 +1,7 @@
 //! The first and the last place in a block at which a copy or a store may stand: LLVM's `InsertPointAnalysis`.
 
 use lanescope_analysis::{LiveEditor, LiveRange, Slot};
-use lanescope_mir::{BlockId, InstId, Position, Reg};
+use lanescope_mir::{BlockId, Function, InstId, Position, Reg};
 use lanescope_target::Opcode;
 
 /// The slot of the first instruction after the block's labels and its target's prologue.
@@ -10,10 +10,20 @@ pub(crate) fn first_insert_point(code: &LiveEditor, block: BlockId) -> Slot {
     first.map_or(code.slots().start(block), |id| code.slots().of(id))
 }
 
+/// The slot of the block's first terminator, or else its end.
+pub(crate) fn before_terminators(code: &LiveEditor, block: BlockId) -> Slot {
+    code.function().before_terminators(block).next.map_or(code.slots().end(block), |id| code.slots().of(id))
+}
+
+/// Whether the block can be left from its middle, by unwinding or by an `asm goto`.
+pub(crate) fn has_early_exit(function: &Function, block: BlockId) -> bool {
+    function[block].successors().any(|to| function[to].is_landing_pad() || function[to].is_asm_goto_target())
+}
+
 /// Code goes before the terminators, and before a call that may unwind if the landing pad needs the value.
 pub(crate) fn last_insert_point(code: &LiveEditor, range: &LiveRange, block: BlockId) -> Slot {
     let (function, slots) = (code.function(), code.slots());
-    let usual = function.before_terminators(block).next.map_or(slots.end(block), |id| slots.of(id));
+    let usual = before_terminators(code, block);
     let mut exceptional =
         function[block].successors().filter(|&to| function[to].is_landing_pad() || function[to].is_asm_goto_target());
     let unwinds = || function[block].successors().any(|to| function[to].is_landing_pad());

@@ -2,13 +2,12 @@
 
 use lanescope_analysis::{CopyEnds, LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
 use lanescope_mir::{BlockId, Reg, VReg};
-use lanescope_target::{GroupUnits, LaneMask, Pack, PhysReg};
+use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg};
 use smallvec::SmallVec;
 
 use crate::allocator::Allocator;
 use crate::candidates::Candidates;
-use crate::matrix::{Claim, footprint, range_of_unit};
-use crate::timeline::Timeline;
+use crate::matrix::{Claim, Matrix, footprint, range_of_unit};
 use crate::{EvictionBar, Interference, Obstacle};
 
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
@@ -22,9 +21,10 @@ pub(crate) struct Holders<'a> {
     slots: &'a SlotIndexes,
     fixed: &'a UnitLiveness,
     reg: PhysReg,
-    timelines: SmallVec<[(&'a Timeline, GroupUnits); 8]>,
+    matrix: &'a Matrix,
+    shares: &'a [GroupShare],
     /// Where the code itself names it.
-    named: SmallVec<[&'a LiveRange; 4]>,
+    pub named: SmallVec<[&'a LiveRange; 4]>,
 }
 
 impl Holders<'_> {
@@ -32,14 +32,14 @@ impl Holders<'_> {
     pub fn taken_in(&self, block: BlockId) -> Taken {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
         let mut span: Taken = None;
-        for (first, last) in self.timelines.iter().filter_map(|&(timeline, units)| timeline.span(units, start, end)) {
-            // Under pressure most blocks are taken throughout, and nothing can add to that.
-            if first <= start && last >= end {
-                return Some((first, last));
-            }
-            span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
-        }
         let mut widen = |(first, last)| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
+        for share in self.shares {
+            for timeline in self.matrix.timelines(share.into()) {
+                if let Some(taken) = timeline.span(share.units, start, end) {
+                    widen(taken);
+                }
+            }
+        }
         for range in &self.named {
             let later = range.segments_from(start);
             if let Some(first) = later.first().filter(|first| first.start < end) {
@@ -57,16 +57,16 @@ impl Holders<'_> {
 impl Allocator<'_, '_> {
     pub fn holders(&self, reg: PhysReg) -> Holders<'_> {
         let (pack, slots) = (&*self.machine.target.pack, self.code.slots());
-        let timelines =
-            pack.group_shares(reg).iter().flat_map(|share| self.matrix.timelines_of(share.into())).collect();
-        Holders { pack, slots, fixed: self.code.units(), reg, timelines, named: self.named_ranges(reg) }
+        let (matrix, shares) = (&self.matrix, pack.group_shares(reg));
+        Holders { pack, slots, fixed: self.code.units(), reg, matrix, shares, named: self.named_ranges(reg) }
     }
 
     /// The different ranges in which the code names a unit of `reg`.
     pub fn named_ranges(&self, reg: PhysReg) -> SmallVec<[&LiveRange; 4]> {
         self.considered.borrow_mut().insert(reg.index());
         let mut named = SmallVec::<[&LiveRange; 4]>::new();
-        for range in self.machine.target.units(reg).map(|unit| self.code.units().range(unit)) {
+        let units = self.code.units();
+        for range in self.machine.target.units(reg).map(|unit| units.range(unit)) {
             if !range.is_empty() && !named.iter().any(|&known| std::ptr::eq(known, range)) {
                 named.push(range);
             }

@@ -18,6 +18,7 @@ mod rematerialize;
 pub mod rewriter;
 mod spill;
 mod split;
+mod taken_blocks;
 mod timeline;
 mod weights;
 

@@ -5,13 +5,20 @@
 //!
 //! The units of a group that are taken for the same time make one entry, which is listed under the first of them.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
-use lanescope_analysis::{LiveEditor, LiveInterval, LiveRange, Segment, Slot};
+use lanescope_analysis::{LiveEditor, LiveInterval, LiveRange, Segment, Slot, SlotIndexes};
 use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
+use crate::taken_blocks::{Places, Word, bits, words_of};
 use crate::timeline::{Stay, Timeline};
+
+/// In instructions.
+const NEAR: usize = 8;
 
 /// Some units of one group.
 #[derive(Clone, Copy)]
@@ -101,12 +108,23 @@ pub(crate) struct Matrix {
     groups: Vec<SmallVec<[Timeline; 1]>>,
     /// What each register has entered, so that it can be withdrawn even after its interval has changed.
     entries: SecondaryMap<VReg, SmallVec<[Entry; 1]>>,
+    /// For each host, what a region split has asked about its units.
+    summaries: RefCell<Vec<Vec<Summary>>>,
+}
+
+/// The blocks in which some units of a group are taken.
+struct Summary {
+    members: GroupUnits,
+    words: Vec<Word>,
+    /// Where stays have come or gone since `words` was brought up to date.
+    changes: Vec<(Slot, Slot)>,
 }
 
 impl Matrix {
     pub fn holding(code: &LiveEditor, assigned: &SecondaryMap<VReg, Option<PhysReg>>) -> Self {
         let pack = &code.machine().target;
-        let mut matrix = Self { groups: vec![SmallVec::new(); pack.unit_count()], entries: SecondaryMap::new() };
+        let (entries, summaries) = (SecondaryMap::with_capacity(2 * code.function().vregs().len()), RefCell::default());
+        let mut matrix = Self { groups: vec![SmallVec::new(); pack.unit_count()], entries, summaries };
         for (vreg, reg) in assigned.iter().filter_map(|(vreg, &reg)| Some((vreg, reg?))) {
             matrix.enter(pack, vreg, &code[vreg], reg);
         }
@@ -120,17 +138,55 @@ impl Matrix {
             for &Segment { start, end, .. } in &range.segments {
                 group[first].insert(Stay { start, end, vreg, units: units.members });
                 self.entries[vreg].push((units, end));
+                note_change(self.summaries.get_mut(), units, start, end);
             }
         }
     }
 
     pub fn withdraw(&mut self, vreg: VReg) {
-        for (Units { host, members }, end) in self.entries[vreg].drain(..) {
-            self.groups[host.index()][members.trailing_zeros() as usize].remove(vreg, end);
+        for (units, end) in self.entries[vreg].drain(..) {
+            let stay = self.groups[units.host.index()][units.members.trailing_zeros() as usize].remove(vreg, end);
+            note_change(self.summaries.get_mut(), units, stay.start, end);
         }
     }
 
-    fn timelines(&self, units: Units) -> &[Timeline] {
+    /// Adds to `words` the blocks of `window` in which any of `units` is taken.
+    pub fn mark_taken(
+        &self,
+        units: Units,
+        words: &mut [Word],
+        window: &Range<usize>,
+        places: &Places,
+        slots: &SlotIndexes,
+    ) {
+        let mut summaries = self.summaries.borrow_mut();
+        if summaries.is_empty() {
+            summaries.resize_with(self.groups.len(), Vec::new);
+        }
+        let known = &mut summaries[units.host.index()];
+        let position = known.iter().position(|summary| summary.members == units.members).unwrap_or_else(|| {
+            let (words, everything) =
+                (vec![Word::default(); places.word_count()], (Slot::default(), slots.function_end()));
+            known.push(Summary { members: units.members, words, changes: vec![everything] });
+            known.len() - 1
+        });
+        let summary = &mut known[position];
+        for (start, end) in summary.changes.drain(..) {
+            let changed = places.reached(slots, start, end);
+            for number in words_of(&changed) {
+                summary.words[number] = summary.words[number].within(!bits(&changed, number));
+            }
+            let (top, bottom) = places.span(&changed);
+            self.find_between(units, top, bottom, |stay| {
+                places.mark(&mut summary.words, &changed, slots, stay.start, stay.end);
+                None::<()>
+            });
+        }
+        words[words_of(window)].iter_mut().zip(&summary.words[words_of(window)]).for_each(|(word, own)| word.add(own));
+    }
+
+    /// The timelines that may have stays in `units`.
+    pub fn timelines(&self, units: Units) -> &[Timeline] {
         &self.groups[units.host.index()]
     }
 
@@ -158,9 +214,16 @@ impl Matrix {
             segments.find_map(|own| timeline.find_between(claim.units.members, own.start, own.end, &mut visit))
         })
     }
+}
 
-    /// The timelines that may have stays in `units`, each with the members to ask it about.
-    pub fn timelines_of(&self, units: Units) -> impl Iterator<Item = (&Timeline, GroupUnits)> {
-        self.timelines(units).iter().map(move |timeline| (timeline, units.members))
+fn note_change(summaries: &mut [Vec<Summary>], units: Units, start: Slot, end: Slot) {
+    for summary in summaries.get_mut(units.host.index()).into_iter().flatten() {
+        match summary.changes.last_mut() {
+            // A change is worked in by whole blocks, so near ones are best taken together.
+            Some(last) if last.0 <= start && start.rough_position() <= last.1.rough_position() + NEAR => {
+                last.1 = last.1.max(end);
+            }
+            _ => summary.changes.push((start, end)),
+        }
     }
 }

@@ -44,12 +44,15 @@ impl Timeline {
     }
 
     /// Takes out the stay of `vreg` that ends at `end`.
-    pub fn remove(&mut self, vreg: VReg, end: Slot) {
+    pub fn remove(&mut self, vreg: VReg, end: Slot) -> Stay {
         let number = page_of(end);
-        self.pages[number].retain(|stay| (stay.vreg, stay.end) != (vreg, end));
-        if self.pages[number].is_empty() {
+        let page = &mut self.pages[number];
+        let position = page.iter().position(|stay| (stay.vreg, stay.end) == (vreg, end));
+        let stay = page.remove(position.expect("a stay is withdrawn as it was entered"));
+        if page.is_empty() {
             self.filled[number / WORD] &= !(1 << (number % WORD));
         }
+        stay
     }
 
     pub fn is_empty(&self, units: GroupUnits) -> bool {

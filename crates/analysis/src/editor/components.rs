@@ -82,6 +82,9 @@ impl LiveEditor<'_> {
     /// The operands by which debug instructions name `vreg`.
     pub fn debug_operands(&self, vreg: VReg) -> Vec<(InstId, usize)> {
         let mut found = Vec::new();
+        if !self.function.has_had_debug_values() {
+            return found;
+        }
         for &id in self.function.mentions(vreg).iter().filter(|&&id| self[id].is_debug()) {
             found.extend(self[id].indexed_regs().filter(|(_, operand)| operand.is(vreg)).map(|(index, _)| (id, index)));
         }

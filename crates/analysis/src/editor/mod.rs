@@ -17,7 +17,7 @@ use std::cell::OnceCell;
 use std::ops::Index;
 
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, Inst, InstId, Position, RegFlags, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Position, RegFlags, RegOperand, VReg};
 use lanescope_target::{Class, LaneMask, PhysReg};
 
 use crate::{Dominators, LiveInterval, Liveness, Respacing, Slot, SlotIndexes, UnitLiveness};
@@ -30,7 +30,6 @@ pub struct LiveEditor<'a> {
     liveness: &'a mut Liveness,
     machine: &'a Machine,
     units: OnceCell<UnitLiveness>,
-    visited: shrink::Visited,
 }
 
 impl Index<VReg> for LiveEditor<'_> {
@@ -50,7 +49,7 @@ impl Index<InstId> for LiveEditor<'_> {
 impl<'a> LiveEditor<'a> {
     /// `liveness` must be that of `function`.
     pub fn new(function: &'a mut Function, liveness: &'a mut Liveness, machine: &'a Machine) -> Self {
-        Self { function, liveness, machine, units: OnceCell::new(), visited: Default::default() }
+        Self { function, liveness, machine, units: OnceCell::new() }
     }
 
     pub fn function(&self) -> &Function {
@@ -207,9 +206,18 @@ impl<'a> LiveEditor<'a> {
         self.function.edit(id, change)
     }
 
+    pub fn set_operand(&mut self, id: InstId, index: usize, operand: RegOperand) {
+        self.function.set_operand(id, index, operand);
+    }
+
     /// Makes one operand name `vreg`.
     pub fn rename_operand(&mut self, id: InstId, index: usize, vreg: VReg) {
-        self.function.edit(id, |inst| inst.reg_mut(index).reg = vreg.into());
+        self.function.set_operand(id, index, RegOperand { reg: vreg.into(), ..*self.function[id].reg(index) });
+    }
+
+    /// From here to the next edit, the function lists the operands of `vreg` in the order of the code.
+    fn sort_mentions(&mut self, vreg: VReg) {
+        self.function.sort_mentions(vreg, |id| self.liveness.slots.find(id).unwrap_or_default());
     }
 
     pub fn set_flag(&mut self, id: InstId, index: usize, flag: RegFlags, on: bool) {

@@ -8,6 +8,7 @@ mod range;
 mod range_edit;
 mod reorder;
 mod routes;
+mod shrinker;
 mod solver;
 mod stretches;
 mod units;
@@ -25,6 +26,8 @@ pub use units::UnitLiveness;
 use crate::{Dominators, Respacing, Slot, SlotIndexes};
 use graph::Graph;
 use routes::Flow;
+pub(crate) use shrinker::Read;
+use shrinker::Shrinker;
 use solver::{Action, Event, Solver};
 use stretches::Stretches;
 
@@ -38,6 +41,7 @@ pub struct Liveness {
     sub_reg_liveness: bool,
     pub(crate) intervals: SecondaryMap<VReg, LiveInterval>,
     solver: Solver,
+    shrinker: Shrinker,
     scratch: Scratch,
 }
 
@@ -93,6 +97,7 @@ impl Liveness {
             sub_reg_liveness,
             intervals: SecondaryMap::with_capacity(function.vregs().len()),
             solver: Solver::default(),
+            shrinker: Shrinker::default(),
             scratch: Scratch::default(),
         };
         vregs.filter(|&vreg| !function.mentions(vreg).is_empty()).for_each(|vreg| liveness.recompute(function, vreg));
@@ -107,7 +112,8 @@ impl Liveness {
     /// The same in less memory, for intervals that are kept only to be looked at.
     pub fn compacted(self) -> Self {
         // A clone's lists have no room to spare.
-        Self { intervals: self.intervals.clone(), solver: Solver::default(), scratch: Scratch::default(), ..self }
+        let (solver, shrinker, scratch) = Default::default();
+        Self { intervals: self.intervals.clone(), solver, shrinker, scratch, ..self }
     }
 
     /// Gives the slots new keys, with room between them.
@@ -158,6 +164,24 @@ impl Liveness {
         spares.clear();
         self.intervals[vreg] = LiveInterval { main, subranges };
         self.scratch = scratch;
+    }
+
+    pub(crate) fn read_by(&self, id: InstId) -> Read {
+        let slot = self.slots.of(id);
+        (slot, self.graph.place(self.slots.block_at(slot)))
+    }
+
+    /// Cuts the subranges and the main range back to `reads`, which are in order. Each has the lanes that it uses; a
+    /// partial def uses none. Says whether the main range has lost a merge.
+    pub(crate) fn shrink(&mut self, vreg: VReg, reads: &[(Read, LaneMask)]) -> bool {
+        let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
+        let interval = &mut self.intervals[vreg];
+        for SubRange { lanes, range } in &mut interval.subranges {
+            let own = reads.iter().filter(|(_, used)| used.overlaps(*lanes));
+            self.shrinker.shrink(flow, range, own.map(|&(read, _)| read));
+        }
+        interval.drop_empty_subranges();
+        self.shrinker.shrink(flow, &mut interval.main, reads.iter().map(|&(read, _)| read))
     }
 
     /// Lists what the operands of `vreg` do, in program order, and says whether any of those names a part.

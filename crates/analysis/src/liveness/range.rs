@@ -99,8 +99,16 @@ impl LiveRange {
 
     /// The value that is live up to `slot`, whether or not it goes on. At a block's end, the value that is live out.
     pub fn value_before(&self, slot: Slot) -> Option<ValueId> {
+        Some(self.segment_before(slot)?.value)
+    }
+
+    pub fn segment_before(&self, slot: Slot) -> Option<&Segment> {
         let segment = self.segments.get(self.segments.partition_point(|segment| segment.end < slot))?;
-        (segment.start < slot).then_some(segment.value)
+        (segment.start < slot).then_some(segment)
+    }
+
+    pub fn sweep(&self) -> Sweep<'_> {
+        Sweep(&self.segments)
     }
 
     /// Each value with its def.
@@ -162,6 +170,27 @@ impl LiveRange {
         self.extent().is_some_and(|(start, end)| {
             !start.is_block() && !end.is_block() && slots.block_at(start) == slots.block_at(end)
         })
+    }
+}
+
+/// Answers questions about ever later slots, in one pass over a range.
+pub struct Sweep<'a>(&'a [Segment]);
+
+impl<'a> Sweep<'a> {
+    /// The segments that end after `slot`.
+    #[inline]
+    pub fn segments_from(&mut self, slot: Slot) -> &'a [Segment] {
+        while let [first, later @ ..] = self.0
+            && first.end <= slot
+        {
+            self.0 = later;
+        }
+        self.0
+    }
+
+    #[inline]
+    pub fn segment_at(&mut self, slot: Slot) -> Option<&'a Segment> {
+        self.segments_from(slot).first().filter(|segment| segment.start <= slot)
     }
 }
 

@@ -3,6 +3,25 @@
 use super::{LiveRange, Segment, ValueId};
 use crate::Slot;
 
+impl Segment {
+    /// Takes in a segment that starts no earlier, if that has the same value and follows without a gap.
+    #[inline]
+    fn absorbs(&mut self, later: &Self) -> bool {
+        if self.end < later.start {
+            return false;
+        }
+        if later.value == self.value {
+            self.end = self.end.max(later.end);
+            return true;
+        }
+        // An early clobber of other lanes starts before the read of the value that it updates.
+        if self.start < later.start {
+            self.end = later.start;
+        }
+        false
+    }
+}
+
 impl LiveRange {
     pub(crate) fn new_value(&mut self, def: Slot) -> ValueId {
         self.defs.push(def);
@@ -47,17 +66,22 @@ impl LiveRange {
         self.merge_neighbours();
     }
 
-    pub(crate) fn merge_neighbours(&mut self) {
-        self.segments.dedup_by(|later, first| {
-            let merges = later.value == first.value && later.start <= first.end;
-            if merges {
-                first.end = first.end.max(later.end);
-            } else if first.start < later.start {
-                // An early clobber of other lanes starts before the read of the value that it updates.
-                first.end = first.end.min(later.start);
-            }
-            merges
-        });
+    fn merge_neighbours(&mut self) {
+        self.segments.dedup_by(|later, first| first.absorbs(later));
+    }
+
+    /// Both lists are sorted by their starts.
+    pub(crate) fn set_to_union(&mut self, first: &[Segment], second: &[Segment]) {
+        self.segments.clear();
+        self.segments.reserve(first.len() + second.len());
+        let mut rest = first;
+        for segment in second {
+            let count = rest.iter().take_while(|earlier| earlier.start <= segment.start).count();
+            self.segments.extend_from_slice(rest.split_off(..count).expect("there are that many"));
+            self.segments.push(*segment);
+        }
+        self.segments.extend_from_slice(rest);
+        self.merge_neighbours();
     }
 
     /// Takes out a span that lies within one segment.

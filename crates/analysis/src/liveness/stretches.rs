@@ -64,6 +64,16 @@ impl Stretches {
         let near = &firsts[firsts.len().saturating_sub((block - earliest) as usize)..];
         near.get(near.partition_point(|&first| first < earliest)).copied()
     }
+
+    /// The same, where `may_start` holds of every block from the earliest on.
+    pub fn longest_before_from(&self, block: Place, may_start: impl Fn(Place) -> bool) -> Option<Place> {
+        let Range { start, end } = self.leading_to[block as usize];
+        let firsts = &self.firsts[start as usize..end as usize];
+        if !may_start(*firsts.last()?) {
+            return None;
+        }
+        Some(firsts[firsts.partition_point(|&first| !may_start(first))])
+    }
 }
 
 /// The lowest and the highest among a block's predecessors, and among its successors.

@@ -54,6 +54,11 @@ pub trait Branches {
         false
     }
 
+    /// Whether any instruction can be such a prologue.
+    fn has_block_prologues(&self) -> bool {
+        false
+    }
+
     /// Whether the copy that replaces a block's last PHI goes just before its first reader, and not at the top.
     fn sinks_last_phi_copy(&self) -> bool {
         false

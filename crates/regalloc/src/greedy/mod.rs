@@ -9,6 +9,7 @@ mod evict;
 mod hint_recoloring;
 mod last_chance;
 mod local_split;
+mod passages;
 mod placement;
 mod region;
 mod region_split;

@@ -2,18 +2,17 @@
 //! are those of LLVM's `calculateRegionSplitCost`.
 
 use cranelift_entity::EntityRef;
-use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
-use lanescope_analysis::Slot;
 use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
 use super::bundles::{Bundle, EdgeBundles};
+use super::passages::{Passage, Passages, Record};
 use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
 use super::placement::Placement;
 use crate::allocator::Allocator;
 use crate::insert_points::first_insert_point;
-use crate::interference::{Holders, Taken};
+use crate::interference::Taken;
 use crate::split::{Usage, UseBlock};
 
 /// The search gives up after looking at so many blocks.
@@ -30,52 +29,31 @@ pub(super) struct Region {
     pub cost: u64,
 }
 
-/// What a block without uses means for one register.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Passage {
-    #[default]
-    Free,
-    Taken([BorderConstraint; 2]),
-    /// It is taken, and no copy can go at the block's top.
-    Impassable,
-}
-
-/// What has been worked out about a block. Each part holds while its count is the current one.
-#[derive(Clone, Copy, Default)]
-struct Known {
-    range: u64,
-    split_point: Option<Slot>,
-    register: u64,
-    passage: Passage,
-}
-
 /// A search that has been made for an earlier register. One that meets the same ends the same.
 struct Precedent {
     constraints: Vec<[BorderConstraint; 2]>,
-    through: Vec<(BlockId, Passage)>,
+    passages: Record,
     border_cost: Option<u64>,
 }
 
 pub(super) struct RegionFinder {
     placement: Placement,
+    /// Made when a register is first asked about, which in most functions is never.
+    passages: Option<Passages>,
     /// For each block with uses, what it wants at its start and at its end.
     constraints: Vec<[BorderConstraint; 2]>,
     /// The blocks without uses that have been reached.
-    through: Vec<(BlockId, Passage)>,
+    through: Vec<BlockId>,
     unreached: FixedBitSet,
     positive: Vec<Bundle>,
-    known: SecondaryMap<BlockId, Known>,
-    /// How many ranges, and how many registers for them, have been looked at.
-    range_count: u64,
-    register_count: u64,
 }
 
 impl RegionFinder {
     pub fn new(allocator: &Allocator) -> Self {
         let placement =
             Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
-        let (constraints, through, unreached, positive, known) = Default::default();
-        Self { placement, constraints, through, unreached, positive, known, range_count: 0, register_count: 0 }
+        let (passages, constraints, through, unreached, positive) = Default::default();
+        Self { placement, passages, constraints, through, unreached, positive }
     }
 
     pub fn bundles(&self) -> &EdgeBundles {
@@ -91,53 +69,30 @@ impl RegionFinder {
         mut ceiling: u64,
     ) -> Option<Region> {
         let (mut best, mut precedents) = (None, Vec::<Precedent>::new());
-        self.range_count += 1;
+        let known = self.passages.take().filter(|passages| !passages.is_void(&allocator.code));
+        let mut passages = known.unwrap_or_else(|| Passages::new(&allocator.code));
+        passages.turn_to_range(&allocator.code, usage);
         for reg in regs {
-            self.register_count += 1;
             let holders = allocator.holders(reg);
-            let Some(local_cost) = self.constrain_use_blocks(allocator, usage, Some(&holders), ceiling) else {
-                continue;
-            };
+            passages.turn_to_register(allocator, reg, &holders);
+            let taken = |found: &UseBlock| passages.taken_at_borders(allocator, &holders, found);
+            let Some(local_cost) = self.constrain_use_blocks(allocator, usage, taken, ceiling) else { continue };
             let total = |border_cost: Option<u64>| border_cost.map_or(u64::MAX, |cost| local_cost.saturating_add(cost));
             let mut losing = precedents.iter().rev().filter(|earlier| total(earlier.border_cost) >= ceiling);
-            if losing.any(|earlier| self.would_repeat(allocator, usage, &holders, earlier)) {
+            if losing.any(|earlier| passages.are_as_in(&earlier.passages) && earlier.constraints == self.constraints) {
                 continue;
             }
-            let border_cost = self.grow(allocator, usage, Some(&holders)).then(|| self.border_cost(allocator, usage));
+            let is_grown = self.grow(allocator, usage, Some(&passages));
+            let border_cost = is_grown.then(|| self.border_cost(allocator, usage, &passages));
             if total(border_cost) < ceiling {
                 ceiling = total(border_cost);
                 best = Some(self.region(Some(reg), ceiling));
             }
-            precedents.push(Precedent {
-                constraints: self.constraints.clone(),
-                through: self.through.clone(),
-                border_cost,
-            });
+            let constraints = self.constraints.clone();
+            precedents.push(Precedent { constraints, passages: passages.record(&self.through), border_cost });
         }
+        self.passages = Some(passages);
         best
-    }
-
-    fn would_repeat(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, earlier: &Precedent) -> bool {
-        earlier.constraints == self.constraints
-            && earlier.through.iter().all(|&(block, passage)| self.passage(allocator, usage, holders, block) == passage)
-    }
-
-    fn passage(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, block: BlockId) -> Passage {
-        let (code, known) = (&allocator.code, &mut self.known[block]);
-        if known.register != self.register_count {
-            known.register = self.register_count;
-            known.passage = holders.taken_in(block).map_or(Passage::Free, |(first, last)| {
-                if std::mem::replace(&mut known.range, self.range_count) != self.range_count {
-                    known.split_point =
-                        (!usage.starts_with_prologue(code, block)).then(|| usage.last_split_point(code, block));
-                }
-                let on_stack = |must: bool| if must { MustBeOnStack } else { PrefersStack };
-                known.split_point.map_or(Passage::Impassable, |split_point| {
-                    Passage::Taken([on_stack(first <= code.slots().start(block)), on_stack(last >= split_point)])
-                })
-            });
-        }
-        known.passage
     }
 
     /// The region that is left if the blocks which the range merely passes through are taken away.
@@ -145,17 +100,12 @@ impl RegionFinder {
         if usage.through.is_clear() {
             return None;
         }
-        self.constrain_use_blocks(allocator, usage, None, u64::MAX)?;
+        self.constrain_use_blocks(allocator, usage, |_| None, u64::MAX)?;
         self.grow(allocator, usage, None).then(|| self.region(None, 0))
     }
 
     fn region(&self, reg: Option<PhysReg>, cost: u64) -> Region {
-        Region {
-            reg,
-            cost,
-            bundles: self.placement.in_register(),
-            through: self.through.iter().map(|&(block, _)| block).collect(),
-        }
+        Region { reg, cost, bundles: self.placement.in_register(), through: self.through.clone() }
     }
 
     /// Returns the cost of the copies that the blocks with uses need however the bundles fall, if that is below
@@ -164,14 +114,13 @@ impl RegionFinder {
         &mut self,
         allocator: &Allocator,
         usage: &Usage,
-        holders: Option<&Holders>,
+        taken: impl Fn(&UseBlock) -> Taken,
         ceiling: u64,
     ) -> Option<u64> {
         self.constraints.clear();
         let mut cost = 0_u64;
         for found in &usage.blocks {
-            let (constraints, copies) =
-                constrain(allocator, found, holders.and_then(|holders| holders.taken_in(found.block)))?;
+            let (constraints, copies) = constrain(allocator, found, taken(found))?;
             cost = cost.saturating_add(allocator.frequencies.count(found.block).saturating_mul(copies));
             if cost >= ceiling {
                 return None;
@@ -182,7 +131,7 @@ impl RegionFinder {
     }
 
     /// Starts from the bundles that the uses want in a register, and takes in blocks for as long as more follow.
-    fn grow(&mut self, allocator: &Allocator, usage: &Usage, holders: Option<&Holders>) -> bool {
+    fn grow(&mut self, allocator: &Allocator, usage: &Usage, passages: Option<&Passages>) -> bool {
         self.placement.reset();
         for (position, found) in usage.blocks.iter().enumerate() {
             self.constrain_block(allocator, found.block, self.constraints[position]);
@@ -204,15 +153,15 @@ impl RegionFinder {
                 for &block in blocks {
                     if self.unreached.contains(block.index()) {
                         self.unreached.remove(block.index());
-                        self.through.push((block, Passage::Free));
+                        self.through.push(block);
                     }
                 }
             }
             if self.through.len() == known {
                 return self.placement.has_any_in_register();
             }
-            match holders {
-                Some(holders) if !self.add_through_blocks(allocator, usage, holders, known) => return false,
+            match passages {
+                Some(passages) if !self.add_through_blocks(allocator, passages, known) => return false,
                 Some(_) => {}
                 None => self.repel_through_blocks(allocator, usage, known),
             }
@@ -234,13 +183,12 @@ impl RegionFinder {
         );
     }
 
-    fn add_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, holders: &Holders, known: usize) -> bool {
+    fn add_through_blocks(&mut self, allocator: &Allocator, passages: &Passages, known: usize) -> bool {
         let mut free = smallvec::SmallVec::<[BlockId; GROUP]>::new();
         let mut taken = smallvec::SmallVec::<[(BlockId, [BorderConstraint; 2]); GROUP]>::new();
         for position in known..self.through.len() {
-            let block = self.through[position].0;
-            self.through[position].1 = self.passage(allocator, usage, holders, block);
-            match self.through[position].1 {
+            let block = self.through[position];
+            match passages.through(block) {
                 Passage::Free => free.push(block),
                 Passage::Taken(constraints) => taken.push((block, constraints)),
                 Passage::Impassable => {
@@ -263,22 +211,22 @@ impl RegionFinder {
     /// A compact region keeps out of these blocks, but for a loop's own way round if the value steps that loop.
     fn repel_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, known: usize) {
         let (loops, added) = (allocator.loops, &self.through[known..]);
-        let header = added[0].0;
+        let header = added[0];
         let is_way_round = added.len() >= 2
             && loops.is_header(header)
-            && added.iter().all(|&(block, _)| loops.innermost(block) == loops.innermost(header));
+            && added.iter().all(|&block| loops.innermost(block) == loops.innermost(header));
         if usage.steps_a_loop && is_way_round {
             return;
         }
         for position in known..self.through.len() {
             for _ in 0..2 {
-                self.constrain_block(allocator, self.through[position].0, [PrefersStack; 2]);
+                self.constrain_block(allocator, self.through[position], [PrefersStack; 2]);
             }
         }
     }
 
     /// The copies that are needed where a block does not get what it wanted.
-    fn border_cost(&self, allocator: &Allocator, usage: &Usage) -> u64 {
+    fn border_cost(&self, allocator: &Allocator, usage: &Usage, passages: &Passages) -> u64 {
         let in_register = |block| {
             [self.bundles().entry(block), self.bundles().exit(block)]
                 .map(|bundle| self.placement.is_in_register(bundle))
@@ -289,8 +237,8 @@ impl RegionFinder {
             let at_exit = found.is_live_out && exit != (wanted[1] == PrefersRegister);
             (found.block, u64::from(at_entry) + u64::from(at_exit))
         });
-        let passed = self.through.iter().map(|&(block, passage)| match in_register(block) {
-            [true, true] => (block, 2 * u64::from(passage != Passage::Free)),
+        let passed = self.through.iter().map(|&block| match in_register(block) {
+            [true, true] => (block, 2 * u64::from(passages.through(block) != Passage::Free)),
             [false, false] => (block, 0),
             _ => (block, 1),
         });

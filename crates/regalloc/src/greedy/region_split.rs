@@ -110,14 +110,31 @@ pub(super) fn split(
 
     let mut splitter = Splitter::new(allocator, usage, BackCopies::HoistedWhereColder);
     let pieces: Vec<_> = regions.iter().map(|_| splitter.open_piece()).collect();
-    let border = |splitter: &Splitter, block: BlockId, bundle: Bundle| {
-        let position = regions.iter().position(|region| region.bundles.contains(bundle))?;
-        let taken = regions[position].reg.and_then(|reg| splitter.allocator.holders(reg).taken_in(block));
-        Some(Border { piece: pieces[position], taken })
+    let holders: Vec<_> = regions.iter().map(|region| Some(splitter.allocator.holders(region.reg?))).collect();
+    let region_of = |bundle: Bundle| regions.iter().position(|region| region.bundles.contains(bundle));
+    let borders = |block: BlockId, is_live: [bool; 2], needs_both: bool| {
+        let entry = if is_live[0] { region_of(bundles.entry(block)) } else { None };
+        let exit = if is_live[1] { region_of(bundles.exit(block)) } else { None };
+        let matters = !needs_both || (entry.is_some() && exit.is_some());
+        let border = |position: usize| {
+            let taken = if matters { holders[position].as_ref().and_then(|it| it.taken_in(block)) } else { None };
+            Border { piece: pieces[position], taken }
+        };
+        let at_entry = entry.map(border);
+        (at_entry, if exit == entry { at_entry } else { exit.map(border) })
     };
-    for found in &usage.blocks {
-        let entry = if found.is_live_in { border(&splitter, found.block, bundles.entry(found.block)) } else { None };
-        let exit = if found.is_live_out { border(&splitter, found.block, bundles.exit(found.block)) } else { None };
+    let used: Vec<_> =
+        usage.blocks.iter().map(|found| borders(found.block, [found.is_live_in, found.is_live_out], false)).collect();
+    let (mut passed, mut unvisited) = (Vec::new(), usage.through.clone());
+    for &block in regions.iter().flat_map(|region| &region.through) {
+        if unvisited.contains(block.index()) {
+            unvisited.remove(block.index());
+            passed.push((block, borders(block, [true; 2], true)));
+        }
+    }
+    drop(holders);
+
+    for (found, (entry, exit)) in usage.blocks.iter().zip(used) {
         match (entry, exit) {
             (None, None) => splitter.isolate_block_if_useful(found, isolates_single_uses),
             (Some(entry), None) => splitter.arrive_in_register(found, entry),
@@ -125,15 +142,7 @@ pub(super) fn split(
             _ => splitter.pass_through(found.block, entry, exit),
         }
     }
-    let mut unvisited = usage.through.clone();
-    for &block in regions.iter().flat_map(|region| &region.through) {
-        if unvisited.contains(block.index()) {
-            unvisited.remove(block.index());
-            let (entry, exit) =
-                (border(&splitter, block, bundles.entry(block)), border(&splitter, block, bundles.exit(block)));
-            splitter.pass_through(block, entry, exit);
-        }
-    }
+    passed.into_iter().for_each(|(block, (entry, exit))| splitter.pass_through(block, entry, exit));
 
     let outcome = splitter.finish();
     for &(vreg, piece) in &outcome.pieces {

@@ -12,7 +12,6 @@ use lanescope_analysis::LiveEditor;
 use lanescope_mir::{InstId, Reg, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::{Opcode, PhysReg};
-use smallvec::SmallVec;
 
 use crate::reason::Rewritten;
 
@@ -68,14 +67,14 @@ impl Rewriter<'_> {
     }
 
     fn rewrite_all(&mut self, context: &mut Context) -> Progress {
-        let mut announced = EntitySet::new();
+        let (mut announced, mut assignments) = (EntitySet::new(), Vec::new());
         for id in self.code.function().all_insts().collect::<Vec<_>>() {
-            let assignments: SmallVec<[_; 4]> =
-                self.code[id].regs().filter_map(|operand| self.assignment(operand)).collect();
+            assignments.clear();
+            assignments.extend(self.code[id].regs().filter_map(|operand| self.assignment(operand)));
             if !assignments.is_empty() {
                 self.rewrite(id);
             }
-            for (vreg, reg) in assignments.into_iter().filter(|&(vreg, _)| announced.insert(vreg)) {
+            for &(vreg, reg) in assignments.iter().filter(|&&(vreg, _)| announced.insert(vreg)) {
                 context.decide(id, || Rewritten { vreg, reg })?;
             }
             self.unbundle_copies(id)?;

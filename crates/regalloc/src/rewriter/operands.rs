@@ -37,8 +37,11 @@ impl Rewriter<'_> {
             new.make_physical(target);
             rewritten.push((index, new));
         }
+        rewritten.iter().for_each(|&(index, new)| self.code.set_operand(id, index, new));
+        if implied.kills.is_empty() && implied.dead.is_empty() && implied.defs.is_empty() {
+            return;
+        }
         self.code.edit(id, |inst| {
-            rewritten.into_iter().for_each(|(index, new)| *inst.reg_mut(index) = new);
             implied.kills.into_iter().rev().for_each(|reg| inst.add_kill(target, reg));
             implied.dead.into_iter().rev().for_each(|reg| inst.add_dead(target, reg));
             implied.defs.into_iter().rev().for_each(|reg| inst.add_def(target, reg));

@@ -91,6 +91,10 @@ impl Usage {
         }
     }
 
+    pub fn passes_through(&self, block: BlockId) -> bool {
+        self.through.contains(block.index())
+    }
+
     pub fn last_split_point(&self, code: &LiveEditor, block: BlockId) -> Slot {
         last_insert_point(code, &code[self.vreg].main, block)
     }

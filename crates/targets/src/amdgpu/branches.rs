@@ -45,6 +45,10 @@ impl Branches for Amdgpu {
         !reg.virt().is_some_and(|vreg| is_scalar(function, vreg)) && (prepares() || sets_exec())
     }
 
+    fn has_block_prologues(&self) -> bool {
+        true
+    }
+
     fn sinks_last_phi_copy(&self) -> bool {
         true
     }

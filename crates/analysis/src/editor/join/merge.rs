@@ -2,7 +2,7 @@
 
 use super::values::{Fate, Side, ValueMap};
 use crate::editor::extend::Flow;
-use crate::{LiveRange, Segment, Slot, ValueId};
+use crate::{LiveRange, Slot, ValueId};
 
 impl ValueMap {
     /// Cuts off each value where another takes over, and the values that are copies of those. Returns the points
@@ -11,8 +11,12 @@ impl ValueMap {
         let mut ends = Vec::new();
         for side in 0..2 {
             for value in 0..self.verdicts[side].len() {
-                let (verdict, def) = (self.verdicts[side][value], ranges[side].defs[value]);
-                match verdict.fate {
+                let fate = self.verdicts[side][value].fate;
+                if fate == Fate::Stays {
+                    continue;
+                }
+                let def = ranges[side].defs[value];
+                match fate {
                     Fate::Replaces => {
                         flow.prune(&mut ranges[1 - side], def, &mut ends);
                         if !def.is_block() && !self.replaces_implicit_def(side, value) {
@@ -45,16 +49,17 @@ impl ValueMap {
         current.is_replaced
     }
 
-    pub(super) fn merge(&self, flow: Flow, [mut kept, gone]: [LiveRange; 2], ends: &[Slot]) -> LiveRange {
-        let defs = self.survivors.iter().map(|&(side, value)| [&kept, &gone][side].defs[value]).collect();
-        kept.defs = defs;
-        kept.segments.iter_mut().for_each(|segment| segment.value = self.verdicts[0][segment.value].number);
-        kept.add_all(
-            gone.segments.iter().map(|&segment| Segment { value: self.verdicts[1][segment.value].number, ..segment }),
-        );
-        let defs = &kept.defs;
-        kept.segments.retain(|segment| defs[segment.value] != Slot::NOWHERE);
-        ends.iter().for_each(|&end| flow.extend(&mut kept, end));
-        kept
+    pub(super) fn merge(&self, flow: Flow, mut ranges: [LiveRange; 2], ends: &[Slot]) -> LiveRange {
+        let defs = self.survivors.iter().map(|&(side, value)| ranges[side].defs[value]).collect();
+        for (range, verdicts) in ranges.iter_mut().zip(&self.verdicts) {
+            range.segments.iter_mut().for_each(|segment| segment.value = verdicts[segment.value].number);
+        }
+        let mut joined = LiveRange { segments: Vec::new(), defs };
+        joined.set_to_union(&ranges[0].segments, &ranges[1].segments);
+        if joined.defs.contains(&Slot::NOWHERE) {
+            joined.segments.retain(|segment| joined.defs[segment.value] != Slot::NOWHERE);
+        }
+        ends.iter().for_each(|&end| flow.extend(&mut joined, end));
+        joined
     }
 }

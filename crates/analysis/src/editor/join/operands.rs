@@ -2,7 +2,6 @@
 
 use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_target::LaneMask;
-use smallvec::SmallVec;
 
 use super::values::Fate;
 use super::{JoinPlan, JoinedPart};
@@ -13,14 +12,15 @@ impl LiveEditor<'_> {
     pub(super) fn rename_into(&mut self, part: JoinedPart, joined: VReg) -> bool {
         let target = &self.machine.target;
         let mut insts = self.function.users_in_order(part.vreg);
-        insts.extend(self.function.mentions(part.vreg).iter().copied().filter(|&id| self[id].is_debug()));
+        if insts.len() < self.function.mentions(part.vreg).len() {
+            insts.extend(self.function.mentions(part.vreg).iter().copied().filter(|&id| self[id].is_debug()));
+        }
         let (tracks_lanes, mut may_shrink) = (self.tracks_lanes(joined), false);
         for id in insts {
             let slot = self.slots().find(id);
             // A def of all of `part` leaves the rest of the joined register as it is.
             let is_update = part.becomes.is_part()
                 && (self[id].access(part.vreg).reads || slot.is_some_and(|slot| self[joined].main.is_live_at(slot)));
-            let mut renamed = SmallVec::<[(usize, RegOperand); 4]>::new();
             for index in 0..self[id].operands.len() {
                 let Some(&old) = self[id].reg_at(index).filter(|operand| operand.is(part.vreg)) else { continue };
                 let mut new = RegOperand { reg: joined.into(), sub: target.compose(part.becomes, old.sub), ..old };
@@ -34,9 +34,8 @@ impl LiveEditor<'_> {
                         may_shrink |= ends_range;
                     }
                 }
-                renamed.push((index, new));
+                self.function.set_operand(id, index, new);
             }
-            self.edit(id, |inst| renamed.into_iter().for_each(|(index, new)| *inst.reg_mut(index) = new));
         }
         may_shrink
     }
@@ -63,18 +62,22 @@ impl LiveEditor<'_> {
         if self[vreg].subranges.is_empty() {
             return false;
         }
-        let (mut undefined, mut may_shrink) = (Vec::new(), false);
-        for (id, index, operand) in self.function.operands_of(vreg) {
+        self.sort_mentions(vreg);
+        let (mut undefined, mut may_shrink, interval) = (Vec::new(), false, &self[vreg]);
+        let mut sweeps: Vec<_> =
+            interval.subranges.iter().map(|subrange| (subrange.lanes, subrange.range.sweep())).collect();
+        self.function.operands_of(vreg).for_each(|(id, index, operand)| {
             let named = self.machine.target.lanes(operand.sub);
             let read = if operand.is_def() { !named } else { named };
-            if !operand.is_undef()
-                && read.any()
-                && let Some(ends_range) = self.finds_nothing(vreg, id, read)
-            {
-                undefined.push((id, index));
-                may_shrink |= ends_range;
+            if operand.is_undef() || read.is_empty() {
+                return;
             }
-        }
+            let slot = self.slots().of(id).early();
+            if !sweeps.iter_mut().any(|(lanes, sweep)| lanes.overlaps(read) && sweep.segment_at(slot).is_some()) {
+                undefined.push((id, index));
+                may_shrink |= interval.main.at(slot).outgoing.is_none();
+            }
+        });
         undefined.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::UNDEF, true));
         may_shrink
     }

@@ -5,7 +5,7 @@ use lanescope_target::{LaneMask, SubReg};
 use super::JoinPlan;
 use super::values::{Fate, Judge, Side};
 use crate::editor::extend::Flow;
-use crate::{LiveEditor, LiveRange, Slot, SubRange};
+use crate::{LiveEditor, LiveRange, Segment, Slot, SubRange};
 
 /// What may be longer than it need be once a join is done.
 #[derive(Default)]
@@ -101,11 +101,18 @@ impl LiveEditor<'_> {
     /// A value of the main range that no lane has any more counts as replaced.
     pub(super) fn mark_values_without_lanes(&self, plan: &mut JoinPlan, slack: &mut Slack) {
         let interval = &self[plan.parts[0].vreg];
-        for (value, def) in interval.main.values().filter(|(_, def)| !def.is_block()) {
+        let mut sweeps: Vec<_> = interval.subranges.iter().map(|it| (&it.range.defs, it.range.sweep())).collect();
+        for &Segment { start: def, value, .. } in &interval.main.segments {
+            if def != interval.main.defs[value] || def.is_block() {
+                continue;
+            }
+            let is_defined =
+                sweeps.iter_mut().any(|(defs, sweep)| sweep.segment_at(def).is_some_and(|it| defs[it.value] == def));
             let verdict = &mut plan.values.verdicts[0][value];
-            let defines =
-                |SubRange { range, .. }: &SubRange| range.value_at(def).is_some_and(|value| range.defs[value] == def);
-            if verdict.fate == Fate::Stays && !interval.subranges.iter().any(defines) {
+            if !is_defined && verdict.fate == Fate::Stays {
+                if !verdict.has_lanes {
+                    verdict.is_erasable = self.slots().inst_at(def).is_some_and(|id| self[id].is_implicit_def());
+                }
                 verdict.is_replaced = true;
                 slack.main = true;
             }

@@ -5,6 +5,7 @@
 use lanescope_machine::Bug;
 use lanescope_mir::{InstId, VReg};
 use lanescope_target::{LaneMask, SubReg};
+use smallvec::SmallVec;
 
 use super::{JoinConflict, JoinPair, JoinedPart};
 use crate::{AtInstruction, LiveEditor, LiveRange, Slot, SlotKind, ValueId};
@@ -34,6 +35,8 @@ pub struct Verdict {
     pub other: Option<ValueId>,
     /// Its number in the joined range.
     pub number: ValueId,
+    /// Whether the next four are known. Most values never meet the other side, and nothing asks about their lanes.
+    pub has_lanes: bool,
     pub written: LaneMask,
     /// The lanes in which it holds something.
     pub valid: LaneMask,
@@ -72,25 +75,43 @@ pub struct Judge<'a> {
     pub subrange: Option<LaneMask>,
 }
 
+/// What a def finds: the other side as it is there, and the value of its own side whose other lanes it keeps.
+#[derive(Clone, Copy, Default)]
+struct Meeting {
+    seen: AtInstruction,
+    updated: Option<ValueId>,
+}
+
+/// The values, in order, that may update one with a higher number. That one must be decided first.
+fn values_after_later_numbers(range: &LiveRange) -> Vec<ValueId> {
+    let mut found = Vec::new();
+    for [earlier, later] in range.segments.array_windows() {
+        if earlier.value > later.value && earlier.end > later.start.base() {
+            found.push(later.value);
+        }
+    }
+    found.sort_unstable();
+    found
+}
+
 impl Judge<'_> {
     pub fn map_values(&self) -> Result<ValueMap, JoinConflict> {
         let verdicts = self.ranges.map(|range| vec![Verdict::default(); range.defs.len()]);
         let mut map = ValueMap { survivors: Vec::with_capacity(verdicts[0].len() + verdicts[1].len()), verdicts };
-        // A chain of updates can be as long as the function, so this keeps a stack of its own.
-        let mut pending = Vec::new();
         for side in 0..2 {
-            for value in 0..self.ranges[side].defs.len() {
-                pending.push((side, value, false));
-                while let Some(&(side, value, is_ready)) = pending.last() {
-                    if map.verdicts[side][value].fate != Fate::Undecided {
-                        pending.pop();
-                    } else if is_ready {
-                        self.decide(&mut map, side, value)?;
-                    } else {
-                        pending.last_mut().expect("it was just seen").2 = true;
-                        let earlier = self.earlier_values(side, value).into_iter().flatten();
-                        pending.extend(earlier.map(|(side, value)| (side, value, false)));
-                    }
+            let (start, end) = self.ranges[1 - side].extent().unwrap_or_default();
+            let follows_later =
+                if self.subrange.is_some() { Vec::new() } else { values_after_later_numbers(self.ranges[side]) };
+            for (value, &def) in self.ranges[side].defs.iter().enumerate() {
+                let verdict = &mut map.verdicts[side][value];
+                if verdict.fate != Fate::Undecided {
+                    continue;
+                }
+                if (def.dead() < start || end <= def.base()) && follows_later.binary_search(&value).is_err() {
+                    (verdict.fate, verdict.number) = (Fate::Stays, map.survivors.len());
+                    map.survivors.push((side, value));
+                } else {
+                    self.decide_after_earlier_values(&mut map, side, value)?;
                 }
             }
         }
@@ -98,13 +119,48 @@ impl Judge<'_> {
         Ok(map)
     }
 
-    /// What must be decided first: the other side's value at the def and, before that, the value that is updated.
-    fn earlier_values(&self, side: Side, value: ValueId) -> [Option<(Side, ValueId)>; 2] {
-        let def = self.ranges[side].defs[value];
-        if def == Slot::NOWHERE {
-            return [None; 2];
+    fn decide_after_earlier_values(&self, map: &mut ValueMap, side: Side, value: ValueId) -> Result<(), JoinConflict> {
+        // A chain of updates can be as long as the function, so this keeps a stack of its own.
+        let mut pending = SmallVec::<[(Side, ValueId, Option<Meeting>); 4]>::new();
+        pending.push((side, value, None));
+        while let Some((side, value, meeting)) = pending.pop() {
+            if map.verdicts[side][value].fate != Fate::Undecided {
+                continue;
+            }
+            if let Some(meeting) = meeting {
+                self.decide(map, side, value, meeting)?;
+                continue;
+            }
+            let def = self.ranges[side].defs[value];
+            let meeting = self.meeting(side, def);
+            let earlier = self.earlier_values(side, def, meeting);
+            let mut undecided = (earlier.into_iter().flatten())
+                .filter(|&(side, value)| map.verdicts[side][value].fate == Fate::Undecided)
+                .peekable();
+            if undecided.peek().is_none() {
+                self.decide(map, side, value, meeting)?;
+            } else {
+                pending.push((side, value, Some(meeting)));
+                undecided.for_each(|(side, value)| pending.push((side, value, None)));
+            }
         }
-        let seen = self.ranges[1 - side].at(def);
+        Ok(())
+    }
+
+    fn meeting(&self, side: Side, def: Slot) -> Meeting {
+        if def == Slot::NOWHERE {
+            return Meeting::default();
+        }
+        Meeting { seen: self.ranges[1 - side].at(def), updated: self.updated_value(side, def) }
+    }
+
+    /// What must be decided first: the other side's value at the def and, before that, the value that is updated.
+    fn earlier_values(
+        &self,
+        side: Side,
+        def: Slot,
+        Meeting { seen, updated }: Meeting,
+    ) -> [Option<(Side, ValueId)>; 2] {
         let other = match seen.defined {
             Some(other) if self.ranges[1 - side].defs[other] < def => Some(other),
             Some(_) => None,
@@ -113,10 +169,7 @@ impl Judge<'_> {
         // A lane that is undefined on the way in can meet its own later value round a loop.
         let comes_first =
             |&other: &ValueId| self.subrange.is_none() || self.precedes(self.ranges[1 - side].defs[other], def);
-        [
-            other.filter(comes_first).map(|other| (1 - side, other)),
-            self.updated_value(side, def).map(|value| (side, value)),
-        ]
+        [other.filter(comes_first).map(|other| (1 - side, other)), updated.map(|value| (side, value))]
     }
 
     fn precedes(&self, earlier: Slot, later: Slot) -> bool {
@@ -135,13 +188,19 @@ impl Judge<'_> {
         self.ranges[side].at(def).incoming
     }
 
-    fn decide(&self, map: &mut ValueMap, side: Side, value: ValueId) -> Result<(), JoinConflict> {
+    fn decide(&self, map: &mut ValueMap, side: Side, value: ValueId, meeting: Meeting) -> Result<(), JoinConflict> {
         let def = self.ranges[side].defs[value];
         let mut verdict = Verdict { fate: Fate::Stays, ..Verdict::default() };
-        if def != Slot::NOWHERE {
-            self.find_lanes(map, side, def, &mut verdict);
-            verdict.fate =
-                self.fate(map, side, value, &mut verdict).ok_or_else(|| self.conflict(def, verdict.written))?;
+        if let Some(other) = meeting.seen.defined.or(meeting.seen.incoming) {
+            if map.verdicts[1 - side][other].fate != Fate::Undecided {
+                self.complete(map, 1 - side, other);
+            }
+            if let Some(updated) = meeting.updated {
+                self.complete(map, side, updated);
+            }
+            self.find_lanes(map, side, def, meeting.updated, &mut verdict);
+            let fate = self.fate(map, side, value, meeting.seen, &mut verdict);
+            verdict.fate = fate.ok_or_else(|| self.conflict(def, verdict.written))?;
         }
         match (verdict.fate, verdict.other) {
             (Fate::Erased | Fate::Shared, Some(other)) => verdict.number = map.verdicts[1 - side][other].number,
@@ -162,7 +221,28 @@ impl Judge<'_> {
         JoinConflict { writer: self.code.slots().inst_at(def), block: self.code.slots().block_at(def), lanes }
     }
 
-    fn find_lanes(&self, map: &ValueMap, side: Side, def: Slot, verdict: &mut Verdict) {
+    /// Finds the lanes of a value that has been decided without them, and so those of the values that it updates.
+    pub fn complete(&self, map: &mut ValueMap, side: Side, value: ValueId) {
+        let mut chain = SmallVec::<[(ValueId, Option<ValueId>); 8]>::new();
+        let mut next = Some(value);
+        while let Some(value) = next {
+            let verdict = &mut map.verdicts[side][value];
+            let def = self.ranges[side].defs[value];
+            if def == Slot::NOWHERE || std::mem::replace(&mut verdict.has_lanes, true) {
+                break;
+            }
+            next = self.updated_value(side, def);
+            chain.push((value, next));
+        }
+        for &(value, updated) in chain.iter().rev() {
+            let mut verdict = map.verdicts[side][value];
+            self.find_lanes(map, side, self.ranges[side].defs[value], updated, &mut verdict);
+            map.verdicts[side][value] = verdict;
+        }
+    }
+
+    fn find_lanes(&self, map: &ValueMap, side: Side, def: Slot, updated: Option<ValueId>, verdict: &mut Verdict) {
+        verdict.has_lanes = true;
         let (target, part) = (&self.code.function().target, self.parts[side]);
         let inst = self.code.slots().inst_at(def).map(|id| &self.code[id]);
         verdict.is_erasable = inst.is_some_and(|inst| inst.is_implicit_def());
@@ -176,16 +256,22 @@ impl Judge<'_> {
         if !(verdict.is_erasable && self.subrange.is_some()) {
             verdict.valid = verdict.written;
         }
-        if let Some(updated) = self.updated_value(side, def) {
+        if let Some(updated) = updated {
             verdict.is_update = true;
             verdict.valid |= map.verdicts[side][updated].valid;
         }
     }
 
     /// Nothing if the value rules the join out.
-    fn fate(&self, map: &mut ValueMap, side: Side, value: ValueId, verdict: &mut Verdict) -> Option<Fate> {
+    fn fate(
+        &self,
+        map: &mut ValueMap,
+        side: Side,
+        value: ValueId,
+        seen: AtInstruction,
+        verdict: &mut Verdict,
+    ) -> Option<Fate> {
         let (def, other_range) = (self.ranges[side].defs[value], self.ranges[1 - side]);
-        let seen = other_range.at(def);
         if let Some(other) = seen.defined {
             verdict.other = Some(other);
             let theirs = map.verdicts[1 - side][other];
@@ -200,10 +286,11 @@ impl Judge<'_> {
         let Some(other) = seen.incoming else { return Some(Fate::Stays) };
         verdict.other = Some(other);
         let writer = self.code.slots().inst_at(def);
-        let theirs = &mut map.verdicts[1 - side][other];
-        if theirs.is_erasable {
-            self.see_through_implicit_def(side, writer, other_range.defs[other], theirs);
+        if map.verdicts[1 - side][other].is_erasable {
+            self.complete_updates_of(map, 1 - side, other);
+            self.see_through_implicit_def(side, writer, other_range.defs[other], &mut map.verdicts[1 - side][other]);
         }
+        let theirs = map.verdicts[1 - side][other];
         // A clash at a merge would show in a predecessor.
         let Some(id) = writer else { return Some(Fate::Replaces) };
         if theirs.fate == Fate::Undecided {
@@ -228,6 +315,21 @@ impl Judge<'_> {
             return Some(Fate::Replaces);
         }
         self.fate_of_overwrite(side, def, verdict.written, seen)
+    }
+
+    /// The values that have been decided so far must keep the lanes that `value` has now.
+    fn complete_updates_of(&self, map: &mut ValueMap, side: Side, value: ValueId) {
+        if self.subrange.is_some() {
+            return;
+        }
+        let range = self.ranges[side];
+        for segment in range.segments_of(value).filter(|segment| !segment.end.is_block()) {
+            if let Some(next) = range.at(segment.end).defined
+                && map.verdicts[side][next].fate != Fate::Undecided
+            {
+                self.complete(map, side, next);
+            }
+        }
     }
 
     /// The lanes of an `IMPLICIT_DEF` hold nothing, unless it has to stay to define the register on some path.

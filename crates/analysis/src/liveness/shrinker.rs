@@ -1,0 +1,125 @@
+//! Cuts one range back to the reads that remain. The values stay what they were.
+//!
+//! The coalescer does this after many of its joins, so the cost must follow the range's reads and segments, and not its
+//! length. Reads come in order, and a stretch of blocks that lies within one segment is crossed in one step.
+
+use super::graph::Place;
+use super::routes::Flow;
+use super::{LiveRange, Segment, ValueId};
+use crate::Slot;
+
+/// The instruction of a read, and its block.
+pub(crate) type Read = (Slot, Place);
+
+/// Holds scratch space.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shrinker {
+    /// For each block, the last walk that has been through its start and through its end.
+    walks: Vec<[u32; 2]>,
+    walk: u32,
+    /// For each value, how far it is needed from its def on.
+    reach: Vec<Slot>,
+    /// The other pieces that are needed. Each starts at the top of a block.
+    entering: Vec<Segment>,
+    /// The blocks whose predecessors are still to be visited, each with the segment that enters it.
+    pending: Vec<(Place, Segment)>,
+    kept: Vec<Segment>,
+}
+
+impl Shrinker {
+    /// Says whether a merge has gone.
+    pub fn shrink(&mut self, flow: Flow, range: &mut LiveRange, reads: impl Iterator<Item = Read>) -> bool {
+        self.walks.resize(flow.graph.places().len(), [0; 2]);
+        self.walk += 1;
+        self.reach.clear();
+        self.reach.extend(range.defs.iter().map(|def| def.dead()));
+        self.entering.clear();
+
+        let mut sweep = range.sweep();
+        for (slot, block) in reads {
+            let [segment, later @ ..] = sweep.segments_from(slot) else { break };
+            if segment.start <= slot {
+                // A read that an early clobber replaces ends where that starts.
+                let replaced = later.first().filter(|next| next.start <= slot.dead());
+                let end = replaced.map_or(slot.register(), |next| range.defs[next.value]);
+                self.need(flow, range, block, *segment, end);
+            }
+        }
+        while let Some((block, segment)) = self.pending.pop() {
+            self.visit_predecessors(flow, range, block, segment);
+        }
+        self.keep_what_is_needed(range)
+    }
+
+    /// The value of `segment` is needed in `block`, up to `end`.
+    #[inline]
+    fn need(&mut self, flow: Flow, range: &LiveRange, block: Place, segment: Segment, end: Slot) {
+        let (top, value) = (flow.graph.start(block), segment.value);
+        let def = range.defs[value];
+        if top <= def && def < end {
+            self.reach[value] = self.reach[value].max(end);
+            if top < def {
+                return;
+            }
+        } else {
+            match self.entering.last_mut() {
+                Some(last) if last.value == value && last.start <= end && top <= last.end => {
+                    (last.start, last.end) = (last.start.min(top), last.end.max(end));
+                }
+                _ => self.entering.push(Segment { start: top, end, value }),
+            }
+        }
+        if self.is_first_visit(block, false) {
+            self.pending.push((block, segment));
+        }
+    }
+
+    fn visit_predecessors(&mut self, flow: Flow, range: &LiveRange, block: Place, segment: Segment) {
+        let graph = flow.graph;
+        let first = flow.stretches.longest_before_from(block, |first| graph.start(first) >= segment.start);
+        if let Some(first) = first {
+            self.need(flow, range, first, segment, graph.start(block));
+        }
+        let crossed = first.unwrap_or(block)..block;
+        for &from in graph.predecessors(block) {
+            if crossed.contains(&from) || !self.is_first_visit(from, true) {
+                continue;
+            }
+            let end = graph.start(from + 1);
+            let is_same = segment.start < end && end <= segment.end;
+            if let Some(leaving) = if is_same { Some(segment) } else { range.segment_before(end).copied() } {
+                self.need(flow, range, from, leaving, end);
+            }
+        }
+    }
+
+    fn is_first_visit(&mut self, block: Place, is_end: bool) -> bool {
+        std::mem::replace(&mut self.walks[block as usize][usize::from(is_end)], self.walk) != self.walk
+    }
+
+    fn keep_what_is_needed(&mut self, range: &mut LiveRange) -> bool {
+        let LiveRange { segments, defs } = range;
+        let mut has_lost_a_merge = false;
+        let mut from_def = |value: ValueId, def: &mut Slot| {
+            let end = std::mem::replace(&mut self.reach[value], Slot::NOWHERE);
+            if def.is_block() && end == def.dead() {
+                (*def, has_lost_a_merge) = (Slot::NOWHERE, true);
+                return None;
+            }
+            (end != Slot::NOWHERE).then_some(Segment { start: *def, end, value })
+        };
+        self.kept.clear();
+        for segment in segments.iter() {
+            if segment.start == defs[segment.value] {
+                self.kept.extend(from_def(segment.value, &mut defs[segment.value]));
+            }
+        }
+        // A join can leave a value without a segment at its def.
+        if self.kept.len() < defs.len() {
+            self.entering.extend(defs.iter_mut().enumerate().filter_map(|(value, def)| from_def(value, def)));
+        }
+        self.entering.sort_unstable_by_key(|segment| segment.start);
+        range.set_to_union(&self.kept, &self.entering);
+        has_lost_a_merge
+    }
+}

@@ -1,0 +1,169 @@
+//! What each block of a range means for one register: whether the value can pass through in it.
+
+use std::ops::Range;
+
+use lanescope_analysis::{LiveEditor, Slot};
+use lanescope_mir::{BlockId, RegMask};
+use lanescope_target::PhysReg;
+
+use super::placement::BorderConstraint::{self, MustBeOnStack, PrefersStack};
+use crate::allocator::Allocator;
+use crate::insert_points::has_early_exit;
+use crate::interference::{Holders, Taken};
+use crate::split::{Usage, UseBlock};
+use crate::taken_blocks::{Places, WORD, Word, words_of};
+
+/// What a block without uses means for one register.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Passage {
+    Free,
+    Taken([BorderConstraint; 2]),
+    /// It is taken, and no copy can go at the block's top.
+    Impassable,
+}
+
+/// The passages through some blocks, as they were for an earlier register.
+pub(super) struct Record(Vec<(usize, u64, Word)>);
+
+pub(super) struct Passages {
+    places: Places,
+    /// It changes when the slots are respaced, which makes `places` void.
+    function_end: Slot,
+    /// The blocks with a call, for each different mask.
+    calls: Vec<(RegMask, Vec<Word>)>,
+    /// The blocks in which copies may not be able to stand at the very top and bottom.
+    irregular: Vec<BlockId>,
+
+    /// The blocks between the ends of the current range.
+    window: Range<usize>,
+    /// Those that it passes through and whose top takes no copy.
+    prologues: Vec<u64>,
+    /// Those that it passes through and that it must leave early, with the last place for a copy.
+    early_exits: Vec<(BlockId, Slot)>,
+
+    /// For the current register. Only the words of `window` mean anything.
+    words: Vec<Word>,
+}
+
+impl Passages {
+    pub fn new(code: &LiveEditor) -> Self {
+        let (function, places) = (code.function(), Places::new(code));
+        let (everything, empty) = (0..function.blocks().len(), vec![Word::default(); places.word_count()]);
+        let mut calls = Vec::<(RegMask, Vec<Word>)>::new();
+        for (slot, mask) in code.units().masks() {
+            let position = calls.iter().position(|(known, _)| known == mask).unwrap_or_else(|| {
+                calls.push((mask.clone(), empty.clone()));
+                calls.len() - 1
+            });
+            places.mark(&mut calls[position].1, &everything, code.slots(), *slot, slot.dead());
+        }
+        let is_irregular = |&block: &BlockId| {
+            code.machine().hooks.has_block_prologues()
+                || function
+                    .insts(block)
+                    .find(|&id| !function[id].is_debug())
+                    .is_some_and(|id| function[id].is_position())
+                || has_early_exit(function, block)
+        };
+        Self {
+            function_end: code.slots().function_end(),
+            calls,
+            irregular: function.blocks().iter().copied().filter(is_irregular).collect(),
+            window: 0..0,
+            prologues: vec![0; places.word_count()],
+            early_exits: Vec::new(),
+            words: empty,
+            places,
+        }
+    }
+
+    pub fn is_void(&self, code: &LiveEditor) -> bool {
+        self.function_end != code.slots().function_end()
+    }
+
+    pub fn turn_to_range(&mut self, code: &LiveEditor, usage: &Usage) {
+        let extent = code[usage.vreg].main.extent();
+        self.window = extent.map_or(0..0, |(start, end)| self.places.reached(code.slots(), start, end));
+        self.prologues[words_of(&self.window)].fill(0);
+        self.early_exits.clear();
+        let first = self.irregular.partition_point(|&block| self.places.of(block) < self.window.start);
+        for &block in self.irregular[first..].iter().take_while(|&&block| self.places.of(block) < self.window.end) {
+            if !usage.passes_through(block) {
+                continue;
+            }
+            let place = self.places.of(block);
+            self.prologues[place / WORD] |= u64::from(usage.starts_with_prologue(code, block)) << (place % WORD);
+            if has_early_exit(code.function(), block) {
+                self.early_exits.push((block, usage.last_split_point(code, block)));
+            }
+        }
+    }
+
+    pub fn turn_to_register(&mut self, allocator: &Allocator, reg: PhysReg, holders: &Holders) {
+        let Self { places, window, words, .. } = self;
+        let (target, slots, numbers) = (&allocator.machine.target, allocator.code.slots(), words_of(window));
+        words[numbers.clone()].fill(Word::default());
+        for share in target.group_shares(reg) {
+            allocator.matrix.mark_taken(share.into(), words, window, places, slots);
+        }
+        let (top, bottom) = places.span(window);
+        for range in &holders.named {
+            for segment in range.segments_from(top).iter().take_while(|segment| segment.start < bottom) {
+                places.mark(words, window, slots, segment.start, segment.end);
+            }
+        }
+        for (_, calls) in self.calls.iter().filter(|(mask, _)| mask.clobbers(target, reg)) {
+            numbers.clone().for_each(|number| words[number].add(&calls[number]));
+        }
+        for &(block, split_point) in &self.early_exits {
+            let (word, bit) = (&mut words[places.of(block) / WORD], 1 << (places.of(block) % WORD));
+            if word.anywhere & !word.at_bottom & bit != 0
+                && holders.taken_in(block).is_some_and(|(_, last)| last >= split_point)
+            {
+                word.at_bottom |= bit;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn through(&self, block: BlockId) -> Passage {
+        let place = self.places.of(block);
+        let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
+        if word.anywhere & bit == 0 {
+            return Passage::Free;
+        }
+        if self.prologues[place / WORD] & bit != 0 {
+            return Passage::Impassable;
+        }
+        let on_stack = |taken: u64| if taken & bit != 0 { MustBeOnStack } else { PrefersStack };
+        Passage::Taken([on_stack(word.at_top), on_stack(word.at_bottom)])
+    }
+
+    /// When the register is taken in a block with uses. It is exact only at the ends at which the value is live.
+    #[inline]
+    pub fn taken_at_borders(&self, allocator: &Allocator, holders: &Holders, found: &UseBlock) -> Taken {
+        let place = self.places.of(found.block);
+        let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
+        if word.anywhere & bit == 0 {
+            return None;
+        }
+        if (found.is_live_in && word.at_top & bit == 0) || (found.is_live_out && word.at_bottom & bit == 0) {
+            return holders.taken_in(found.block);
+        }
+        Some((allocator.code.slots().start(found.block), allocator.code.slots().end(found.block)))
+    }
+
+    pub fn record(&self, blocks: &[BlockId]) -> Record {
+        let numbers = words_of(&self.window);
+        let mut record: Vec<_> = numbers.clone().map(|number| (number, 0, self.words[number])).collect();
+        for place in blocks.iter().map(|&block| self.places.of(block)) {
+            record[place / WORD - numbers.start].1 |= 1 << (place % WORD);
+        }
+        record.retain(|&(_, blocks, _)| blocks != 0);
+        Record(record)
+    }
+
+    pub fn are_as_in(&self, Record(record): &Record) -> bool {
+        record.iter().all(|&(number, blocks, word)| self.words[number].within(blocks) == word.within(blocks))
+    }
+}

@@ -1,0 +1,98 @@
+//! In which blocks a register is taken, as bit sets over the blocks in the order of the code.
+//!
+//! A region split asks this of every register for every block of a range. LLVM's `InterferenceCache` answers a block at a
+//! time; here a word answers for 64.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use lanescope_analysis::{LiveEditor, Slot, SlotIndexes};
+use lanescope_mir::BlockId;
+
+use crate::insert_points::before_terminators;
+
+pub(crate) const WORD: usize = u64::BITS as usize;
+
+/// A bit for each of 64 blocks.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Word {
+    pub anywhere: u64,
+    pub at_top: u64,
+    /// At the last place for a copy, or after it.
+    pub at_bottom: u64,
+}
+
+impl Word {
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        self.anywhere |= other.anywhere;
+        self.at_top |= other.at_top;
+        self.at_bottom |= other.at_bottom;
+    }
+
+    #[inline]
+    pub fn within(&self, blocks: u64) -> Self {
+        Self { anywhere: self.anywhere & blocks, at_top: self.at_top & blocks, at_bottom: self.at_bottom & blocks }
+    }
+}
+
+/// The place of each block in the code.
+pub(crate) struct Places {
+    of_block: SecondaryMap<BlockId, u32>,
+    /// For each place, the block's start and the slot of its terminators. The end of the function comes last.
+    bounds: Vec<(Slot, Slot)>,
+}
+
+impl Places {
+    pub fn new(code: &LiveEditor) -> Self {
+        let (blocks, slots) = (code.function().blocks(), code.slots());
+        let bounds = blocks.iter().map(|&block| (slots.start(block), before_terminators(code, block)));
+        Self {
+            of_block: blocks.iter().copied().zip(0..).collect(),
+            bounds: bounds.chain([(slots.function_end(), slots.function_end())]).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn of(&self, block: BlockId) -> usize {
+        self.of_block[block] as usize
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.bounds.len().div_ceil(WORD)
+    }
+
+    /// The places of the blocks that a span of slots reaches into.
+    #[inline]
+    pub fn reached(&self, slots: &SlotIndexes, start: Slot, end: Slot) -> Range<usize> {
+        self.of(slots.block_at(start))..self.of(slots.block_before(end)) + 1
+    }
+
+    pub fn span(&self, places: &Range<usize>) -> (Slot, Slot) {
+        (self.bounds[places.start].0, self.bounds[places.end].0)
+    }
+
+    /// Enters a span during which a register is taken, as far as it lies in the blocks `window`.
+    pub fn mark(&self, words: &mut [Word], window: &Range<usize>, slots: &SlotIndexes, start: Slot, end: Slot) {
+        let all = self.reached(slots, start, end);
+        let tops = all.start + usize::from(start > self.bounds[all.start].0)..all.end;
+        let bottoms = all.start..all.end - usize::from(end < self.bounds[all.end - 1].1);
+        for number in words_of(&(all.start.max(window.start)..all.end.min(window.end))) {
+            let (anywhere, at_top, at_bottom) = (bits(&all, number), bits(&tops, number), bits(&bottoms, number));
+            words[number].add(&Word { anywhere, at_top, at_bottom });
+        }
+    }
+}
+
+/// The numbers of the words that have any of `places`.
+#[inline]
+pub(crate) fn words_of(places: &Range<usize>) -> Range<usize> {
+    places.start / WORD..places.end.div_ceil(WORD)
+}
+
+/// The bits of `places` in the word with this number.
+#[inline]
+pub(crate) fn bits(places: &Range<usize>, number: usize) -> u64 {
+    let from = |place: usize| u64::MAX.unbounded_shl(place.saturating_sub(number * WORD).min(WORD) as u32);
+    from(places.start) & !from(places.end)
+}
