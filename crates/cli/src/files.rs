@@ -58,7 +58,15 @@ fn read_bytes(path: &str) -> io::Result<Vec<u8>> {
 }
 
 pub fn write_output(path: Option<&str>, text: &str) -> Result<(), Error> {
-    let written = path.map_or_else(|| io::stdout().write_all(text.as_bytes()), |path| std::fs::write(path, text));
+    write_parts(path, &[text])
+}
+
+pub fn write_parts(path: Option<&str>, parts: &[impl AsRef<[u8]>]) -> Result<(), Error> {
+    let write = |out: &mut dyn Write| parts.iter().try_for_each(|part| out.write_all(part.as_ref()));
+    let written = match path {
+        Some(path) => std::fs::File::create(path).and_then(|mut file| write(&mut file)),
+        None => write(&mut io::stdout()),
+    };
     match written {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -8,7 +8,7 @@ use lanescope_mir::{Function, PrintOptions, print_file};
 
 use crate::arguments::Arguments;
 use crate::error::{Error, Errors, worst};
-use crate::files::{note, write_output};
+use crate::files::{note, write_parts};
 use crate::steps::Steps;
 use crate::texts::Texts;
 use crate::timing::Timing;
@@ -35,6 +35,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
             // Without IR, the printer needs all the functions at once, to make up a stand-in for it.
             let mut document = String::new();
             if input.file.ir.is_some() {
+                document.reserve(function.inst_capacity() * 64);
                 function.write_document(print_options, &mut document);
             }
             (function, document)
@@ -63,11 +64,11 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let status = worst([errors.status, report.exit_status()]);
     let lost = all.len() - functions.len();
     if status != 1 && (lost == 0 || !functions.is_empty()) && arguments.options.value("filetype") != Some("null") {
-        let text = match &input.file.ir {
-            Some(ir) if lost == 0 => [print_file(Some(ir), [], print_options), documents.concat()].concat(),
-            ir => print_file(ir.as_ref(), &functions, print_options),
-        };
-        write_output(arguments.output(), &text)?;
+        match &input.file.ir {
+            Some(ir) if lost == 0 => documents.insert(0, print_file(Some(ir), [], print_options)),
+            ir => documents = vec![print_file(ir.as_ref(), &functions, print_options)],
+        }
+        write_parts(arguments.output(), &documents)?;
         if lost > 0 {
             note(&format!("note: the output has {} of the {} functions\n", functions.len(), all.len()));
         }

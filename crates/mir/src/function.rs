@@ -224,7 +224,9 @@ impl Function {
 
     pub(crate) fn reserve(&mut self, vregs: usize, insts: usize) {
         self.vregs.reserve(vregs);
+        self.mentions.reserve(vregs);
         self.insts.reserve(insts);
+        self.layout.reserve(insts);
     }
 
     pub(crate) fn push_vreg(&mut self, name: VRegName, kind: VRegKind) -> VReg {

@@ -41,6 +41,10 @@ impl Position {
 }
 
 impl Layout {
+    pub fn reserve(&mut self, insts: usize) {
+        self.links.reserve(insts);
+    }
+
     /// `id` is that of the newest instruction.
     pub fn add(&mut self, id: InstId, position: Position) {
         self.links.push(Links::default());

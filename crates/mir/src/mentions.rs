@@ -68,6 +68,10 @@ impl Mentions {
         Self { lists: std::iter::repeat_n(List::default(), count).collect(), ..Self::default() }
     }
 
+    pub fn reserve(&mut self, vregs: usize) {
+        self.lists.reserve(vregs);
+    }
+
     pub fn add_vreg(&mut self) {
         self.lists.push(List::default());
     }

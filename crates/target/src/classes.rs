@@ -58,6 +58,8 @@ pub(crate) struct ProjectionAnswers {
     /// Whether a class's parts at an index all lie in another class.
     projects: Memo<(Class, SubReg, Class), bool>,
     places: Memo<(Tables, Class), Arc<[Place]>>,
+    /// Every place, with the part that the first register of its class has there.
+    samples: Memo<Tables, Arc<[(Place, PhysReg)]>>,
     shared: Memo<(Tables, [Place; 2]), Option<SharedClass>>,
 }
 
@@ -234,11 +236,24 @@ impl Target {
     /// Each class with an index at which its registers may have a part in `inner`, the narrowest classes first.
     fn places_of(&self, inner: Class) -> Arc<[Place]> {
         self.projection_answers.places.get((self.tables(), inner), || {
-            let wider = self.all_classes().filter(|&class| self.bits(class) >= self.bits(inner));
-            let places = wider.flat_map(|class| self.sub_reg_indices(class).map(move |at| (class, at)));
-            let mut places: Vec<_> = places.filter(|&(class, at)| self.may_project_into(class, at, inner)).collect();
+            let (samples, members, bits) = (self.samples(), self.members(inner), self.bits(inner));
+            let fitting =
+                samples.iter().filter(|&&((class, _), part)| members.contains(part) && self.bits(class) >= bits);
+            let mut places: Vec<_> = fitting.map(|&(place, _)| place).collect();
             places.sort_by_key(|&(class, at)| (self.bits(class), at));
             places.into()
+        })
+    }
+
+    fn samples(&self) -> Arc<[(Place, PhysReg)]> {
+        self.projection_answers.samples.get(self.tables(), || {
+            let mut samples = Vec::new();
+            for class in self.all_classes() {
+                let Some(first) = self.members(class).iter().next() else { continue };
+                samples
+                    .extend(self.sub_reg_indices(class).filter_map(|at| Some(((class, at), self.sub_reg(first, at)?))));
+            }
+            samples.into()
         })
     }
 

@@ -1,11 +1,13 @@
 //! Two-way tables between the things in a pack and their spellings in MIR.
 
+use std::fmt;
 use std::hash::BuildHasher;
 use std::marker::PhantomData;
 use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxBuildHasher;
+use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,12 +42,30 @@ impl Words {
 
 impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let words = Vec::<&str>::deserialize(deserializer)?;
-        let ends = words.iter().scan(0, |end, word| {
-            *end += word.len() as u32;
-            Some(*end)
-        });
-        Ok(Self { text: words.concat(), bounds: [0].into_iter().chain(ends).collect() })
+        deserializer.deserialize_seq(WordsVisitor)
+    }
+}
+
+/// Takes the words as bytes, so that they are checked all at once.
+struct WordsVisitor;
+
+impl<'de> Visitor<'de> for WordsVisitor {
+    type Value = Words;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a list of names")
+    }
+
+    fn visit_seq<List: SeqAccess<'de>>(self, mut list: List) -> Result<Words, List::Error> {
+        let count = list.size_hint().unwrap_or(0);
+        let (mut bytes, mut bounds) = (Vec::with_capacity(16 * count), Vec::with_capacity(count + 1));
+        bounds.push(0);
+        while let Some(word) = list.next_element::<&[u8]>()? {
+            bytes.extend_from_slice(word);
+            bounds.push(bytes.len() as u32);
+        }
+        let text = String::from_utf8(bytes).ok().filter(|text| text.is_ascii());
+        Ok(Words { text: text.ok_or_else(|| de::Error::custom("a name is not ASCII"))?, bounds })
     }
 }
 

@@ -20,8 +20,8 @@ struct OpenBlock {
 }
 
 impl Parser<'_> {
-    /// Reads all labels first, since a branch may name a later block.
-    pub(super) fn declare_blocks(&mut self) -> Parsed<()> {
+    /// Reads all labels first, since a branch may name a later block. Returns about how many instructions there are.
+    pub(super) fn declare_blocks(&mut self) -> Parsed<usize> {
         let mut cursor = self.cursor;
         cursor.skip_blank_lines();
         if cursor.peek().is_some() && !at_label(&cursor) {
@@ -47,9 +47,7 @@ impl Parser<'_> {
             }
             cursor.next_line();
         }
-        self.function.reserve(instructions, instructions);
-        self.map.insts.resize(instructions);
-        Ok(())
+        Ok(instructions)
     }
 
     pub(super) fn body(&mut self) {

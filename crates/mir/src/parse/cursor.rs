@@ -12,7 +12,8 @@ pub(super) struct Cursor<'a> {
     /// The whole text, so that positions need no translation.
     pub text: &'a str,
     pub position: usize,
-    end: usize,
+    /// The text up to where the cursor must stop.
+    readable: &'a [u8],
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {
@@ -33,19 +34,27 @@ fn is_space(byte: u8) -> bool {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
-        Self { text, position: range.start, end: range.end }
+        Self { text, position: range.start, readable: &text.as_bytes()[..range.end] }
     }
 
     pub fn rest(&self) -> &'a str {
-        &self.text[self.position..self.end]
+        &self.text[self.position..self.readable.len()]
     }
 
+    #[inline]
     fn bytes(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.position..self.end]
+        &self.readable[self.position..]
     }
 
+    #[inline]
     pub fn peek(&self) -> Option<u8> {
-        self.bytes().first().copied()
+        self.readable.get(self.position).copied()
+    }
+
+    /// The byte after the next.
+    #[inline]
+    pub fn peek_second(&self) -> Option<u8> {
+        self.readable.get(self.position + 1).copied()
     }
 
     #[inline]
@@ -59,7 +68,11 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
-        self.position += self.bytes().iter().position(|&byte| !test(byte)).unwrap_or(self.end - self.position);
+        let mut position = self.position;
+        while self.readable.get(position).is_some_and(|&byte| test(byte)) {
+            position += 1;
+        }
+        self.position = position;
     }
 
     #[inline]
@@ -70,16 +83,17 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_to_line_end(&mut self) {
-        self.position += memchr::memchr(b'\n', self.bytes()).unwrap_or(self.end - self.position);
+        self.position += memchr::memchr(b'\n', self.bytes()).unwrap_or(self.bytes().len());
     }
 
     /// Steps over spaces and `/* comments */`, and returns the last such comment.
     #[inline]
     pub fn skip_spaces(&mut self) -> Option<&'a str> {
         self.skip_while(is_space);
-        if self.is_at("/*") { self.skip_comments() } else { None }
+        if self.peek() == Some(b'/') { self.skip_comments() } else { None }
     }
 
+    #[cold]
     fn skip_comments(&mut self) -> Option<&'a str> {
         let mut comment = None;
         while let Some(rest) = self.rest().strip_prefix("/*") {
@@ -104,8 +118,14 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline]
     pub fn expect(&mut self, token: &str) -> Parsed<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("'{token}'"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> Diagnostic {
+        self.expected(&format!("'{token}'"))
     }
 
     pub fn peek_word(&self) -> &'a str {
@@ -151,6 +171,21 @@ impl<'a> Cursor<'a> {
         } else {
             Err(Diagnostic::new(self.since(start), "the line ends inside a string"))
         }
+    }
+
+    /// Steps over a name that is a number of a few digits, as that of nearly every virtual register is.
+    #[inline]
+    pub fn short_number(&mut self) -> Option<u32> {
+        let (mut number, mut end) = (0, self.position);
+        while let Some(digit) = self.readable.get(end).filter(|byte| byte.is_ascii_digit() && end < self.position + 9) {
+            (number, end) = (10 * number + u32::from(digit - b'0'), end + 1);
+        }
+        let goes_on = self.readable.get(end).is_some_and(|&byte| is_word_byte(byte) && byte != b'.');
+        if end == self.position || goes_on {
+            return None;
+        }
+        self.position = end;
+        Some(number)
     }
 
     /// A register's name. It stops at a dot, where a subregister index starts.
@@ -260,6 +295,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// "expected WHAT, found ...", pointing at the next token.
+    #[cold]
     pub fn expected(&self, what: &str) -> Diagnostic {
         if self.at_line_end() {
             return Diagnostic::new(self.position..self.position, format!("expected {what}, but the line ends"));

@@ -137,7 +137,12 @@ fn ir_section(lines: &[Line]) -> IrSection {
     let indentation = lines().filter(|line| line.has_content()).map(|line| line.indentation()).min().unwrap_or(0);
     let unindented =
         lines().map(|line| line.text[indentation.min(line.indentation())..].trim_end_matches(['\r', '\n']));
-    IrSection { text: unindented.flat_map(|line| [line, "\n"]).collect() }
+    let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
+    for line in unindented {
+        text.push_str(line);
+        text.push('\n');
+    }
+    IrSection { text }
 }
 
 fn function_source(text: &str, lines: &[Line]) -> Parsed<FunctionSource> {

@@ -20,7 +20,7 @@ mod yaml;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanescope_target::Target;
 use rustc_hash::FxHashMap;
 
@@ -108,7 +108,7 @@ struct Parser<'a> {
     /// The registers whose number is not their id. In what `llc` prints there are none.
     vregs: FxHashMap<VRegName, VReg>,
     /// For each register whose class or bank has not been given yet, where it first appeared.
-    undeclared: SecondaryMap<VReg, Option<Range<usize>>>,
+    undeclared: PrimaryMap<VReg, Option<Range<usize>>>,
     leniency: Option<Leniency<'a>>,
 }
 
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
             diagnostics: Vec::new(),
             blocks: FxHashMap::default(),
             vregs: FxHashMap::default(),
-            undeclared: SecondaryMap::new(),
+            undeclared: PrimaryMap::new(),
             leniency: None,
         }
     }
@@ -131,7 +131,11 @@ impl<'a> Parser<'a> {
     fn function(&mut self, fields: Yaml, registers: &[PlainRegister]) -> Parsed<()> {
         let mut fields = Entry::new(self.cursor.text, fields, self.map.name.clone());
         fields.take("name");
-        self.declare_blocks()?;
+        let instructions = self.declare_blocks()?;
+        // The passes add about half as much again.
+        self.function.reserve(registers.len().max(instructions) * 3 / 2, instructions * 2);
+        self.undeclared.reserve(registers.len());
+        self.map.insts.resize(instructions);
         self.fields_before_body(&mut fields, registers);
         self.body();
         if self.diagnostics.is_empty() {
@@ -171,18 +175,27 @@ impl<'a> Parser<'a> {
             }
             _ => VRegName::Word(word.into()),
         };
-        let id = if let VRegName::Number(number) = name { Some(VReg::from_u32(number)) } else { None };
-        let same =
-            id.filter(|&id| (id.as_u32() as usize) < self.function.vregs().len() && self.function[id].name == name);
-        if let Some(known) = same.or_else(|| self.vregs.get(&name).copied()) {
-            return Ok(known);
+        Ok(self.vreg(name, span))
+    }
+
+    #[inline]
+    fn vreg(&mut self, name: VRegName, span: Range<usize>) -> VReg {
+        if let VRegName::Number(number) = name
+            && (number as usize) < self.function.vregs().len()
+            && self.function[VReg::from_u32(number)].name == name
+        {
+            return VReg::from_u32(number);
         }
+        self.vregs.get(&name).copied().unwrap_or_else(|| self.new_vreg(name, span))
+    }
+
+    fn new_vreg(&mut self, name: VRegName, span: Range<usize>) -> VReg {
         let vreg = self.function.push_vreg(name.clone(), VRegKind::Generic);
-        self.undeclared[vreg] = Some(span);
-        if Some(vreg) != id {
+        self.undeclared.push(Some(span));
+        if name != VRegName::Number(vreg.as_u32()) {
             self.vregs.insert(name, vreg);
         }
-        Ok(vreg)
+        vreg
     }
 
     /// Gives `vreg` the class or bank called `name`. A pack does not list banks, so in a function that has been

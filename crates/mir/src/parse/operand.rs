@@ -7,7 +7,7 @@ use lanescope_target::{PhysReg, SubReg};
 
 use super::cursor::is_word_byte;
 use super::{NameKind, Parsed, Parser};
-use crate::{BlockId, Diagnostic, Operand, Reg, RegFlags, RegMask, RegOperand, StackRef, SymbolKind, VReg};
+use crate::{BlockId, Diagnostic, Operand, Reg, RegFlags, RegMask, RegOperand, StackRef, SymbolKind, VReg, VRegName};
 
 /// A `(tied-def N)`, which can be applied only once the whole instruction is read.
 pub(super) struct Tie {
@@ -45,6 +45,7 @@ impl<'a> Parser<'a> {
     pub(super) fn at_register(&self) -> bool {
         match self.cursor.peek() {
             Some(b'$') => true,
+            Some(b'%') if self.cursor.peek_second().is_some_and(|byte| byte.is_ascii_digit()) => true,
             Some(b'%') => !REFERENCES.iter().any(|start| self.cursor.is_at(start)),
             Some(b'_') => self.cursor.peek_word() == "_",
             _ => self.cursor.peek_keyword().and_then(register_flag).is_some(),
@@ -63,9 +64,11 @@ impl<'a> Parser<'a> {
     }
 
     fn plain_operand(&mut self) -> Parsed<Operand> {
+        if matches!(self.cursor.peek(), Some(b'0'..=b'9' | b'-')) {
+            return self.immediate();
+        }
         let word = self.cursor.peek_word();
         let kind = match self.cursor.peek() {
-            Some(b'0'..=b'9' | b'-') => return self.immediate(),
             Some(b'%') if !self.cursor.is_at("%const.") => return self.reference(),
             Some(b'%') => SymbolKind::ConstantPool,
             Some(b'@' | b'&' | b'<') => SymbolKind::Address,
@@ -166,6 +169,13 @@ impl<'a> Parser<'a> {
             return Err(self.cursor.expected("a register"));
         };
         self.cursor.position += 1;
+        if sigil == b'%'
+            && let Some(number) = self.cursor.short_number()
+        {
+            let vreg = self.vreg(VRegName::Number(number), start..self.cursor.position);
+            self.cursor.skip_spaces();
+            return Ok(Reg::Virt(vreg));
+        }
         let name = self.cursor.register_name();
         let span = self.cursor.since(start);
         self.cursor.skip_spaces();

@@ -96,11 +96,9 @@ impl<'a> InstPrinter<'a> {
     /// For printing every instruction of the function.
     pub fn for_all(function: &'a Function) -> Self {
         let mut classed = EntitySet::with_capacity(function.vregs().len());
-        for inst in function.all_insts().map(|id| &function[id]) {
-            for (index, def) in inst.indexed_regs().filter(|(_, operand)| operand.is_def()) {
-                classed.extend(def.reg.virt().filter(|&vreg| gives_class(&function[vreg].name, index, def)));
-            }
-        }
+        let is_classed =
+            |&vreg: &VReg| function.defs_of(vreg).any(|(_, index, def)| gives_class(&function[vreg].name, index, def));
+        classed.extend(function.vregs().filter(is_classed));
         Self { function, classed_by_def: Some(classed) }
     }
 

@@ -42,8 +42,9 @@ pub fn print_file<'a>(
     if let Some(ir) = ir.or(stand_in.as_ref()) {
         out.push_str("--- |\n");
         let names: FxHashSet<_> = functions.iter().map(|function| function.name()).collect();
-        let text = ir.defining_only(|name| names.is_empty() || names.contains(name));
-        out.extend(text.lines().flat_map(|line| ["  ", line, "\n"]));
+        let text = if names.is_empty() { Cow::from(&ir.text) } else { ir.defining_only(|name| names.contains(name)) };
+        out.reserve(text.len() * 9 / 8);
+        text.lines().for_each(|line| out.extend(["  ", line, "\n"]));
         out.push_str("...\n");
     }
     functions.iter().for_each(|function| function.write_document(options, &mut out));
@@ -72,7 +73,7 @@ impl Function {
         let printer = InstPrinter::for_all(self);
         for (position, &block) in self.blocks().iter().enumerate() {
             out.push_str(if position == 0 { "  " } else { "  \n  " });
-            out.push_str(&self.label_text(block));
+            self.write_label(block, out);
             out.push('\n');
             let start = out.len();
             let spells_out = !self[block].edges().is_empty() && !options.simplify;
@@ -83,8 +84,10 @@ impl Function {
                 self.write_successors(block, states_probabilities, out);
                 out.push('\n');
             }
-            if let Some(live_ins) = self.live_ins_text(block) {
-                out.extend(["    ", &live_ins, "\n"]);
+            if !self[block].live_ins.is_empty() {
+                out.push_str("    ");
+                self.write_live_ins(block, out);
+                out.push('\n');
             }
             if out.len() > start && self.first_inst(block).is_some() {
                 out.push_str("  \n");
@@ -128,11 +131,21 @@ impl Function {
 
     /// `bb.1.loop (align 16):`
     pub fn label_text(&self, block: BlockId) -> String {
+        let mut out = String::new();
+        self.write_label(block, &mut out);
+        out
+    }
+
+    fn write_label(&self, block: BlockId, out: &mut String) {
         let block = &self[block];
-        let name = block.name.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
-        let attributes =
-            if block.attributes.is_empty() { String::new() } else { format!(" ({})", block.attributes.join(", ")) };
-        format!("bb.{}{name}{attributes}:", block.number)
+        out.extend(["bb.", itoa::Buffer::new().format(block.number)]);
+        if let Some(name) = &block.name {
+            out.extend([".", name]);
+        }
+        if !block.attributes.is_empty() {
+            out.extend([" (", &block.attributes.join(", "), ")"]);
+        }
+        out.push(':');
     }
 
     /// `successors: %bb.1(0x40000000), %bb.2(0x40000000)`
@@ -149,7 +162,9 @@ impl Function {
             let number = self[successor].number;
             out.extend([if position == 0 { " %bb." } else { ", %bb." }, itoa::Buffer::new().format(number)]);
             if with_probabilities {
-                append!(out, "({probability:#010x})");
+                out.push_str("(0x");
+                push_hex(out, probability.into(), 8, b"0123456789abcdef");
+                out.push(')');
             }
         }
     }
@@ -157,12 +172,23 @@ impl Function {
     /// `liveins: $x0, $q0_q1:0x000000000000007F`, unless there are none.
     pub fn live_ins_text(&self, block: BlockId) -> Option<String> {
         let mut out = String::new();
+        self.write_live_ins(block, &mut out);
+        (!out.is_empty()).then_some(out)
+    }
+
+    fn write_live_ins(&self, block: BlockId, out: &mut String) {
         for (position, &(reg, lanes)) in self[block].live_ins.iter().enumerate() {
             out.extend([if position == 0 { "liveins: $" } else { ", $" }, &self.target.register_names[reg]]);
             if lanes != LaneMask::ALL {
-                append!(out, ":0x{lanes}");
+                out.push_str(":0x");
+                push_hex(out, lanes.0, 16, b"0123456789ABCDEF");
             }
         }
-        (!out.is_empty()).then_some(out)
     }
+}
+
+/// Live-ins and successors are much of a printed function, and `format!` takes several times as long over them.
+fn push_hex(out: &mut String, value: u64, width: usize, digits: &[u8; 16]) {
+    let text: [u8; 16] = std::array::from_fn(|place| digits[(value >> (60 - 4 * place) & 15) as usize]);
+    out.push_str(str::from_utf8(&text[16 - width..]).expect("digits are ASCII"));
 }

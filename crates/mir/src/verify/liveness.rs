@@ -1,20 +1,20 @@
 //! Every register that is read must have been written on the way there, and not killed since.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use lanescope_target::PhysReg;
 use smallvec::SmallVec;
 
 use super::{Place, Violation};
-use crate::{BlockId, Function, InstId, Reg, RegOperand, VReg};
+use crate::{BlockId, Function, InstId, Reg, RegMask, RegOperand, VReg};
 
 pub(super) fn check(function: &Function, always_live: &FixedBitSet) -> Vec<Violation> {
     let mut walk = Walk {
         function,
         always_live,
         physical: FixedBitSet::with_capacity(function.target.register_count()),
-        effects: SecondaryMap::with_capacity(function.vregs().len()),
-        incoming: SecondaryMap::with_capacity(function.vregs().len()),
+        effects: function.vregs().map(|_| SmallVec::new()).collect(),
+        incoming: function.vregs().map(|_| SmallVec::new()).collect(),
         violations: Vec::new(),
     };
     function.blocks().iter().for_each(|&block| walk.block(block));
@@ -39,8 +39,8 @@ struct Walk<'a> {
     /// The physical registers that are live at this point of the block, with their parts.
     physical: FixedBitSet,
     /// In the order of the blocks.
-    effects: SecondaryMap<VReg, SmallVec<[(BlockId, Effect); 1]>>,
-    incoming: SecondaryMap<VReg, SmallVec<[IncomingRead; 1]>>,
+    effects: PrimaryMap<VReg, SmallVec<[(BlockId, Effect); 1]>>,
+    incoming: PrimaryMap<VReg, SmallVec<[IncomingRead; 1]>>,
     violations: Vec<Violation>,
 }
 
@@ -63,29 +63,47 @@ impl Walk<'_> {
         let function = self.function;
         self.physical.clear();
         function[block].live_ins.iter().for_each(|&(reg, _)| self.set_live(reg, true));
-        for head in function.insts(block).filter(|&id| !function[id].is_bundled_with_previous()) {
-            let members = || function.bundle(head).filter(|&id| !function[id].is_debug());
-            let operands = || {
-                members().flat_map(|id| function[id].indexed_regs().map(move |(index, operand)| (id, index, operand)))
-            };
-            for (id, index, operand) in operands().filter(|(.., operand)| operand.reads()) {
-                self.read(block, id, index, operand);
+        let (mut operands, mut masks) = (Vec::new(), Vec::new());
+        for id in function.insts(block) {
+            if !function[id].is_debug() {
+                for (index, operand) in function[id].operands.iter().enumerate() {
+                    if let Some(operand) = operand.reg() {
+                        operands.push((id, index, operand));
+                    } else if let Some(mask) = operand.mask() {
+                        masks.push(mask);
+                    }
+                }
             }
-            for (id, _, operand) in operands().filter(|&(id, _, operand)| operand.is_kill() && !function[id].is_phi()) {
-                self.apply(block, operand, Effect::Ended(id));
+            if function.next(id).is_none_or(|next| !function[next].is_bundled_with_previous()) {
+                self.bundle(block, &operands, &masks);
+                operands.clear();
+                masks.clear();
             }
-            for mask in members().flat_map(|id| function[id].masks()) {
-                let live: Vec<_> = self.physical.ones().map(PhysReg::from).collect();
-                live.into_iter()
-                    .filter(|&reg| mask.clobbers(&function.target, reg))
-                    .for_each(|reg| self.physical.remove(reg.index()));
-            }
-            for (id, _, operand) in operands().filter(|(.., operand)| operand.is_dead()) {
-                self.apply(block, operand, Effect::Ended(id));
-            }
-            for (.., operand) in operands().filter(|(.., operand)| operand.is_def() && !operand.is_dead()) {
-                self.apply(block, operand, Effect::Defined);
-            }
+        }
+    }
+
+    /// Takes in the operands of one instruction, or of all those in a bundle.
+    fn bundle(&mut self, block: BlockId, operands: &[(InstId, usize, &RegOperand)], masks: &[&RegMask]) {
+        let function = self.function;
+        for &(id, index, operand) in operands.iter().filter(|(.., operand)| operand.reads()) {
+            self.read(block, id, index, operand);
+        }
+        for &(id, _, operand) in
+            operands.iter().filter(|&&(id, _, operand)| operand.is_kill() && !function[id].is_phi())
+        {
+            self.apply(block, operand, Effect::Ended(id));
+        }
+        for mask in masks {
+            let live: Vec<_> = self.physical.ones().map(PhysReg::from).collect();
+            live.into_iter()
+                .filter(|&reg| mask.clobbers(&function.target, reg))
+                .for_each(|reg| self.physical.remove(reg.index()));
+        }
+        for &(id, _, operand) in operands.iter().filter(|(.., operand)| operand.is_dead()) {
+            self.apply(block, operand, Effect::Ended(id));
+        }
+        for &(.., operand) in operands.iter().filter(|(.., operand)| operand.is_def() && !operand.is_dead()) {
+            self.apply(block, operand, Effect::Defined);
         }
     }
 
@@ -145,7 +163,10 @@ impl Walk<'_> {
         let reachable = reachable_blocks(function, entry);
         let mut needed_after = Vec::new();
         'registers: for vreg in function.vregs() {
-            let never_defined = !self.incoming[vreg].is_empty() && function.defs_of(vreg).next().is_none();
+            if self.incoming[vreg].is_empty() {
+                continue;
+            }
+            let never_defined = function.defs_of(vreg).next().is_none();
             self.effects[vreg].iter().for_each(|&(block, effect)| effect_in[block] = Some((vreg, effect)));
             for (id, from) in std::mem::take(&mut self.incoming[vreg]) {
                 let own = function.block_of(id);

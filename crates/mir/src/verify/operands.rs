@@ -104,16 +104,22 @@ fn register(function: &Function, inst: &Inst, index: usize) -> Checked {
                 require!(operand.sub.is_whole(), "is the generic register {}, which has no subregisters", shown());
                 return Ok(());
             };
-            let has = class_name(class);
-            require!(target.class(class).allocatable, "is {}, but class {has} is not for virtual registers", shown());
+            let has = || class_name(class);
+            require!(
+                target.class(class).allocatable,
+                "is {}, but class {} is not for virtual registers",
+                shown(),
+                has()
+            );
             require!(
                 target.sub_class_with(class, operand.sub) == Some(class),
-                "is {}, but class {has} lacks that subregister",
-                shown()
+                "is {}, but class {} lacks that subregister",
+                shown(),
+                has()
             );
             if let Some(demanded) = demanded {
                 let fits = fits(function, class, operand.sub, demanded);
-                require!(fits, "must be in class {}, but {} is in {has}", class_name(demanded), shown());
+                require!(fits, "must be in class {}, but {} is in {}", class_name(demanded), shown(), has());
             }
         }
     }

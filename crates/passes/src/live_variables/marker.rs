@@ -34,7 +34,8 @@ pub(crate) struct Marker {
 impl Marker {
     /// Holds until an instruction is added or moved.
     pub fn new(function: &Function) -> Self {
-        let mut order = SecondaryMap::with_capacity(function.inst_capacity());
+        let mut order = SecondaryMap::new();
+        order.resize(function.inst_capacity());
         function.all_insts().zip(0..).for_each(|(id, position)| order[id] = position);
         Self { order, blocks: SecondaryMap::new(), mentions: Vec::new(), pending: Vec::new() }
     }

@@ -34,14 +34,15 @@ pub(super) fn mark(function: &mut Function, machine: &Machine, block: BlockId) {
     let pack = &machine.target;
     let tracked = |operand: &RegOperand| operand.reg.phys().filter(|&reg| !machine.is_reserved(reg));
     let mut walk = Walk { function, pack, histories: BTreeMap::new() };
-    for place @ (_, id) in walk.function.insts(block).enumerate().collect::<Vec<_>>() {
+    let matters = |&(_, id): &Place| {
+        let inst = &walk.function[id];
+        !inst.is_debug() && (inst.regs().any(|operand| tracked(operand).is_some()) || inst.masks().next().is_some())
+    };
+    for place @ (_, id) in walk.function.insts(block).enumerate().filter(matters).collect::<Vec<_>>() {
         let inst = &walk.function[id];
         let read: SmallVec<[_; 4]> = inst.uses().filter(|operand| operand.reads()).filter_map(tracked).collect();
         let written: SmallVec<[_; 4]> = inst.defs().filter_map(tracked).collect();
         let masks: SmallVec<[_; 1]> = inst.masks().cloned().collect();
-        if inst.is_debug() {
-            continue;
-        }
         for index in 0..inst.operands.len() {
             if let Some(operand) = walk.function[id].reg_at(index).filter(|operand| tracked(operand).is_some()) {
                 walk.function.set_operand_flags(id, index, operand.flags - RegFlags::KILL - RegFlags::DEAD);

@@ -90,8 +90,10 @@ impl Walk<'_, '_> {
         {
             return Ok(resume);
         }
-        for reason in ties::copy_sources(self.function, &mut self.tracker, self.order, id, self.knows_kills) {
-            self.context.decide(id, || reason)?;
+        if !ties.is_empty() {
+            for reason in ties::copy_sources(self.function, &mut self.tracker, self.order, id, self.knows_kills) {
+                self.context.decide(id, || reason)?;
+            }
         }
         if self.function[id].opcode() == Opcode::INSERT_SUBREG {
             let reason = tuples::insertion_to_copy(self.function, id);

@@ -17,6 +17,9 @@ pub(super) struct Tie {
 /// The ties of `id` that need a copy. An undefined source needs none, and is renamed on the spot.
 pub(super) fn unmet(function: &mut Function, id: InstId) -> Vec<Tie> {
     let inst = &function[id];
+    if inst.regs().all(|operand| operand.tied.is_none()) {
+        return Vec::new();
+    }
     let tied = inst
         .indexed_regs()
         .filter(|(_, operand)| operand.is_use())
@@ -98,7 +101,9 @@ pub(super) fn copy_sources(
             tracker.count_before(copy, id);
             let result = function[copy].reg(0).reg;
             if is_last && was_killed && !function[id].uses().any(|operand| operand.reg == source) {
-                function.edit(copy, |copy| copy.reg_mut(1).flags.set(RegFlags::KILL, knows_kills));
+                if knows_kills {
+                    function.set_operand_flags(copy, 1, function[copy].reg(1).flags | RegFlags::KILL);
+                }
                 tracker.inherit(result, source);
             }
             reasons.push(TwoAddress::TiedSourceCopied { source, result });
