@@ -123,11 +123,13 @@ impl Groups {
                 operand.tied.inspect(|&partner| inst.reg_mut(partner.into()).reg = names[group].into());
             });
         }
+        let mut implicit_defs = Vec::new();
         for (group, from, to) in self.edges_without_a_def(code) {
             let position = end_of_edge(code.function(), from, to, names[group]);
-            code.insert(position, Inst::implicit_def(&code.machine().target, names[group]));
+            implicit_defs.push(code.insert(position, Inst::implicit_def(&code.machine().target, names[group])));
         }
-        names.iter().for_each(|&name| code.recompute(name));
+        let group_of = |subrange: usize, value: usize| self.group_of[self.offsets[subrange] + value];
+        code.distribute_lanes(&self.interval, &names, group_of, &implicit_defs);
         names[1..].to_vec()
     }
 

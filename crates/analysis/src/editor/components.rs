@@ -3,7 +3,7 @@
 use lanescope_mir::{InstId, VReg};
 
 use super::LiveEditor;
-use crate::{LiveInterval, LiveRange, Segment, Slot, SubRange, UnionFind};
+use crate::{LiveInterval, LiveRange, Segment, Slot, SubRange, UnionFind, ValueId};
 
 impl LiveEditor<'_> {
     /// Joins the values of `range` that must share a register: a merge with what flows into it, and a redefinition
@@ -37,7 +37,7 @@ impl LiveEditor<'_> {
     }
 
     /// Returns the new registers. The first group of values keeps `vreg`.
-    pub(super) fn split_components(&mut self, vreg: VReg) -> Vec<VReg> {
+    pub fn split_components(&mut self, vreg: VReg) -> Vec<VReg> {
         let main = &self[vreg].main;
         if main.values().nth(1).is_none() {
             return Vec::new();
@@ -64,19 +64,56 @@ impl LiveEditor<'_> {
             }
         }
         for SubRange { lanes, range } in &whole.subranges {
-            let group_at = |def| whole.main.value_at(def).map_or(0, |value| group_of[value]);
-            for (range, &name) in distribute(range, count, group_at).into_iter().zip(&names) {
+            let group = |value: ValueId| whole.main.value_at(range.defs[value]).map_or(0, |value| group_of[value]);
+            for (range, &name) in distribute(range, count, group).into_iter().zip(&names) {
                 if !range.is_empty() {
                     self.liveness.intervals[name].subranges.push(SubRange { lanes: *lanes, range });
                 }
             }
         }
-        let group_at = |def| whole.main.value_at(def).map_or(0, |value| group_of[value]);
-        for (range, &name) in distribute(&whole.main, count, group_at).into_iter().zip(&names) {
+        for (range, &name) in distribute(&whole.main, count, |value| group_of[value]).into_iter().zip(&names) {
             let LiveInterval { main, .. } = &mut self.liveness.intervals[name];
             *main = range;
         }
         names[1..].to_vec()
+    }
+
+    /// Gives each of `names` the values of `whole`'s subranges that `group_of` assigns it, by the position of the
+    /// subrange and the value. Their operands have been renamed already, and may include new `IMPLICIT_DEF`s.
+    pub fn distribute_lanes(
+        &mut self,
+        whole: &LiveInterval,
+        names: &[VReg],
+        group_of: impl Fn(usize, ValueId) -> usize,
+        implicit_defs: &[InstId],
+    ) {
+        for &name in names {
+            self.recompute(name);
+            self.liveness.intervals[name].subranges.clear();
+        }
+        for (position, SubRange { lanes, range }) in whole.subranges.iter().enumerate().rev() {
+            let parts = distribute(range, names.len(), |value| group_of(position, value));
+            for (range, &name) in parts.into_iter().zip(names).filter(|(range, _)| !range.is_empty()) {
+                self.liveness.intervals[name].subranges.push(SubRange { lanes: *lanes, range });
+            }
+        }
+        // LLVM puts each new subrange first, and the first register keeps its own.
+        self.liveness.intervals[names[0]].subranges.reverse();
+        for &id in implicit_defs {
+            let name = self[id].reg(0).reg.virt().expect("it defines one of the names");
+            let (start, end) = (self.slots().of(id).register(), self.slots().end(self.function.block_of(id)));
+            let (subranges, mut others) = (&mut self.liveness.intervals[name].subranges, self.function.all_lanes(name));
+            for SubRange { lanes, range } in subranges.iter_mut() {
+                let value = range.new_value(start);
+                range.add(Segment { start, end, value });
+                others = others.without(*lanes);
+            }
+            if others.any() {
+                subranges.insert(0, SubRange { lanes: others, range: LiveRange::default() });
+                subranges[0].range.define(start);
+            }
+        }
+        names.iter().for_each(|&name| _ = self.shrink(name));
     }
 
     /// The operands by which debug instructions name `vreg`.
@@ -92,12 +129,12 @@ impl LiveEditor<'_> {
     }
 }
 
-/// Deals the values of `range` out to `count` ranges, by where they are defined.
-fn distribute(range: &LiveRange, count: usize, group_at: impl Fn(Slot) -> usize) -> Vec<LiveRange> {
+/// Deals the values of `range` out to `count` ranges.
+fn distribute(range: &LiveRange, count: usize, group_of: impl Fn(ValueId) -> usize) -> Vec<LiveRange> {
     let mut parts = vec![LiveRange::default(); count];
     let mut places = vec![(0, 0); range.defs.len()];
     for (value, def) in range.values() {
-        let group = group_at(def);
+        let group = group_of(value);
         places[value] = (group, parts[group].new_value(def));
     }
     for &segment in &range.segments {

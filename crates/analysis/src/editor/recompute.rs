@@ -85,13 +85,16 @@ impl LiveEditor<'_> {
         kills.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::KILL, false));
     }
 
-    /// A piece of a register with subranges has one too, even if no operand of its own names a part.
-    pub fn inherit_lanes(&mut self, piece: VReg, parent: VReg) {
+    /// A piece of a register with subranges has one too, even if no operand of its own names a part. Its lanes stay
+    /// undefined on the edges on which they were. `owns` says where the piece stands for its parent.
+    pub fn inherit_lanes(&mut self, piece: VReg, parent: VReg, owns: impl Fn(Slot) -> bool) {
         let lanes: LaneMask = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
         let LiveInterval { main, subranges } = &mut self.liveness.intervals[piece];
         if lanes.any() && subranges.is_empty() && !main.is_empty() {
             subranges.push(SubRange { lanes, range: main.clone() });
         }
+        let changed = self.liveness.inherit_merges(self.function, piece, parent, owns);
+        self.shrink_lanes(piece, changed);
     }
 
     /// Puts the values and the subranges in LLVM's order, which decides how the parts of a register are numbered.

@@ -3,6 +3,7 @@
 //! This module computes an interval from the operands of its register. From then on [`crate::LiveEditor`] patches it.
 
 mod graph;
+mod merges;
 mod print;
 mod range;
 mod range_edit;

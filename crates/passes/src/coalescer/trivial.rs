@@ -49,11 +49,11 @@ impl Coalescer<'_, '_> {
                 Inst::new(&self.machine.target, Opcode::IMPLICIT_DEF, [self.code[id].operands[0].clone()]);
             return self.code.edit(id, |inst| *inst = placeholder.located_at(inst));
         }
-        let readers = self
-            .code
-            .function()
-            .users(destination)
-            .filter(|&user| !is_update && slot < slots.of(user) && slots.of(user) < end);
+        if is_update {
+            return self.code.remove_undefined_update(id, destination);
+        }
+        let readers =
+            self.code.function().users(destination).filter(|&user| slot < slots.of(user) && slots.of(user) < end);
         for reader in readers.collect::<Vec<_>>() {
             self.code.edit(reader, |inst| {
                 inst.set_flags(RegFlags::UNDEF, true, |operand| operand.is(destination) && operand.reads())

@@ -163,8 +163,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     }
 
     fn piece_at(&self, slot: Slot) -> Piece {
-        let next = self.stretches.get(self.stretches.partition_point(|&(_, end, _)| end <= slot));
-        next.filter(|&&(start, ..)| start <= slot).map_or(REMAINDER, |&(.., piece)| piece)
+        piece_in(&self.stretches, slot)
     }
 
     /// The range that was split keeps its interval, by which its pieces find the defs that they stem from.
@@ -182,11 +181,11 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
             self.allocator.code.rename_operand(id, index, piece);
         }
 
-        let Self { allocator, pieces, earlier, may_leave_dead_code, .. } = self;
+        let Self { allocator, pieces, stretches, earlier, may_leave_dead_code, .. } = self;
         let mut dead = Vec::new();
         for &piece in &pieces {
             let has_dead_def = allocator.code.recompute_in_program_order(piece);
-            allocator.code.inherit_lanes(piece, parent);
+            allocator.code.inherit_lanes(piece, parent, |slot| pieces[piece_in(&stretches, slot)] == piece);
             if has_dead_def && may_leave_dead_code {
                 let (code, range) = (&allocator.code, &allocator.code[piece].main);
                 let unread = range.segments.iter().filter(|segment| segment.end == range.defs[segment.value].dead());
@@ -211,6 +210,12 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
         allocator.finish_pieces(earlier);
         SplitOutcome { parent, pieces: outcome, removed }
     }
+}
+
+/// `stretches` must be sorted.
+fn piece_in(stretches: &[(Slot, Slot, Piece)], slot: Slot) -> Piece {
+    let next = stretches.get(stretches.partition_point(|&(_, end, _)| end <= slot));
+    next.filter(|&&(start, ..)| start <= slot).map_or(REMAINDER, |&(.., piece)| piece)
 }
 
 impl SplitOutcome {

@@ -95,16 +95,32 @@ impl LiveEditor<'_> {
             let seen = range.at(slot);
             match (seen.defined, seen.incoming) {
                 (Some(defined), Some(read)) if defined != read => _ = range.merge_value(defined, read),
-                (Some(_), _) => copies_undefined_lanes = true,
-                (None, _) => {}
+                (Some(defined), None) => {
+                    range.remove_value(defined);
+                    copies_undefined_lanes = true;
+                }
+                _ => {}
             }
         }
         self.remove(id);
         if copies_undefined_lanes {
-            self.recompute(vreg);
+            self.liveness.intervals[vreg].drop_empty_subranges();
             self.mark_undefined_lanes(vreg);
         }
         self.shrink(vreg);
+    }
+
+    /// Removes a copy of nothing into a part of `vreg`. Those lanes are undefined from there on, whatever they held.
+    pub fn remove_undefined_update(&mut self, id: InstId, vreg: VReg) {
+        let (slot, interval) = (self.liveness.slots.of(id), &mut self.liveness.intervals[vreg]);
+        let seen = interval.main.at(slot);
+        if let (Some(defined), Some(updated)) = (seen.defined, seen.incoming) {
+            interval.main.merge_value(defined, updated);
+        }
+        self.remove_def(vreg, slot);
+        self.remove(id);
+        self.mark_undefined_lanes(vreg);
+        self.shrink_and_separate(vreg);
     }
 
     /// Makes `vreg` the part `part` of a register of `class`. Its interval must then be recomputed.
