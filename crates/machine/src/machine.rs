@@ -49,7 +49,7 @@ pub struct Machine {
     pub is_optnone: bool,
     changes_mode: bool,
     pub(crate) registers: Registers,
-    pub(crate) can_realign_stack: bool,
+    pub can_realign_stack: bool,
     pub(crate) spill_templates: Vec<OnceCell<[Template; 2]>>,
 }
 

@@ -75,6 +75,7 @@ impl Machine {
     /// The registers that may be read without having been written, by number.
     pub fn always_live(&self, function: &Function) -> FixedBitSet {
         let mut live = self.registers.reserved.clone();
+        crate::reserve_with_aliases(&self.target, self.hooks.reserved_by_passes(function).iter().copied(), &mut live);
         // Once the saves are placed, a callee-saved register that the function leaves alone holds the caller's value.
         if function.frame.info.is_callee_saved_info_valid {
             let parts = |&reg: &PhysReg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);

@@ -9,7 +9,8 @@ use crate::{FrameNeeds, Machine};
 
 impl Machine {
     pub fn spill_recipe(&self, class: Class) -> Option<&SpillRecipe> {
-        self.target.spill_recipe(class, self.can_realign_stack)
+        let from_pack = self.target.spill_recipe(class, self.can_realign_stack);
+        from_pack.or_else(|| self.hooks.own_spill_recipe(&self.target, class))
     }
 
     /// `hasStackRealignment` once registers are being allocated, when a new spill slot may be what asks for it.

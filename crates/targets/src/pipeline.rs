@@ -63,6 +63,14 @@ pub struct Entry {
     pub runs: bool,
     /// The function still needs this pass, whatever its form suggests.
     pub is_due: bool,
+    /// The pass that a target has inserted it after. To `-start-after` and `-stop-after`, it is a part of that pass.
+    pub anchor: Option<&'static Pass>,
+}
+
+/// The number of entries up to the one at `index` and those that have been inserted after it.
+pub fn end_of_pass(entries: &[Entry], index: usize) -> usize {
+    let pass = entries[index].step.pass;
+    index + 1 + entries[index + 1..].iter().take_while(|entry| entry.anchor == Some(pass)).count()
 }
 
 /// The whole pipeline for one function, as a target builds it.
@@ -144,11 +152,11 @@ impl<'a> Pipeline<'a> {
         self.push(pass, None);
     }
 
-    /// Puts `pass` after the first instance of `anchor`, if there is one.
-    pub fn insert_after(&mut self, anchor: &Pass, pass: &'static Pass) {
+    /// Puts `pass` after the first instance of `anchor`, if there is one, and after what has been put there already.
+    pub fn insert_after(&mut self, anchor: &'static Pass, pass: &'static Pass) {
         if let Some(index) = self.entries.iter().position(|entry| entry.step.pass == anchor) {
-            self.add(pass);
-            self.entries[index + 1..].rotate_right(1);
+            let entry = Entry { step: Step::new(pass), runs: true, is_due: false, anchor: Some(anchor) };
+            self.entries.insert(end_of_pass(&self.entries, index), entry);
         }
     }
 
@@ -178,7 +186,7 @@ impl<'a> Pipeline<'a> {
 
     fn push(&mut self, pass: &'static Pass, round: Option<Round>) {
         let round = round.filter(|round| round.name != Round::EVERYTHING.name);
-        self.entries.push(Entry { step: Step { round, ..Step::new(pass) }, runs: true, is_due: false });
+        self.entries.push(Entry { step: Step { round, ..Step::new(pass) }, runs: true, is_due: false, anchor: None });
     }
 
     fn entries_of(&mut self, pass: &Pass) -> impl Iterator<Item = &mut Entry> {

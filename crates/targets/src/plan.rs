@@ -5,7 +5,7 @@ use lanescope_mir::Function;
 use lanescope_pass::{Form, Pass, Role, Snapshot, Step};
 use lanescope_passes::{generic_combiner, phi_elimination, two_address};
 
-use crate::pipeline::{Entry, Pipeline, allocator_named};
+use crate::pipeline::{Entry, Pipeline, allocator_named, end_of_pass};
 use crate::{backend_for, pass_named};
 
 /// The flags that say which passes run.
@@ -110,14 +110,13 @@ fn position(entries: &[Entry], point: &PassPoint) -> Result<usize, String> {
     let instances: Vec<_> = (0..entries.len()).filter(|&index| entries[index].step.pass == pass).collect();
     // Where a round has nothing to allocate and is left out, its name stands for the next.
     let is_there = |index: &&usize| entries[**index].runs || pass.role != Role::Allocator;
-    instances.iter().skip(point.instance).find(is_there).map(|index| index + usize::from(point.after)).ok_or_else(
-        || match instances.len() {
-            0 => format!("{name} is not in the pipeline with these options"),
-            count => {
-                format!("there is no {name},{}: this target's pipeline has {count}, counted from 0", point.instance)
-            }
-        },
-    )
+    let place = |&index: &usize| if point.after { end_of_pass(entries, index) } else { index };
+    instances.iter().skip(point.instance).find(is_there).map(place).ok_or_else(|| match instances.len() {
+        0 => format!("{name} is not in the pipeline with these options"),
+        count => {
+            format!("there is no {name},{}: this target's pipeline has {count}, counted from 0", point.instance)
+        }
+    })
 }
 
 fn natural_start(entries: &[Entry], function: &Function) -> usize {

@@ -1,6 +1,7 @@
 //! The registers that a function may not use, those that it must preserve, and the order in which it tries the rest.
 
 use fixedbitset::FixedBitSet;
+use lanescope_mir::Function;
 use lanescope_target::{Class, PhysReg};
 
 use crate::FrameNeeds;
@@ -26,6 +27,11 @@ pub trait ReservedRegisters {
 
     /// Corrects the reserved registers for what is particular to this function.
     fn adjust_reserved(&self, _frame: FrameNeeds, _reserved: &mut FixedBitSet) {}
+
+    /// The registers that the target's passes have reserved so far, which the function keeps a list of.
+    fn reserved_by_passes<'f>(&self, _function: &'f Function) -> &'f [PhysReg] {
+        &[]
+    }
 
     /// Corrects the registers that the pack lists as callee-saved for the function's calling convention.
     fn adjust_callee_saved(&self, _frame: FrameNeeds, _saved: &mut Vec<PhysReg>) {}

@@ -22,7 +22,7 @@ struct Mention {
     reads_here: bool,
 }
 
-pub(crate) struct Marker {
+pub struct Marker {
     order: SecondaryMap<InstId, u32>,
     blocks: SecondaryMap<BlockId, BlockFacts>,
     /// Those of the register last traced, in the order of the code.

@@ -6,7 +6,7 @@ mod physical;
 use lanescope_mir::{Function, Reg, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 
-pub(crate) use marker::Marker;
+pub use marker::Marker;
 
 pub static PASS: Pass = Pass {
     name: "livevars",

@@ -54,12 +54,17 @@ impl Fast<'_, '_> {
         reg: PhysReg,
         store_kills: Option<bool>,
     ) -> Result<(InstId, StackRef), Halt> {
-        let recipe = self.machine.spill_recipe(self.function.class(vreg)).ok_or_else(|| {
-            let (name, class) = (self.function.reg_text(vreg), self.function.kind_text(vreg));
-            let message =
-                format!("{name} has to go through the stack, and this target's pack has no way to spill class {class}");
-            Halt::failed(self.function.users(vreg).min().or(position.next), message)
-        })?;
+        // A target's own recipes need a second register, which this allocator could not find any more.
+        let recipe =
+            self.machine.target.spill_recipe(self.function.class(vreg), self.machine.can_realign_stack).ok_or_else(
+                || {
+                    let (name, class) = (self.function.reg_text(vreg), self.function.kind_text(vreg));
+                    let message = format!(
+                        "{name} has to go through the stack, and this target's pack has no way to spill class {class}"
+                    );
+                    Halt::failed(self.function.users(vreg).min().or(position.next), message)
+                },
+            )?;
         let slot = *self.allocation.spill_slots[vreg]
             .get_or_insert_with(|| self.machine.add_spill_slot(self.function, recipe));
         let class = self.function.class(vreg);

@@ -123,6 +123,7 @@ impl Allocator<'_, '_> {
         if machine.spill_recipe(self.code.function().class(vreg)).is_none() {
             return Err(self.cannot_spill(vreg));
         }
+        let earlier = self.code.function().vregs().len();
         let insts = self.code.declare(|function| {
             if stores {
                 machine.store_to_slot(function, vreg, false, slot)
@@ -130,7 +131,10 @@ impl Allocator<'_, '_> {
                 machine.load_from_slot(function, vreg, slot)
             }
         });
-        Ok(insts.into_iter().map(|inst| self.code.insert(position, inst)).collect())
+        let ids = insts.into_iter().map(|inst| self.code.insert(position, inst)).collect();
+        // The code may have registers of its own.
+        self.pieces_since(earlier).into_iter().for_each(|temporary| self.code.recompute(temporary));
+        Ok(ids)
     }
 
     fn cannot_spill(&self, vreg: VReg) -> Halt {

@@ -5,7 +5,9 @@ mod branches;
 mod budget;
 mod control_flow;
 mod copies;
+mod divergent_ranges;
 mod folding;
+mod partial_registers;
 mod pastes;
 mod pipeline;
 mod reserved;
@@ -16,11 +18,13 @@ mod two_address;
 mod vcc_hints;
 mod wave;
 mod whole_wave;
+mod whole_wave_mode;
+mod whole_wave_values;
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::{Hooks, Modes, Scheduling};
 use lanescope_mir::{Function, Inst, Reg, RegOperand, VReg};
-use lanescope_target::{OpcodeFlags, Target};
+use lanescope_target::{Class, OpcodeFlags, Target};
 
 pub struct Amdgpu;
 
@@ -43,8 +47,12 @@ fn is_scalar(function: &Function, vreg: VReg) -> bool {
     is_scalar_class(&function.target, function.class(vreg))
 }
 
-fn is_scalar_class(target: &Target, class: lanescope_target::Class) -> bool {
+fn is_scalar_class(target: &Target, class: Class) -> bool {
     target.class(class).target_flags & (HAS_VGPR | HAS_AGPR | HAS_SGPR) == HAS_SGPR
+}
+
+fn is_vgpr_class(target: &Target, class: Class) -> bool {
+    target.class(class).target_flags & (HAS_VGPR | HAS_AGPR | HAS_SGPR) == HAS_VGPR
 }
 
 fn is_whole_wave(function: &Function, vreg: VReg) -> bool {

@@ -1,10 +1,15 @@
 //! AMDGPU's pipeline, which allocates in three rounds.
 
-use lanescope_mir::Function;
 use lanescope_pass::{Pass, Round};
-use lanescope_passes::{dead_instructions, detect_dead_lanes, phi_elimination, stack_slot_coloring};
+use lanescope_passes::{
+    dead_instructions, detect_dead_lanes, live_variables, phi_elimination, rename_independent_subregs,
+    stack_slot_coloring, two_address,
+};
 
-use super::{Amdgpu, control_flow, is_scalar, is_whole_wave, kills_lanes, scalar_spills, whole_wave};
+use super::{
+    Amdgpu, control_flow, divergent_ranges, is_scalar, is_whole_wave, partial_registers, scalar_spills, whole_wave,
+    whole_wave_mode, whole_wave_values,
+};
 use crate::{Backend, Pipeline};
 
 const SCALARS: Round =
@@ -22,8 +27,15 @@ const VECTORS: Round = Round {
     ..Round::EVERYTHING
 };
 
-static OWN_PASSES: &[&Pass] = &[&control_flow::PASS, &scalar_spills::PASS, &whole_wave::PASS];
-static WHOLE_QUAD_MODE: Pass = Pass::missing("si-wqm");
+static OWN_PASSES: &[&Pass] = &[
+    &divergent_ranges::PASS,
+    &control_flow::PASS,
+    &partial_registers::PASS,
+    &whole_wave_mode::PASS,
+    &scalar_spills::PASS,
+    &whole_wave_values::PASS,
+    &whole_wave::PASS,
+];
 
 impl Backend for Amdgpu {
     fn own_passes(&self) -> &'static [&'static Pass] {
@@ -34,46 +46,27 @@ impl Backend for Amdgpu {
         let function = pipeline.function;
         pipeline.prepare();
         pipeline.insert_after(&detect_dead_lanes::PASS, &dead_instructions::PASS);
+        pipeline.insert_after(&live_variables::PASS, &divergent_ranges::PASS);
         pipeline.insert_after(&phi_elimination::PASS, &control_flow::PASS);
         if control_flow::has_work(function) {
             pipeline.start_no_later_than(&control_flow::PASS);
         }
-        if needs_whole_quad_mode(function) {
-            pipeline.add(&WHOLE_QUAD_MODE);
-        }
+        pipeline.insert_after(&rename_independent_subregs::PASS, &partial_registers::PASS);
+        let changes_mode = whole_wave_mode::has_work(function);
+        let before_modes =
+            if pipeline.machine.is_unoptimized { &two_address::PASS } else { &lanescope_scheduler::PASS };
+        pipeline.insert_after(before_modes, &whole_wave_mode::PASS);
+        pipeline.run_only_if(&whole_wave_mode::PASS, changes_mode);
         pipeline.allocate_and_rewrite(SCALARS);
         if !pipeline.machine.is_unoptimized {
             pipeline.add(&stack_slot_coloring::PASS);
         }
         pipeline.add(&scalar_spills::PASS);
+        pipeline.add(&whole_wave_values::PASS);
+        pipeline.run_only_if(&whole_wave_values::PASS, changes_mode || whole_wave_values::has_work(function));
         pipeline.allocate_and_rewrite(WHOLE_WAVE);
         pipeline.add(&whole_wave::PASS);
         pipeline.allocate_and_rewrite(VECTORS);
         pipeline.clean_up();
     }
-}
-
-/// Whether the function has a pseudo-instruction that only `si-wqm` lowers, or samples an image in a pixel shader.
-fn needs_whole_quad_mode(function: &Function) -> bool {
-    const PSEUDOS: [&str; 10] = [
-        "WQM",
-        "SOFT_WQM",
-        "STRICT_WQM",
-        "STRICT_WWM",
-        "V_SET_INACTIVE_B32",
-        "SI_PS_LIVE",
-        "SI_LIVE_MASK",
-        "SI_INIT_EXEC",
-        "SI_INIT_EXEC_FROM_INPUT",
-        "SI_INIT_WHOLE_WAVE",
-    ];
-    let names = || function.all_insts().map(|id| function.opcode_name(id));
-    let takes_derivatives = |name: &str| {
-        ["IMAGE_SAMPLE", "IMAGE_GATHER", "IMAGE_GET_LOD"].iter().any(|prefix| name.starts_with(prefix))
-            || name.ends_with("_PARAM_LOAD")
-    };
-    let is_lowered = || names().any(|name| name.starts_with("S_WQM_") || name.starts_with("ENTER_STRICT_"));
-    (names().any(|name| PSEUDOS.contains(&name) || kills_lanes(name))
-        || (function.header.ir.has_keyword("amdgpu_ps") && names().any(takes_derivatives)))
-        && !is_lowered()
 }

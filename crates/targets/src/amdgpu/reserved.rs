@@ -6,8 +6,8 @@ use lanescope_machine::{FrameNeeds, Named, reserve_with_aliases};
 use lanescope_mir::Function;
 use lanescope_target::{PhysReg, RegUnit, Target};
 
-use super::Amdgpu;
 use super::budget::Budget;
+use super::{Amdgpu, whole_wave};
 
 /// The fields of `machineFunctionInfo` that each give one register a job.
 const JOBS: [&str; 5] =
@@ -25,6 +25,10 @@ impl ReservedRegisters for Amdgpu {
             }
         }
         reserve_with_aliases(target, with_jobs(frame, &budget), reserved);
+    }
+
+    fn reserved_by_passes<'f>(&self, function: &'f Function) -> &'f [PhysReg] {
+        function.target_info.registers(whole_wave::RESERVED)
     }
 }
 
@@ -48,7 +52,7 @@ pub fn named_stack_pointer(function: &Function) -> Option<PhysReg> {
 fn with_jobs(frame: FrameNeeds, budget: &Budget) -> Vec<PhysReg> {
     let (target, info) = (frame.target(), &frame.function.target_info);
     let mut regs: Vec<_> = JOBS.iter().filter_map(|key| info.register(key)).collect();
-    regs.extend(info.registers("wwmReservedRegs"));
+    regs.extend(info.registers(whole_wave::RESERVED));
     regs.push(named_stack_pointer(frame.function).unwrap_or(target.reg_named("sgpr32")));
     // An entry function starts at the bottom of the stack, which is aligned already.
     if frame.should_realign_stack() && !info.flag("isEntryFunction") && !info.flag("isChainFunction") {

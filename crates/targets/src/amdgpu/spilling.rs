@@ -15,7 +15,7 @@ impl Spilling for Amdgpu {
 
     /// The pack's code has the stack pointer of an ordinary function. For one that names none, `llc` writes its
     /// placeholder `$sp_reg`, which its own verifier refuses, so we give such a function the ordinary one.
-    fn adjust_spill_code(&self, function: &mut Function, class: Class, reg: Reg, code: &mut [Inst]) {
+    fn adjust_spill_code(&self, function: &mut Function, class: Class, reg: Reg, code: &mut Vec<Inst>) {
         let target = function.target.clone();
         let usual = target.reg_named("sgpr32");
         let own = reserved::named_stack_pointer(function).unwrap_or(usual);

@@ -32,26 +32,28 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     snapshot.keep_intervals();
     let function = &mut snapshot.function;
     let all: Vec<_> = function.all_insts().collect();
+    let mut holders = Vec::new();
     for &id in &all {
         let holder = match function.opcode_name(id) {
             "SI_SPILL_S32_TO_VGPR" => function[id].reg(0).reg.phys(),
             "SI_RESTORE_S32_FROM_VGPR" => function[id].reg(1).reg.phys(),
             _ => None,
         };
+        holders.extend(holder.filter(|reg| !holders.contains(reg)));
         if let Some(reg) = holder.filter(|reg| !function.target_info.registers(RESERVED).contains(reg)) {
             list_in(function, RESERVED, reg);
             context.decide(id, || Reserved(reg))?;
         }
     }
-    let reserved = function.target_info.registers(RESERVED).to_vec();
-    let is_reserved = |reg: Reg| reg.phys().is_some_and(|reg| reserved.contains(&reg));
+    let is_holder = |reg: Reg| reg.phys().is_some_and(|reg| holders.contains(&reg));
     for id in all {
-        if function[id].is_copy() && function[id].regs().all(|operand| is_reserved(operand.reg)) {
+        let copies_holder = function[id].is_copy() && function[id].regs().all(|operand| is_holder(operand.reg));
+        if copies_holder || function.opcode_name(id) == "WWM_COPY" {
             let message = "this copy of a whole-wave register needs si-lower-wwm-copies, which Lanescope does not have";
             return Err(Halt::failed(Some(id), message.to_owned()));
         }
-        if function[id].regs().any(|operand| is_reserved(operand.reg)) {
-            function.edit(id, |inst| inst.set_flags(RegFlags::RENAMABLE, false, |operand| is_reserved(operand.reg)));
+        if function[id].regs().any(|operand| is_holder(operand.reg)) {
+            function.edit(id, |inst| inst.set_flags(RegFlags::RENAMABLE, false, |operand| is_holder(operand.reg)));
         }
     }
     Ok(())
@@ -62,13 +64,17 @@ pub fn list_in(function: &mut Function, key: &str, reg: PhysReg) {
     function.target_info.set(key, Setting::Registers(listed));
 }
 
-/// The vector registers that may be allocated and that no instruction names, the highest first.
-pub fn unused_from_the_top(function: &Function, machine: &Machine) -> Vec<PhysReg> {
-    let target = &machine.target;
+/// The register units that an instruction names, or that are reserved for whole-wave values already.
+pub fn named_units(function: &Function) -> FixedBitSet {
     let insts = function.all_insts().map(|id| &function[id]).filter(|inst| !inst.is_debug());
     let named = insts.flat_map(|inst| inst.regs()).filter_map(|operand| operand.reg.phys());
     let taken = named.chain(function.target_info.registers(RESERVED).iter().copied());
-    let taken: FixedBitSet = taken.flat_map(|reg| target.units(reg)).map(usize::from).collect();
+    taken.flat_map(|reg| function.target.units(reg)).map(usize::from).collect()
+}
+
+/// The vector registers that may be allocated and that no instruction names, the highest first.
+pub fn unused_from_the_top(function: &Function, machine: &Machine) -> Vec<PhysReg> {
+    let (target, taken) = (&machine.target, named_units(function));
     let is_unused =
         |&reg: &PhysReg| !machine.is_reserved(reg) && !target.units(reg).any(|unit| taken.contains(unit.index()));
     target.members(target.class_named("vgpr_32")).as_slice().iter().rev().copied().filter(is_unused).collect()
@@ -78,7 +84,7 @@ pub fn unused_from_the_top(function: &Function, machine: &Machine) -> Vec<PhysRe
 pub fn withheld_from_their_round(function: &Function, machine: &Machine) -> Vec<PhysReg> {
     let count = function.vregs().filter(|&vreg| is_whole_wave(function, vreg) && !function.is_unused(vreg)).count();
     if count == 0 {
-        return Vec::new();
+        return function.target_info.registers(RESERVED).to_vec();
     }
     let mut allowed = unused_from_the_top(function, machine);
     allowed.truncate(count.min(MOST_REGISTERS));

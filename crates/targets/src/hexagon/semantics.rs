@@ -17,7 +17,8 @@ impl Semantics for super::Hexagon {
             "A2_tfrt" | "A2_tfrf" if inst.operands.len() == 3 => Some(Meaning::Move(2)),
             "C2_or" | "V6_pred_and" if are_one_register(inst, 1, 2) => Some(Meaning::Move(1)),
             "A2_combinew" | "V6_vcombine" => Some(Meaning::Pair { low: 2, high: 1 }),
-            "A2_tfrsi" | "A2_tfrpi" => inst.imm_at(1).map(Meaning::Constant),
+            "A2_tfrsi" | "A2_tfrpi" | "CONST64" => inst.imm_at(1).map(Meaning::Constant),
+            "A2_combineii" => Some(Meaning::Constant(inst.imm_at(1)? << 32 | inst.imm_at(2)? & 0xffff_ffff)),
             _ => None,
         }
     }

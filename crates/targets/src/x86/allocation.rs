@@ -5,7 +5,7 @@ use lanescope_machine::{Hints, Named};
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, Reg, VReg};
 use lanescope_target::OpcodeFlags;
 
-use super::X86;
+use super::{X86, tiles};
 
 /// The value of an instruction that makes a constant by arithmetic, and so overwrites the flags.
 fn arithmetic_constant(name: &str) -> Option<i64> {
@@ -51,6 +51,9 @@ impl Allocation for X86 {
     /// One of APX's three-address instructions has a shorter form if its result is also a source.
     fn adjust_hints(&self, function: &Function, vreg: VReg, hints: &mut Hints) {
         let target = &function.target;
+        if tiles::is_tile(function, vreg) {
+            return tiles::restrict_to_shape(function, vreg, hints);
+        }
         if !target.has_feature("ndd") {
             return;
         }

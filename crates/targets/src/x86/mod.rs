@@ -12,6 +12,7 @@ mod reserved;
 mod scheduling;
 mod semantics;
 mod spilling;
+mod tiles;
 mod two_address;
 mod unfolding;
 

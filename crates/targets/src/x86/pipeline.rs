@@ -1,33 +1,35 @@
 //! X86's pipeline, which allocates AMX's tiles first, with no rewriter before the next round.
 
-use lanescope_mir::{Function, VReg};
-use lanescope_pass::{Pass, Round};
+use lanescope_pass::{Pass, Role, Round};
+use lanescope_regalloc::greedy;
 
-use super::X86;
+use super::{X86, tiles};
 use crate::{Backend, Pipeline};
 
-const TILES: Round = Round { name: "tiles", includes: is_tile, ..Round::EVERYTHING };
+const TILES: Round = Round { name: "tiles", includes: tiles::is_tile, ..Round::EVERYTHING };
 
-static TILE_CONFIG: Pass = Pass::missing("x86-tile-config");
-
-fn is_tile(function: &Function, vreg: VReg) -> bool {
-    function[vreg].class().is_some_and(|class| function.target.class_names[class].starts_with("tile"))
-}
+static OWN_PASSES: &[&Pass] = &[&tiles::config::PASS];
+static FAST_TILE_CONFIG: Pass = Pass::missing("x86-fast-tile-config");
 
 impl Backend for X86 {
+    fn own_passes(&self) -> &'static [&'static Pass] {
+        OWN_PASSES
+    }
+
     fn build_pipeline(&self, pipeline: &mut Pipeline) {
-        let function = pipeline.function;
-        let has_tiles = function.vregs().any(|vreg| is_tile(function, vreg) && !function.is_unused(vreg));
-        pipeline.prepare();
+        let has_tiles = tiles::used_tiles(pipeline.function).next().is_some();
         let allocator = pipeline.allocator(TILES);
-        if has_tiles || *allocator == lanescope_regalloc::greedy::PASS {
+        pipeline.prepare();
+        if *allocator == greedy::PASS || (has_tiles && allocator.role == Role::Allocator) {
             pipeline.allocate(TILES);
+            pipeline.add(&tiles::config::PASS);
             pipeline.run_only_if(allocator, has_tiles);
-        }
-        if has_tiles {
-            pipeline.add(&TILE_CONFIG);
+            pipeline.run_only_if(&tiles::config::PASS, has_tiles);
         }
         pipeline.allocate_and_rewrite(Round::EVERYTHING);
+        if has_tiles && allocator.role == Role::DirectAllocator {
+            pipeline.add(&FAST_TILE_CONFIG);
+        }
         pipeline.clean_up();
     }
 }

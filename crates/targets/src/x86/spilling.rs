@@ -3,15 +3,22 @@
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Spilling;
 use lanescope_mir::{Function, Inst, Reg};
-use lanescope_target::{Class, PhysReg, Target};
+use lanescope_target::{Class, PhysReg, SpillRecipe, Target};
 
-use super::X86;
+use super::{X86, tiles};
 
 impl Spilling for X86 {
-    /// Only the EVEX forms of mask and tile moves can address through APX's registers.
-    fn adjust_spill_code(&self, function: &mut Function, _: Class, _: Reg, code: &mut [Inst]) {
+    fn own_spill_recipe(&self, target: &Target, class: Class) -> Option<&'static SpillRecipe> {
+        (&target.class_names[class] == "tile").then(|| &*tiles::spilling::RECIPE)
+    }
+
+    fn adjust_spill_code(&self, function: &mut Function, class: Class, _: Reg, code: &mut Vec<Inst>) {
+        // Only the EVEX forms of mask and tile moves can address through APX's registers.
         if function.target.has_feature("egpr") {
             code.iter_mut().for_each(|inst| take_form(&function.target, inst, "_EVEX"));
+        }
+        if self.own_spill_recipe(&function.target, class).is_some() {
+            tiles::spilling::add_stride(function, code);
         }
     }
 
