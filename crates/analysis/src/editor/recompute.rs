@@ -93,8 +93,9 @@ impl LiveEditor<'_> {
         if lanes.any() && subranges.is_empty() && !main.is_empty() {
             subranges.push(SubRange { lanes, range: main.clone() });
         }
-        let changed = self.liveness.inherit_merges(self.function, piece, parent, owns);
-        self.shrink_lanes(piece, changed);
+        if self.liveness.inherit_merges(self.function, piece, parent, owns).any() {
+            self.shrink(piece);
+        }
     }
 
     /// Puts the values and the subranges in LLVM's order, which decides how the parts of a register are numbered.
