@@ -102,6 +102,11 @@ impl Options {
             }
             "renumber-slot-indexes" => pipeline.renumber_slots = flag.is_on()?,
             "rerun-peephole" => pipeline.rerun_peephole = flag.is_on()?,
+            // As in `llc`, only the first character counts.
+            "O" => match flag.text()?.get(..1) {
+                Some(level @ ("0" | "1" | "2" | "3")) => machine.flags.push(("O".to_owned(), level.to_owned())),
+                _ => return Err(format!("{flag} is no optimization level; llc has -O0, -O1, -O2 and -O3")),
+            },
             "regalloc" => pipeline.allocator = Some(flag.setting()?),
             name if name.ends_with("-regalloc") && name != "reserve-regs-for-regalloc" => {
                 pipeline.round_allocators.push((name.to_owned(), flag.setting()?))

@@ -105,3 +105,19 @@ fn one_function_that_is_refused_does_not_stop_the_others() {
     let checked = lanescope("check -mtriple=aarch64", &file);
     assert!(checked.status == Some(2) && checked.stdout.contains("1 of 2 functions could not be checked"));
 }
+
+#[test]
+fn only_llcs_optimization_levels_are_taken() {
+    for level in ["-O9", "-O4", "-Os", "-O=z"] {
+        assert_refused(level, FUNCTION, "is no optimization level");
+    }
+    assert_eq!(passes("-O=0", FUNCTION), passes("-O0", FUNCTION));
+}
+
+#[test]
+fn a_run_line_for_lanescope_counts_as_one_for_llc() {
+    let for_llc = with_run_line("-mtriple=aarch64 -run-pass=livevars");
+    assert_eq!(passes("", &for_llc.replace("llc", "lanescope")), ["livevars"]);
+    let in_a_folder = for_llc.replace("llc", "/src/lanescope/bin/llc");
+    assert_eq!(passes("", &in_a_folder), ["livevars"]);
+}

@@ -8,39 +8,11 @@
 
 pub(super) const UNCHANGED: &str = " omitted because no change";
 
-/// LLVM 22's name of a pass, then what other releases and the new pass manager call it.
+/// For passes that Lanescope lacks: LLVM 22's name, then what other releases and the new pass manager call it.
 const ALIASES: &[&[&str]] = &[
-    &["branch-folder", "BranchFolderPass", "Control Flow Optimizer"],
-    &["dead-mi-elimination", "DeadMachineInstructionElimPass", "Remove dead machine instructions"],
-    &["detect-dead-lanes", "DetectDeadLanesPass", "Detect Dead Lanes"],
     &["finalize-isel", "FinalizeISelPass", "expand-isel-pseudos"],
-    &["greedy", "RAGreedyPass", "Greedy Register Allocator"],
-    &["init-undef", "InitUndefPass", "riscv-init-undef"],
-    &["liveintervals", "Live Interval Analysis"],
-    &["livevars", "Live Variable Analysis"],
-    &["machine-cp", "MachineCopyPropagationPass", "Machine Copy Propagation Pass"],
-    &["machine-scheduler", "MachineSchedulerPass", "Machine Instruction Scheduler"],
-    &["peephole-opt", "PeepholeOptimizerPass", "Peephole Optimizations"],
-    &["phi-node-elimination", "PHIEliminationPass", "Eliminate PHI nodes for register allocation"],
-    &["postrapseudos", "ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"],
-    &["processimpdefs", "ProcessImplicitDefsPass", "Process Implicit Definitions"],
     &["prologepilog", "prolog-epilog", "PrologEpilogInserterPass"],
-    &["regallocbasic", "Basic Register Allocator"],
-    &["regallocfast", "RegAllocFastPass", "Fast Register Allocator"],
     &["regallocpbqp", "PBQP Register Allocator"],
-    &[
-        "register-coalescer",
-        "simple-register-coalescing",
-        "RegisterCoalescerPass",
-        "Register Coalescer",
-        "Simple Register Coalescing",
-    ],
-    &["rename-independent-subregs", "RenameIndependentSubregsPass", "Rename Disconnected Subregister Components"],
-    &["slotindexes", "Slot index numbering"],
-    &["stack-slot-coloring", "StackSlotColoringPass", "Stack Slot Coloring"],
-    &["twoaddressinstruction", "TwoAddressInstructionPass", "Two-Address instruction pass"],
-    &["unreachable-mbb-elimination", "UnreachableMachineBlockElimPass"],
-    &["virtregrewriter", "VirtRegRewriterPass", "Virtual Register Rewriter"],
 ];
 
 #[derive(Clone, Copy)]
@@ -66,7 +38,10 @@ impl<'a> Banner<'a> {
         // LLVM 14 gives every target's selector the name of AMDGPU's.
         let name = if name == "amdgpu-isel" && !title.contains("AMDGPU") { "isel" } else { name };
         let name = if name.is_empty() { title } else { name };
-        let pass = ALIASES.iter().find(|names| names.contains(&name)).map_or(name, |names| names[0]);
+        let pass = match lanescope_targets::all_passes().find(|pass| pass.is_called(name)) {
+            Some(ours) => ours.name,
+            None => ALIASES.iter().find(|names| names.contains(&name)).map_or(name, |names| names[0]),
+        };
         Some(Self { is_before: when == "Before", title, pass, function })
     }
 }

@@ -20,6 +20,7 @@ pub struct Command {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
+    /// Or `lanescope`, which takes its flags.
     Llc,
     Clang,
 }
@@ -33,7 +34,8 @@ impl Command {
     }
 
     fn find_in(text: &str) -> Option<Self> {
-        let mentions = ["llc", "clang"].map(|tool| memmem::find_iter(text.as_bytes(), tool).take(MAX_LINES));
+        let mentions =
+            ["llc", "lanescope", "clang"].map(|tool| memmem::find_iter(text.as_bytes(), tool).take(MAX_LINES));
         let mut starts: Vec<_> = mentions.into_iter().flatten().collect();
         starts.sort_unstable();
         let commands: Vec<_> = starts.into_iter().filter_map(|start| Self::at(text, start)).collect();
@@ -50,7 +52,9 @@ impl Command {
     fn at(text: &str, start: usize) -> Option<Self> {
         let before = &text[line_at(text, start).start..start];
         let is_removed = before.trim_start_matches(['>', ' ']).starts_with('-') && before.contains("RUN:");
-        if is_removed || before.ends_with(|last: char| last.is_alphanumeric()) {
+        // Elsewhere our name is more likely a folder's, and we have not made the text.
+        let is_only_named = text[start..].starts_with("lanescope") && !before.contains("RUN:");
+        if is_removed || is_only_named || before.ends_with(|last: char| last.is_alphanumeric()) {
             return None;
         }
         let text = &text[..text.floor_char_boundary(start + COMMAND_BYTES)];
@@ -71,7 +75,7 @@ impl Command {
         let mut words = shlex::split(command)
             .unwrap_or_else(|| command.split_whitespace().map(|word| word.replace(['\'', '"'], "")).collect());
         words.drain(..words.len().min(1));
-        let tool = if text[start..].starts_with("llc") { Tool::Llc } else { Tool::Clang };
+        let tool = if text[start..].starts_with("clang") { Tool::Clang } else { Tool::Llc };
         Some(Self { tool, words, is_run_line: before.contains("RUN:") && tool == Tool::Llc })
     }
 }
