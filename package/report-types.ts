@@ -84,6 +84,8 @@ export interface ReplayedStep {
   difference: Difference | undefined;
   /** Why it is not the same, if no line differs. */
   failure: string | undefined;
+  /** For a step that is not the same, what our pass is known to leave undone here. */
+  caveats: string[];
   /** The flags that the log does not show, and that had to be assumed. */
   assumed: string[];
   /** The known bug of LLVM's without which the step is not the same. */

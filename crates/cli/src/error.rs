@@ -1,9 +1,11 @@
 //! Why the command, or its work on one function, did not finish.
 
+use std::collections::HashSet;
+
 use crate::files::note;
 
 /// Each is ready to print.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Error {
     /// The input or the usage.
     Refused(String),
@@ -38,7 +40,7 @@ pub fn worst(statuses: impl IntoIterator<Item = u8>) -> u8 {
 #[derive(Default)]
 pub struct Errors {
     /// A mistake in the flags gives every function the same.
-    printed: Vec<Error>,
+    printed: HashSet<Error>,
     pub status: u8,
 }
 
@@ -51,7 +53,7 @@ impl Errors {
         };
         if !self.printed.contains(&error) {
             self.status = worst([self.status, error.print()]);
-            self.printed.push(error);
+            self.printed.insert(error);
         }
         None
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lanescope_driver::{Document, Input, Needs, Remark, RemarkKind, Request, Run};
-use lanescope_mir::{Diagnostic, Place, SourceMap};
+use lanescope_mir::{Place, SourceMap};
 use lanescope_pass::Failure;
 use lanescope_target::{Pack, catalog};
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -22,6 +22,8 @@ const MAX_THREADS: usize = 8;
 const STACK_BYTES: usize = 8 << 20;
 /// No pack is larger, even inflated.
 const MAX_PACK_BYTES: u64 = 64 << 20;
+/// Of one text or function. One mistake can set off thousands more.
+const MOST_ERRORS: usize = 20;
 
 pub fn start_threads(arguments: &Arguments) -> Result<(), Error> {
     let count = match arguments.options.flag("threads").map(|flag| flag.number()) {
@@ -156,7 +158,7 @@ impl Texts {
         let mut told = self.told.lock().expect("no thread panics while it prints");
         for remark in notes.iter().filter(|remark| told.insert(remark.message.clone())) {
             let place = remark.span.clone().map(|span| {
-                let location = Diagnostic::new(span, "").location(self.document.text_of(remark));
+                let location = self.document.lines_of(remark).locate(span.start);
                 format!("{}:{location}: ", self.names[usize::from(remark.is_in_after)])
             });
             note(&format!("{}: {}{}\n", remark.label(), place.unwrap_or_default(), remark.message));
@@ -199,16 +201,23 @@ impl Texts {
     }
 }
 
-/// Each error with its line, its column and an excerpt.
+/// The first errors, each with its line, its column and an excerpt.
 fn refusal(document: &Document, names: &[String], errors: &[Remark]) -> Error {
     let render = |error: &Remark| {
         let excerpt = error.span.clone().map(|span| {
-            let name = &names[usize::from(error.is_in_after)];
-            Snippet::source(document.text_of(error)).path(name).annotation(AnnotationKind::Primary.span(span))
+            let lines = document.lines_of(error);
+            let shown = lines.around(span.clone());
+            let marked = AnnotationKind::Primary.span(span.start - shown.start..span.end - shown.start);
+            let snippet = Snippet::source(&lines.text()[shown]).line_start(lines.locate(span.start).line);
+            snippet.path(&names[usize::from(error.is_in_after)]).annotation(marked)
         });
         Renderer::plain().render(&[Level::ERROR.primary_title(&error.message).elements(excerpt)])
     };
-    Error::Refused(errors.iter().map(render).collect::<Vec<_>>().join("\n\n"))
+    let mut rendered: Vec<_> = errors.iter().take(MOST_ERRORS).map(render).collect();
+    if errors.len() > MOST_ERRORS {
+        rendered.push(format!("note: these are the first {MOST_ERRORS} of {} errors", errors.len()));
+    }
+    Error::Refused(rendered.join("\n\n"))
 }
 
 fn read_pack(path: &str) -> Result<Arc<Pack>, Error> {

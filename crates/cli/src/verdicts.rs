@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use lanescope_driver::verdicts::{Finding, Verdict, Warning};
 use lanescope_driver::{Checked, Version};
-use lanescope_mir::{Diagnostic, InstId, Place};
+use lanescope_mir::{InstId, Lines, Place};
 use serde::Serialize;
 
 use crate::texts::Texts;
@@ -89,14 +89,14 @@ struct Quote {
 struct Side<'a> {
     version: &'a Version,
     name: &'a str,
-    text: &'a str,
+    lines: &'a Lines<'a>,
 }
 
 impl<'a> Side<'a> {
     fn new(texts: &'a Texts, version: &'a Version, is_after: bool) -> Self {
-        match &texts.document.request.after {
-            Some(text) if is_after => Self { version, name: &texts.names[1], text },
-            _ => Self { version, name: &texts.names[0], text: texts.document.text() },
+        match texts.document.second_input() {
+            Some(second) if is_after => Self { version, name: &texts.names[1], lines: &second.lines },
+            _ => Self { version, name: &texts.names[0], lines: &texts.document.input().lines },
         }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Side<'a> {
         let (function, id) = (self.version.function(), id?);
         let span =
             self.version.source_map.as_ref().map(|map| map.span(Place::Inst(id))).filter(|span| !span.is_empty());
-        let line = span.map(|span| Diagnostic::new(span, "").location(self.text).line);
+        let line = span.map(|span| self.lines.locate(span.start).line);
         let (block, text) = (function[function.block_of(id)].number, function.inst_text(id).to_string());
         Some(Quote { block, text, file: line.map(|_| self.name.to_owned()), line })
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lanescope_mir::{Diagnostic, InstId};
+use lanescope_mir::{Diagnostic, InstId, Lines};
 use lanescope_paste::{Note, NoteKind};
 use lanescope_target::Pack;
 use serde::Deserialize;
@@ -139,9 +139,12 @@ impl Document {
         self.first.borrow_owner()
     }
 
-    /// The text that a remark's span is in.
-    pub fn text_of(&self, remark: &Remark) -> &str {
-        if remark.is_in_after { self.request.after.as_deref().unwrap_or_default() } else { self.text() }
+    /// Of the text that a remark's span is in.
+    pub fn lines_of(&self, remark: &Remark) -> &Lines<'_> {
+        match self.second_input() {
+            Some(second) if remark.is_in_after => &second.lines,
+            _ => &self.input().lines,
+        }
     }
 
     pub fn input(&self) -> &Input<'_> {

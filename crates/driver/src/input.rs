@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use lanescope_machine::Machine;
-use lanescope_mir::{Diagnostic, Function, FunctionSource, MirFile, SourceMap};
+use lanescope_mir::{Diagnostic, Function, FunctionSource, Lines, MirFile, SourceMap};
 use lanescope_paste::{LogIndex, Note, Paste, Source};
 use lanescope_target::{Pack, TargetSpec, catalog};
 
@@ -22,6 +22,7 @@ use crate::log::reported;
 /// A text that has been split into functions. Each is parsed when asked for, by which time its pack must be at hand.
 pub struct Input<'text> {
     text: &'text str,
+    pub lines: Lines<'text>,
     source: Source<'text>,
     /// For a log, the function of its first dump.
     pub file: MirFile,
@@ -71,7 +72,19 @@ impl<'text> Input<'text> {
         let Paste { file, source, log, notes, .. } = paste;
         let target_flag = given.flag("march").or(given.flag("mtriple")).cloned();
         let (own_target, functions_by_name) = Default::default();
-        Self { text, source, file, options, notes, candidates, log, target_flag, own_target, functions_by_name }
+        Self {
+            text,
+            lines: Lines::new(text),
+            source,
+            file,
+            options,
+            notes,
+            candidates,
+            log,
+            target_flag,
+            own_target,
+            functions_by_name,
+        }
     }
 
     pub fn function_count(&self) -> usize {

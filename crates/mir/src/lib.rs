@@ -33,7 +33,7 @@ mod words;
 mod yaml;
 
 pub use block::{Block, BlockId, Successor};
-pub use diagnostic::{Diagnostic, Location};
+pub use diagnostic::{Diagnostic, Lines, Location};
 pub use frame::{Frame, FrameInfo, SavePoint, StackId, StackKind, StackObject, StackRef};
 pub use function::Function;
 pub use generic::{GenericType, IntPredicate, Shape};

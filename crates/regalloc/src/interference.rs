@@ -188,10 +188,13 @@ impl Allocator<'_, '_> {
         if collisions.is_empty() {
             collisions.extend(self.whole_claims(vreg, reg).filter_map(collision));
         }
+        let lanes: LaneMask = collisions.iter().map(|&(_, lanes)| lanes).collect();
+        // A class may have lanes that this register lacks, as `$r12` lacks a high byte.
+        let is_whole = self.machine.target.unit_lanes(reg).iter().all(|&(_, own)| lanes.covers(own));
         Interference {
             vreg: other,
             weight: self.weight(other),
-            lanes: collisions.iter().map(|&(_, lanes)| lanes).collect::<LaneMask>(),
+            lanes: if is_whole { LaneMask::ALL } else { lanes },
             during: collisions
                 .iter()
                 .map(|&(span, _)| span)

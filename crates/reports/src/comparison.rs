@@ -1,10 +1,13 @@
 //! Where two runs of one function part, such as the logs of two compilers, and what each step costs in both.
 
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
 use lanescope_check::common_subsequence;
-use lanescope_driver::{Run, Source, Version};
+use lanescope_driver::{Run, Source, Stage, Version};
 use serde::Serialize;
 
-use crate::costs::{Counts, Overhead};
+use crate::costs::{Counts, Overhead, recomputations, step_before_allocation};
 use crate::difference::{Difference, correspondence};
 
 #[derive(Clone, Debug, Serialize)]
@@ -56,6 +59,7 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
     // A pass that only one run has, and that has changed the code since the two were last alike.
     let mut suspect = None;
     let (mut has_common_step, mut is_allocated) = (false, false);
+    let (mut old_tally, mut new_tally) = (Tally::new(old), Tally::new(new));
     for (old_step, new_step) in aligned(old, new) {
         let sides = [(&*old, old_step), (&*new, new_step)];
         let [old_version, new_version] = sides.map(|(run, step)| run.version(step?).ok());
@@ -66,8 +70,8 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
             pass: stage.pass.clone(),
             old_step: old_name,
             new_step: new_name,
-            old: old_version.as_deref().map(counts),
-            new: new_version.as_deref().map(counts),
+            old: old_step.and_then(|step| old_tally.count(step)),
+            new: new_step.and_then(|step| new_tally.count(step)),
             differs: None,
         };
         if let (Some(old_version), Some(new_version)) = (&old_version, &new_version) {
@@ -122,12 +126,48 @@ fn changes_code(run: &Run, step: usize) -> bool {
     }
 }
 
-fn counts(version: &Version) -> Counts {
-    let function = version.function();
-    let frequencies = version.snapshot.control_flow.frequencies(function);
-    let mut counts = Counts::default();
-    for id in function.all_insts() {
-        Overhead::of(function, &function[id]).for_each(|kind| counts.add(kind, frequencies.of(function.block_of(id))));
+/// Counts the steps of one run, in their order.
+struct Tally<'a> {
+    run: &'a Run,
+    /// The steps from the first allocator to the last rewriter, and the code before them.
+    allocation: Option<(RangeInclusive<usize>, Rc<Version>)>,
+    /// Later passes change opcodes, so there the recomputations are taken to be those that the allocators left.
+    recomputed: Counts,
+    /// Most steps of a log change nothing.
+    latest: Option<(Rc<Version>, Counts)>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(run: &'a Run) -> Self {
+        let allocation = step_before_allocation(run).and_then(|before| {
+            Some((before + 1..=run.stages.iter().rposition(Stage::writes_registers)?, run.version(before).ok()?))
+        });
+        Self { run, allocation, recomputed: Counts::default(), latest: None }
     }
-    counts
+
+    fn count(&mut self, step: usize) -> Option<Counts> {
+        let version = self.run.version(step).ok()?;
+        if let Some((latest, counts)) = &self.latest
+            && Rc::ptr_eq(latest, &version)
+        {
+            return Some(*counts);
+        }
+        let function = version.function();
+        let frequencies = version.snapshot.control_flow.frequencies(function);
+        let frequency = |id| frequencies.of(function.block_of(id));
+        if let Some((steps, before)) = &self.allocation
+            && steps.contains(&step)
+        {
+            self.recomputed = Counts::default();
+            for id in recomputations(before.function(), function) {
+                self.recomputed.add(Overhead::Recomputation, frequency(id));
+            }
+        }
+        let mut counts = self.recomputed;
+        for id in function.all_insts() {
+            Overhead::of(function, &function[id]).for_each(|kind| counts.add(kind, frequency(id)));
+        }
+        self.latest = Some((version.clone(), counts));
+        Some(counts)
+    }
 }

@@ -1,6 +1,9 @@
 //! What spill code and copies cost, by how often their blocks run.
 
-use lanescope_mir::{Function, Inst, MemoryOperand};
+use lanescope_driver::{Run, Stage};
+use lanescope_mir::{Function, Inst, InstId, MemoryOperand};
+use lanescope_target::OpcodeFlags;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,4 +69,28 @@ impl Counts {
         } += 1;
         self.cost += kind.weight() * frequency;
     }
+}
+
+/// The step before the first allocator.
+pub(crate) fn step_before_allocation(run: &Run) -> Option<usize> {
+    run.stages.iter().position(Stage::is_allocator)?.checked_sub(1)
+}
+
+/// The instructions that can be recomputed, as far as a block has more of their opcode than it had before allocation.
+pub(crate) fn recomputations(before: &Function, after: &Function) -> Vec<InstId> {
+    let key = |function: &Function, id| (function[function.block_of(id)].number, function[id].opcode());
+    let mut had: FxHashMap<_, usize> = FxHashMap::default();
+    before.all_insts().for_each(|id| *had.entry(key(before, id)).or_default() += 1);
+    let is_added = |&id: &InstId| {
+        let inst = &after[id];
+        if !inst.has(OpcodeFlags::REMATERIALIZABLE)
+            || inst.is_implicit_def()
+            || Overhead::of(after, inst).next().is_some()
+        {
+            return false;
+        }
+        let left = had.entry(key(after, id)).or_default();
+        std::mem::replace(left, left.saturating_sub(1)) == 0
+    };
+    after.all_insts().filter(is_added).collect()
 }

@@ -3,10 +3,10 @@
 //! Opcodes, operands, register classes and successors count. Kill flags, debug instructions, live-in lists and what an
 //! instruction says about its source or its memory do not.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use lanescope_mir::{BlockId, Function, InstId, Operand, Reg, RegFlags, StackRef, SymbolKind, VReg};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 use serde::Serialize;
 
 /// The two lines that differ, in the order in which the functions were given.
@@ -29,6 +29,25 @@ pub fn real_insts(function: &Function, block: BlockId) -> impl Iterator<Item = I
 
 pub fn all_real_insts(function: &Function) -> Vec<InstId> {
     function.all_insts().filter(|&id| !function[id].is_debug()).collect()
+}
+
+/// What tells an instruction from the others, and stays the same when a scheduler moves it.
+pub fn key(function: &Function, id: InstId) -> u64 {
+    let mut hasher = FxHasher::default();
+    function[id].opcode().hash(&mut hasher);
+    for operand in &function[id].operands {
+        match operand.plain() {
+            Operand::Reg(operand) => match operand.reg {
+                Reg::Virt(vreg) => (&function[vreg].name, operand.sub).hash(&mut hasher),
+                other => other.hash(&mut hasher),
+            },
+            Operand::Imm(value) => value.hash(&mut hasher),
+            Operand::Symbol(symbol) => symbol.text.hash(&mut hasher),
+            Operand::Stack(object) => object.hash(&mut hasher),
+            _ => {}
+        }
+    }
+    hasher.finish()
 }
 
 /// For two functions that are alike, the register of the second that stands for each of the first.
@@ -54,10 +73,10 @@ pub fn correspondence(first: &Function, second: &Function) -> Result<FxHashMap<V
                 (None, None) => break,
                 (Some(own), Some(other)) if matcher.insts_match(own, other) => depth += 1,
                 (own, other) => {
-                    return Err(difference(
-                        depth,
-                        [own.map(|id| first.inst_text(id)), other.map(|id| second.inst_text(id))],
-                    ));
+                    let line = |function: &Function, id: Option<InstId>| {
+                        Some(id.map_or("the end of the block".to_owned(), |id| function.inst_text(id)))
+                    };
+                    return Err(difference(depth, [line(first, own), line(second, other)]));
                 }
             }
         }

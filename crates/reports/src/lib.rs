@@ -6,10 +6,11 @@ pub mod costs;
 mod difference;
 pub mod export;
 mod link;
+pub mod moves;
 pub mod replay;
 pub mod spills;
 pub mod survey;
 pub mod tuples;
 
-pub use difference::{Difference, correspondence};
+pub use difference::{Difference, all_real_insts, correspondence};
 pub use link::{Layout, Link, LinkError, digest};

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use lanescope_driver::{Document, Keep, Needs, Remark, Run};
-use lanescope_mir::Diagnostic;
 use lanescope_target::Pack;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -143,7 +142,7 @@ impl Survey<'_> {
         let Some(Remark { message, span, .. }) = remarks.into_iter().find(Remark::is_error) else {
             return run.ok_or("it cannot be opened".to_owned());
         };
-        let line = span.map(|span| format!("line {}: ", Diagnostic::new(span, "").location(self.document.text()).line));
+        let line = span.map(|span| format!("line {}: ", self.document.input().lines.locate(span.start).line));
         Err(line.unwrap_or_default() + &message)
     }
 

@@ -3,7 +3,7 @@
 use lanescope_driver::flags::{Effect, split};
 use lanescope_driver::{Document, Lineage, Remark, RemarkKind, Run, Source, Stage};
 use lanescope_machine::{Bug, BugInfo};
-use lanescope_mir::Diagnostic;
+use lanescope_mir::Lines;
 use lanescope_pass::Role;
 use lanescope_paste::NoteKind;
 use lanescope_target::{Pack, catalog};
@@ -87,7 +87,7 @@ pub(crate) fn idle_flags(words: &[String]) -> impl Iterator<Item = String> {
 fn sorted_out(document: &Document, remarks: Vec<Remark>) -> (Vec<Problem>, Vec<Note>) {
     let (mut problems, mut notes) = (Vec::new(), Vec::new());
     for remark in remarks.into_iter().take(MOST_LISTED) {
-        let (place, is_error) = (Place::of(&remark, document.text_of(&remark)), remark.is_error());
+        let (place, is_error) = (Place::of(&remark, document.lines_of(&remark)), remark.is_error());
         match remark.kind {
             RemarkKind::Note(kind) if kind != NoteKind::Warning => {
                 notes.push(Note { kind: remark.label().to_owned(), message: remark.message, place });
@@ -108,10 +108,10 @@ fn sorted_out(document: &Document, remarks: Vec<Remark>) -> (Vec<Problem>, Vec<N
 
 impl Place {
     /// This is where byte offsets become the UTF-16 offsets that an editor counts.
-    fn of(remark: &Remark, text: &str) -> Option<Self> {
+    fn of(remark: &Remark, lines: &Lines) -> Option<Self> {
         let utf16_length = |text: &str| if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
         let span = remark.span.clone()?;
-        let location = Diagnostic::new(span.clone(), "").location(text);
+        let (text, location) = (lines.text(), lines.locate(span.start));
         let from = utf16_length(&text[..span.start]);
         let to = from + utf16_length(&text[span]);
         Some(Self { from, to, line: location.line, column: location.column, is_in_after: remark.is_in_after })

@@ -6,7 +6,7 @@ import { replayOf, type Step } from "../../state/steps";
 export function ReplayNotice({ step }: { step: Step }) {
   const replayed = replayOf(usePage().exploration?.run, step.index);
   if (!replayed) return null;
-  const { difference, failure, bug, assumed } = replayed;
+  const { difference, failure, caveats, bug, assumed } = replayed;
   if (!difference && !failure && !bug && assumed.length === 0) return null;
   return (
     <section className="notice" aria-label="Replay">
@@ -17,6 +17,7 @@ export function ReplayNotice({ step }: { step: Step }) {
         </>
       )}
       {failure && `Lanescope's pass could not replay this step: ${failure}. `}
+      {caveats[0] && `${caveats[0]} `}
       {bug && (
         <>
           <b>This is a known bug of LLVM's.</b> The step is the same only with <code>-replay-bug={bug.name}</code>.{" "}

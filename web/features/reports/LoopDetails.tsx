@@ -73,7 +73,8 @@ function Pressure({ pressure }: { pressure: ClassPressure }) {
         . {raisedBy && `${raisedBy} raised it past that. `}
         {call && (
           <span title={call.text}>
-            {call.live} are live across a call{call.source && ` at ${call.source}`} that preserves {call.preserved}.
+            {call.live} {call.live === 1 ? "is" : "are"} live across a call{call.source && ` at ${call.source}`} that
+            preserves {call.preserved}.
           </span>
         )}
       </p>

@@ -53,7 +53,9 @@ function Functions({ exploration: { job, functionName } }: { exploration: Explor
 function Steps({ compared: { steps, firstDifference, lines, endsAlike } }: { compared: ComparedFunction }) {
   const { show } = usePage();
   const figures = (counts: Counts | undefined) =>
-    counts ? `${counts.stores} / ${counts.reloads} / ${counts.copies} (${costText(counts.cost)})` : "no such step";
+    counts
+      ? `${counts.stores} / ${counts.reloads} / ${counts.copies} / ${counts.recomputations} (${costText(counts.cost)})`
+      : "no such step";
   const latest = { old: "", new: "" };
   const changing = steps.filter((step) => {
     const now = { old: step.old ? figures(step.old) : latest.old, new: step.new ? figures(step.new) : latest.new };
@@ -72,7 +74,7 @@ function Steps({ compared: { steps, firstDifference, lines, endsAlike } }: { com
         </p>
       )}
       <table>
-        <caption>Stores / reloads / copies (cost), at the steps that change them</caption>
+        <caption>Stores / reloads / copies / recomputations (cost), at the steps that change them</caption>
         <thead>
           <tr>
             <th scope="col">Step</th>

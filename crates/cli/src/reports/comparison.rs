@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use lanescope_pass::words::counted;
 use lanescope_reports::Difference;
 use lanescope_reports::comparison::ComparedFunction;
 use lanescope_reports::costs::Counts;
@@ -16,7 +17,11 @@ pub fn text(report: &ComparisonReport) -> String {
             _ = writeln!(text, "Only in the {side} run: {}", names.join(", "));
         }
     }
-    text + &format!("{} of the {} functions that were compared differ.\n", parted.len(), report.functions.len())
+    text + &format!(
+        "The runs part in {} of {}.\n",
+        parted.len(),
+        counted(report.functions.len(), "function", "functions")
+    )
 }
 
 fn write_function(function: &ComparedFunction, text: &mut String) {
@@ -28,19 +33,19 @@ fn write_function(function: &ComparedFunction, text: &mut String) {
     let ending = if *ends_alike { ", and ends alike" } else { "" };
     _ = writeln!(text, "{name}: first differs after {pass}{ending}; cost {:.1} -> {:.1}", old.cost, new.cost);
     _ = writeln!(text, "    old {block}: {first}\n    new {block}: {second}");
-    _ = writeln!(text, "    {:<32} {:<28} new", "stores/reloads/copies (cost)", "old");
+    _ = writeln!(text, "    {:<36} {:<28} new", "stores/reloads/copies/remats (cost)", "old");
     let mut latest = (None, None);
     for step in &function.steps {
         let now = (step.old.or(latest.0), step.new.or(latest.1));
         if std::mem::replace(&mut latest, now) != now {
-            _ = writeln!(text, "    {:<32} {:<28} {}", step.pass, figures(step.old), figures(step.new));
+            _ = writeln!(text, "    {:<36} {:<28} {}", step.pass, figures(step.old), figures(step.new));
         }
     }
     text.push('\n');
 }
 
 fn figures(counts: Option<Counts>) -> String {
-    counts.map_or("-".to_owned(), |Counts { stores, reloads, copies, cost, .. }| {
-        format!("{stores}/{reloads}/{copies} ({cost:.1})")
+    counts.map_or("-".to_owned(), |Counts { stores, reloads, copies, recomputations, cost }| {
+        format!("{stores}/{reloads}/{copies}/{recomputations} ({cost:.1})")
     })
 }

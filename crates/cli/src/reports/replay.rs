@@ -26,5 +26,8 @@ fn outcome(step: &ReplayedStep) -> String {
     if !step.assumed.is_empty() {
         words += &format!(" (assuming {})", step.assumed.join(" "));
     }
+    if let Some(caveat) = step.caveats.first() {
+        words += &format!(". {caveat}");
+    }
     words
 }

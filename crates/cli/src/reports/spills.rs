@@ -90,7 +90,7 @@ fn write_pressure(pressure: &ClassPressure, text: &mut String) {
         _ => {}
     }
     if let Some(call) = call {
-        let (live, preserved, place) = (call.live, call.preserved, in_brackets(&call.source));
-        _ = writeln!(text, "      {live} are live across a call that preserves {preserved}{place}: {}", call.text);
+        let (live, preserved, place) = (counted(call.live, "is", "are"), call.preserved, in_brackets(&call.source));
+        _ = writeln!(text, "      {live} live across a call that preserves {preserved}{place}: {}", call.text);
     }
 }

@@ -49,3 +49,9 @@ fn a_register_list_reads_the_same_in_any_layout() {
     assert_eq!(printed, output(flags, &with(loose)));
     assert_refused(flags, &with(&plain.replacen("gpr32", "gpr33", 1)), "<stdin>:5:21");
 }
+
+#[test]
+fn of_thousands_of_errors_the_first_are_shown() {
+    let refusal = lanescope("", &"--- a/x.c\n+++ b/x.c\n@@ -1 +1 @@\n+x\n".repeat(3000)).stderr;
+    assert!(refusal.contains(":77:4") && refusal.ends_with("the first 20 of 3000 errors\n"), "{refusal}");
+}

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::{Finished, LANESCOPE, lanescope, run};
+use crate::support::{Finished, LANESCOPE, lanescope, repository, run};
 
 const PROGRAM: &str = "extern void tick(long);
 long idle(long n) { return n; }
@@ -95,4 +95,49 @@ fn compare_names_the_pass_at_which_two_logs_part() {
         assert_eq!(finished.status, Some(1), "{flag}");
         assert_eq!(json(finished)["functions"][0]["firstDifference"], pass);
     }
+}
+
+#[test]
+fn variables_are_named_where_llvm_refers_to_instructions() {
+    let ir =
+        run("clang-22", "--target=x86_64-linux-gnu -O2 -g -S -emit-llvm -x c - -o -".split(' '), PROGRAM).success();
+    for flag in ["-print-after-all", "-stop-before=detect-dead-lanes"] {
+        let Finished { stdout, stderr, .. } = run("llc-22", [flag], &ir.stdout).success();
+        let text = if stderr.is_empty() { stdout } else { stderr };
+        let report = lanescope("spills --function sum", &text).success().stdout;
+        assert!(report.contains(" (c), ") && report.contains(" holds `"), "{report}");
+    }
+}
+
+#[test]
+fn compare_has_the_costs_that_spills_has() {
+    let logs = ["splat-19", "splat-22"].map(|name| repository().join(format!("web/examples/logs/{name}.log")));
+    let [old, new] = logs.each_ref().map(|log| log.to_str().unwrap());
+    let compared = json(run(LANESCOPE, ["compare", "--json", old, new], ""));
+    assert_eq!(compared["functions"][0]["new"]["recomputations"], 1);
+    for (side, log) in [("old", old), ("new", new)] {
+        let spills = json(run(LANESCOPE, ["spills", "--json", log], ""));
+        assert_eq!(compared["functions"][0][side]["cost"], spills["functions"][0]["cost"]);
+    }
+}
+
+/// Its allocator gets hints that no dump shows, and its own scheduler leaves many erased slots.
+#[test]
+fn replay_goes_around_amdgpus_scheduler() {
+    let program = "typedef float wide __attribute__((ext_vector_type(8)));
+        wide scale(wide x, wide y) {
+          for (int i = 0; i < 8; i++) x[i] = __builtin_isfpclass(x[i], 3) ? y[i] : x[i] / y[7 - i] + 3.5f;
+          return x;
+        }
+        void fill(unsigned *out) {
+          for (unsigned i = 0, state = 1; i < 1024; i++) { state = state * 1664525 + 1013904223; out[i] = state >> 15 ^ state; }
+        }";
+    let flags = "--target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -S -emit-llvm -x c - -o -";
+    let ir = run("clang-22", flags.split(' '), program).success().stdout;
+    let log = run("llc-22", ["-print-after-all", "-stop-after=virtregrewriter,2"], ir).success().stderr;
+    let lines = lanescope("replay", &log).success().stdout;
+    let allocations: Vec<_> = lines.lines().filter(|line| line.contains(": greedy")).collect();
+    assert!(allocations.len() == 6 && allocations.iter().all(|line| line.ends_with(": same")), "{lines}");
+    let schedule = lines.lines().find(|line| line.starts_with("scale: machine-scheduler: differs")).unwrap();
+    assert!(schedule.ends_with("so the code keeps its order."), "{schedule}");
 }

@@ -7,17 +7,18 @@ mod checking;
 mod lineage;
 mod opening;
 mod stage;
+mod unprinted;
 mod version;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lanescope_mir::IrSection;
+use lanescope_mir::{IrSection, VRegName};
 use lanescope_pass::{Failure, Listen, Role, Snapshot, Step};
 use lanescope_target::Pack;
-use lanescope_targets::{PassPoint, Plan};
+use lanescope_targets::{PassPoint, PipelineOptions, Plan};
 use serde::Deserialize;
 
 pub use checking::Checked;
@@ -43,6 +44,7 @@ pub struct Run {
     scan: Option<Arc<Scan>>,
     /// The dumps of a log are parsed when they are needed, and soon forgotten.
     parsed: RefCell<Recent<usize, Rc<Version>>>,
+    hints: OnceCell<Vec<(VRegName, unprinted::Hint)>>,
 }
 
 /// What the consumer of a run will ask for. The rest is not made, or not kept.
@@ -225,13 +227,25 @@ impl Run {
         if !self.can_show(step) {
             return Err(RunError::NotRun(step));
         }
-        let (pass, before, count) = match (&self.stages[step].source, &self.stages[step].replayed, decisions) {
-            (&Source::Pass(pass), _, Some(count)) => (pass, self.version(step - 1)?, count),
-            (_, Some((pass, before)), Some(count)) => (*pass, before.clone(), count),
-            _ => return self.version(step),
+        let (Some(count), Some((pass, before))) = (decisions, self.pass_and_input(step)) else {
+            return self.version(step);
         };
         let record = self.run_pass(pass, before, Listen::UpTo(count));
         if record.failure.is_some() { Err(RunError::Failed(step)) } else { Ok(record.version) }
+    }
+
+    /// Our pass that made or replayed the step, and the version that it started from.
+    pub fn pass_and_input(&self, step: usize) -> Option<(Step, Rc<Version>)> {
+        match self.stages[step].source {
+            Source::Pass(pass) => Some((pass, self.version(step - 1).ok()?)),
+            _ => self.stages[step].replayed.clone(),
+        }
+    }
+
+    /// What our pipeline warns of when it runs `pass` on `input`.
+    pub fn caveat_of(&self, pass: Step, input: &Version) -> Option<&'static str> {
+        let options = PipelineOptions { run_passes: vec![pass.pass.name.to_owned()], ..PipelineOptions::default() };
+        Plan::new(input.function().clone(), &input.machine, &options).ok()?.steps.iter().find_map(|step| step.caveat)
     }
 
     /// The steps that are checked together with this one. MIR cannot hold an allocator's assignments, so an allocator
@@ -263,7 +277,8 @@ impl Run {
         let scan = self.scan.as_ref().expect("a dump is from a text");
         let reading = scan.borrow_dependent().open_dump(dump, &self.pack, &self.options).map_err(|diagnostics| {
             let first = &diagnostics[0];
-            RunError::Unreadable(format!("line {}: {}", first.location(scan.borrow_owner()).line, first.message))
+            let line = scan.borrow_dependent().lines.locate(first.span.start).line;
+            RunError::Unreadable(format!("line {}: {}", line, first.message))
         })?;
         Ok(self.parsed.borrow_mut().keep(dump, Version::read(reading, lineage).into(), DUMPS_KEPT))
     }

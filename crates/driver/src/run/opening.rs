@@ -47,8 +47,8 @@ impl Run {
     }
 
     fn empty(options: Options, pack: Arc<Pack>, needs: Needs) -> Self {
-        let (stages, parsed) = Default::default();
-        Self { stages, options, pack, needs, steps_run: 0, scan: None, parsed }
+        let (stages, parsed, hints) = Default::default();
+        Self { stages, options, pack, needs, steps_run: 0, scan: None, parsed, hints }
     }
 
     fn list_input(&mut self, input: Version, caveat: Option<&'static str>) {

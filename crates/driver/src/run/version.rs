@@ -45,15 +45,6 @@ impl Version {
         Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported, guesses }
     }
 
-    /// For a version from a dump, the function with what `llc` knew of its registers: their order, which breaks ties,
-    /// and their hints.
-    pub fn as_llc_had_it(&self) -> Function {
-        let mut function = self.function().clone();
-        function.order_vregs_by_number();
-        self.machine.hooks.restore_hints(&mut function);
-        function
-    }
-
     pub fn function(&self) -> &Function {
         &self.snapshot.function
     }

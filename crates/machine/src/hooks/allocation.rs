@@ -18,8 +18,13 @@ pub trait Allocation {
     /// Adds to or reorders the registers that the copies of `vreg` suggest: LLVM's `getRegAllocationHints`.
     fn adjust_hints(&self, _function: &Function, _vreg: VReg, _hints: &mut Hints) {}
 
-    /// Gives a function from a dump the preferred registers that `llc`'s earlier passes would have set.
-    fn restore_hints(&self, _function: &mut Function) {}
+    /// The preferred registers that `llc`'s passes set on this code while it is in SSA form. No dump shows them.
+    fn hints_set_in_ssa(&self, _function: &Function) -> Vec<(VReg, Reg)> {
+        Vec::new()
+    }
+
+    /// Gives a function from a dump the registers that instruction selection has set aside, and that no code names yet.
+    fn restore_reservations(&self, _function: &mut Function) {}
 
     /// Whether no store can follow this terminator, so that its result cannot be spilled.
     fn is_unspillable_terminator(&self, _target: &Target, _inst: &Inst) -> bool {

@@ -77,7 +77,7 @@ impl Invocation {
         }
         let is_in_llc = |stage: &&Stage| stage.our_pass.is_none_or(|pass| pass.in_llc);
         let is_for_llc = flags.iter().all(Flag::is_in_llc) && stages.iter().all(is_in_llc);
-        let function = if run.stages[last].is_dump() { before.as_llc_had_it() } else { before.function().clone() };
+        let function = if run.stages[last].is_dump() { run.as_llc_had_it(&before) } else { before.function().clone() };
         Ok(Self { input: print(run, &function), before, flags, is_for_llc, caveat: None })
     }
 

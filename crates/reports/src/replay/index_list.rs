@@ -3,13 +3,12 @@
 //! An entry is never removed: an instruction that is erased or moved leaves its own behind, and a new or moved one gets
 //! a new entry. Numbers only rise. Where a new entry finds no room, those after it are pushed up to lie 8 apart.
 
-use std::hash::{Hash, Hasher};
-
-use lanescope_mir::{BlockId, Function, InstId, Operand, Reg};
+use lanescope_mir::{BlockId, Function};
 use lanescope_target::Opcode;
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
 
 use super::slots::{Numbering, SPACING, points};
+use crate::difference::key;
 
 pub struct IndexList(Vec<(u32, Holder)>);
 
@@ -20,25 +19,6 @@ enum Holder {
     Block(u32),
     /// With its [`key`].
     Inst(Opcode, u64),
-}
-
-/// What tells an instruction from the others, and stays the same when a scheduler moves it.
-pub fn key(function: &Function, id: InstId) -> u64 {
-    let mut hasher = FxHasher::default();
-    function[id].opcode().hash(&mut hasher);
-    for operand in &function[id].operands {
-        match operand.plain() {
-            Operand::Reg(operand) => match operand.reg {
-                Reg::Virt(vreg) => (&function[vreg].name, operand.sub).hash(&mut hasher),
-                other => other.hash(&mut hasher),
-            },
-            Operand::Imm(value) => value.hash(&mut hasher),
-            Operand::Symbol(symbol) => symbol.text.hash(&mut hasher),
-            Operand::Stack(object) => object.hash(&mut hasher),
-            _ => {}
-        }
-    }
-    hasher.finish()
 }
 
 fn holders(function: &Function) -> impl Iterator<Item = Holder> {

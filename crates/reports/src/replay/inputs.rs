@@ -13,9 +13,9 @@ use lanescope_mir::{Function, InstId, Position};
 use lanescope_pass::Snapshot;
 use rustc_hash::FxHashMap;
 
-use super::index_list::{IndexList, key};
+use super::index_list::IndexList;
 use super::slots::Numbering;
-use crate::difference::{all_real_insts, correspondence, real_insts};
+use crate::difference::{all_real_insts, correspondence, key, real_insts};
 
 #[derive(Default)]
 pub struct History {
@@ -33,7 +33,8 @@ impl History {
         {
             self.indexes = Some((step, IndexList::new(dump.function(), &ours)));
         }
-        self.ours = result;
+        // After a step that was not the same, an earlier result may still do: the step may only have moved instructions.
+        self.ours = result.or(self.ours.take());
     }
 
     /// The likeliest first. Fails if no pass can run on the dump before the group.
@@ -59,7 +60,7 @@ impl History {
             self.indexes = numberings.last().map(|packed| (first - 1, IndexList::new(dump.function(), packed)));
         }
 
-        let read = dump.as_llc_had_it();
+        let read = run.as_llc_had_it(&dump);
         let knows_kills = knows_kills(run, first);
         let fresh = |function: &Function, numbering: Option<&Numbering>, lineage| {
             let mut snapshot = Snapshot::new(function.clone());

@@ -35,6 +35,8 @@ pub struct ReplayedStep {
     pub difference: Option<Difference>,
     /// Why it is not the same, if no line differs.
     pub failure: Option<String>,
+    /// For a step that is not the same, what our pass is known to leave undone here.
+    pub caveats: Vec<String>,
     /// The flags that the log does not show, and without which the step is not the same.
     pub assumed: Vec<String>,
     /// Set if it is the same only with a known bug of LLVM's.
@@ -150,6 +152,7 @@ impl Replayer {
             is_same: false,
             difference: None,
             failure: None,
+            caveats: Vec::new(),
             assumed: Vec::new(),
             bug: None,
         };
@@ -202,6 +205,10 @@ impl Replayer {
             None => outcome.is_same = true,
             Some(Ok(difference)) => outcome.difference = Some(difference),
             Some(Err(failure)) => outcome.failure = Some(failure),
+        }
+        if !outcome.is_same {
+            outcome.caveats.extend(run.caveat_of(passes[0].1, &inputs[0]).map(str::to_owned));
+            outcome.caveats.extend(best.records.iter().flat_map(|(_, record)| record.warnings.iter().cloned()));
         }
         let result = if outcome.is_same { best.records.last() } else { None };
         self.history.go_on_from(run, last, result.map(|(_, record)| record.version.clone()));

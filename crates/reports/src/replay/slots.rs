@@ -7,6 +7,8 @@ use lanescope_mir::{BlockId, Function, InstId};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashMap;
 
+use crate::difference::key;
+
 pub const SPACING: u32 = 16;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -119,14 +121,16 @@ fn survivors(before: &Function, after: &Version) -> Option<Vec<Survivor>> {
     let index_of: FxHashMap<_, _> = points(before).zip(0_usize..).collect();
     let earlier: FxHashMap<_, _> =
         pair_instructions(before, after).insts.into_iter().map(|(old, new)| (new, old)).collect();
+    // The allocator makes copies and recomputations that look like those that were there, but for their registers.
+    let is_surely_kept = |old: InstId, new: InstId| {
+        !(after[new].is_copy() || after[new].has(OpcodeFlags::REMATERIALIZABLE)) || key(before, old) == key(after, new)
+    };
     let (mut survivors, mut added, mut room) = (Vec::<Survivor>::new(), 0, 0);
     for ((block, inst), pair) in points(after).skip(1).zip(numbers.windows(2)) {
         room += ((pair[1] - pair[0]) / (SPACING / 2)).saturating_sub(1);
         let block = before.blocks()[after.block_position(block)];
         let point = match inst {
-            // The allocator makes copies and recomputations that look just like those that were there.
-            Some(id) if after[id].is_copy() || after[id].has(OpcodeFlags::REMATERIALIZABLE) => None,
-            Some(id) => earlier.get(&id).map(|&old| (block, Some(old))),
+            Some(id) => earlier.get(&id).filter(|&&old| is_surely_kept(old, id)).map(|&old| (block, Some(old))),
             None => Some((block, None)),
         };
         let latest = survivors.last().map_or(0, |survivor| survivor.index);
@@ -160,6 +164,8 @@ struct Guess {
 fn likeliest_places(survivors: &[Survivor], estimates: &[u32]) -> Option<Vec<u32>> {
     const BEAM: usize = 12;
     const PER_ENTRY_OFF_THE_ESTIMATE: u32 = 5;
+    /// An estimate that is wrong at all may be far off, since a scheduler can move an instruction many times.
+    const FAR_OFF: u32 = 2;
     const PER_ENTRY_ADDED_AND_ERASED: u32 = 3;
     const PUSH_WITHOUT_INSERTION: u32 = 12;
 
@@ -173,7 +179,7 @@ fn likeliest_places(survivors: &[Survivor], estimates: &[u32]) -> Option<Vec<u32
             let steps = (estimate.saturating_sub(2)..=estimate + 2).chain([least, room + 1, unpushed]);
             for step in steps.filter(|step| (least..=unpushed).contains(step)) {
                 let is_pushed = (guess.place + step) * SPACING < number;
-                let mut cost = guess.cost + PER_ENTRY_OFF_THE_ESTIMATE * step.abs_diff(estimate);
+                let mut cost = guess.cost + PER_ENTRY_OFF_THE_ESTIMATE * step.abs_diff(estimate).min(FAR_OFF);
                 if is_pushed {
                     cost += PER_ENTRY_ADDED_AND_ERASED * step.abs_diff(room + 1);
                     if !guess.is_pushed && added == 0 {

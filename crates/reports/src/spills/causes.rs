@@ -1,12 +1,14 @@
 //! The decisions that led to one reload, store or copy.
 
-use lanescope_driver::{Moment, Record, Run};
+use lanescope_driver::{Moment, Record, Run, Version};
 use lanescope_mir::{Function, InstId, Reg, VReg};
 use lanescope_pass::Decision;
 use serde::Serialize;
 
-use crate::costs::Overhead;
+use super::debug_info::DebugInfo;
+use crate::costs::{Overhead, step_before_allocation};
 use crate::difference::{all_real_insts, correspondence};
+use crate::moves::pair_with_moves;
 
 /// A longer chain is given by its end.
 const MOST_CAUSES: usize = 6;
@@ -40,7 +42,7 @@ fn in_our_code(run: &Run, (step, id): (usize, InstId), goal: usize) -> Option<In
     let id = if step == goal {
         id
     } else {
-        let pairing = lanescope_check::pair_instructions(dump.function(), shown.function());
+        let pairing = pair_with_moves(dump.function(), shown.function());
         pairing.insts.iter().find(|&&(_, later)| later == id)?.0
     };
     correspondence(dump.function(), ours.function()).ok()?;
@@ -83,10 +85,23 @@ fn causes_in(run: &Run, step: usize, id: InstId) -> Option<Vec<Cause>> {
     let mut chain = ancestry(decisions, maker);
     chain.drain(..chain.len().saturating_sub(MOST_CAUSES));
     let mut found: Vec<_> = chain.into_iter().map(cause).collect();
+    if let Some(vreg) = subject(&decisions[maker])
+        && let Some(origin) = variable_of(run, version, vreg)
+    {
+        found[0].sentence.insert_str(0, &origin);
+    }
     if kind == Some(Overhead::Copy) {
         found.extend(assignments());
     }
     Some(found)
+}
+
+/// A sentence on the variable that a register of the allocator's is a piece of, if there is debug information.
+fn variable_of(run: &Run, allocated: &Version, vreg: VReg) -> Option<String> {
+    let (function, origin) = (allocated.function(), allocated.snapshot.allocation.origin(vreg));
+    let input = run.version(step_before_allocation(run)?).ok()?;
+    let name = DebugInfo::new(run, &input).variables().remove(&function[origin].name)?;
+    Some(format!("{} holds `{name}`. ", function.reg_text(origin)))
 }
 
 fn subject(decision: &Decision) -> Option<VReg> {

@@ -12,12 +12,10 @@ use std::rc::Rc;
 
 use lanescope_analysis::LoopId;
 use lanescope_driver::{Lineage, Run, Stage, Version};
-use lanescope_mir::{Function, InstId};
-use lanescope_target::OpcodeFlags;
-use rustc_hash::FxHashMap;
+use lanescope_mir::InstId;
 use serde::Serialize;
 
-use crate::costs::{Counts, Overhead};
+use crate::costs::{Counts, Overhead, recomputations, step_before_allocation};
 pub use causes::{Cause, causes};
 use debug_info::DebugInfo;
 pub use pressure::{ClassPressure, IdleValue, PassPressure};
@@ -89,11 +87,6 @@ fn final_step(run: &mut Run) -> Result<(usize, Rc<Version>), String> {
     Ok((step, version))
 }
 
-/// The step before the first allocator.
-fn step_before_allocation(run: &Run) -> Option<usize> {
-    run.stages.iter().position(Stage::is_allocator)?.checked_sub(1)
-}
-
 impl FunctionSpills {
     /// The run must keep its versions.
     pub fn count(run: &mut Run) -> Result<Self, String> {
@@ -161,23 +154,4 @@ impl FunctionSpills {
             site.causes = causes(run, step, Lineage::of(site.instruction).1);
         }
     }
-}
-
-/// The instructions that can be recomputed, as far as a block has more of their opcode than it had before allocation.
-fn recomputations(before: &Function, after: &Function) -> Vec<InstId> {
-    let key = |function: &Function, id| (function[function.block_of(id)].number, function[id].opcode());
-    let mut had: FxHashMap<_, usize> = FxHashMap::default();
-    before.all_insts().for_each(|id| *had.entry(key(before, id)).or_default() += 1);
-    let is_added = |&id: &InstId| {
-        let inst = &after[id];
-        if !inst.has(OpcodeFlags::REMATERIALIZABLE)
-            || inst.is_implicit_def()
-            || Overhead::of(after, inst).next().is_some()
-        {
-            return false;
-        }
-        let left = had.entry(key(after, id)).or_default();
-        std::mem::replace(left, left.saturating_sub(1)) == 0
-    };
-    after.all_insts().filter(is_added).collect()
 }

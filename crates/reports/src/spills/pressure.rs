@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
+use lanescope_check::pair_instructions;
 use lanescope_driver::{Run, Version};
-use lanescope_mir::{BlockId, InstId, Reg, RegMask, VReg};
+use lanescope_mir::{BlockId, Function, InstId, Reg, RegMask, VReg};
 use lanescope_pass::Form;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::LoopSpills;
@@ -69,7 +71,8 @@ struct Profile {
 /// `step` is the one before the first allocator.
 pub fn explain(run: &Run, step: usize, loops: &mut [LoopSpills]) {
     let Some(profile) = Profile::of(run, step) else { return };
-    let debug_info = DebugInfo::new(run, &profile.version);
+    let version = profile.version.clone();
+    let debug_info = DebugInfo::new(run, &version);
     let variables = debug_info.variables();
     let function = profile.version.function();
     for each in &mut *loops {
@@ -80,30 +83,34 @@ pub fn explain(run: &Run, step: usize, loops: &mut [LoopSpills]) {
             let describe = |vreg| IdleValue {
                 register: function.reg_text(vreg),
                 class: function.kind_text(vreg).to_owned(),
-                variable: variables.get(&vreg).cloned(),
+                variable: variables.get(&function[vreg].name).cloned(),
             };
             each.idle_values = profile.idle_values(&blocks).map(describe).collect();
         }
     }
-    trace_back(run, step, loops);
+    trace_back(run, step, profile, loops);
 }
 
 /// Goes back through the steps for as long as some peak is too high.
-fn trace_back(run: &Run, last: usize, loops: &mut [LoopSpills]) {
+fn trace_back(run: &Run, last: usize, mut profile: Profile, loops: &mut [LoopSpills]) {
     let mut open: Vec<_> =
         loops.iter_mut().flat_map(|each| std::iter::repeat(each.header).zip(&mut each.pressure)).collect();
     open.retain(|(_, pressure)| pressure.peak > pressure.available);
     for (_, pressure) in &mut open {
         pressure.by_pass.push(PassPressure { step: run.stages[last].name.clone(), peak: pressure.peak });
     }
-    let mut profile: Option<Profile> = None;
     for step in (0..last).rev() {
         if open.is_empty() {
             return;
         }
-        let is_known = |known: &Profile| run.version(step).is_ok_and(|version| Rc::ptr_eq(&version, &known.version));
-        profile = profile.filter(is_known).or_else(|| Profile::of(run, step));
-        let Some(profile) = &profile else { return };
+        if !run.version(step).is_ok_and(|version| Rc::ptr_eq(&version, &profile.version)) {
+            let Some(earlier) = Profile::of(run, step) else { return };
+            if let Some(numbers) = earlier_numbers(earlier.version.function(), profile.version.function()) {
+                open.retain(|(header, _)| header.is_none_or(|number| numbers.contains_key(&number)));
+                open.iter_mut().for_each(|(header, _)| *header = header.map(|number| numbers[&number]));
+            }
+            profile = earlier;
+        }
         open.retain_mut(|(header, pressure)| {
             let Some(blocks) = profile.blocks(*header) else { return false };
             let Some(bank) = (0..profile.levels.len()).find(|&bank| profile.class_name(bank) == pressure.class) else {
@@ -121,6 +128,16 @@ fn trace_back(run: &Run, last: usize, loops: &mut [LoopSpills]) {
             peak > pressure.available
         });
     }
+}
+
+/// The number that each block had before a step. Nothing if the step has not numbered the blocks anew.
+fn earlier_numbers(before: &Function, after: &Function) -> Option<FxHashMap<u32, u32>> {
+    let mut later = after.blocks().iter().map(|&block| after[block].number);
+    if before.blocks().iter().all(|&block| later.any(|number| number == before[block].number)) {
+        return None;
+    }
+    let pairs = pair_instructions(before, after).blocks;
+    Some(pairs.into_iter().map(|(old, new)| (after[new].number, before[old].number)).collect())
 }
 
 impl Profile {

@@ -2,14 +2,18 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::{Function, Inst, RegOperand, VReg};
+use lanescope_mir::{Function, Inst, Reg, RegOperand, VReg};
 use lanescope_target::{Opcode, OpcodeFlags, Target};
 
 use super::{Amdgpu, SALU, VALU, is_exec};
 
 impl Allocation for Amdgpu {
-    fn restore_hints(&self, function: &mut Function) {
-        super::vcc_hints::restore(function);
+    fn hints_set_in_ssa(&self, function: &Function) -> Vec<(VReg, Reg)> {
+        super::shrink_hints::hints(function)
+    }
+
+    fn restore_reservations(&self, function: &mut Function) {
+        super::reserved::reserve_for_exec_copy(function);
     }
 
     /// A whole-wave register has values in the inactive lanes too.

@@ -3,10 +3,11 @@
 use fixedbitset::FixedBitSet;
 use lanescope_machine::hooks::ReservedRegisters;
 use lanescope_machine::{FrameNeeds, Named, reserve_with_aliases};
-use lanescope_mir::Function;
+use lanescope_mir::{Function, Setting};
 use lanescope_target::{PhysReg, RegUnit, Target};
 
 use super::budget::Budget;
+use super::wave::Wave;
 use super::{Amdgpu, whole_wave};
 
 /// The fields of `machineFunctionInfo` that each give one register a job.
@@ -47,6 +48,17 @@ fn is_within(target: &Target, unit: RegUnit, budget: &Budget) -> Option<bool> {
 /// Nothing if the function has only LLVM's placeholder. Spill code then takes `$sgpr32`.
 pub fn named_stack_pointer(function: &Function) -> Option<PhysReg> {
     function.target_info.register("stackPtrOffsetReg").filter(|&reg| reg != function.target.reg_named("sp_reg"))
+}
+
+/// Until the scalars are allocated, the highest that can hold `$exec` are kept for saving it around whole-wave spills.
+pub fn reserve_for_exec_copy(function: &mut Function) {
+    let target = function.target.clone();
+    let (count, width) = (Budget::of(&target, &function.header.ir).sgprs, Wave::of(&target).lanes as u32 / 32);
+    let end = count - count % width;
+    let name = (end.saturating_sub(width)..end).map(|number| format!("sgpr{number}")).collect::<Vec<_>>().join("_");
+    if let Some(reg) = target.register_names.find(&name) {
+        function.target_info.set("sgprForEXECCopy", Setting::Register(reg));
+    }
 }
 
 fn with_jobs(frame: FrameNeeds, budget: &Budget) -> Vec<PhysReg> {
