@@ -33,7 +33,7 @@ export interface Step {
   /** As for `-stop-after`: a pass's second run is `virtregrewriter,1`. */
   readonly name: string;
   /** Counted in lines. */
-  readonly changes: { added: number; removed: number; edited: number };
+  readonly changes: { added: number; removed: number; edited: number; moved: number };
   readonly milliseconds: number;
   /** Why the step has no result. */
   readonly failure: string | undefined;

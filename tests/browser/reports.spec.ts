@@ -56,7 +56,7 @@ test("logs of llc-19 and llc-22 open at their first difference, are ranked, and 
 
   await app.press("All functions");
   const functions = page.getByRole("toolbar", { name: "Functions by change in cost" }).getByRole("button");
-  await expect(functions).toHaveText([/^fill_twice -5\.0 parts at greedy/, /^fill_once/]);
+  await expect(functions).toHaveText([/^fill_twice -4\.0 parts at greedy/, /^fill_once/]);
   await expect(app.region("Where the logs part").getByRole("row", { name: /^greedy / })).toContainText("1 / 1 /");
   await expectAccessible(page);
 
@@ -64,4 +64,14 @@ test("logs of llc-19 and llc-22 open at their first difference, are ranked, and 
   const reader = await openLink(page, await page.getByRole("textbox", { name: "Link" }).inputValue(), 1366, 768);
   await expect(reader.region("Where the logs part")).toContainText("They first differ after greedy");
   await expect(reader.code).not.toContainText("computes other code");
+});
+
+test("a search for a register that a pass has removed leads to what became of it", async ({ app, page }) => {
+  await app.paste(mixLog());
+  await app.goTo("postrapseudos");
+  await page.getByRole("searchbox", { name: "Search" }).fill("%0");
+  await app.type("Enter");
+  await expect(app.code.getByRole("status")).toHaveText("Not in this step: see History");
+  const history = page.getByRole("toolbar", { name: "Decisions about %0" });
+  await expect(history).toContainText(/register-coalescer.*%0.*virtregrewriter.*is written as/);
 });

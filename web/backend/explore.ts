@@ -172,7 +172,13 @@ function causeOf({ message }: Error): string {
 function failed(message: string): TimedOutcome {
   const failure = { message, instruction: undefined };
   return {
-    outcome: { changes: { added: 0, removed: 0, edited: 0 }, decisions: 0, failure, complaints: [], warnings: [] },
+    outcome: {
+      changes: { added: 0, removed: 0, edited: 0, moved: 0 },
+      decisions: 0,
+      failure,
+      complaints: [],
+      warnings: [],
+    },
     milliseconds: 0,
   };
 }

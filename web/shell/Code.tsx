@@ -15,7 +15,7 @@ import { StepMenu } from "../features/passes/StepMenu";
 import { StepStatus } from "../features/passes/StepStatus";
 import { LinkCheck } from "../features/share/LinkCheck";
 import { usePage } from "../state/context";
-import { warningsOf } from "../state/steps";
+import { isScheduler, warningsOf } from "../state/steps";
 import { CopyButton } from "../ui/CopyButton";
 import { IconButton } from "../ui/IconButton";
 import { Section } from "../ui/Section";
@@ -70,6 +70,13 @@ export function Code() {
       {exploration?.isOfLastGoodText && (
         <p className="footnote warning" role="status">
           This is the last text that could be read. Findings says what is wrong with the new one.
+        </p>
+      )}
+      {isScheduler(step) && state.tab !== "schedule" && (
+        <p className="footnote">
+          <button type="button" className="link" onClick={() => show({ tab: "schedule" })}>
+            Show the pressure before and after, and the dependences
+          </button>
         </p>
       )}
       {state.focus && (

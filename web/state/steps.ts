@@ -129,3 +129,7 @@ export function replayOf(run: Run | undefined, index: number): ReplayedStep | un
 export function warningsOf({ outcomes, verdicts }: Run, index: number): WarningView[] {
   return [...(outcomes[index]?.outcome.warnings ?? []), ...(verdicts[index]?.warnings ?? [])];
 }
+
+export function isScheduler({ name }: PlannedStep): boolean {
+  return name.split(",")[0] === "machine-scheduler";
+}

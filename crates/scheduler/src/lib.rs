@@ -6,6 +6,7 @@
 
 mod alias;
 mod graph;
+mod inspect;
 mod pressure;
 mod reason;
 mod region;
@@ -16,6 +17,8 @@ mod timing;
 
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 
+pub use graph::Dependence;
+pub use inspect::{Neighbours, neighbours};
 pub use reason::{End, Heuristic, Pick};
 use scheduler::Scheduler;
 use subtarget::Subtarget;

@@ -56,7 +56,7 @@ impl Pick {
 
 impl Heuristic {
     /// With the name that `llc -debug-only=machine-scheduler` has for it.
-    fn explanation(self, end: End) -> &'static str {
+    pub fn explanation(self, end: End) -> &'static str {
         match (self, end) {
             (Self::PhysicalRegister, _) => "that keeps a physical register live for less long (PHYS-REG)",
             (Self::ExcessPressure, _) => "that leaves less pressure beyond the registers that there are (REG-EXCESS)",

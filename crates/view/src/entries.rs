@@ -2,7 +2,7 @@
 
 use lanescope_check::Pairing;
 use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Changes;
 use super::align::{self, align, align_unmoved};
@@ -23,6 +23,9 @@ pub enum Fate {
     Edited(Entry, Entry),
     Added(Entry),
     Removed(Entry),
+    /// An instruction that stands elsewhere now has both of these, each at its own place.
+    MovedFrom(Entry, Entry),
+    MovedTo(Entry, Entry),
 }
 
 /// The lines of both versions, in one order that fits each. Without a pairing, the two share their ids.
@@ -43,7 +46,29 @@ pub fn diff(before: &Function, after: &Function, pairing: Option<&Pairing>) -> V
         }
     };
     let unmoved = pairing.is_none().then(|| align_unmoved((&old, has(before, &old)), (&new, has(after, &new))));
-    unmoved.flatten().unwrap_or_else(|| align(old_keys, new.iter().copied().map(Ok))).into_iter().map(fate).collect()
+    if let Some(aligned) = unmoved.flatten() {
+        return aligned.into_iter().map(fate).collect();
+    }
+    let mut fates: Vec<_> = align(old_keys, new.iter().copied().map(Ok)).into_iter().map(fate).collect();
+    mark_moves(&mut fates, &counterparts);
+    fates
+}
+
+/// An instruction that is removed in one place and added in another has moved.
+fn mark_moves(fates: &mut [Fate], counterparts: &Counterparts) {
+    let added = fates.iter().enumerate().filter_map(|(position, fate)| match *fate {
+        Fate::Added(new @ Entry::Inst(_)) => Some((new, position)),
+        _ => None,
+    });
+    let added: FxHashMap<_, _> = added.collect();
+    for from in 0..fates.len() {
+        if let Fate::Removed(old) = fates[from]
+            && let Some(new) = counterparts.of(old)
+            && let Some(&to) = added.get(&new)
+        {
+            (fates[from], fates[to]) = (Fate::MovedFrom(old, new), Fate::MovedTo(old, new));
+        }
+    }
 }
 
 /// Tells whether a line is one of `entries`, which are those of `function`.
@@ -85,7 +110,11 @@ pub fn count_changes(before: &Function, after: &Function, pairing: Option<&Pairi
             Fate::Kept(..) => {}
             Fate::Edited(..) => changes.edited += 1,
             Fate::Added(_) => changes.added += 1,
-            Fate::Removed(_) => changes.removed += 1,
+            Fate::Removed(_) | Fate::MovedFrom(..) => changes.removed += 1,
+            Fate::MovedTo(..) => {
+                changes.added += 1;
+                changes.moved += 1;
+            }
         }
     }
     changes
@@ -107,12 +136,12 @@ fn entries(function: &Function) -> Vec<Entry> {
 }
 
 impl Fate {
-    /// The line before the step, and after it.
+    /// The lines that stand at this place before the step, and after it.
     pub fn entries(self) -> (Option<Entry>, Option<Entry>) {
         match self {
             Self::Kept(old, new) | Self::Edited(old, new) => (Some(old), Some(new)),
-            Self::Added(new) => (None, Some(new)),
-            Self::Removed(old) => (Some(old), None),
+            Self::Added(new) | Self::MovedTo(_, new) => (None, Some(new)),
+            Self::Removed(old) | Self::MovedFrom(old, _) => (Some(old), None),
         }
     }
 }

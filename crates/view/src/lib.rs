@@ -54,7 +54,7 @@ pub use pressure::Pressure;
 pub use scene::Scene;
 pub use search::Matches;
 pub use session::{
-    ComparedStep, Comparison, CostsView, Fact, FindingView, OtherFinding, ReductionView, Replay, Session, VerdictKind,
-    VerdictView,
+    ComparedStep, Comparison, CostsView, Fact, FindingView, OtherFinding, ReductionView, Replay, Schedule, Session,
+    VerdictKind, VerdictView,
 };
 pub use why::{Explanation, LaneState, LaneStory};

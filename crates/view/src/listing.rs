@@ -7,7 +7,7 @@ use std::rc::Rc;
 use lanescope_analysis::{Slot, SlotKind};
 use lanescope_check::Pairing;
 use lanescope_mir::{Function, InstId, VReg, VRegName};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counterparts::Counterparts;
 use super::entries::{Entry, Fate, diff};
@@ -175,6 +175,7 @@ fn cells(
 ) -> (Vec<Option<Cell>>, Vec<Option<Cell>>) {
     let [was_in_focus, is_in_focus] = [before, after].map(|scene| in_focus(scene, frame.focus.as_deref()));
     let (mut left, mut right) = (Vec::new(), Vec::new());
+    let mut seen_moving = FxHashSet::default();
     for fate in diff(&before.function, &after.function, pairing) {
         let (from, to) = fate.entries();
         if !(from.is_some_and(&was_in_focus) || to.is_some_and(&is_in_focus)) {
@@ -184,9 +185,17 @@ fn cells(
             Fate::Kept(..) => (Change::None, Change::None),
             Fate::Edited(..) => (Change::EditedFrom, Change::EditedTo),
             Fate::Added(_) | Fate::Removed(_) => (Change::Removed, Change::Added),
+            Fate::MovedFrom(old, _) | Fate::MovedTo(old, _) => {
+                let has_left_already = !seen_moving.insert(old);
+                (Change::MovedFrom, if has_left_already { Change::MovedDown } else { Change::MovedUp })
+            }
         };
-        let old = from.map(|entry| Cell { entry, other: to, change: old_change });
-        let new = to.map(|entry| Cell { entry, other: from, change: new_change });
+        let (earlier, later) = match fate {
+            Fate::MovedFrom(old, new) | Fate::MovedTo(old, new) => (Some(old), Some(new)),
+            _ => (from, to),
+        };
+        let old = from.map(|entry| Cell { entry, other: later, change: old_change });
+        let new = to.map(|entry| Cell { entry, other: earlier, change: new_change });
         match frame.layout {
             Layout::SideBySide => {
                 left.push(old);
@@ -216,7 +225,7 @@ fn in_focus(scene: &Scene, focus: Option<&str>) -> impl Fn(Entry) -> bool {
 }
 
 fn is_old(change: Change) -> bool {
-    matches!(change, Change::Removed | Change::EditedFrom)
+    matches!(change, Change::Removed | Change::EditedFrom | Change::MovedFrom)
 }
 
 impl Column {
@@ -284,7 +293,10 @@ impl Column {
         let start = self.slots[position(rows.start).saturating_sub(1)].0;
         let end = self.slots[position(rows.end)].0;
         let insts = self.own_cells(rows.clone()).filter_map(|(_, cell)| cell.entry.inst()).collect();
-        let shared = self.own_cells(rows).filter_map(|(_, Cell { entry, other, .. })| {
+        // Only what keeps its order can mark a point of both versions.
+        let unmoved =
+            self.own_cells(rows).filter(|(_, cell)| !matches!(cell.change, Change::MovedUp | Change::MovedDown));
+        let shared = unmoved.filter_map(|(_, Cell { entry, other, .. })| {
             Some((self.baseline.as_ref()?.slot_of(other?)?, self.scene.slot_of(entry)?))
         });
         Stretch { column: self, slots: start..end, insts, shared: shared.collect() }

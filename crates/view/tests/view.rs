@@ -4,6 +4,8 @@
 mod inspect;
 #[path = "view/links.rs"]
 mod links;
+#[path = "view/schedule.rs"]
+mod schedule;
 #[path = "view/sources.rs"]
 mod sources;
 
@@ -71,6 +73,9 @@ fn texts(pane: &Pane) -> Vec<String> {
             Change::Removed => '-',
             Change::EditedFrom => '<',
             Change::EditedTo => '>',
+            Change::MovedFrom => '.',
+            Change::MovedUp => '^',
+            Change::MovedDown => 'v',
         };
         let pieces = line
             .pieces

@@ -1,12 +1,12 @@
-//! The reports on spills, on a replay, and on two runs.
+//! The reports on spills, on a replay, on two runs and on a schedule.
 
 use lanescope_reports::spills::Cause;
 use lanescope_reports::survey::{ComparisonReport, ReplayReport, SpillReport, Survey};
-use lanescope_view::{Problem, Replay};
+use lanescope_view::{Moment, Problem, Replay, Schedule};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 
-use crate::{Document, Explorer, Pack, Reply, list};
+use crate::{Document, Explorer, Pack, Reply, list, optional};
 
 /// Each report is on the functions that `names` lists, or else on all.
 #[wasm_bindgen(js_class = Paste)]
@@ -70,6 +70,10 @@ impl Explorer {
 
     pub fn spills(&mut self) -> Reply<Ts<SpillReport>> {
         Ok(self.session()?.spills().into_ts()?)
+    }
+
+    pub fn schedule(&mut self, at: Ts<Moment>, cursor: Option<u32>) -> Reply<Option<Ts<Schedule>>> {
+        optional(self.session()?.schedule(at.to_rust()?, cursor)?)
     }
 
     pub fn causes(&mut self, step: usize, instruction: u32) -> Reply<Vec<Ts<Cause>>> {

@@ -21,7 +21,16 @@ interface Props {
   show(view: View): void;
 }
 
-export const SIGNS: Record<Change, string> = { none: "", added: "+", removed: "−", editedFrom: "was", editedTo: "~" };
+export const SIGNS: Record<Change, string> = {
+  none: "",
+  added: "+",
+  removed: "−",
+  editedFrom: "was",
+  editedTo: "~",
+  movedFrom: "was",
+  movedUp: "↑",
+  movedDown: "↓",
+};
 
 export function textOf({ pieces }: Line): string {
   return pieces.map(({ text }) => text).join("");

@@ -21,7 +21,14 @@ export function Search({ step: { ask, moment } }: { step: Step }) {
     const question = { ask };
     setQuestions((others) => [...others, question]);
     const { register, instructions } = await ask((explorer) => explorer.search(moment, query));
+    const name = query.trim();
+    const isGone =
+      instructions.length === 0 && name.startsWith("%") && (await ask((explorer) => explorer.history(name))).length > 0;
     setQuestions((all) => all.filter((other) => other !== question));
+    if (isGone) {
+      show({ register: name, tab: "history", focus: undefined });
+      return setStatus("Not in this step: see History");
+    }
     if (instructions.length === 0) return setStatus("No match");
     const current = last.current?.query === query ? instructions.indexOf(last.current.instruction as number) : -1;
     const position = current < 0 ? 0 : (current + direction + instructions.length) % instructions.length;

@@ -11,7 +11,7 @@ import type { Shown } from "./useCodeWindow";
 export function useCursorKeys(shown: Shown | undefined, firstVisibleRow: number) {
   const { state, show } = usePage();
   const { lines = [], ribbons = [] } = shown?.window.after ?? {};
-  const isStop = (line: Line | undefined) => line?.instruction !== undefined && line.change !== "editedFrom";
+  const isStop = (line: Line | undefined) => line?.instruction !== undefined && !line.change.endsWith("From");
   const cursor = lines.findIndex((line) => isStop(line) && line?.instruction === shown?.highlighted[0]);
   const select = (line: Line | undefined) =>
     line?.instruction !== undefined && show({ instructions: [line.instruction] });

@@ -80,7 +80,7 @@ function Figure({ window, selected, heading }: Props) {
       </g>
       {texts.map((text, index) => {
         const { slot, change = "none" } = lines[index] ?? {};
-        const isOld = change === "removed" || change === "editedFrom";
+        const isOld = change === "removed" || change.endsWith("From");
         return (
           // biome-ignore lint/suspicious/noArrayIndexKey: rows have no identity but their position.
           <g key={index} data-change={change} transform={`translate(0 ${HEADER_HEIGHT + index * ROW_HEIGHT})`}>

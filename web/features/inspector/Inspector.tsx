@@ -5,17 +5,19 @@ import { X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { usePage } from "../../state/context";
 import { toggled } from "../../state/flags";
+import { isScheduler } from "../../state/steps";
 import { IconButton } from "../../ui/IconButton";
 import { useKeys } from "../../ui/keys";
 import { useIsCompact } from "../../ui/screen";
 import { TABS, type TabName } from "./tabs";
 
 function useTabs() {
-  const { state, exploration } = usePage();
+  const { state, step, exploration } = usePage();
   const isCompact = useIsCompact();
   const isOffered = (tab: TabName) => {
     if (tab === "dataFlow") return exploration?.run?.plan.isGeneric;
     if (tab === "logs") return exploration?.run?.plan.comparesLogs;
+    if (tab === "schedule") return step && isScheduler(step);
     // A wider screen has the decisions under the passes.
     return tab !== "decisions" || isCompact;
   };

@@ -1,6 +1,7 @@
 import { Decisions } from "../decisions/Decisions";
 import { Spills } from "../reports/Spills";
 import { TwoLogs } from "../reports/TwoLogs";
+import { LazySchedule } from "../schedule/LazySchedule";
 import { Blocks } from "./Blocks";
 import { DataFlow } from "./DataFlow";
 import { History } from "./History";
@@ -15,6 +16,7 @@ export const TABS = {
   history: { title: "History", Content: History },
   registers: { title: "Registers", Content: Registers },
   cfg: { title: "CFG", Content: Blocks },
+  schedule: { title: "Schedule", Content: LazySchedule },
   spills: { title: "Spills", Content: Spills },
   logs: { title: "Two logs", Content: TwoLogs },
 };

@@ -106,13 +106,14 @@ export function Passes() {
 
 function Counts({ outcome: { changes, failure } }: { outcome: StepOutcome }) {
   if (failure) return <span className="count failed">failed</span>;
-  const signs = { added: "+", removed: "−", edited: "~" };
-  return (["added", "removed", "edited"] as const)
-    .filter((kind) => changes[kind] > 0)
+  const signs = { added: "+", removed: "−", edited: "~", moved: "↕" };
+  const counts = { ...changes, added: changes.added - changes.moved, removed: changes.removed - changes.moved };
+  return (["added", "removed", "edited", "moved"] as const)
+    .filter((kind) => counts[kind] > 0)
     .map((kind) => (
       <span key={kind} className={`count ${kind}`} title={`Lines ${kind}`}>
         {signs[kind]}
-        {changes[kind]}
+        {counts[kind]}
       </span>
     ));
 }

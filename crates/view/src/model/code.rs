@@ -84,6 +84,11 @@ pub enum Change {
     EditedFrom,
     /// The new line of an edited instruction.
     EditedTo,
+    /// Where an instruction stood before it moved.
+    MovedFrom,
+    /// Where it stands now.
+    MovedUp,
+    MovedDown,
 }
 
 /// A run of a line's text.

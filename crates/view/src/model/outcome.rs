@@ -38,6 +38,8 @@ pub struct Changes {
     pub added: usize,
     pub removed: usize,
     pub edited: usize,
+    /// The instructions that are among both the removed and the added, since they stand elsewhere now.
+    pub moved: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -108,9 +108,9 @@ impl Session {
     pub fn history(&self, register: &str) -> Vec<Episode> {
         let records =
             self.run.stages.iter().enumerate().filter_map(|(step, stage)| Some((step, stage.record.as_ref()?)));
-        // A function remembers the names of the registers that it no longer uses, so the last one knows them all.
-        let Some((_, last)) = records.clone().next_back() else { return Vec::new() };
-        let function = &last.version.snapshot.function;
+        // A function remembers the registers that it no longer uses, but a dump after allocation has never had them.
+        let mut functions = records.clone().rev().map(|(_, record)| record.version.function());
+        let Some(function) = functions.clone().next() else { return Vec::new() };
         // A spill slot has the history of the register that it was made for.
         let spilled = || {
             let mut slots =
@@ -119,7 +119,9 @@ impl Session {
         };
         let reg = match register.strip_prefix('$') {
             Some(name) => function.target.register_names.find(name).map(Reg::from),
-            None => vregs_named(function, register).next().or_else(spilled).map(Reg::from),
+            None => {
+                functions.find_map(|function| vregs_named(function, register).next()).or_else(spilled).map(Reg::from)
+            }
         };
         let all = records.flat_map(|(step, record)| {
             record.decisions.iter().enumerate().map(move |(index, decision)| ((step, index, &record.version), decision))

@@ -7,6 +7,7 @@ mod inspect;
 mod pairings;
 mod reducing;
 mod reports;
+mod schedule;
 mod showing;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ use pairings::Pairings;
 use reducing::Reduction;
 pub use reducing::ReductionView;
 pub use reports::Replay;
+pub use schedule::Schedule;
 
 pub struct Session {
     pub document: Document,

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lanescope_check::{Pairing, pair_instructions};
+use lanescope_check::Pairing;
 use lanescope_driver::Lineage;
 use lanescope_mir::{BlockId, Function, InstId};
+use lanescope_reports::moves::pair_with_moves;
 
 use super::Session;
 
@@ -27,7 +28,7 @@ impl Pairings {
         if let Some((.., pairing)) = known.iter().find(|known| (known.0, known.1) == (earlier, later)) {
             return Some(pairing.clone());
         }
-        let pairing = Rc::new(pair_instructions(before, after));
+        let pairing = Rc::new(pair_with_moves(before, after));
         known.push((earlier, later, pairing.clone()));
         Some(pairing)
     }
