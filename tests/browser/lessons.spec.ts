@@ -72,7 +72,7 @@ async function takeEveryLesson(learner: Learner) {
   }
 
   expect(answered).toEqual(Object.keys(ANSWERS));
-  await expect(lessons).toHaveCount(12);
+  await expect(lessons).toHaveCount(14);
   for (const lesson of await lessons.all()) await expect(lesson).toContainText(/(\d+) of \1 steps(\d+) of \2 right/);
 }
 

@@ -11,6 +11,7 @@ import { Decisions } from "../decisions/Decisions";
 import { FindingBar } from "../findings/FindingBar";
 import { TABS } from "../inspector/tabs";
 import { Passes } from "../passes/Passes";
+import { ReplayNotice } from "../passes/ReplayNotice";
 import type { PaneName } from "./settings";
 
 /** Those that cannot give an answer away. */
@@ -75,7 +76,8 @@ function Code({ asking }: Pick<Props, "asking">) {
     <Section title="Code" className="code" tools={tools} isBusy={!exploration}>
       {exploration?.crash && <p className="notice failure">The backend stopped: {exploration.crash}</p>}
       {!step && <Hint>{exploration ? "This step's code cannot be shown." : "Loading…"}</Hint>}
-      {step && state.compare && !asking && <CompareBar step={step} />}
+      {step && (state.compare || plan?.comparesLogs) && !asking && <CompareBar step={step} />}
+      {step && !plan?.comparesLogs && <ReplayNotice step={step} />}
       {step?.outcome?.failure && <p className="notice failure">{step.outcome.failure.message}</p>}
       {step && <FindingBar step={step} />}
       {step && <Listing key={state.textId} step={step} isLesson />}

@@ -50,7 +50,8 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
   const split = new Map<Phrase, string[]>();
 
   /** `earlier` and the flags of one more line. A new problem without a place is then that line's. */
-  async function addLine(earlier: string[], phrase: Phrase, { source, flags: opening }: Program): Promise<string[]> {
+  async function addLine(earlier: string[], phrase: Phrase, program: Program): Promise<string[]> {
+    const { source, after, flags: opening } = program;
     const known = split.get(phrase);
     if (known) return [...earlier, ...known];
     const own = await splitFlags(phrase.text).catch(({ message }: Error) => {
@@ -59,11 +60,14 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
     });
     split.set(phrase, own);
     const flags = [...earlier, ...own];
-    const { problems, notes } = await runs.run({ source, flags });
-    const placed = problems.map(({ message, place }) => ({ message, line: place?.line }));
-    for (const { message, line } of [...placed, ...undefinedRegisters(notes, source)]) {
+    const { problems, notes } = await runs.run({ source, after: after?.text, flags });
+    const placed = problems.map(({ message, place }) => ({
+      message,
+      line: place && (after && place.isInAfter ? after : opening).line + place.line,
+    }));
+    for (const { message, line } of [...placed, ...undefinedRegisters(notes, program)]) {
       const identity = `${opening.line} ${line} ${message}`;
-      if (!reported.has(identity)) mistakes.push({ line: line ? opening.line + line : phrase.line, message });
+      if (!reported.has(identity)) mistakes.push({ line: line ?? phrase.line, message });
       reported.add(identity);
     }
     return flags;
@@ -74,7 +78,7 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
     let flags = await addLine(BASE_FLAGS, program.flags, program);
     if (step.flags) flags = await addLine(flags, step.flags, program);
     const compare = step.compare && (await addLine(flags, step.compare, program));
-    let request = stateOf({ source: program.source, flags, compare, textId: index });
+    let request = stateOf({ source: program.source, after: program.after?.text, flags, compare, textId: index });
     let setup = await runs.stage(request, step.spec);
     if (setup?.mistakes.length) {
       // The lesson may name a pass that ran unasked when it was written.
@@ -89,14 +93,14 @@ async function runLesson({ steps, mistakes: ofFile }: Lesson, runs: Runs): Promi
 }
 
 /** The backend takes a register that nothing defines for the input of a fragment. In a lesson it is a slip. */
-function undefinedRegisters(notes: Note[], source: string): { message: string; line: number }[] {
+function undefinedRegisters(notes: Note[], { source, flags }: Program): { message: string; line: number }[] {
   const registersIn = (text: string) => tokenize(text).flatMap(({ kind, text }) => (kind === "register" ? [text] : []));
   const incoming = notes.filter(({ message }) => /before any def|from outside/.test(message));
   return incoming
     .flatMap(({ message }) => registersIn(message))
     .map((register) => ({
       message: `nothing defines \`${register}\``,
-      line: 1 + source.split("\n").findIndex((line) => registersIn(line).includes(register)),
+      line: flags.line + 1 + source.split("\n").findIndex((line) => registersIn(line).includes(register)),
     }));
 }
 
@@ -110,8 +114,8 @@ class Runs {
 
   constructor(private readonly workers: Workers) {}
 
-  run({ source, flags, compare }: Link): Promise<Exploration> {
-    const job = { source, request: { flags, compare } };
+  run({ source, after, flags, compare }: Link): Promise<Exploration> {
+    const job = { source, request: { flags, after, compare } };
     const start = (finish: (exploration: Exploration) => void) =>
       explore(this.workers, job, new AbortController().signal, (news) => {
         const crash = news.crash ?? news.restarts[0]?.cause;

@@ -27,6 +27,8 @@ export interface LessonStep extends ViewSettings {
 
 export interface Program {
   source: string;
+  /** The second text of a pair, or a newer log. */
+  after: Phrase | undefined;
   /** On the line that opens the block. */
   flags: Phrase;
 }
@@ -36,7 +38,7 @@ interface Section {
   nodes: Node[];
 }
 
-const BLOCKS = ["lesson", "mir", "view", "exercise"];
+const BLOCKS = ["lesson", "mir", "after", "view", "exercise"];
 
 export function readLesson(text: string): Lesson {
   const mistakes: Mistake[] = [];
@@ -46,7 +48,7 @@ export function readLesson(text: string): Lesson {
   const summary = front.filter((node) => node !== heading && !blockKind(node));
   const lesson: Lesson = { title, summary, steps: [], terms: [], mistakes };
 
-  const blocks = blocksOf(front, ["lesson", "mir"], mistakes);
+  const blocks = blocksOf(front, ["lesson", "mir", "after"], mistakes);
   const format = blocks.lesson && readFormat(blocks.lesson, mistakes);
   if (format && format.text !== FORMAT) {
     const message = `this lesson is in format ${format.text}, and this release of Lanescope reads format ${FORMAT}`;
@@ -58,7 +60,7 @@ export function readLesson(text: string): Lesson {
     mistakes.push({ line: heading?.line ?? 1, message });
   }
 
-  let program = blocks.mir && programOf(blocks.mir);
+  let program = programOf(blocks, mistakes);
   for (const section of sections) {
     if (plainText([section.heading]).toLowerCase() === "glossary") {
       lesson.terms.push(...readGlossary(section.nodes, mistakes));
@@ -87,10 +89,10 @@ function splitAtHeadings(nodes: Node[]) {
 }
 
 function readStep({ heading, nodes }: Section, earlier: Program | undefined, mistakes: Mistake[]) {
-  const blocks = blocksOf(nodes, ["mir", "view", "exercise"], mistakes);
+  const blocks = blocksOf(nodes, ["mir", "after", "view", "exercise"], mistakes);
   const view: ViewSettings = blocks.view ? readView(blocks.view, mistakes) : { panes: [], spec: {} };
   const exercise = blocks.exercise && readExercise(blocks.exercise, mistakes);
-  const program = blocks.mir ? programOf(blocks.mir) : earlier;
+  const program = programOf(blocks, mistakes) ?? earlier;
   if (!program) {
     mistakes.push({ line: heading.line, message: "this step has no code: put a `mir` block in it, or before it" });
     return undefined;
@@ -144,8 +146,12 @@ function blocksOf(nodes: Node[], allowed: string[], mistakes: Mistake[]): Partia
   return blocks;
 }
 
-function programOf({ token, line }: Node): Program {
-  return { source: token.content, flags: { text: token.info.trim().slice(fenceWord(token.info).length), line } };
+function programOf({ mir, after }: Partial<Record<string, Node>>, mistakes: Mistake[]): Program | undefined {
+  if (after && !mir) mistakes.push({ line: after.line, message: "an `after` block needs a `mir` block beside it" });
+  if (!mir) return undefined;
+  const { content, info } = mir.token;
+  const flags = { text: info.trim().slice(fenceWord(info).length), line: mir.line };
+  return { source: content, after: after && { text: after.token.content, line: after.line }, flags };
 }
 
 /** Code between double backticks is not held against the run. */

@@ -4,7 +4,18 @@ import type { Exercise, Layout, Mistake, Phrase, StepSpec } from "../../backend/
 import type { Node } from "./markdown";
 
 export const FORMAT = "1";
-export const PANES = ["passes", "decisions", "why", "history", "registers", "cfg", "dataFlow", "spills"] as const;
+export const PANES = [
+  "passes",
+  "decisions",
+  "why",
+  "history",
+  "registers",
+  "cfg",
+  "dataFlow",
+  "spills",
+  "schedule",
+  "logs",
+] as const;
 export type PaneName = (typeof PANES)[number];
 
 const LAYOUTS: readonly Layout[] = ["unified", "sideBySide", "result", "plain"];
