@@ -62,7 +62,12 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
     let (mut old_tally, mut new_tally) = (Tally::new(old), Tally::new(new));
     for (old_step, new_step) in aligned(old, new) {
         let sides = [(&*old, old_step), (&*new, new_step)];
-        let [old_version, new_version] = sides.map(|(run, step)| run.version(step?).ok());
+        // Reading takes most of the time, and most functions are printed alike by two compilers that are nearly the same.
+        let [old_text, new_text] = sides.map(|(run, step)| run.dump_text(step?));
+        let is_shared = compared.first_difference.is_none() && old_text.is_some() && old_text == new_text;
+        let old_version = old_step.and_then(|step| old.version(step).ok());
+        let new_version =
+            if is_shared { old_version.clone() } else { new_step.and_then(|step| new.version(step).ok()) };
         let [old_name, new_name] = sides.map(|(run, step)| Some(run.stages[step?].name.clone()));
         let (run, step) = sides.into_iter().find_map(|(run, step)| Some((run, step?))).expect("one run has the step");
         let stage = &run.stages[step];
@@ -70,12 +75,13 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
             pass: stage.pass.clone(),
             old_step: old_name,
             new_step: new_name,
-            old: old_step.and_then(|step| old_tally.count(step)),
-            new: new_step.and_then(|step| new_tally.count(step)),
+            old: old_step.zip(old_version.as_ref()).map(|(step, version)| old_tally.count(step, version)),
+            new: new_step.zip(new_version.as_ref()).map(|(step, version)| new_tally.count(step, version)),
             differs: None,
         };
         if let (Some(old_version), Some(new_version)) = (&old_version, &new_version) {
-            let difference = correspondence(old_version.function(), new_version.function()).err();
+            let difference =
+                if is_shared { None } else { correspondence(old_version.function(), new_version.function()).err() };
             (paired.differs, compared.ends_alike) = (Some(difference.is_some()), difference.is_none());
             if difference.is_some() && compared.first_difference.is_none() {
                 compared.first_difference = Some(suspect.take().unwrap_or(stage.pass.clone()));
@@ -85,7 +91,8 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
                 (compared.old, compared.new) = (paired.old.unwrap_or_default(), paired.new.unwrap_or_default());
             }
             (suspect, has_common_step, is_allocated) = (None, true, is_allocated || stage.writes_registers());
-        } else if has_common_step && suspect.is_none() && changes_code(run, step) {
+        } else if has_common_step && compared.first_difference.is_none() && suspect.is_none() && changes_code(run, step)
+        {
             suspect = Some(stage.pass.clone());
         }
         compared.steps.push(paired);
@@ -127,8 +134,7 @@ fn changes_code(run: &Run, step: usize) -> bool {
 }
 
 /// Counts the steps of one run, in their order.
-struct Tally<'a> {
-    run: &'a Run,
+struct Tally {
     /// The steps from the first allocator to the last rewriter, and the code before them.
     allocation: Option<(RangeInclusive<usize>, Rc<Version>)>,
     /// Later passes change opcodes, so there the recomputations are taken to be those that the allocators left.
@@ -137,20 +143,19 @@ struct Tally<'a> {
     latest: Option<(Rc<Version>, Counts)>,
 }
 
-impl<'a> Tally<'a> {
-    fn new(run: &'a Run) -> Self {
+impl Tally {
+    fn new(run: &Run) -> Self {
         let allocation = step_before_allocation(run).and_then(|before| {
             Some((before + 1..=run.stages.iter().rposition(Stage::writes_registers)?, run.version(before).ok()?))
         });
-        Self { run, allocation, recomputed: Counts::default(), latest: None }
+        Self { allocation, recomputed: Counts::default(), latest: None }
     }
 
-    fn count(&mut self, step: usize) -> Option<Counts> {
-        let version = self.run.version(step).ok()?;
+    fn count(&mut self, step: usize, version: &Rc<Version>) -> Counts {
         if let Some((latest, counts)) = &self.latest
-            && Rc::ptr_eq(latest, &version)
+            && Rc::ptr_eq(latest, version)
         {
-            return Some(*counts);
+            return *counts;
         }
         let function = version.function();
         let frequencies = version.snapshot.control_flow.frequencies(function);
@@ -168,6 +173,6 @@ impl<'a> Tally<'a> {
             Overhead::of(function, &function[id]).for_each(|kind| counts.add(kind, frequency(id)));
         }
         self.latest = Some((version.clone(), counts));
-        Some(counts)
+        counts
     }
 }

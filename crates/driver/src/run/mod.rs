@@ -204,6 +204,12 @@ impl Run {
         Some(self.scan.as_ref()?.borrow_owner())
     }
 
+    /// For a step of a log, its dump as it was printed.
+    pub fn dump_text(&self, step: usize) -> Option<&str> {
+        let (Source::Dump(dump, _), Some(scan)) = (&self.stages[step].source, &self.scan) else { return None };
+        Some(scan.borrow_dependent().log.as_ref()?.code(scan.borrow_owner(), *dump))
+    }
+
     /// The IR section of the file that the function is from.
     pub fn ir(&self) -> Option<&IrSection> {
         self.scan.as_ref()?.borrow_dependent().file.ir.as_ref()

@@ -31,10 +31,12 @@ pub(crate) fn dollar_registers(text: &str, notes: &mut Notes) -> Option<Rewritte
         in_ir = if line.starts_with("---") { line.contains('|') } else { in_ir };
         let uncommented = line.split(';').next().filter(|code| !in_ir && !code.trim_start().starts_with('#'));
         // Every other piece is within a string.
-        code.extend(uncommented.into_iter().flat_map(|code| code.split('"').step_by(2)));
-    }
-    if code.iter().any(|code| code.split('$').skip(1).any(|name| name.starts_with(char::is_lowercase))) {
-        return None;
+        for piece in uncommented.into_iter().flat_map(|code| code.split('"').step_by(2)) {
+            if piece.split('$').skip(1).any(|name| name.starts_with(char::is_lowercase)) {
+                return None;
+            }
+            code.push(piece);
+        }
     }
     let names = || code.iter().flat_map(|&code| named_registers(code).map(move |(at, name)| (&code[at..], name)));
     let has_class = |(rest, name): &(&str, &str)| {

@@ -102,13 +102,18 @@ impl LogIndex {
             margins,
             has_footer: *has_footer,
             has_frame_layout: function.has_frame_layout(dump),
-            first_spill_slot: function.last_dump_before_allocation().map(|last| {
-                if dump <= last { u32::MAX } else { local_objects(&self.text(original)[self.dumps[last].code.clone()]) }
-            }),
+            first_spill_slot: function
+                .last_dump_before_allocation()
+                .map(|last| if dump <= last { u32::MAX } else { local_objects(self.code(original, last)) }),
             ir: self.ir.get(&function.name).cloned().unwrap_or_default(),
             notes: notes.0,
         };
         Source::new(text.into_owned(), Form::Dump(facts))
+    }
+
+    /// The text of one dump, from its header on.
+    pub fn code<'a>(&'a self, original: &'a str, dump: usize) -> &'a str {
+        &self.text(original)[self.dumps[dump].code.clone()]
     }
 
     pub fn surroundings<'a>(&'a self, original: &'a str, dump: usize) -> Surroundings<'a> {
@@ -118,7 +123,7 @@ impl LogIndex {
     /// The first and the last dump of each function: between them, they use every kind of name.
     pub(crate) fn samples<'a>(&'a self, original: &'a str) -> impl Iterator<Item = &'a str> {
         let ends = self.functions.iter().flat_map(|function| [function.steps.first(), function.steps.last()]);
-        ends.flatten().map(move |step| &self.text(original)[self.dumps[step.dump].code.clone()])
+        ends.flatten().map(move |step| self.code(original, step.dump))
     }
 
     /// Whether the log shows the attributes of its functions, and so their CPU and features.

@@ -12,10 +12,15 @@ pub(super) fn continues(line: &str, next: &str) -> bool {
     if line.is_empty() || next.is_empty() || is_header || next.starts_with("...") {
         return false;
     }
+    // Most lines follow another that has results too, so this is asked first.
+    let has_results = shape::after_results(next).is_some();
+    if has_results && line.contains('=') {
+        return false;
+    }
     if awaits_opcode(line) {
         return !next.contains('=') || !line.contains('=');
     }
-    if shape::after_results(next).is_some() || next.starts_with("%jump-table.") && next.contains(": ") {
+    if has_results || next.starts_with("%jump-table.") && next.contains(": ") {
         return false;
     }
     let is_rest = shape::starts_operand(next) || ["(", "{", "::", "/*", "+ "].iter().any(|mark| next.starts_with(mark));
