@@ -5,6 +5,8 @@ use lanescope_target::LaneMask;
 use smallvec::SmallVec;
 
 use super::LiveEditor;
+use crate::Slot;
+use crate::liveness::Read;
 
 pub struct Shrunk {
     /// The instructions that have no result left that anything reads.
@@ -13,28 +15,19 @@ pub struct Shrunk {
     pub may_be_disconnected: bool,
 }
 
+/// The instructions that need a register's value, in order.
+struct Reads {
+    /// Each with the lanes that it uses. A partial def uses none, but counts for the main range.
+    reads: Vec<(Read, LaneMask)>,
+    /// The partial defs that are not marked `undef`.
+    updates: Vec<Slot>,
+}
+
 impl LiveEditor<'_> {
     pub fn shrink(&mut self, vreg: VReg) -> Shrunk {
-        self.sort_mentions(vreg);
-        let (mut reads, mut updates) = (Vec::with_capacity(self.function.mentions(vreg).len()), Vec::new());
-        for id in self.function.users(vreg) {
-            let (inst, mut lanes) = (&self[id], LaneMask::NONE);
-            let mut is_update = false;
-            for operand in inst.regs().filter(|operand| operand.is(vreg)) {
-                if operand.is_def() {
-                    is_update |= operand.sub.is_part() && !operand.is_undef();
-                } else if operand.reads() {
-                    lanes |= self.machine.target.lanes(operand.sub);
-                }
-            }
-            if lanes.any() || inst.access(vreg).reads {
-                reads.push((self.liveness.read_by(id), lanes));
-            }
-            if is_update {
-                updates.push(self.slots().of(id));
-            }
-        }
-        let may_be_disconnected = self.liveness.shrink(vreg, &reads);
+        let Reads { reads, mut updates } = self.reads_of(vreg);
+        self.liveness.shrink_lanes(vreg, LaneMask::ALL, &reads);
+        let may_be_disconnected = self.liveness.shrink_main(vreg, &reads);
 
         if self.tracks_lanes(vreg) {
             let mut sweep = self[vreg].main.sweep();
@@ -69,6 +62,37 @@ impl LiveEditor<'_> {
             self.split_components(vreg);
         }
         shrunk
+    }
+
+    /// Shrinks only the subranges that have any of `lanes`.
+    pub(super) fn shrink_lanes(&mut self, vreg: VReg, lanes: LaneMask) {
+        if lanes.any() {
+            let Reads { reads, .. } = self.reads_of(vreg);
+            self.liveness.shrink_lanes(vreg, lanes, &reads);
+        }
+    }
+
+    fn reads_of(&mut self, vreg: VReg) -> Reads {
+        self.sort_mentions(vreg);
+        let (mut reads, mut updates) = (Vec::with_capacity(self.function.mentions(vreg).len()), Vec::new());
+        for id in self.function.users(vreg) {
+            let (inst, mut lanes) = (&self[id], LaneMask::NONE);
+            let mut is_update = false;
+            for operand in inst.regs().filter(|operand| operand.is(vreg)) {
+                if operand.is_def() {
+                    is_update |= operand.sub.is_part() && !operand.is_undef();
+                } else if operand.reads() {
+                    lanes |= self.machine.target.lanes(operand.sub);
+                }
+            }
+            if lanes.any() || inst.access(vreg).reads {
+                reads.push((self.liveness.read_by(id), lanes));
+            }
+            if is_update {
+                updates.push(self.slots().of(id));
+            }
+        }
+        Reads { reads, updates }
     }
 
     pub fn mark_partial_defs_undef(&mut self, id: InstId, vreg: VReg) {

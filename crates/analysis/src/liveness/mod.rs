@@ -172,17 +172,21 @@ impl Liveness {
         (slot, self.graph.place(self.slots.block_at(slot)))
     }
 
-    /// Cuts the subranges and the main range back to `reads`, which are in order. Each has the lanes that it uses; a
-    /// partial def uses none. Says whether the main range has lost a merge.
-    pub(crate) fn shrink(&mut self, vreg: VReg, reads: &[(Read, LaneMask)]) -> bool {
+    /// Cuts the subranges that have any of `lanes` back to `reads`. Those are in order, each with the lanes that it uses.
+    pub(crate) fn shrink_lanes(&mut self, vreg: VReg, lanes: LaneMask, reads: &[(Read, LaneMask)]) {
         let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
         let interval = &mut self.intervals[vreg];
-        for SubRange { lanes, range } in &mut interval.subranges {
-            let own = reads.iter().filter(|(_, used)| used.overlaps(*lanes));
-            self.shrinker.shrink(flow, range, own.map(|&(read, _)| read));
+        for subrange in interval.subranges.iter_mut().filter(|subrange| subrange.lanes.overlaps(lanes)) {
+            let own = reads.iter().filter(|(_, used)| used.overlaps(subrange.lanes));
+            self.shrinker.shrink(flow, &mut subrange.range, own.map(|&(read, _)| read));
         }
         interval.drop_empty_subranges();
-        self.shrinker.shrink(flow, &mut interval.main, reads.iter().map(|&(read, _)| read))
+    }
+
+    /// Says whether the main range has lost a merge.
+    pub(crate) fn shrink_main(&mut self, vreg: VReg, reads: &[(Read, LaneMask)]) -> bool {
+        let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
+        self.shrinker.shrink(flow, &mut self.intervals[vreg].main, reads.iter().map(|&(read, _)| read))
     }
 
     /// Lists what the operands of `vreg` do, in program order, and says whether any of those names a part.
