@@ -1,5 +1,7 @@
 //! Lanescope's JavaScript interface. It only converts values: `lanescope_view::Session` does the work.
 
+#[cfg(target_family = "wasm")]
+mod allocator;
 mod exercise;
 mod reports;
 mod runtime;
@@ -73,7 +75,6 @@ impl Document {
         #[wasm_bindgen(unchecked_param_type = "(fraction: number) => void")] progress: &js_sys::Function,
     ) -> Reply<Document> {
         let source = String::from_utf8(utf8)?;
-        runtime::make_room_for(&source);
         let length = source.len() as f64;
         let mut report = |done: usize| drop(progress.call1(&JsValue::NULL, &(done as f64 / length).into()));
         Ok(Document(lanescope_view::Document::read(source, request.to_rust()?, &mut report)))
