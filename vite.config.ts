@@ -1,5 +1,6 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vitest/config";
+import { recordFirstExample } from "./web/features/examples/plugin.ts";
 import { serviceWorker } from "./web/features/offline/plugin.ts";
 
 /** CodeMirror writes its own style sheet. */
@@ -24,7 +25,7 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   // Relative addresses let dist/ be served from any folder.
   base: "./",
-  plugins: [react(), contentSecurityPolicy, serviceWorker],
+  plugins: [react(), contentSecurityPolicy, recordFirstExample, serviceWorker],
   // An exported page is opened from a file, where only a classic worker may start.
   worker: { format: "iife" },
   build: {

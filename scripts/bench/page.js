@@ -16,6 +16,7 @@ const TYPING_PAUSE_MS = 150;
 /** Between two moves: about as fast as anyone reads a step. */
 const THINKING_MS = 400;
 const REPEATS = 15;
+const BACKEND_FILE = /\.(wasm|pack|models)$|\/worker-/;
 
 /** Each text is the path of a file. Returns rows of `{ name, value, unit }`. */
 export async function measurePage({ large, small, huge, log, flags = [] }) {
@@ -23,18 +24,19 @@ export async function measurePage({ large, small, huge, log, flags = [] }) {
   const executablePath = execFileSync("which", ["chromium"]).toString().trim();
   const rows = [];
   /** A browser of its own, so that no measurement gains from the code or the memory of another. */
-  async function inNewTab(measure) {
+  async function inNewTab(measure, { isOpened = true } = {}) {
     const browser = await chromium.launch({ executablePath });
     try {
-      const tab = await Tab.open(browser, server.resolvedUrls.local[0]);
+      const tab = await Tab.create(browser, server.resolvedUrls.local[0]);
+      if (isOpened) await tab.open();
       await measure(tab, (name, value, unit = "ms") => rows.push({ name, value, unit }));
     } finally {
       await browser.close();
     }
   }
   try {
+    await inNewTab(firstView, { isOpened: false });
     await inNewTab(async (tab, report) => {
-      firstView(tab, report);
       await opening(tab, large, flags, "", report);
       await moving(tab, report);
     });
@@ -47,11 +49,36 @@ export async function measurePage({ large, small, huge, log, flags = [] }) {
   return rows;
 }
 
-function firstView({ requested }, report) {
-  const files = [...requested].map((path) => readFileSync(join(root, "dist", path === "/" ? "index.html" : path)));
-  const total = (compress) => files.reduce((sum, file) => sum + Math.min(file.length, compress(file).length), 0) / 1000;
-  report("First view, with gzip", total(gzipSync), "kB");
-  report("First view, with Brotli", total(brotliCompressSync), "kB");
+/** Holds the backend's files back until every step of the first example has been shown. */
+async function firstView(tab, report) {
+  const { page } = tab;
+  const delivered = new Set();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.context().route("**", async (route) => {
+    const path = new URL(route.request().url()).pathname;
+    if (BACKEND_FILE.test(path)) await released;
+    delivered.add(path === "/" ? "index.html" : path);
+    await route.continue();
+  });
+  function reportDelivered(name) {
+    const files = [...delivered].map((path) => readFileSync(join(root, "dist", path)));
+    const total = (compress) => files.reduce((sum, file) => sum + Math.min(file.length, compress(file).length), 0);
+    report(`${name}, with gzip`, total(gzipSync) / 1000, "kB");
+    report(`${name}, with Brotli`, total(brotliCompressSync) / 1000, "kB");
+  }
+
+  await page.goto(tab.address);
+  await page.getByRole("button", { name: /^Show \d+ unchanged/ }).click();
+  for (const step of await tab.steps.all()) {
+    await step.click();
+    await page.locator(".listing[aria-busy=false] .row").first().waitFor();
+  }
+  await page.evaluate(() => document.fonts.ready);
+  reportDelivered("Fetched to step through the first example");
+  release();
+  await tab.isIdle();
+  reportDelivered("Fetched once the backend has arrived behind it");
 }
 
 async function opening(tab, path, flags, prefix, report) {
@@ -126,19 +153,22 @@ function median(values) {
 }
 
 class Tab {
-  requested = new Set();
-
-  static async open(browser, address) {
+  static async create(browser, address) {
     const permissions = ["clipboard-read", "clipboard-write"];
     const viewport = { width: 1600, height: 1000 };
     const context = await browser.newContext({ serviceWorkers: "block", permissions, viewport });
-    const tab = Object.assign(new Tab(), { browser, page: await context.newPage() });
     context.setDefaultTimeout(300_000);
-    context.on("request", (request) => tab.requested.add(new URL(request.url()).pathname));
-    await tab.page.goto(address);
-    await tab.page.locator(".passes[aria-busy=false]").waitFor();
-    await tab.page.evaluate(installStopwatch);
-    return tab;
+    return Object.assign(new Tab(), { browser, address, page: await context.newPage() });
+  }
+
+  async open() {
+    await this.page.goto(this.address);
+    await this.isIdle();
+    await this.page.evaluate(installStopwatch);
+  }
+
+  isIdle() {
+    return this.page.locator(".passes[aria-busy=false]").waitFor();
   }
 
   get editor() {

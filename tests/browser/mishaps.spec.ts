@@ -8,6 +8,8 @@ import { Lanescope, openLink, test } from "./page";
 
 /** Reloads with workers that run `fault` on starting this step. They read the clock before and after each. */
 async function sabotage(app: Lanescope, step: string, fault: string) {
+  // With no flag, the steps of the first example would come from its recording.
+  await app.setFlags("-regalloc=greedy");
   await app.unfold();
   const position = await app.step(step).evaluate((option) => [...(option.parentNode?.children ?? [])].indexOf(option));
   const clock = `{ let reads = 0; performance.now = () => { if (reads++ === ${2 * position}) { ${fault} } return 0; }; }`;

@@ -63,6 +63,8 @@ export interface Exploration {
   /** Why the backend could not open the text at all: a bug of ours, a lack of memory, or a failed download. */
   crash?: string;
   isCancelled?: boolean;
+  /** All this was recorded when the page was built, and the backend is still on its way. */
+  isRecorded?: boolean;
   isFinished: boolean;
 }
 

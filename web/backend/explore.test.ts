@@ -6,7 +6,7 @@ type Role = "viewer" | "judge";
 type Hook = (call: string) => Promise<void> | void;
 
 /** Explores with stand-ins for the workers, whose three steps report each call, such as "viewer runs 1", to `hook`. */
-function start(hook: Hook = () => {}, source = "") {
+function start(hook: Hook = () => {}, { source = "", origin = "pass" } = {}) {
   const calls: string[] = [];
   const report = async (call: string) => {
     calls.push(call);
@@ -15,11 +15,12 @@ function start(hook: Hook = () => {}, source = "") {
   const explorerOf = (role: Role) => {
     let step = 0;
     return {
-      overview: async () => ({ plan: { steps: ["input", "first", "second"].map((name) => ({ name })) } }),
+      overview: async () => ({ plan: { steps: ["input", "first", "second"].map((name) => ({ name, origin })) } }),
       runStep: () => report(`${role} runs ${step++}`).then(() => ({ outcome: {} })),
       check: (step: number) => report(`${role} checks ${step}`).then(() => ({ kind: "proved" })),
       mir: (step: number) => report(`${role} prints ${step}`).then(() => "the text"),
-      forgetBefore: async () => {},
+      pairing: async () => undefined,
+      replay: async () => ({ steps: [], decisions: [] }),
     };
   };
   const connection = (role: Role) => ({
@@ -71,8 +72,14 @@ test("each step is published as it finishes, and then each verdict", async () =>
   ]);
 });
 
-test("the judge of a long text is ended after its last check, and that of a short one is kept", async () => {
-  const [short, long] = ["", " ".repeat(1e6)].map((source) => start(undefined, source));
+test("each pass runs once, and is checked where it ran", async () => {
+  const { calls } = start();
+  await idle();
+  expect(calls).toEqual(["viewer runs 0", "viewer runs 1", "viewer runs 2", "viewer checks 1", "viewer checks 2"]);
+});
+
+test("the judge of a long log is ended after its last check, and that of a short one is kept", async () => {
+  const [short, long] = ["", " ".repeat(1e6)].map((source) => start(undefined, { source, origin: "llc" }));
   await idle();
   expect(short?.calls.at(-1)).toBe("judge checks 2");
   expect(long?.calls.slice(-2)).toEqual(["judge checks 2", "judge ends"]);
@@ -89,8 +96,18 @@ test("a question goes before the next pass, unless it is outdated by then", asyn
   expect(calls.slice(1, 4)).toEqual(["viewer runs 1", "viewer prints 1", "viewer runs 2"]);
 });
 
-test("a question does not wait for a check", async () => {
-  const { print } = start(holding("judge checks 1").hook);
+test("a question goes before the next check", async () => {
+  const { hook, release } = holding("viewer checks 1");
+  const { calls, print } = start(hook);
+  await idle();
+  print(2);
+  release();
+  await idle();
+  expect(calls.slice(-3)).toEqual(["viewer checks 1", "viewer prints 2", "viewer checks 2"]);
+});
+
+test("a question does not wait for the check of a log", async () => {
+  const { print } = start(holding("judge checks 1").hook, { origin: "llc" });
   await idle();
   expect(await print(2)).toBe("the text");
 });
@@ -127,7 +144,7 @@ test("a panic fails its step, and a new worker serves the steps before it", asyn
 });
 
 test("a panic in a check leaves that step undecided, and the others are still checked", async () => {
-  const { last } = start(failing("judge checks 1", "terms are interned"));
+  const { last } = start(failing("viewer checks 1", "terms are interned"));
   await idle();
   expect(last().run?.verdicts).toMatchObject([
     undefined,

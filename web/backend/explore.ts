@@ -11,6 +11,7 @@ export type { Job };
 
 /** After so many crashes the checks are given up, since each costs a new worker and a run of all the steps so far. */
 const MOST_CRASHES = 4;
+const TOO_MANY_CRASHES = "The backend has stopped too often to go on.";
 /** A worker's memory never shrinks, so the judge of a text this long is ended, and not kept for the next edit. */
 const LONG_TEXT = 256 * 1024;
 
@@ -72,11 +73,14 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       askWhenIdle: (question, signal) => viewer.inBackground(question, signal).catch(leaveUnanswered),
     });
 
-    const steps = [...plan.steps.entries()].slice(1);
-    // The viewer parses a dump when it is shown, so only the judge need go through them all.
-    const compares = job.request.compare !== undefined || plan.comparesLogs;
-    const isOnlyDumps = !compares && plan.steps.every(({ origin }) => origin === "llc");
-    for (const [, { name, origin }] of isOnlyDumps ? [] : steps) {
+    // The viewer parses a dump when it is shown, so a worker that nobody waits for can go through them all.
+    if (isOnlyDumps(job, plan)) await checkDumps(plan, viewer, judge);
+    else await runAndCheck(plan, viewer);
+    if (plan.steps.slice(1).some(({ origin }) => origin === "llc")) await replay(viewer);
+  }
+
+  async function runAndCheck(plan: Plan, viewer: Runner) {
+    for (const { name, origin } of plan.steps.slice(1)) {
       const result = await viewer
         .change((explorer) => explorer.runStep())
         .catch((error) => failed(noteCrash(error, `running ${name}`, name)));
@@ -84,39 +88,45 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       // A log goes on after a dump that cannot be read.
       if (result.outcome.failure && (origin !== "llc" || hasCrashedIn(name))) break;
     }
-    if (compares) {
+    if (compares(job, plan)) {
       const comparison = await viewer
         .change((explorer) => explorer.compare())
         .catch((error) => incomparable(noteCrash(error, "making the other run")));
       grow({ comparison });
     }
+    for (const [step, { name, origin }] of [...plan.steps.entries()].slice(1, run().outcomes.length)) {
+      if (origin !== "llc" && run().outcomes[step]?.outcome.failure) break;
+      const verdict = hasCrashedTooOften()
+        ? undecided(TOO_MANY_CRASHES)
+        : await check(viewer, step).catch((error) => undecided(noteCrash(error, `checking ${name}`, name)));
+      grow({ verdicts: [...run().verdicts, verdict] });
+    }
+  }
 
-    const hasResult = ([step, { origin }]: (typeof steps)[number]) =>
-      isOnlyDumps || (step < run().outcomes.length && (origin === "llc" || !run().outcomes[step]?.outcome.failure));
+  async function checkDumps(plan: Plan, viewer: Runner, judge: Runner) {
     await workers.judge.waitUntilIdle(halted);
     /** Why no more steps are checked. */
     let obstacle: string | undefined;
-    for (const [step, { name }] of steps.filter(hasResult)) {
+    for (const [step, { name }] of [...plan.steps.entries()].slice(1)) {
       const note = (error: Error) => noteCrash(error, `checking ${name}`, name);
-      if (exploration.restarts.length >= MOST_CRASHES) obstacle ??= "The backend has stopped too often to go on.";
+      if (hasCrashedTooOften()) obstacle ??= TOO_MANY_CRASHES;
       const result = obstacle
         ? failed(obstacle)
         : await advance(judge, step).catch((error) => {
             obstacle = note(error);
             return failed(obstacle);
           });
-      if (isOnlyDumps && !obstacle) {
+      if (!obstacle) {
         const pairing = await judge.inBackground((explorer) => explorer.pairing(step));
         if (pairing) await viewer.change((explorer) => explorer.adoptPairing(pairing));
         grow({ outcomes: [...run().outcomes, result] });
       }
       const verdict = obstacle
         ? undecided(obstacle)
-        : await check(step, viewer, judge).catch((error) => undecided(note(error)));
+        : await checkDump(viewer, judge, step).catch((error) => undecided(note(error)));
       grow({ verdicts: [...run().verdicts, verdict] });
     }
     if (job.source.length > LONG_TEXT) workers.judge.stop();
-    if (steps.some(([, { origin }]) => origin === "llc")) await replay(viewer);
   }
 
   async function replay(viewer: Runner) {
@@ -133,6 +143,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
   }
 
   const hasCrashedIn = (pass: string) => exploration.restarts.some((restart) => restart.pass === pass);
+  const hasCrashedTooOften = () => exploration.restarts.length >= MOST_CRASHES;
 
   open().catch((error: Error) => {
     if (halted.aborted) return;
@@ -149,19 +160,32 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
   };
 }
 
-/** Takes the judge to `step`, with no more in memory than that needs. */
+function compares(job: Job, plan: Plan): boolean {
+  return job.request.compare !== undefined || plan.comparesLogs;
+}
+
+/** Whether the steps are checked in the judge, so that the viewer is free meanwhile. */
+export function isOnlyDumps(job: Job, plan: Plan): boolean {
+  return !compares(job, plan) && plan.steps.every(({ origin }) => origin === "llc");
+}
+
 function advance(judge: Runner, step: number): Promise<TimedOutcome> {
   return judge.change(async (explorer) => {
     if (step === 1) await explorer.runStep();
-    await explorer.forgetBefore(step - 1);
     return explorer.runStep();
   });
 }
 
-async function check(step: number, viewer: Runner, judge: Runner): Promise<VerdictView | undefined> {
+const hasFindings = (verdict: VerdictView | undefined) => verdict?.kind === "findings";
+
+/** The viewer keeps the evidence of a finding, to draw it. */
+function check(viewer: Runner, step: number): Promise<VerdictView | undefined> {
+  return viewer.change((explorer) => explorer.check(step), hasFindings);
+}
+
+async function checkDump(viewer: Runner, judge: Runner, step: number): Promise<VerdictView | undefined> {
   const verdict = await judge.inBackground((explorer) => explorer.check(step));
-  // The viewer needs the evidence to draw a finding.
-  return verdict?.kind === "findings" ? viewer.change((explorer) => explorer.check(step)) : verdict;
+  return hasFindings(verdict) ? check(viewer, step) : verdict;
 }
 
 /** A panic throws its own message, so Rust gets to a bare `unreachable` only when it cannot allocate. */

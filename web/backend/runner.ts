@@ -38,9 +38,11 @@ export class Runner {
     return this.#enqueue(task, { isQuestion: false, signal });
   }
 
-  /** Background work that later tasks rely on. */
-  change<T>(task: Task<T>): Promise<T> {
-    return this.#enqueue(task, { isQuestion: false }, () => this.#changes.push(task));
+  /** Background work that later tasks rely on, unless `hasChanged` tells otherwise from its result. */
+  change<T>(task: Task<T>, hasChanged = (_result: T) => true): Promise<T> {
+    return this.#enqueue(task, { isQuestion: false }, (result) => {
+      if (hasChanged(result)) this.#changes.push(task);
+    });
   }
 
   /** Drops all background work, even what has begun. It never settles. */
@@ -52,11 +54,11 @@ export class Runner {
     this.#proceed();
   }
 
-  #enqueue<T>(task: Task<T>, kind: Pick<Turn, "isQuestion" | "signal">, onDone?: () => void): Promise<T> {
+  #enqueue<T>(task: Task<T>, kind: Pick<Turn, "isQuestion" | "signal">, onDone?: (result: T) => void): Promise<T> {
     return new Promise((resolve, fail) => {
       async function take(explorer: Remote<Explorer>, call: Call) {
         const result = await call(() => task(explorer));
-        onDone?.();
+        onDone?.(result);
         resolve(result);
       }
       this.#waiting.push({ ...kind, take, fail });

@@ -13,11 +13,11 @@ export interface Job {
   ownPack?: Uint8Array;
 }
 
-/** A call into WebAssembly cannot be interrupted, so the slow checks get a worker that nobody waits for. */
+/** A call into WebAssembly cannot be interrupted, so the long way through a log gets a worker that nobody waits for. */
 export class Workers {
-  /** Runs our passes, and answers the page's questions about them. */
+  /** Runs and checks our passes, and answers the page's questions about them. */
   readonly viewer = new Connection();
-  /** Runs the steps again, and checks each. */
+  /** Parses and checks each dump of a log. */
   readonly judge = new Connection();
   /** Those that a worker has accepted. */
   #packs = new Map<string, Uint8Array[]>();

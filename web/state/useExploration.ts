@@ -1,11 +1,13 @@
 // Keeps the backend at work on the present state.
 
+import recording from "virtual:recording";
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { blankExploration, type Exploration } from "../backend/exploration";
 import { explore } from "../backend/explore";
 import { useStable } from "../backend/hooks";
 import type { Problem } from "../backend/model";
 import { problemsOf } from "../backend/problems";
+import { exploreRecorded, isRecordingOf } from "../backend/recording";
 import { type Job, Workers } from "../backend/workers";
 import type { State } from "./state";
 import { indexOfStep } from "./steps";
@@ -47,15 +49,18 @@ export function useExploration(state: State, isEditing = false) {
 
   const [accepted, accept] = useState(wanted);
   const [typo, setTypo] = useState<{ input: Input; problems: Problem[] }>();
-  const { drawn, cancel } = useRun(accepted, state);
+  /** The last edit that was read and accepted after a pause in the typing. It need not wait for another. */
+  const [vetted, setVetted] = useState<Input>();
+  const { drawn, cancel } = useRun(accepted, state.pass, Boolean(state.isTyping) && accepted !== vetted);
   const isGood = drawn.run !== undefined && !drawn.problems.some(({ isError }) => isError);
   const mayBeTypo = isEditing && isGood && wanted.settings === accepted.settings;
   if (wanted !== accepted && !mayBeTypo) accept(wanted);
 
   const judge = useEffectEvent((input: Input, problems: Problem[]) => {
     const isWorse = problems.some(({ isError }) => isError) || problems.length > drawn.problems.length;
-    if (isWorse) setTypo({ input, problems });
-    else accept(input);
+    if (isWorse) return setTypo({ input, problems });
+    setVetted(input);
+    accept(input);
   });
   useEffect(() => {
     if (wanted === accepted) return;
@@ -81,7 +86,7 @@ export function useExploration(state: State, isEditing = false) {
   return { exploration, isStale: drawn.job !== accepted.job || (wanted !== accepted && !problems) };
 }
 
-function useRun({ job, textId }: Input, { isTyping, pass }: State) {
+function useRun({ job, textId }: Input, pass: string | undefined, isTyping: boolean) {
   const [drawn, setDrawn] = useState(() => ({ ...blankExploration({ ...job }), textId }));
   const cancel = useRef<() => void>(undefined);
 
@@ -103,7 +108,8 @@ function useRun({ job, textId }: Input, { isTyping, pass }: State) {
       else pause ??= setTimeout(draw, REDRAW_PAUSE_MS);
     };
     const start = () => {
-      cancel.current = explore(workers, job, superseded.signal, publish);
+      const live = (onNews: typeof publish) => explore(workers, job, superseded.signal, onNews);
+      cancel.current = isRecordingOf(recording, job) ? exploreRecorded(recording, job, live, publish) : live(publish);
     };
     const timer = setTimeout(start, isTyping ? TYPING_PAUSE_MS : 0);
     return () => {

@@ -1,7 +1,7 @@
 // Register pressure from the top of the listing to its bottom, one column for each bank of registers.
 
 import type { Ask } from "../../backend/explore";
-import { useAnswer } from "../../backend/hooks";
+import { useReply } from "../../backend/hooks";
 import type { Frame, Pressure } from "../../backend/model";
 import { OnEnd } from "../lanes/Ribbon";
 import { ROW_HEIGHT, type Span } from "../lanes/rows";
@@ -22,7 +22,7 @@ interface Props {
 }
 
 export function Minimap({ ask, frame, totalRows, height, viewport, scrollTo }: Props) {
-  const banks = useAnswer(ask, frame, (explorer) => explorer.pressure(frame)) ?? [];
+  const { answer: banks = [], isFresh } = useReply(ask, frame, (explorer) => explorer.pressure(frame));
   // A listing that fits keeps its scale, so that the bars stand beside their rows.
   const mapHeight = Math.max(1, Math.min(totalRows * ROW_HEIGHT, height - HEADER_HEIGHT));
   const scale = mapHeight / (Math.max(1, totalRows) * ROW_HEIGHT);
@@ -34,6 +34,7 @@ export function Minimap({ ask, frame, totalRows, height, viewport, scrollTo }: P
       className="minimap"
       role="img"
       aria-label={`Register pressure: ${summary}`}
+      aria-busy={!isFresh}
       width={width}
       height={height}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}

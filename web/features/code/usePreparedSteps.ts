@@ -1,4 +1,5 @@
 import { useEffect, useMemo } from "react";
+import { isOnlyDumps } from "../../backend/explore";
 import { useStable } from "../../backend/hooks";
 import { usePage } from "../../state/context";
 import { stateOf } from "../../state/state";
@@ -6,7 +7,7 @@ import { currentStep, lastReachable } from "../../state/steps";
 
 /** Left to the user after each move, since a listing that has been begun holds up the next question. */
 const REST_MS = 60;
-/** Until the checks have ended and given back their memory, only a step and its neighbours are got ready. */
+/** Until a log's checks have ended and given back their memory, only a step and its neighbours are got ready. */
 const WHILE_CHECKING = 3;
 
 /** Has the backend get the other steps' listings ready while it is idle, the nearest first. */
@@ -16,7 +17,10 @@ export function usePreparedSteps() {
   const run = exploration?.run;
   const here = step?.index ?? 0;
   // After a crash, the same listing would bring the backend down at every move.
-  const isWanted = decision === undefined && exploration?.restarts.length === 0;
+  const isSound = exploration?.restarts.length === 0;
+  // The passes and their checks go first.
+  const isIdle = exploration?.isFinished || (run && isOnlyDumps(exploration.job, run.plan));
+  const isWanted = decision === undefined && isSound && isIdle;
   const most = exploration?.isFinished ? undefined : WHILE_CHECKING;
   const frames = useStable(
     useMemo(() => {
@@ -25,9 +29,7 @@ export function usePreparedSteps() {
       const steps = run.plan.steps.slice(0, lastReachable(run) + 1).map(({ name }) => currentStep(run, viewOf(name)));
       const distance = (index: number) => Math.abs(index - here - 0.25);
       steps.sort((first, second) => distance(first.index) - distance(second.index));
-      const frames = steps.flatMap(({ frame }) => frame ?? []);
-      // The passes go first.
-      return frames.length === steps.length ? frames.slice(0, most) : [];
+      return steps.flatMap(({ frame }) => frame ?? []).slice(0, most);
     }, [run, isWanted, most, here, layout, base, focus]),
   );
 

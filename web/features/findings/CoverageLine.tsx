@@ -12,9 +12,9 @@ interface Props {
 export function CoverageLine({ isClean, hasFinding }: Props) {
   const { exploration, isStale, survey } = usePage();
   if (!exploration || (!exploration.run && !survey)) return null;
-  const { run, isFinished, isCancelled, functionName = "" } = exploration;
+  const { run, isFinished, isCancelled, isRecorded, functionName = "" } = exploration;
   const none = isClean ? "None so far. " : "";
-  if (isStale || !isFinished) return isClean && <p className="coverage">Checking…</p>;
+  if (isStale || !(isFinished || isRecorded)) return isClean && <p className="coverage">Checking…</p>;
 
   if (survey && survey.checks.size < survey.names.length) {
     return (

@@ -71,7 +71,7 @@ export function Passes() {
               aria-disabled={!isReachable}
               className={!timed || isUneventful(run, index) ? "idle" : undefined}
               data-origin={origin}
-              title={timed ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
+              title={timed && !exploration.isRecorded ? `${summary} (${timed.milliseconds.toFixed(1)} ms)` : summary}
               onClick={() => isReachable && show({ pass: name })}
             >
               <span className="name">{name}</span> {origin === "off" && <span className="tag">off</span>}

@@ -20,6 +20,14 @@ export function Progress() {
     );
   }
   if (exploration.isFinished && !isStale) return null;
+  if (exploration.isRecorded && !isStale) {
+    return (
+      <div className="work running">
+        <span>{LOADING}</span>
+        <progress aria-label={LOADING} />
+      </div>
+    );
+  }
   const [label, done] = isStale ? [READING] : describe(exploration);
   return (
     <div className="work running">
@@ -32,6 +40,7 @@ export function Progress() {
   );
 }
 
+const LOADING = "Loading the backend";
 const READING = "Reading the text";
 
 function describe({ run, progress }: Exploration): [label: string, done?: number] {
