@@ -18,17 +18,34 @@ export async function drawnStripes(code: Locator): Promise<DrawnStripe[]> {
       const { top, bottom } = element.getBoundingClientRect();
       return { top, bottom };
     };
+    /** The numbers in each piece of the register's paths of this class. */
+    const piecesOf = (register: Element, selector: string) =>
+      [...register.querySelectorAll(selector)]
+        .flatMap((path) => path.getAttribute("d")?.split("M").slice(1) ?? [])
+        .map((piece) => piece.match(/-?[\d.]+/g)?.map(Number) as [x: number, y: number, third: number]);
+
+    function stripesOf(register: SVGGElement) {
+      const onScreen = (x: number, y: number) =>
+        new DOMPoint(x, y).matrixTransform(register.getScreenCTM() as DOMMatrix);
+      return piecesOf(register, ".track").map(([left, top, width]) => {
+        const { x: clientX, y: clientY } = onScreen(left + width / 2, top + 2);
+        register.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, bubbles: true }));
+        const segments = piecesOf(register, ".segment")
+          .filter(([x]) => left < x && x < left + width)
+          .map(([x, top, bottom]) => ({ top: onScreen(x, top).y, bottom: onScreen(x, bottom).y }));
+        return {
+          register: register.dataset.register as string,
+          tooltip: register.querySelector("title")?.textContent as string,
+          segments: segments.sort((first, second) => first.top - second.top),
+        };
+      });
+    }
     return {
       rows: [...region.querySelectorAll(".row")].map((row) => ({
         ...extent(row),
         hasSlot: row.querySelector(".slot")?.textContent !== "",
       })),
-      stripes: [...region.querySelectorAll("[data-stripe]")].map((stripe) => ({
-        register: stripe.closest("[data-register]")?.getAttribute("data-register") as string,
-        name: stripe.getAttribute("data-stripe") as string,
-        tooltip: stripe.querySelector("title")?.textContent as string,
-        segments: [...stripe.querySelectorAll(".segment")].map(extent),
-      })),
+      stripes: [...region.querySelectorAll<SVGGElement>(".rows [data-register]")].flatMap(stripesOf),
     };
   });
 
@@ -42,9 +59,9 @@ export async function drawnStripes(code: Locator): Promise<DrawnStripe[]> {
     return `${number}${"Berd"[quarters]}`;
   }
 
-  return stripes.map(({ register, name, tooltip, segments }) => ({
+  return stripes.map(({ register, tooltip, segments }) => ({
     register,
-    name,
+    name: tooltip.match(/(.*), mask/)?.[1] as string,
     lanes: BigInt(tooltip.match(/mask (0x[0-9A-F]+)/)?.[1] as string),
     units: tooltip.match(/units (.*)/)?.[1]?.split(" ") ?? [],
     segments: segments.map(({ top, bottom }) => `[${slotAt(top)},${slotAt(bottom)})`),

@@ -51,7 +51,11 @@ test("a lane says why it is live or undefined, and its value has a history", asy
     /d$/,
   ]);
 
-  await app.code.locator("[data-register='%5'] [data-stripe=qsub0] .segment").click({ force: true });
+  const segments = app.code.locator("[data-register='%5'] .segment");
+  await segments.click({ position: { x: 4, y: 8 }, force: true });
+  await expect(app.code.locator(".rows [data-register='%5'] > title")).toHaveText(
+    /^%5:qqq\sqsub0, mask 0x\w+\s\[\d+r,/,
+  );
   await expect(why.getByRole("button", { pressed: true })).toHaveText("qsub0 live");
 
   await app.type("g");
@@ -197,7 +201,7 @@ test("a call's clobbers are drawn, and reserved registers on request", async ({ 
 
   await expect(lanes.locator("[data-register='$sp']")).toHaveCount(0);
   await app.choose("View", "Reserved registers");
-  await expect(lanes.locator("[data-register='$sp'] .use")).toHaveCount(3);
+  await expect(lanes.locator("[data-register='$sp'] .use")).toHaveAttribute("d", /^(M[^M]+){3}$/);
 });
 
 test("Copy MIR copies what is on screen, also in the middle of a pass", async ({ app }) => {

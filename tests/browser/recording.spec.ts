@@ -25,7 +25,11 @@ async function everyStep({ page, steps, code }: Lanescope) {
       step: await step.textContent(),
       verdicts: await step.getByRole("img").evaluateAll((marks) => marks.map(({ ariaLabel }) => ariaLabel)),
       rows: await code.locator(".row").allTextContents(),
-      lanes: (await code.locator(".rows .lanes title").allTextContents()).sort(),
+      lanes: await code
+        .locator(".rows [data-register]")
+        .evaluateAll((ribbons) =>
+          ribbons.map(({ dataset, childElementCount }) => `${dataset.register} ${childElementCount}`).sort(),
+        ),
       pressure: await code.locator(".minimap").getAttribute("aria-label"),
       decision: await page.locator(".decision[aria-posinset='1']").allTextContents(),
     });

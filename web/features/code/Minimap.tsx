@@ -1,5 +1,6 @@
 // Register pressure from the top of the listing to its bottom, one column for each bank of registers.
 
+import { memo } from "react";
 import type { Ask } from "../../backend/explore";
 import { useReply } from "../../backend/hooks";
 import type { Frame, Pressure } from "../../backend/model";
@@ -41,30 +42,9 @@ export function Minimap({ ask, frame, totalRows, height, viewport, scrollTo }: P
       onPointerUp={(event) => goTo(event.nativeEvent.offsetY)}
       onPointerMove={(event) => event.buttons > 0 && goTo(event.nativeEvent.offsetY)}
     >
-      {banks.map((bank, index) => {
-        const { samples, available } = bank;
-        const unit = COLUMN / Math.max(available, ...samples, 1);
-        const step = mapHeight / samples.length;
-        const bars = (from: number, to: number) =>
-          samples
-            .map((live, row) =>
-              live > from
-                ? `M${from * unit},${row * step} H${Math.min(live, to) * unit} v${step} H${from * unit} Z`
-                : "",
-            )
-            .join("");
-        return (
-          <g key={bank.class} transform={`translate(${GAP + index * (COLUMN + GAP)} ${HEADER_HEIGHT})`}>
-            <title>{describe(bank)}</title>
-            <OnEnd x={7} y={-4} text={bank.class} />
-            <OnEnd x={19} y={-4} text={`${Math.max(0, ...samples)} of ${available}`} />
-            <rect className="track" width={COLUMN} height={mapHeight} />
-            <path className="within" d={bars(0, available)} />
-            <path className="over" d={bars(available, Infinity)} />
-            <path className="limit" d={`M${available * unit},0 V${mapHeight}`} />
-          </g>
-        );
-      })}
+      {banks.map((bank, index) => (
+        <Bank key={bank.class} bank={bank} x={GAP + index * (COLUMN + GAP)} height={mapHeight} />
+      ))}
       {scale < 1 && (
         <rect
           className="viewport"
@@ -81,6 +61,30 @@ export function Minimap({ ask, frame, totalRows, height, viewport, scrollTo }: P
     scrollTo((y - HEADER_HEIGHT) / scale - (viewport.bottom - viewport.top) / 2);
   }
 }
+
+const Bank = memo(function Bank({ bank, x, height }: { bank: Pressure; x: number; height: number }) {
+  const { samples, available } = bank;
+  const unit = COLUMN / Math.max(available, ...samples, 1);
+  /** One outline around the part of every bar that lies between these two counts. */
+  function bars(from: number, to: number): string {
+    const edge = (live: number) => (Math.min(Math.max(live, from), to) * unit).toFixed(2);
+    const steps = samples.map((live, row) =>
+      live === samples[row - 1] ? "" : `V${((row * height) / samples.length).toFixed(2)}H${edge(live)}`,
+    );
+    return `M${edge(from)},0${steps.join("")}V${height}H${edge(from)}Z`;
+  }
+  return (
+    <g transform={`translate(${x} ${HEADER_HEIGHT})`}>
+      <title>{describe(bank)}</title>
+      <OnEnd x={7} y={-4} text={bank.class} />
+      <OnEnd x={19} y={-4} text={`${Math.max(0, ...samples)} of ${available}`} />
+      <rect className="track" width={COLUMN} height={height} />
+      <path className="within" d={bars(0, available)} />
+      {samples.some((live) => live > available) && <path className="over" d={bars(available, Infinity)} />}
+      <path className="limit" d={`M${available * unit},0 V${height}`} />
+    </g>
+  );
+});
 
 function describe({ class: name, available, samples }: Pressure): string {
   return `${name} needs up to ${Math.max(0, ...samples)} of ${available}`;

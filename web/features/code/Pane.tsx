@@ -10,6 +10,7 @@ import { ROW_HEIGHT } from "../lanes/rows";
 import { foldLine, widthOf } from "./fold";
 import { columnsOf, metricsOf } from "./metrics";
 import { Row } from "./Row";
+import { colourPart } from "./words";
 
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
 const OVERSCAN_ROWS = 4;
@@ -49,19 +50,26 @@ export function Pane(props: Props) {
     [pane],
   );
 
+  const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
+  const end = Math.max(first, Math.min(visible.end + OVERSCAN_ROWS, firstRow + pane.lines.length));
+  const clip = useMemo(() => ({ top: first * ROW_HEIGHT, bottom: end * ROW_HEIGHT }), [first, end]);
+
   const [isFolding] = usePreference("fold-operands");
   const { indent, fontSize } = metrics;
   const columns = columnsOf(metrics, width, gutter.width);
-  const { texts, lacking } = useMemo(() => {
+  const { rows, lacking } = useMemo(() => {
     const room = (line: Line) => columns - indent * line.depth - Math.min(remarksWidth(line), REMARK_COLUMNS);
     // On every line or on none, so that its absence says nothing about a register.
     const hidesRenamable =
       isLesson || (isFolding && pane.lines.some((line) => line && widthOf(line.pieces) > room(line)));
     const fold = (line: Line) => foldLine(line.pieces, isFolding ? room(line) : Infinity, register, hidesRenamable);
-    const texts = pane.lines.map((line) => (line ? fold(line) : []));
-    const lacks = pane.lines.map((line, index) => (line ? widthOf(texts[index] ?? []) - room(line) : 0));
-    return { texts, lacking: Math.max(0, ...lacks) };
-  }, [pane, columns, indent, isFolding, register, isLesson]);
+    const rows = pane.lines.slice(first - firstRow, end - firstRow).map((line) => {
+      const parts = line ? fold(line).map((part) => colourPart(part, ribbons, register)) : [];
+      return { line, parts };
+    });
+    const lacks = rows.map(({ line, parts }) => (line ? widthOf(parts) - room(line) : 0));
+    return { rows, lacking: Math.max(0, ...lacks) };
+  }, [pane, ribbons, firstRow, first, end, columns, indent, isFolding, register, isLesson]);
   useEffect(() => onOverhang(lacking * fontSize), [onOverhang, lacking, fontSize]);
 
   // A click on a register asks about it, so it opens the inspector.
@@ -76,11 +84,6 @@ export function Pane(props: Props) {
     },
     [pane, firstRow, select],
   );
-
-  const first = Math.max(firstRow, visible.first - OVERSCAN_ROWS);
-  const lines = pane.lines.slice(first - firstRow, Math.max(0, visible.end + OVERSCAN_ROWS - firstRow));
-  const end = first + lines.length;
-  const clip = useMemo(() => ({ top: first * ROW_HEIGHT, bottom: end * ROW_HEIGHT }), [first, end]);
 
   const style = {
     width,
@@ -100,17 +103,23 @@ export function Pane(props: Props) {
         </div>
       </div>
       <div className="rows" style={{ top: lead + clip.top }}>
-        {lines.map((line, index) => {
-          const row = first + index;
-          const parts = texts[row - firstRow] ?? [];
+        {rows.map(({ line, parts }, index) => {
           const isHighlighted = line?.instruction !== undefined && highlighted.includes(line.instruction);
           const isOpen = isHighlighted && Boolean(slots);
-          return <Row key={row} {...{ line, parts, indent, isHighlighted, isOpen, ribbons, register, select, show }} />;
+          return (
+            <Row key={keyOf(line, first + index)} {...{ line, parts, indent, isHighlighted, isOpen, select, show }} />
+          );
         })}
         <GutterBody gutter={gutter} clip={clip} calls={pane.calls} onSelect={selectLane} />
       </div>
     </div>
   );
+}
+
+/** An instruction keeps its elements from step to step. Its old line and its new one may both be shown. */
+function keyOf(line: Line | undefined, row: number): string {
+  if (line?.instruction === undefined) return `row ${row}`;
+  return `${line.change === "removed" || line.change.endsWith("From") ? "old" : "new"} ${line.instruction}`;
 }
 
 function remarksWidth({ remarks, assignments }: Line): number {

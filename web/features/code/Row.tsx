@@ -1,22 +1,17 @@
 import "../../ui/syntax/syntax.css";
 import { Fragment, memo } from "react";
-import type { Change, Line, Ribbon } from "../../backend/model";
+import type { Change, Line } from "../../backend/model";
 import type { View } from "../../state/state";
-import { tokenize } from "../../ui/syntax/tokens";
-import { colourOf } from "../lanes/colour";
-import type { Part } from "./fold";
+import type { ColouredPart, Word } from "./words";
 
 interface Props {
   line: Line | undefined;
   /** The line's text, as far as it is folded. */
-  parts: Part[];
+  parts: ColouredPart[];
   indent: number;
   isHighlighted: boolean;
   /** The rows of its other slots follow. */
   isOpen: boolean;
-  /** By each name that the code has for them. */
-  ribbons: Map<string, Ribbon>;
-  register: string | undefined;
   select(register: string | undefined, view: View): void;
   show(view: View): void;
 }
@@ -37,36 +32,36 @@ export function textOf({ pieces }: Line): string {
 }
 
 export const Row = memo(function Row(props: Props) {
-  const { line, parts, indent, isHighlighted, isOpen, ribbons, register, select, show } = props;
+  const { line, parts, indent, isHighlighted, isOpen, select, show } = props;
   if (!line) return <div className="row absent" />;
   const { instruction, slot, change, depth, assignments, remarks, inOtherMode } = line;
   const instructions = instruction === undefined ? [] : [instruction];
 
-  function renderTokens(text: string) {
-    return tokenize(text).map(({ kind, text, offset }) => {
-      if (kind === "plain") return text;
-      const ribbon = ribbons.get(text);
-      return kind === "register" || ribbon ? (
-        <button
-          key={offset}
-          type="button"
-          className="token-register"
-          style={ribbon && colourOf(ribbon)}
-          tabIndex={-1}
-          aria-pressed={text === register}
-          onClick={() => select(text === register && isHighlighted ? undefined : text, { instructions })}
-        >
-          {text}
-        </button>
-      ) : (
-        <span key={offset} className={`token-${kind}`}>
+  function renderWord({ kind, text, colour, isSelected }: Word, index: number) {
+    if (kind === "plain") return text;
+    if (kind !== "register") {
+      return (
+        <span key={index} className={`token-${kind}`}>
           {text}
         </span>
       );
-    });
+    }
+    return (
+      // biome-ignore lint/a11y: a real button is a box of its own, which is slow to lay out. The key `r` does the same.
+      <span
+        key={index}
+        role="button"
+        className="token-register"
+        data-colour={colour}
+        aria-pressed={Boolean(isSelected)}
+        onClick={() => select(isSelected && isHighlighted ? undefined : text, { instructions })}
+      >
+        {text}
+      </span>
+    );
   }
 
-  function renderPart({ text, changed, fold }: Part, index: number) {
+  function renderPart({ text, changed, fold, words }: ColouredPart, index: number) {
     // The text is still there for a copy and for a screen reader.
     if (fold) {
       return (
@@ -76,7 +71,7 @@ export const Row = memo(function Row(props: Props) {
       );
     }
     const Wrapper = changed ? "mark" : Fragment;
-    return <Wrapper key={index}>{renderTokens(text)}</Wrapper>;
+    return <Wrapper key={index}>{words.map(renderWord)}</Wrapper>;
   }
 
   const classes = [
@@ -113,4 +108,10 @@ export const Row = memo(function Row(props: Props) {
       </span>
     </div>
   );
-});
+}, looksTheSame);
+
+/** Each window of rows has new objects for the same lines. */
+function looksTheSame(before: Props, after: Props): boolean {
+  const hasSameActions = before.select === after.select && before.show === after.show;
+  return hasSameActions && JSON.stringify(before) === JSON.stringify(after);
+}

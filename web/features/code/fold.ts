@@ -23,7 +23,7 @@ const OPERAND = /(?:, |(?<=[A-Z]\w* )(?!=))[^,=]*?(?=,| ::|$)/g;
 export function foldLine(pieces: Piece[], columns: number, register?: string, hidesRenamable = false): Part[] {
   const text = pieces.map((piece) => piece.text).join("");
   if (text.length <= columns && !hidesRenamable) return pieces;
-  const changed = pieces.flatMap((piece) => Array<boolean>(piece.text.length).fill(piece.changed));
+  const changed = ([] as boolean[]).concat(...pieces.map((piece) => Array(piece.text.length).fill(piece.changed)));
   const folds = Array<Part["fold"]>(text.length).fill(undefined);
   const spansOf = (pattern: RegExp) =>
     [...text.matchAll(pattern)].map(({ index, 0: { length } }) => ({ start: index, end: index + length }));
@@ -33,11 +33,15 @@ export function foldLine(pieces: Piece[], columns: number, register?: string, hi
   for (const { 0: name, index } of text.matchAll(/[%$]\w+/g)) if (name === register) kept[index] = true;
 
   const takesColumn = (index: number) => !folds[index] || (folds[index] === "dots" && folds[index - 1] !== "dots");
-  const widthBetween = (start: number, end: number) =>
-    folds.slice(start, end).filter((_, offset) => takesColumn(start + offset)).length;
+  function widthBetween(start: number, end: number): number {
+    let width = 0;
+    for (let index = start; index < end; index++) if (takesColumn(index)) width++;
+    return width;
+  }
   /** Folds from the right, until the text before `limit` fits. */
   function foldToFit(pattern: RegExp, limit: number) {
     let width = widthBetween(0, limit);
+    if (width <= columns) return;
     for (const { start, end } of spansOf(pattern).reverse()) {
       if (width <= columns) return;
       if (end > limit || kept.slice(start, end).includes(true)) continue;

@@ -1,4 +1,5 @@
 import { type RefObject, useCallback, useLayoutEffect, useState } from "react";
+import { flushSync } from "react-dom";
 
 export interface Viewport {
   scrollTop: number;
@@ -19,12 +20,14 @@ export function useViewport(scroller: RefObject<HTMLElement | null>): [Viewport,
       const measured = { scrollTop, scrollLeft, width, height };
       setViewport((known) => (JSON.stringify(known) === JSON.stringify(measured) ? known : measured));
     };
+    // React would otherwise render after this frame, which would show the new position without its rows.
+    const follow = () => flushSync(measure);
     const observer = new ResizeObserver(measure);
     observer.observe(element);
-    element.addEventListener("scroll", measure);
+    element.addEventListener("scroll", follow);
     return () => {
       observer.disconnect();
-      element.removeEventListener("scroll", measure);
+      element.removeEventListener("scroll", follow);
     };
   }, [scroller]);
 

@@ -73,7 +73,8 @@ function RegisterTrackRow({
             tabIndex={-1}
             title={stay.holder === register ? `${register} is named by the code` : stay.holder}
             aria-pressed={stay.holder === state.register}
-            style={{ ...colourOf(stay), left: percent(stay.start - start), width: percent(stay.end - stay.start) }}
+            data-colour={colourOf(stay)}
+            style={{ left: percent(stay.start - start), width: percent(stay.end - stay.start) }}
             onClick={() => show({ register: stay.holder })}
           >
             {stay.holder}

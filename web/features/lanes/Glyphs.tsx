@@ -1,7 +1,10 @@
 // The shapes that the gutter and its legend are drawn from.
+//
+// A glyph draws all the shapes of its kind as one path. An element for each shape takes the browser several times as
+// long to style, lay out and paint.
 
 import type { MarkKind, OverlayKind } from "../../backend/model";
-import { pointY } from "./rows";
+import { pointY, type Span } from "./rows";
 
 export const MARK_NAMES: Record<MarkKind, string> = {
   def: "def",
@@ -18,50 +21,63 @@ export function markY(kind: MarkKind, row: number): number {
   return pointY({ row, slot: kind === "earlyClobber" || kind === "deadEarlyClobber" ? "earlyClobber" : "register" });
 }
 
-/** A mark's outline around (0, 0), for a stripe of this width. */
+/** A mark's outline, from its middle, for a stripe of this width. */
 function outline(kind: MarkKind, stripeWidth: number): string {
   const half = stripeWidth / 2;
-  const r = Math.max(2, half - 2.2);
+  const r = rounded(Math.max(2, half - 2.2));
   switch (kind) {
     case "use":
-      return `M${0.5 - half},0 H${half - 0.5}`;
+      return `m${rounded(0.5 - half)},0h${rounded(stripeWidth - 1)}`;
     case "def":
     case "deadDef":
     case "leftUndefined":
-      return `M${-r},0 a${r},${r} 0 1 0 ${2 * r},0 a${r},${r} 0 1 0 ${-2 * r},0`;
+      return `m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
     case "earlyClobber":
     case "deadEarlyClobber":
-      return `M0,${-r - 1} L${r + 1},0 L0,${r + 1} L${-r - 1},0 Z`;
+      return `m0,${-r - 1}l${r + 1},${r + 1} ${-r - 1},${r + 1} ${-r - 1},${-r - 1}z`;
     case "clobbered":
-      return `M${-r},${-r} H${r} V${r} H${-r} Z`;
+      return `m${-r},${-r}h${2 * r}v${2 * r}h${-2 * r}z`;
     case "undefinedUse":
-      return `M${-r},${-r} L${r},${r} M${-r},${r} L${r},${-r}`;
+      return `m${-r},${-r}l${2 * r},${2 * r}m${-2 * r},0l${2 * r},${-2 * r}`;
   }
 }
 
-export function MarkGlyph({ kind, x, y, stripeWidth }: { kind: MarkKind; x: number; y: number; stripeWidth: number }) {
-  return <path className={`mark ${kind}`} d={outline(kind, stripeWidth)} transform={`translate(${x} ${y})`} />;
+/** To a sixteenth of a pixel, which is short to write. */
+function rounded(pixels: number): number {
+  return Math.round(pixels * 16) / 16;
 }
 
-interface SegmentGlyphProps {
-  /** The middle of the stripe. */
+interface MarksProps {
+  kind: MarkKind;
+  middles: { x: number; y: number }[];
+  stripeWidth: number;
+}
+
+export function MarksGlyph({ kind, middles, stripeWidth }: MarksProps) {
+  const shape = outline(kind, stripeWidth);
+  return (
+    <path className={`mark ${kind}`} d={middles.map(({ x, y }) => `M${rounded(x)},${rounded(y)}${shape}`).join("")} />
+  );
+}
+
+/** A stretch of a stripe, whose middle is at `x`. */
+export interface Stretch extends Span {
   x: number;
-  top: number;
-  bottom: number;
+}
+
+interface SegmentsProps {
+  stretches: Stretch[];
   stripeWidth: number;
   isUndefined?: boolean;
-  title?: string;
 }
 
-export function SegmentGlyph({ x, top, bottom, stripeWidth, isUndefined, title }: SegmentGlyphProps) {
+export function SegmentsGlyph({ stretches, stripeWidth, isUndefined }: SegmentsProps) {
   return (
     <path
       className={isUndefined ? "segment undefined" : "segment"}
-      d={`M${x},${top} V${bottom}`}
+      d={stretches.map(({ x, top, bottom }) => `M${rounded(x)},${rounded(top)}V${rounded(bottom)}`).join("")}
       strokeWidth={stripeWidth * 0.55}
-    >
-      {title && <title>{title}</title>}
-    </path>
+    />
   );
 }
 
@@ -76,7 +92,13 @@ export const OVERLAY_NAMES: Record<OverlayKind, string> = {
 };
 
 /** A broken lane zigzags, LLVM's interval runs along the right edge and a change along the left; a dispute is boxed. */
-export function OverlayGlyph({ kind, x, top, bottom, stripeWidth }: SegmentGlyphProps & { kind: OverlayKind }) {
+export function OverlayGlyph({
+  kind,
+  x,
+  top,
+  bottom,
+  stripeWidth,
+}: Stretch & { kind: OverlayKind; stripeWidth: number }) {
   const half = stripeWidth / 2 - 1;
   const turns = Math.max(1, Math.round((bottom - top) / 5));
   const zigzag = Array.from({ length: turns }, (_, turn) => {

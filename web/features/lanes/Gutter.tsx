@@ -13,7 +13,8 @@ import {
   NARROWEST_BUNDLE,
   type PlacedRibbon,
 } from "./layout";
-import { Cap, fullName, OnEnd, Stripes } from "./Ribbon";
+import { fullName, stripeAt, tooltipOf } from "./pointing";
+import { Cap, OnEnd, Stripes } from "./Ribbon";
 import { overlaps, pointY, rowSpan, type Span } from "./rows";
 import { CAP_PADDING, HEADER_HEIGHT } from "./shape";
 
@@ -109,13 +110,17 @@ export const GutterBody = memo(function GutterBody({ gutter, clip, calls, onSele
             className="thread"
             d={threadPath(ribbon, layout.threadWidth / 2, clip)}
             strokeWidth={layout.threadWidth * 0.6}
-          >
-            <title>{fullName(ribbon)}</title>
-          </path>
+          />
         </Register>
       ))}
       {layout.ribbons.map((placed) => (
-        <Register key={placed.ribbon.register} {...placed} gutter={gutter} canvasTop={clip.top} onSelect={onSelect}>
+        <Register
+          key={placed.ribbon.register}
+          {...placed}
+          gutter={gutter}
+          body={{ placed, top: clip.top }}
+          onSelect={onSelect}
+        >
           {isCapInHeader(placed, viewport) ? (
             <path className="leader" d={`M${placed.shape.width / 2},0 V${Math.max(placed.top - clip.top, 0)}`} />
           ) : (
@@ -170,28 +175,47 @@ function Canvas({
 interface RegisterProps extends Props {
   ribbon: Ribbon;
   x: number;
-  /** Where in the listing the canvas starts, unless it is the header's. */
-  canvasTop?: number;
+  /** Where the stripes are drawn: the ribbon, and the place in the listing at which the canvas starts. */
+  body?: { placed: PlacedRibbon; top: number };
   children: ReactNode;
 }
 
-function Register({ ribbon, x, gutter: { selected, pinned = [] }, canvasTop, onSelect, children }: RegisterProps) {
-  function select({ target, currentTarget, clientY }: MouseEvent<SVGGElement>) {
-    const lane = (target as Element).closest<SVGElement>("[data-stripe]")?.dataset.stripe || undefined;
+function Register({ ribbon, x, gutter: { selected, pinned = [] }, body, onSelect, children }: RegisterProps) {
+  const title = useRef<HTMLTitleElement>(null);
+
+  function pointedAt({ currentTarget, clientX, clientY }: MouseEvent<SVGGElement>) {
+    if (!body) return undefined;
     const canvas = currentTarget.ownerSVGElement as SVGSVGElement;
-    const offset = (clientY - canvas.getBoundingClientRect().top) / (canvas.currentCSSZoom ?? 1);
-    onSelect?.(ribbon.register, lane, canvasTop === undefined ? undefined : canvasTop + offset);
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    // The canvas may be squeezed, and the page zoomed.
+    const drawn = canvas.viewBox.baseVal;
+    const y = body.top + ((clientY - top) * drawn.height) / height;
+    return { stripe: stripeAt(body.placed, ((clientX - left) * drawn.width) / width - x, y), y };
   }
+
+  function select(event: MouseEvent<SVGGElement>) {
+    const pointed = pointedAt(event);
+    onSelect?.(ribbon.register, pointed?.stripe?.name || undefined, pointed?.y);
+  }
+
+  // The browser reads the title as soon as this event has been handled, which is before React would render.
+  function describe(event: MouseEvent<SVGGElement>) {
+    const pointed = pointedAt(event);
+    if (pointed && title.current) title.current.textContent = tooltipOf(ribbon, pointed.stripe, pointed.y);
+  }
+
   const isStressed = [selected, ...pinned].some((register) => isNamed(ribbon, register));
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the register's name in the code is a button that does the same.
     <g
       className={isStressed ? "register selected" : "register"}
       data-register={ribbon.register}
-      style={colourOf(ribbon)}
+      data-colour={colourOf(ribbon)}
       transform={`translate(${x} 0)`}
       onClick={select}
+      onPointerMove={describe}
     >
+      <title ref={title}>{fullName(ribbon)}</title>
       {children}
     </g>
   );

@@ -1,13 +1,15 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { CodeWindow, MarkKind, OverlayKind } from "../../backend/model";
-import { CallGlyph, MARK_NAMES, MarkGlyph, OVERLAY_NAMES, OverlayGlyph, SegmentGlyph } from "./Glyphs";
+import { CallGlyph, MARK_NAMES, MarksGlyph, OVERLAY_NAMES, OverlayGlyph, SegmentsGlyph } from "./Glyphs";
 import { ROOMY } from "./shape";
 
 const SIZE = 14;
-const stripe = { x: SIZE / 2, stripeWidth: ROOMY.stripeWidth };
+const { stripeWidth } = ROOMY;
+const x = SIZE / 2;
+const stretches = [{ x, top: 0, bottom: SIZE }];
 
 /** Explains the shapes that `window` has, or without one all of them. */
-export function Legend({ window }: { window?: CodeWindow }) {
+export const Legend = memo(function Legend({ window }: { window?: CodeWindow }) {
   const panes = [window?.before, window?.after].filter((pane) => pane !== undefined);
   const stripes = panes.flatMap(({ ribbons }) => ribbons.flatMap(({ stripes }) => stripes));
   const drawn = new Set<string>(
@@ -18,7 +20,7 @@ export function Legend({ window }: { window?: CodeWindow }) {
     <ul className="legend" aria-label="Legend">
       {(Object.keys(OVERLAY_NAMES) as OverlayKind[]).filter(has).map((kind) => (
         <Entry key={kind} name={OVERLAY_NAMES[kind]}>
-          <OverlayGlyph {...stripe} kind={kind} top={1} bottom={SIZE - 1} />
+          <OverlayGlyph {...{ kind, x, stripeWidth }} top={1} bottom={SIZE - 1} />
         </Entry>
       ))}
       {(!window || window.after.lines.some((line) => line?.inOtherMode)) && (
@@ -27,16 +29,16 @@ export function Legend({ window }: { window?: CodeWindow }) {
         </li>
       )}
       <Entry name="live">
-        <SegmentGlyph {...stripe} top={0} bottom={SIZE} />
+        <SegmentsGlyph {...{ stretches, stripeWidth }} />
       </Entry>
       {(!window || stripes.some(({ segments }) => segments.some((segment) => segment.undefined))) && (
         <Entry name="live but undefined">
-          <SegmentGlyph {...stripe} top={0} bottom={SIZE} isUndefined />
+          <SegmentsGlyph {...{ stretches, stripeWidth }} isUndefined />
         </Entry>
       )}
       {(Object.keys(MARK_NAMES) as MarkKind[]).filter(has).map((kind) => (
         <Entry key={kind} name={MARK_NAMES[kind]}>
-          <MarkGlyph {...stripe} kind={kind} y={SIZE / 2} />
+          <MarksGlyph {...{ kind, stripeWidth }} middles={[{ x, y: SIZE / 2 }]} />
         </Entry>
       ))}
       {(!window || panes.some(({ calls }) => calls.length > 0)) && (
@@ -46,7 +48,7 @@ export function Legend({ window }: { window?: CodeWindow }) {
       )}
     </ul>
   );
-}
+});
 
 function Entry({ name, children }: { name: string; children: ReactNode }) {
   return (

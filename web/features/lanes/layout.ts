@@ -3,7 +3,7 @@
 // A real function has more live registers than fit. First the stripes narrow, and only those that differ keep their
 // labels. Then the quiet registers, which no instruction on screen names, become thin threads in a bundle at the left.
 
-import type { Ribbon } from "../../backend/model";
+import type { Ribbon, Stripe } from "../../backend/model";
 import { pack } from "./packing";
 import type { Span } from "./rows";
 import { COMPACT, DENSE, MEDIUM, type Presence, presenceIn, ROOMY, type Scale, type Shape, shapeOf } from "./shape";
@@ -60,7 +60,7 @@ export function layOutGutter(ribbons: Ribbon[], constraints: Constraints, previo
   const visible = ribbons.flatMap((ribbon) => {
     const presence = presenceIn(ribbon, viewport);
     const isPinned = pinned.some((register) => isNamed(ribbon, register));
-    const isSelected = isPinned || isNamed(ribbon, selected) || isBroken(ribbon);
+    const isSelected = isPinned || isNamed(ribbon, selected) || ribbon.stripes.some(isBroken);
     return presence ? [{ ...presence, ribbon, isSelected, isPinned }] : [];
   });
   // Long ribbons go left, which leaves the short ones near their code.
@@ -78,8 +78,8 @@ export function isNamed(ribbon: Ribbon, register: string | undefined): boolean {
   return register !== undefined && ribbon.aliases.includes(register);
 }
 
-function isBroken({ stripes }: Ribbon): boolean {
-  return stripes.some(({ overlays }) => overlays.some(({ kind }) => kind === "broken"));
+export function isBroken({ overlays }: Stripe): boolean {
+  return overlays.some(({ kind }) => kind === "broken");
 }
 
 /** Once all are physical, registers keep their order and a column each, so that a tuple's elements are neighbours. */

@@ -17,6 +17,10 @@ export function pointY({ row, slot }: Point): number {
   return (row + SLOT_DEPTH[slot]) * ROW_HEIGHT;
 }
 
+export function spanOf({ start, end }: { start: Point; end: Point }): Span {
+  return { top: pointY(start), bottom: pointY(end) };
+}
+
 export function rowSpan(row: number): Span {
   return { top: row * ROW_HEIGHT, bottom: (row + 1) * ROW_HEIGHT };
 }

@@ -63,6 +63,10 @@ export function shapeOf(ribbon: Ribbon, scale: Scale): Shape {
   };
 }
 
+export function stripeMiddle({ width, stripeWidth }: Shape, index: number, count: number): number {
+  return width / 2 + (index - (count - 1) / 2) * stripeWidth;
+}
+
 /** A ribbon is measured at several scales for each row that scrolls by. */
 const unevenness = new WeakMap<Ribbon, boolean>();
 
@@ -85,19 +89,18 @@ export interface Presence extends Span {
 
 /** The stretch that a ribbon's visible segments and marks cover, in whole rows. */
 export function presenceIn(ribbon: Ribbon, viewport: Span): Presence | undefined {
-  const isVisible = (span: Span) => overlaps(span, viewport);
-  // A call clobbers most registers, which is no reason to draw them all.
-  const named = ribbon.stripes.flatMap(({ marks }) => marks.filter(({ kind }) => kind !== "clobbered"));
-  const marks = named.map(({ row }) => rowSpan(row)).filter(isVisible);
-  const segments = ribbon.stripes
-    .flatMap((stripe) => [...stripe.segments, ...stripe.overlays])
-    .map(({ start, end }) => ({ top: rowSpan(start.row).top, bottom: pointY(end) }))
-    .filter(isVisible);
-  const spans = [...marks, ...segments];
-  if (spans.length === 0) return undefined;
-  return {
-    top: Math.min(...spans.map((span) => span.top)),
-    bottom: Math.max(...spans.map((span) => span.bottom)),
-    isQuiet: marks.length === 0,
-  };
+  let [top, bottom, isQuiet] = [Infinity, -Infinity, true];
+  function cover(span: Span): boolean {
+    if (!overlaps(span, viewport)) return false;
+    top = Math.min(top, span.top);
+    bottom = Math.max(bottom, span.bottom);
+    return true;
+  }
+  for (const { marks, segments, overlays } of ribbon.stripes) {
+    // A call clobbers most registers, which is no reason to draw them all.
+    for (const { kind, row } of marks) if (kind !== "clobbered" && cover(rowSpan(row))) isQuiet = false;
+    for (const { start, end } of [...segments, ...overlays])
+      cover({ top: rowSpan(start.row).top, bottom: pointY(end) });
+  }
+  return top === Infinity ? undefined : { top, bottom, isQuiet };
 }

@@ -35,11 +35,11 @@ export function tokenAt(text: string, offset: number): Token {
   throw new RangeError(`offset ${offset} is past the end of the text`);
 }
 
-export function tokenize(text: string): (Token & { offset: number })[] {
+export function tokenize(text: string): Token[] {
   const tokens = [];
   for (let offset = 0; offset < text.length; ) {
     const token = tokenAt(text, offset);
-    tokens.push({ ...token, offset });
+    tokens.push(token);
     offset += token.text.length;
   }
   return tokens;
