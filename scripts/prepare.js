@@ -32,7 +32,8 @@ export function cargoTargetDirectory() {
 /** Compiles the backend and writes it, with its bindings and their types, to web/backend/generated. */
 export function buildWasm() {
   run(`rustup target add ${WASM_TARGET}`);
-  run(`cargo build --package lanescope-wasm --profile wasm --target ${WASM_TARGET}`);
+  // The tests need an rlib, and if the manifest listed both types, Cargo would leave out link-time optimization.
+  run(`cargo rustc --package lanescope-wasm --lib --crate-type cdylib --profile wasm --target ${WASM_TARGET}`);
   const module = join(cargoTargetDirectory(), WASM_TARGET, "wasm", "lanescope_wasm.wasm");
   run("cargo run --package lanescope-bindgen --profile tool --", { extra: [module, "web/backend/generated"] });
 }

@@ -67,8 +67,10 @@ function testInstallation(from) {
 
 function testWasmInBrowser() {
   run(`rustup target add ${WASM_TARGET}`);
-  // With the module's own profile and the same features, only the test itself is left to compile.
-  run(`cargo test --package lanescope-wasm --test browser --profile wasm --target ${WASM_TARGET}`, {
+  // With the module's own profile and the same features, only this package is left to compile. Its level of optimization
+  // is also that of the link, which would take over a minute.
+  const profile = "--profile wasm --config profile.wasm.package.lanescope-wasm.opt-level=0";
+  run(`cargo test --package lanescope-wasm --test browser ${profile} --target ${WASM_TARGET}`, {
     environment: {
       CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: join(TOOLS, "bin", "wasm-bindgen-test-runner"),
       CHROMEDRIVER: findProgram("chromedriver"),
