@@ -1,17 +1,26 @@
 // The WebAssembly module and its packs, each loaded when it is first needed.
+//
+// Files are read synchronously, as the passes run. While V8 optimizes the module in the background, Node may not turn
+// to a finished read until that is done.
 
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import type * as Bindings from "../web/backend/generated/lanescope.js";
 
 const GENERATED = new URL("../web/backend/generated/", import.meta.url);
 const PACKS = new URL("../crates/target/packs/", import.meta.url);
 
+/**
+ * How long V8 runs a function before it optimizes it. This is its default from Node 22 on. With a seventh of it, Node 20
+ * spends longer optimizing than a small input takes to run, and does not exit until it has finished.
+ */
+const TIERING_BUDGET = 13_000_000;
+
 let current: Promise<Backend> | undefined;
 let instances = 0;
 
 export class Backend {
-  readonly #packs = new Map<string, Promise<Bindings.Pack>>();
+  readonly #packs = new Map<string, Bindings.Pack>();
   #crash: Error | undefined;
 
   private constructor(private readonly bindings: typeof Bindings) {}
@@ -25,7 +34,8 @@ export class Backend {
   static async #start(): Promise<Backend> {
     // The bindings hold one instance of the module, and the query makes Node evaluate them afresh.
     const bindings: typeof Bindings = await import(new URL(`lanescope.js?${instances++}`, GENERATED).href);
-    await bindings.default({ module_or_path: await readFile(new URL("lanescope_bg.wasm", GENERATED)) });
+    if (process.versions.node.startsWith("20.")) setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
+    bindings.initSync({ module: readFileSync(new URL("lanescope_bg.wasm", GENERATED)) });
     return new Backend(bindings);
   }
 
@@ -48,16 +58,16 @@ export class Backend {
     if (!this.#crash) object.free();
   }
 
-  pack(name: string): Promise<Bindings.Pack> {
+  pack(name: string): Bindings.Pack {
     const pack = this.#packs.get(name) ?? this.#readPack(name);
     this.#packs.set(name, pack);
     return pack;
   }
 
-  async #readPack(name: string): Promise<Bindings.Pack> {
-    const bytes = await readFile(new URL(`${name}.pack`, PACKS));
+  #readPack(name: string): Bindings.Pack {
+    const bytes = readFileSync(new URL(`${name}.pack`, PACKS));
     const modelsFile = new URL(`${name}.models`, PACKS);
-    const models = existsSync(modelsFile) ? await readFile(modelsFile) : undefined;
+    const models = existsSync(modelsFile) ? readFileSync(modelsFile) : undefined;
     return this.call(({ Pack }) => new Pack(bytes, models));
   }
 }

@@ -21,7 +21,7 @@ type Ask = <T>(question: (explorer: Explorer) => T) => T;
 export async function runPasses(source: string, options: Options = {}): Promise<Run> {
   checkArguments([source], options);
   const backend = await Backend.get();
-  let explorer: Explorer | undefined = await open(backend, source, options);
+  let explorer: Explorer | undefined = open(backend, source, options);
   const ask: Ask = (question) =>
     backend.call(() => {
       if (!explorer) throw new Error("this run has been freed");
@@ -40,7 +40,7 @@ export async function runPasses(source: string, options: Options = {}): Promise<
   }
 }
 
-async function open(backend: Backend, source: string, options: Options): Promise<Explorer> {
+function open(backend: Backend, source: string, options: Options): Explorer {
   const request = { flags: [...(options.flags ?? [])], function: options.function, after: options.after };
   return withPack(backend, [source], request, options.pack, ([paste], pack) =>
     // Opening uses a paste up, so it gets one of its own, which shares the text.

@@ -11,13 +11,13 @@ export function checkArguments(sources: string[], { flags = [] }: Pick<Options, 
 }
 
 /** Reads the texts, and lends them to `action` with their pack: the caller's `own`, or else the built-in one. */
-export async function withPack<T>(
+export function withPack<T>(
   backend: Backend,
   sources: string[],
   request: Request,
   own: Uint8Array | undefined,
   action: (pastes: Paste[], pack: Pack) => T,
-): Promise<T> {
+): T {
   const read = (source: string) =>
     backend.call(({ Paste }) => new Paste(new TextEncoder().encode(source), request, () => {}));
   const pastes = sources.map(read);
@@ -30,7 +30,7 @@ export async function withPack<T>(
     if (!ownPack && names.includes(undefined)) throw refusal(problems);
     if (!ownPack && names.length > 1)
       throw inputError(`the two texts are for different targets, ${names.join(" and ")}`);
-    const pack = ownPack ?? (await backend.pack(names[0] as string));
+    const pack = ownPack ?? backend.pack(names[0] as string);
     return backend.call(() => action(pastes, pack));
   } finally {
     for (const object of ownPack ? [...pastes, ownPack] : pastes) backend.free(object);
