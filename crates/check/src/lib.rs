@@ -27,5 +27,5 @@ mod values;
 mod verdict;
 
 pub use align::{Pairing, common_subsequence, pair_instructions};
-pub use step::{Guesses, Judgement, Step, input_warnings};
+pub use step::{Guesses, Health, Judgement, Step, input_warnings};
 pub use verdict::{BrokenLanes, Doubt, Finding, FindingKind, Leg, Origin, Verdict, Warning};

@@ -1,7 +1,9 @@
 //! Chooses the checks for a step, and makes one verdict of their answers.
 
+use std::cell::OnceCell;
+
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, InstId, Place, RegMask, VReg, Violation, verify};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Place, RegFlags, RegMask, VReg, Violation, verify};
 
 use crate::constraints::live_ins::{self, Gap};
 use crate::constraints::{early_clobber, guessed_masks, objects, returns_twice, subreg_to_reg, ties};
@@ -25,6 +27,8 @@ pub struct Step<'a> {
     pub passes: &'a [&'a str],
     /// What was guessed in reading each function, if they are dumps.
     pub dumps: Option<[Guesses<'a>; 2]>,
+    /// Where to keep each function's health on this machine, since the result of one step is the input of the next.
+    pub health: Option<[&'a OnceCell<Health>; 2]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,7 +80,7 @@ pub fn input_warnings(function: &Function, machine: &Machine) -> Vec<Warning> {
 }
 
 /// What the verifier and the live-ins say of one function.
-struct Health {
+pub struct Health {
     violations: Vec<Violation>,
     gaps: Vec<Gap>,
 }
@@ -90,11 +94,11 @@ impl Health {
 impl<'a> Step<'a> {
     /// A step between two files, by passes that are not known.
     pub fn new(before: &'a Function, after: &'a Function, machine: &'a Machine) -> Self {
-        Self { before, after, machine, passes: &[], dumps: None }
+        Self { before, after, machine, passes: &[], dumps: None, health: None }
     }
 
     pub fn judge(&self) -> Judgement {
-        if self.changes_nothing() {
+        if self.has_same_code(Inst::eq) {
             return Judgement { is_unchanged: true, ..Verdict::Proved.into() };
         }
         if poison::applies(self.before) || poison::applies(self.after) {
@@ -107,10 +111,14 @@ impl<'a> Step<'a> {
         }
 
         let pass = PassFacts::new(self.passes, [self.before, self.after], self.machine);
-        let (old, new) = (Health::of(self.before, self.machine), Health::of(self.after, self.machine));
-        let mut verdict = self.compare(pass, &old);
+        let unshared = [OnceCell::new(), OnceCell::new()];
+        let [old, new] = self.health.unwrap_or(unshared.each_ref());
+        let old = old.get_or_init(|| Health::of(self.before, self.machine));
+        let new = new.get_or_init(|| Health::of(self.after, self.machine));
+        let mut verdict =
+            if self.has_same_code(differs_only_in_ends) { Verdict::Proved } else { self.compare(pass, old) };
         let mut warnings = Vec::new();
-        verdict = self.with_constraints(verdict, &old, &new, &mut warnings);
+        verdict = self.with_constraints(verdict, old, new, &mut warnings);
         if verdict == Verdict::Proved
             && let Some(doubt) =
                 objects::check(self.before, self.after).or_else(|| returns_twice::check(self.before, self.after))
@@ -128,12 +136,12 @@ impl<'a> Step<'a> {
         Judgement { warnings, is_routine, ..verdict.into() }
     }
 
-    fn changes_nothing(&self) -> bool {
+    fn has_same_code(&self, are_alike: impl Fn(&Inst, &Inst) -> bool) -> bool {
         let Self { before, after, .. } = self;
-        let has_same_code = |&block: &BlockId| {
+        let is_same_block = |&block: &BlockId| {
             let (mut old, mut new) = (before.insts(block), after.insts(block));
             before[block] == after[block]
-                && old.all(|id| new.next().is_some_and(|twin| before[id] == after[twin]))
+                && old.all(|id| new.next().is_some_and(|twin| are_alike(&before[id], &after[twin])))
                 && new.next().is_none()
         };
         let has_same_kind = |vreg: VReg| (&before[vreg].kind, &before[vreg].ty) == (&after[vreg].kind, &after[vreg].ty);
@@ -143,7 +151,7 @@ impl<'a> Step<'a> {
             && !self.lays_out_frame()
             && before.vregs().len() == after.vregs().len()
             && before.vregs().all(has_same_kind)
-            && before.blocks().iter().all(has_same_code)
+            && before.blocks().iter().all(is_same_block)
     }
 
     fn lays_out_frame(&self) -> bool {
@@ -300,6 +308,19 @@ impl<'a> Step<'a> {
         };
         Some(doubt_about(&findings[0], why))
     }
+}
+
+/// Kill flags, and dead flags on virtual registers, do not change what is computed. Whether they are right is for the
+/// verifier to say. A dead flag on a physical register may change what the instruction is taken to mean.
+fn differs_only_in_ends(old: &Inst, new: &Inst) -> bool {
+    let without_ends = |inst: &Inst| {
+        let mut inst = inst.clone();
+        for operand in inst.regs_mut() {
+            operand.flags.remove(if operand.reg.is_virt() { RegFlags::KILL | RegFlags::DEAD } else { RegFlags::KILL });
+        }
+        inst
+    };
+    old == new || without_ends(old) == without_ends(new)
 }
 
 fn doubt_about(finding: &Finding, why: &str) -> Doubt {

@@ -104,7 +104,13 @@ impl Geometry {
         let Some(class) = function[vreg].class() else {
             return Shape::of(Span { location: Location::Virtual(vreg), start: 0, width: NOMINAL_BITS });
         };
-        let mut shape = Shape::clone(&memoized(&self.parts, (class, sub), || self.part_of_class(class, sub)));
+        let of_class = memoized(&self.parts, (class, sub), || self.part_of_class(class, sub));
+        let mut shape = Shape {
+            spans: SmallVec::from_slice(&of_class.spans),
+            above: SmallVec::from_slice(&of_class.above),
+            overwritten: SmallVec::new(),
+            ..*of_class
+        };
         for span in shape.spans.iter_mut().chain(&mut shape.above) {
             span.location = if matches!(span.location, Location::Above(_)) {
                 Location::Above(vreg)

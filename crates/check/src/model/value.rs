@@ -92,8 +92,15 @@ pub struct Piece {
 }
 
 /// Pieces from the lowest bit up.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Value(pub SmallVec<[Piece; 2]>);
+
+/// `SmallVec`'s own clone pushes its items one by one.
+impl Clone for Value {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RunId(u32);

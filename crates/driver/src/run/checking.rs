@@ -79,7 +79,10 @@ impl Run {
         let is_read = matches!(self.stages[*steps.end()].source, Source::Text(_));
         let dumps = (self.stages[*steps.end()].is_dump() || is_read && has_guesses).then_some(guesses);
         let passes = self.passes_in(steps);
-        Step { passes: &passes, dumps, ..Step::new(before.function(), after.function(), &after.machine) }.judge()
+        // Each dump has a machine of its own, and both sides of a step are judged on the later one's.
+        let health = Rc::ptr_eq(&before.machine, &after.machine).then_some([&before.health, &after.health]);
+        Step { passes: &passes, dumps, health, ..Step::new(before.function(), after.function(), &after.machine) }
+            .judge()
     }
 
     /// With subregister liveness, `llc`'s coalescer can join an undefined lane with a defined one, and keep intervals in

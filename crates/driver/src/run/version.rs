@@ -1,7 +1,9 @@
 //! The function as one step leaves it.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use lanescope_check::Health;
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, SourceMap, Violation};
 use lanescope_pass::Snapshot;
@@ -21,6 +23,8 @@ pub struct Version {
     pub violations: Vec<Violation>,
     pub reported: Reported,
     pub guesses: Guesses,
+    /// Filled by the checker.
+    pub(super) health: OnceCell<Health>,
 }
 
 impl Version {
@@ -41,8 +45,8 @@ impl Version {
     }
 
     pub fn made(snapshot: Snapshot, machine: Rc<Machine>, lineage: Lineage) -> Self {
-        let (violations, reported, guesses) = Default::default();
-        Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported, guesses }
+        let (violations, reported, guesses, health) = Default::default();
+        Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported, guesses, health }
     }
 
     pub fn function(&self) -> &Function {
