@@ -57,7 +57,21 @@ export function measure({ path, flags }, limitSeconds) {
 export function measureCheck({ path, flags }) {
   const allocated = path.replace(/mir$/, "llc.mir");
   succeeded(["llc-22", path, ...flags, RUN_PASSES, "-o", allocated]);
-  return Math.min(...Array.from({ length: MOST_RUNS }, () => succeeded([NATIVE, "check", ...flags, path, allocated])));
+  return best([NATIVE, "check", ...flags, path, allocated]);
+}
+
+/** The best time of llc on the program. */
+export function measureLlc({ path, flags }) {
+  return best([...TOOLS.llc.command, path, ...flags, RUN_PASSES]);
+}
+
+/** The best time of the library on the program, and of a Node process that does nothing. */
+export function measureLibrary({ path, flags }) {
+  return { library: best([...TOOLS.wasm.command, path, ...flags]), node: best([process.execPath, "--eval", ""]) };
+}
+
+function best(words) {
+  return Math.min(...Array.from({ length: MOST_RUNS }, () => succeeded(words)));
 }
 
 /** The seconds that a command takes, which must succeed. */

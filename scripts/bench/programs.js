@@ -1,7 +1,7 @@
 // The inputs of the benchmarks, each as `{ path, flags }`: a MIR file in SSA form, and the flags of its machine.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../shell.js";
 import { SHAPE_FLAGS, SHAPES } from "./shapes.js";
@@ -41,6 +41,24 @@ export function compiledPrograms(machine) {
 
 export function tupleProgram(size) {
   return saved(`tuples ${size}`, tupleFunction(size), TUPLE_FLAGS);
+}
+
+/** The tuple function with one store of the wrong tuple, as if a pass had made it so. */
+export function brokenTupleProgram(size) {
+  const broken = tupleFunction(size).replace(/(ST3Threev4s (%\d+),.*\n *ST3Threev4s )%\d+(,.*\n *RET_)/, "$1$2$3");
+  return saved(`tuples ${size} after`, broken, TUPLE_FLAGS);
+}
+
+/** llc's log of every pass from `detect-dead-lanes` to `postrapseudos`. */
+export function logOf({ path, flags }, allocator) {
+  const log = path.replace(/mir$/, `${allocator}.log`);
+  const passes = ["-start-before=detect-dead-lanes", "-stop-after=postrapseudos", `-regalloc=${allocator}`];
+  const output = openSync(log, "w");
+  execFileSync("llc-22", [path, ...flags, ...passes, "-print-after-all", "-o", "-"], {
+    stdio: ["ignore", "ignore", output],
+  });
+  closeSync(output);
+  return log;
 }
 
 export function shapeProgram(shape, size) {

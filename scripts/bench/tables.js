@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { root } from "../shell.js";
 import { count, duration, ratio, size, table } from "./markdown.js";
-import { measure, measureCheck, NATIVE, PASSES } from "./measure.js";
+import { measure, measureCheck, measureLibrary, measureLlc, NATIVE, PASSES } from "./measure.js";
 import { compiledPrograms, MACHINES, shapeProgram, tupleProgram } from "./programs.js";
 import { SHAPES } from "./shapes.js";
 
@@ -15,7 +15,7 @@ const SHAPE_SIZES = [5_000, 50_000];
 /** With these limits on a run, the whole ends within minutes even if llc is slow on every shape. */
 const [SECONDS_FOR_TUPLES, SECONDS_FOR_OTHERS] = [45, 8];
 
-export const BENCHMARKS = { programs, tuples, shapes, page, download };
+export const BENCHMARKS = { programs, tuples, shapes, library, page, features, download };
 
 const perTool = (results, cell) => Object.keys(TOOLS).map((tool) => results[tool].failure ?? cell(results[tool], tool));
 const cost = ({ seconds, bytes }) => `${duration(seconds)}, ${size(bytes)}`;
@@ -72,13 +72,40 @@ function shapes() {
   return `### Awkward shapes\n\n${costTable(title, Object.keys(SHAPES).flatMap(rowsOf))}`;
 }
 
+function library() {
+  const { library, node } = measureLibrary(tupleProgram(SMALL));
+  const rows = [
+    ["A Node process that does nothing", duration(node)],
+    [`One that takes ${SMALL} instructions through all passes, and prints them`, duration(library)],
+    ["Beyond Node's own start", duration(library - node)],
+  ];
+  return `### The library's start\n\n${table(["Whole process", "Measured"], rows)}`;
+}
+
+async function features() {
+  const { measureFeatures } = await import("./features.js");
+  const [small, large] = [await measureFeatures(SMALL), await measureFeatures(LARGE)];
+  const cell = (seconds) => (seconds === undefined ? "" : duration(seconds));
+  const row = (name) => [
+    name,
+    ...["library", "page"].flatMap((way) => [cell(small[way][name]), cell(large[way][name])]),
+  ];
+  const columns = ["Library", "Page"].flatMap((way) => [SMALL, LARGE].map((size) => `${way}, ${count(size)}`));
+  return `### Each feature\n\n${table(["Instructions", ...columns], Object.keys(small.page).map(row))}`;
+}
+
 async function page() {
   // Only this benchmark needs a browser's packages.
   const { measurePage } = await import("./page.js");
   const [small, large] = [SMALL, LARGE].map(tupleProgram);
   const figures = await measurePage({ small: small.path, large: large.path, flags: large.flags });
-  const rows = figures.map(({ name, value, unit }) => [name, `${count(Math.round(value))} ${unit}`]);
-  return `### The page\n\n${table(["In Chromium", "Measured"], rows)}`;
+  const llc = 1000 * measureLlc(large);
+  const rows = figures.map(({ name, value, unit }) => [
+    name,
+    `${count(Math.round(value))} ${unit}`,
+    name.startsWith("Paste to all") ? ratio(value / llc) : "",
+  ]);
+  return `### The page\n\n${table(["In Chromium", "Measured", `÷ \`llc\`'s ${duration(llc / 1000)}`], rows)}`;
 }
 
 function download() {
