@@ -39,6 +39,10 @@ export function targetAssets(pack: string): string[] {
 
 /** `name` is "worker", "module" or one of a target's assets. */
 export async function fetchAsset(name: string): Promise<Blob> {
+  return (await requestAsset(name)).blob();
+}
+
+async function requestAsset(name: string): Promise<Response> {
   const path = `${PACK_FOLDER}/${name.endsWith(".models") ? name : `${name}.pack`}`;
   const served = { worker: workerAddress, module: wasmAddress }[name] ?? packAddresses[path];
   const address = carried ? carried.files[name] : served;
@@ -48,15 +52,26 @@ export async function fetchAsset(name: string): Promise<Blob> {
     throw new Error(`${file} is not saved in this browser, and needs the network`);
   });
   if (!response.ok) throw new Error(`the backend's file for ${name} could not be fetched (HTTP ${response.status})`);
-  return response.blob();
+  return response;
 }
 
-let compiled: WebAssembly.Module | undefined;
+let compiled: Promise<WebAssembly.Module> | undefined;
 
-/** Compiled once, for every worker. */
-export async function backendModule(): Promise<WebAssembly.Module> {
-  compiled ??= await WebAssembly.compile(await (await fetchAsset("module")).arrayBuffer());
+/** Fetched and compiled once, for every worker. */
+export function backendModule(): Promise<WebAssembly.Module> {
+  compiled ??= requestAsset("module")
+    .then(compile)
+    .catch((error) => {
+      compiled = undefined;
+      throw error;
+    });
   return compiled;
+}
+
+/** A browser keeps the optimized code of a streamed module for the next visit. Not every host gives it its type. */
+async function compile(response: Response): Promise<WebAssembly.Module> {
+  if (response.headers.get("Content-Type") === "application/wasm") return WebAssembly.compileStreaming(response);
+  return WebAssembly.compile(await response.arrayBuffer());
 }
 
 export async function newWorker(): Promise<Worker> {
