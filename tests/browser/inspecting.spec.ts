@@ -51,8 +51,7 @@ test("a lane says why it is live or undefined, and its value has a history", asy
     /d$/,
   ]);
 
-  const segments = app.code.locator("[data-register='%5'] .segment");
-  await segments.click({ position: { x: 4, y: 8 }, force: true });
+  await app.code.locator("[data-register='%5'] .track").click({ position: { x: 7, y: 19 }, force: true });
   await expect(app.code.locator(".rows [data-register='%5'] > title")).toHaveText(
     /^%5:qqq\sqsub0, mask 0x\w+\s\[\d+r,/,
   );

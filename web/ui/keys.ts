@@ -84,6 +84,10 @@ export function useKeysWaitWhile(isLate: boolean) {
   }, [isLate]);
 }
 
+export function isViewLate(): boolean {
+  return lateViews > 0;
+}
+
 function handlerOf(action: KeyAction): (() => void) | undefined {
   return [...bindings].map((binding) => binding()[action]).find(Boolean);
 }

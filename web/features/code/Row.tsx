@@ -112,6 +112,7 @@ export const Row = memo(function Row(props: Props) {
 
 /** Each window of rows has new objects for the same lines. */
 function looksTheSame(before: Props, after: Props): boolean {
-  const hasSameActions = before.select === after.select && before.show === after.show;
-  return hasSameActions && JSON.stringify(before) === JSON.stringify(after);
+  const isAlike = (first: unknown, second: unknown) =>
+    first === second || (typeof first === "object" && JSON.stringify(first) === JSON.stringify(second));
+  return (Object.keys(after) as (keyof Props)[]).every((name) => isAlike(before[name], after[name]));
 }

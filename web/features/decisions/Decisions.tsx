@@ -10,6 +10,7 @@ import type { Step } from "../../state/steps";
 import { IconButton } from "../../ui/IconButton";
 import { useKeys, useKeysWaitWhile } from "../../ui/keys";
 import { Hint, Section } from "../../ui/Section";
+import { useIsViewDrawn } from "../../ui/useIsViewDrawn";
 import { DecisionList } from "./DecisionList";
 
 const PLAY_INTERVAL_MS = 700;
@@ -54,6 +55,7 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
   const position = destination ?? state.decision;
   const made = Math.min(position ?? count, count);
   const [isPlaying, setPlaying] = useState(false);
+  const isViewDrawn = useIsViewDrawn();
 
   async function goTo(wanted: number) {
     const next = Math.max(0, Math.min(wanted, count));
@@ -94,7 +96,11 @@ function Player({ step: { ask, index: step }, count }: { step: Step; count: numb
         <IconButton icon={ChevronRight} label="Next decision" onClick={forward} />
         <Scrubber count={count} made={made} goTo={goTo} />
       </div>
-      <DecisionList {...{ ask, step, count, goTo }} made={position === undefined ? undefined : made} />
+      {isViewDrawn ? (
+        <DecisionList {...{ ask, step, count, goTo }} made={position === undefined ? undefined : made} />
+      ) : (
+        <div className="decisions" aria-busy />
+      )}
     </>
   );
 }
