@@ -11,6 +11,7 @@
 use cranelift_entity::SecondaryMap;
 use lanescope_mir::{Function, Inst, InstId, Reg, VReg};
 use lanescope_target::{LaneMask, Opcode, SubReg};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LaneUse {
@@ -106,8 +107,10 @@ impl Move {
 impl LaneFlow {
     pub fn new(function: &Function) -> Self {
         let mut lanes = SecondaryMap::<VReg, LaneUse>::new();
+        lanes.resize(function.vregs().len());
         // The moves between related registers, listed under both ends.
-        let mut moves = SecondaryMap::<VReg, Vec<(VReg, Move)>>::new();
+        let (mut all_moves, mut moves) = (Vec::new(), SecondaryMap::<VReg, SmallVec<[u32; 4]>>::new());
+        moves.resize(function.vregs().len());
         for vreg in function.vregs() {
             let mut defs = function.defs_of(vreg);
             let (Some((id, _, def)), None) = (defs.next(), defs.next()) else {
@@ -124,7 +127,8 @@ impl LaneFlow {
             {
                 let moved = Move::of(function, id, index);
                 if let Some((source, moved)) = moved.and_then(|moved| Some((moved.related_source(function)?, moved))) {
-                    [source, moved.result].into_iter().for_each(|end| moves[end].push((source, moved)));
+                    [source, moved.result].into_iter().for_each(|end| moves[end].push(all_moves.len() as u32));
+                    all_moves.push((source, moved));
                     continue;
                 }
                 if let Some(moved) = moved
@@ -141,7 +145,8 @@ impl LaneFlow {
         let target = &function.target;
         let mut pending: Vec<_> = function.vregs().collect();
         while let Some(vreg) = pending.pop() {
-            for &(source, moved) in &moves[vreg] {
+            for &number in &moves[vreg] {
+                let (source, moved) = all_moves[number as usize];
                 let available = lanes[source].defined & function.all_lanes(source);
                 let defined = moved.forwards(function, target.lanes_inward(moved.source_part, available));
                 let used = target.lanes_outward(moved.source_part, moved.backwards(function, lanes[moved.result].used))

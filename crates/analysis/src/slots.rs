@@ -120,7 +120,8 @@ pub struct SlotIndexes {
     groups: Vec<Group>,
     /// Nothing for the end of the function.
     block_of_group: Vec<PackedOption<BlockId>>,
-    of_inst: SecondaryMap<InstId, Option<Slot>>,
+    /// No instruction is at the very first slot, so that stands for none.
+    of_inst: SecondaryMap<InstId, Slot>,
     /// A block ends where the next one starts.
     of_block: SecondaryMap<BlockId, (Slot, Slot)>,
     crowded: bool,
@@ -156,6 +157,8 @@ impl SlotIndexes {
     ) -> Self {
         let mut indexes = Self::default();
         indexes.of_inst.resize(function.inst_capacity());
+        indexes.of_block.resize(function.block_capacity());
+        indexes.groups.reserve(function.inst_capacity() + function.blocks().len() + 1);
         entries.for_each(|(block, inst, number)| {
             let slot = Slot::of_group(indexes.groups.len());
             let previous = indexes.block_of_group.last().and_then(|block| block.expand());
@@ -163,7 +166,7 @@ impl SlotIndexes {
                 previous.inspect(|&previous| indexes.of_block[previous].1 = slot);
                 block.inspect(|&block| indexes.of_block[block].0 = slot);
             }
-            inst.inspect(|&head| function.bundle(head).for_each(|id| indexes.of_inst[id] = Some(slot)));
+            inst.inspect(|&head| function.bundle(head).for_each(|id| indexes.of_inst[id] = slot));
             indexes.groups.push(Group::from_buf([Entry { slot, number, inst: inst.into() }]));
             indexes.block_of_group.push(block.into());
         });
@@ -195,8 +198,10 @@ impl SlotIndexes {
     }
 
     /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.
+    #[inline]
     pub fn find(&self, id: InstId) -> Option<Slot> {
-        self.of_inst[id]
+        let slot = self.of_inst[id];
+        (slot != Slot::default()).then_some(slot)
     }
 
     pub fn of(&self, id: InstId) -> Slot {
@@ -230,12 +235,16 @@ impl SlotIndexes {
     }
 
     fn place(&self, slot: Slot) -> usize {
+        if slot.base() == Slot::of_group(slot.group()) {
+            return 0;
+        }
         self.groups[slot.group()].partition_point(|entry| entry.slot < slot.base())
     }
 
+    #[inline]
     fn entry(&self, slot: Slot) -> &Entry {
         let group = &self.groups[slot.group()];
-        if group[0].slot == slot.base() { &group[0] } else { &group[self.place(slot)] }
+        if slot.base() == Slot::of_group(slot.group()) { &group[0] } else { &group[self.place(slot)] }
     }
 
     /// The instruction at `slot`; for a bundle, its first.
@@ -290,7 +299,7 @@ impl SlotIndexes {
     pub(crate) fn insert(&mut self, function: &Function, id: InstId, late: bool) -> Slot {
         if function[id].is_bundled_with_previous() {
             let slot = self.of(function.bundle_head(id));
-            self.of_inst[id] = Some(slot);
+            self.of_inst[id] = slot;
             return slot;
         }
         let before = if late { self.previous_entry(self.at_or_after(function, id)) } else { self.before(function, id) };
@@ -308,7 +317,7 @@ impl SlotIndexes {
         let number = low + (((high - low) / 2) & !3);
         let place = self.place(before) + 1;
         self.groups[slot.group()].insert(place, Entry { slot, number, inst: id.into() });
-        self.of_inst[id] = Some(slot);
+        self.of_inst[id] = slot;
         if number == low {
             self.renumber_from(slot, low);
         }
@@ -335,12 +344,13 @@ impl SlotIndexes {
 
     /// Gives the slot of `old` to `new`.
     pub(crate) fn replace(&mut self, old: InstId, new: InstId) {
-        self.of_inst[new] = self.find(old);
+        self.of_inst[new] = self.of_inst[old];
         self.hand_over(old, Some(new));
     }
 
     fn hand_over(&mut self, id: InstId, heir: Option<InstId>) {
-        if let Some(slot) = self.of_inst[id].take().filter(|&slot| self.inst_at(slot) == Some(id)) {
+        let slot = std::mem::take(&mut self.of_inst[id]);
+        if self.inst_at(slot) == Some(id) {
             let place = self.place(slot);
             self.groups[slot.group()][place].inst = heir.into();
         }

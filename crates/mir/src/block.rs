@@ -29,17 +29,20 @@ pub struct Successor {
 }
 
 impl Block {
+    #[inline]
     pub fn has_attribute(&self, keyword: &str) -> bool {
         self.attributes.iter().any(|attribute| {
             attribute.strip_prefix(keyword).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
         })
     }
 
+    #[inline]
     pub fn is_landing_pad(&self) -> bool {
         self.has_attribute("landing-pad")
     }
 
     /// Whether an `asm goto` may jump here.
+    #[inline]
     pub fn is_asm_goto_target(&self) -> bool {
         self.has_attribute("inlineasm-br-indirect-target")
     }

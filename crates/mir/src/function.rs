@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 use lanescope_target::{Class, LaneMask, PhysReg, SubReg, Target};
+// It has no weak count, so an edit needs no atomic write to learn that nobody shares the instruction.
+use triomphe::Arc as Shared;
 
 use crate::layout::Layout;
 use crate::mentions::{Mentioned, Mentions, SHORT};
@@ -42,7 +44,7 @@ pub struct Function {
     pub(crate) call_notes: Vec<CallNote>,
     pub(crate) blocks: PrimaryMap<BlockId, Block>,
     pub(crate) layout: Layout,
-    insts: PrimaryMap<InstId, Arc<Inst>>,
+    insts: PrimaryMap<InstId, Shared<Inst>>,
     vregs: PrimaryMap<VReg, VRegInfo>,
     pub(crate) mentions: Mentions,
     pub(crate) next_vreg_number: u32,
@@ -143,7 +145,7 @@ impl Function {
     }
 
     pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
-        let id = self.insts.push(Arc::new(inst));
+        let id = self.insts.push(Shared::new(inst));
         self.mentions.add_inst(id, &self.insts[id]);
         self.layout.add(id, position);
         id
@@ -179,7 +181,7 @@ impl Function {
     // Kept out of line, or each of the hundred callers of `edit` has its own copy in the download.
     #[inline(never)]
     fn begin_edit(&mut self, id: InstId) -> (Mentioned, &mut Inst) {
-        (Mentioned::by(&self[id]), Arc::make_mut(&mut self.insts[id]))
+        (Mentioned::by(&self[id]), Shared::make_mut(&mut self.insts[id]))
     }
 
     #[inline(never)]
@@ -190,7 +192,7 @@ impl Function {
     /// The most frequent edit, which needs no look at the mentions.
     pub fn set_operand_flags(&mut self, id: InstId, index: usize, flags: RegFlags) {
         if self[id].reg(index).flags != flags {
-            Arc::make_mut(&mut self.insts[id]).reg_mut(index).flags = flags;
+            Shared::make_mut(&mut self.insts[id]).reg_mut(index).flags = flags;
         }
     }
 
@@ -204,7 +206,7 @@ impl Function {
             }
             self.mentions.rename(id, &self.insts[id], index, new.reg);
         }
-        *Arc::make_mut(&mut self.insts[id]).reg_mut(index) = new;
+        *Shared::make_mut(&mut self.insts[id]).reg_mut(index) = new;
     }
 
     /// Applies `change` to every operand that names `vreg`.
@@ -282,7 +284,7 @@ impl Function {
         self.vregs = ordered;
         self.mentions = Mentions::of_vregs(self.vregs.len());
         for id in self.all_insts().collect::<Vec<_>>() {
-            let inst = Arc::make_mut(&mut self.insts[id]);
+            let inst = Shared::make_mut(&mut self.insts[id]);
             inst.regs_mut().for_each(|operand| renumber(&mut operand.reg));
             self.mentions.add_inst(id, inst);
         }

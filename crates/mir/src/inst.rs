@@ -12,12 +12,14 @@ use crate::{Frame, MemoryOperand, Operand, Reg, RegFlags, RegMask, RegOperand};
 pub struct InstId(u32);
 cranelift_entity::entity_impl!(InstId);
 
+// In this order, what every pass looks at shares a cache line.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub struct Inst {
     opcode: Opcode,
+    pub flags: InstFlags,
     /// A copy of the descriptor's flags, so that asking about an instruction needs no pack.
     properties: OpcodeFlags,
-    pub flags: InstFlags,
     /// Explicit defs, other explicit operands, then implicit registers.
     pub operands: Operands,
     pub annotations: Vec<Annotation>,

@@ -204,9 +204,19 @@ impl Function {
 
     /// The last gap in which ordinary code may stand.
     pub fn before_terminators(&self, block: BlockId) -> Position {
-        let ends_block = |&id: &InstId| self.bundle(id).any(|id| self[id].is_terminator());
-        let tail = self.insts(block).rev().filter(|&id| !self[id].is_debug()).take_while(ends_block);
-        Position { block, next: tail.last() }
+        let (mut next, mut ends_block) = (None, false);
+        for id in self.insts(block).rev() {
+            let inst = &self[id];
+            ends_block |= inst.is_terminator();
+            if inst.is_bundled_with_previous() || inst.is_debug() {
+                continue;
+            }
+            if !std::mem::take(&mut ends_block) {
+                break;
+            }
+            next = Some(id);
+        }
+        Position { block, next }
     }
 
     pub fn terminators(&self, block: BlockId) -> impl Iterator<Item = InstId> + '_ {

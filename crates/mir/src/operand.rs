@@ -13,7 +13,8 @@ pub enum Operand {
     Block(BlockId),
     Stack(StackRef),
     JumpTable(u32),
-    Mask(RegMask),
+    /// Behind a pointer, which keeps an operand at 16 bytes.
+    Mask(Arc<RegMask>),
     Symbol(Arc<Symbol>),
     /// `target-flags(FLAGS) OPERAND`.
     Flagged(Arc<(String, Operand)>),

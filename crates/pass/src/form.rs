@@ -49,6 +49,8 @@ impl Form {
 fn needs_copies(inst: &Inst) -> bool {
     matches!(inst.opcode(), Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG)
         || inst.uses().any(|source| {
-            source.reg != Reg::None && inst.tied_to(source).is_some_and(|result| result.reg != source.reg)
+            source.tied.is_some()
+                && source.reg != Reg::None
+                && inst.tied_to(source).is_some_and(|result| result.reg != source.reg)
         })
 }

@@ -64,14 +64,7 @@ impl Allocator<'_, '_> {
     /// The different ranges in which the code names a unit of `reg`.
     pub fn named_ranges(&self, reg: PhysReg) -> SmallVec<[&LiveRange; 4]> {
         self.considered.borrow_mut().insert(reg.index());
-        let mut named = SmallVec::<[&LiveRange; 4]>::new();
-        let units = self.code.units();
-        for range in self.machine.target.units(reg).map(|unit| units.range(unit)) {
-            if !range.is_empty() && !named.iter().any(|&known| std::ptr::eq(known, range)) {
-                named.push(range);
-            }
-        }
-        named
+        self.code.units().ranges_of(&self.machine.target, reg)
     }
 
     /// Whether any virtual register has been given some of `reg`.

@@ -2,7 +2,7 @@
 
 use lanescope_mir::{InstId, VReg};
 
-use super::LiveEditor;
+use super::{LiveEditor, Scope};
 use crate::{LiveInterval, LiveRange, Segment, Slot, SubRange, UnionFind, ValueId};
 
 impl LiveEditor<'_> {
@@ -50,6 +50,7 @@ impl LiveEditor<'_> {
         }
         let names: Vec<_> = [vreg].into_iter().chain((1..count).map(|_| self.new_vreg_like(vreg))).collect();
 
+        self.note_change(vreg, Scope::Anywhere);
         let whole = std::mem::take(&mut self.liveness.intervals[vreg]);
         for (id, index) in self.function.operands_in_order(vreg).into_iter().chain(self.debug_operands(vreg)) {
             let value = match self.slots().find(id) {

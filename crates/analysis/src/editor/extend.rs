@@ -28,6 +28,10 @@ impl Flow<'_> {
     pub fn prune(self, range: &mut LiveRange, from: Slot, ends: &mut Vec<Slot>) {
         let seen = range.at(from);
         let (Some(value), Some(end)) = (seen.outgoing_or_dead(), seen.end) else { return };
+        if end < self.slots.end(self.slots.block_at(from)) {
+            range.cut(from, end);
+            return ends.push(end);
+        }
         let (mut pending, mut visited) = (vec![(self.slots.block_at(from), from, end)], FxHashSet::default());
         while let Some((block, start, end)) = pending.pop() {
             let bottom = self.slots.end(block);

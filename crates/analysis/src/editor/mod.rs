@@ -6,6 +6,7 @@
 //! split up, or is to be recomputed. A debug build holds the outcome against a fresh computation.
 
 mod audit;
+mod changes;
 mod components;
 mod extend;
 mod join;
@@ -16,11 +17,13 @@ mod shrink;
 use std::cell::OnceCell;
 use std::ops::Index;
 
+use cranelift_entity::SecondaryMap;
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, Inst, InstId, Position, RegFlags, RegOperand, VReg};
-use lanescope_target::{Class, LaneMask, PhysReg};
+use lanescope_mir::{Function, Inst, InstId, Position, RegFlags, RegOperand, VReg};
+use lanescope_target::{Class, PhysReg};
 
 use crate::{Dominators, LiveInterval, Liveness, Respacing, Slot, SlotIndexes, UnitLiveness};
+use changes::{Changes, Scope};
 pub use join::{CopyEnd, CopyEnds, JoinConflict, JoinPair, JoinPlan, JoinedPart};
 pub use reorder::Reordering;
 pub use shrink::Shrunk;
@@ -30,6 +33,7 @@ pub struct LiveEditor<'a> {
     liveness: &'a mut Liveness,
     machine: &'a Machine,
     units: OnceCell<UnitLiveness>,
+    changes: Option<SecondaryMap<VReg, Changes>>,
 }
 
 impl Index<VReg> for LiveEditor<'_> {
@@ -49,7 +53,7 @@ impl Index<InstId> for LiveEditor<'_> {
 impl<'a> LiveEditor<'a> {
     /// `liveness` must be that of `function`.
     pub fn new(function: &'a mut Function, liveness: &'a mut Liveness, machine: &'a Machine) -> Self {
-        Self { function, liveness, machine, units: OnceCell::new() }
+        Self { function, liveness, machine, units: OnceCell::new(), changes: None }
     }
 
     pub fn function(&self) -> &Function {
@@ -86,7 +90,7 @@ impl<'a> LiveEditor<'a> {
         self.liveness.defining_inst(&self[vreg].main, self[vreg].main.value_at(slot)?)
     }
 
-    /// Lends the function for what has no bearing on liveness: new registers, classes, hints, the frame, and
+    /// Lends the function for what has no bearing on liveness: new registers, classes, hints, the frame, live-in lists, and
     /// instructions that are built but not yet inserted.
     pub fn declare<T>(&mut self, change: impl FnOnce(&mut Function) -> T) -> T {
         let count = self.function.inst_capacity();
@@ -133,10 +137,6 @@ impl<'a> LiveEditor<'a> {
         }
     }
 
-    pub fn add_live_in(&mut self, block: BlockId, reg: PhysReg, lanes: LaneMask) {
-        self.function[block].live_ins.push((reg, lanes));
-    }
-
     /// Where erased instructions have left gaps, the new one goes before them.
     pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
         self.insert_among_gaps(position, inst, false)
@@ -145,6 +145,7 @@ impl<'a> LiveEditor<'a> {
     /// With `late`, the new instruction goes after the gaps.
     pub fn insert_among_gaps(&mut self, position: Position, inst: Inst, late: bool) -> InstId {
         let id = self.function.insert(position, inst);
+        self.note_change_of_inst(id);
         if !self.function[id].is_debug() {
             let slot = self.liveness.slots.insert(self.function, id, late);
             self.add_physical_defs(id, slot);
@@ -154,6 +155,7 @@ impl<'a> LiveEditor<'a> {
 
     /// Leaves a gap in the slots.
     pub fn remove(&mut self, id: InstId) {
+        self.note_change_of_inst(id);
         if let Some(slot) = self.liveness.slots.find(id) {
             self.remove_physical_defs(id, slot);
             self.liveness.slots.remove(self.function, id);
@@ -166,6 +168,8 @@ impl<'a> LiveEditor<'a> {
         let slot = self.liveness.slots.of(old);
         self.remove_physical_defs(old, slot);
         let id = self.function.insert_before(old, inst);
+        self.note_change_of_inst(old);
+        self.note_change_of_inst(id);
         self.liveness.slots.replace(old, id);
         self.function.remove(old);
         self.add_physical_defs(id, slot);
@@ -203,25 +207,28 @@ impl<'a> LiveEditor<'a> {
     }
 
     pub fn edit<T>(&mut self, id: InstId, change: impl FnOnce(&mut Inst) -> T) -> T {
-        self.function.edit(id, change)
+        self.note_change_of_inst(id);
+        let result = self.function.edit(id, change);
+        self.note_change_of_inst(id);
+        result
     }
 
     pub fn set_operand(&mut self, id: InstId, index: usize, operand: RegOperand) {
+        self.note_change_of_operand(id, index);
         self.function.set_operand(id, index, operand);
+        self.note_change_of_operand(id, index);
     }
 
     /// Makes one operand name `vreg`.
     pub fn rename_operand(&mut self, id: InstId, index: usize, vreg: VReg) {
-        self.function.set_operand(id, index, RegOperand { reg: vreg.into(), ..*self.function[id].reg(index) });
-    }
-
-    /// From here to the next edit, the function lists the operands of `vreg` in the order of the code.
-    fn sort_mentions(&mut self, vreg: VReg) {
-        self.function.sort_mentions(vreg, |id| self.liveness.slots.find(id).unwrap_or_default());
+        self.set_operand(id, index, RegOperand { reg: vreg.into(), ..*self.function[id].reg(index) });
     }
 
     pub fn set_flag(&mut self, id: InstId, index: usize, flag: RegFlags, on: bool) {
         let mut flags = self.function[id].reg(index).flags;
+        if flag.contains(RegFlags::UNDEF) && flags.contains(RegFlags::UNDEF) != on {
+            self.note_change_of_operand(id, index);
+        }
         flags.set(flag, on);
         self.function.set_operand_flags(id, index, flags);
     }
@@ -237,6 +244,7 @@ impl<'a> LiveEditor<'a> {
 
     /// Takes out of `vreg` the values that the instruction at `slot` defines.
     pub fn remove_def(&mut self, vreg: VReg, slot: Slot) {
+        self.note_change(vreg, Scope::Anywhere);
         let interval = &mut self.liveness.intervals[vreg];
         for range in interval.ranges_mut() {
             if let Some(value) = range.at(slot).defined {
@@ -249,6 +257,7 @@ impl<'a> LiveEditor<'a> {
 
     /// For a register that nothing names any more.
     pub fn forget(&mut self, vreg: VReg) {
+        self.note_change(vreg, Scope::Anywhere);
         self.liveness.intervals[vreg] = LiveInterval::default();
     }
 

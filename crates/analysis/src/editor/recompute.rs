@@ -6,7 +6,7 @@ use lanescope_mir::{Function, InstId, RegFlags, VReg};
 use lanescope_target::{LaneMask, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
-use super::LiveEditor;
+use super::{LiveEditor, Scope};
 use crate::{LiveInterval, LiveRange, Liveness, Slot, SlotIndexes, SubRange};
 
 impl Liveness {
@@ -40,6 +40,7 @@ impl LiveEditor<'_> {
 
     /// Says whether the register has a dead def.
     pub fn recompute_in_program_order(&mut self, vreg: VReg) -> bool {
+        self.note_change(vreg, Scope::Anywhere);
         self.liveness.recompute(self.function, vreg);
         let (function, main) = (&*self.function, &self.liveness[vreg].main);
         let mut changes = SmallVec::<[(InstId, usize, RegFlags); 4]>::new();
@@ -74,13 +75,17 @@ impl LiveEditor<'_> {
         let units = asked_for.into_iter().flat_map(|reg| target.units(reg));
         let units: FixedBitSet =
             units.filter(|&unit| !self.machine.is_reserved_unit(unit)).map(RegUnit::index).collect();
+        if units.is_clear() {
+            return;
+        }
         let is_affected = |reg: PhysReg| target.units(reg).any(|unit| units.contains(unit.index()));
         let mut kills = Vec::new();
         for id in function.all_insts() {
-            let own = function[id]
-                .indexed_regs()
-                .filter(|(_, operand)| operand.is_kill() && operand.reg.phys().is_some_and(is_affected));
-            kills.extend(own.map(|(index, _)| (id, index)));
+            for (index, operand) in function[id].indexed_regs() {
+                if operand.is_kill() && operand.reg.phys().is_some_and(is_affected) {
+                    kills.push((id, index));
+                }
+            }
         }
         kills.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::KILL, false));
     }
@@ -93,9 +98,8 @@ impl LiveEditor<'_> {
         if lanes.any() && subranges.is_empty() && !main.is_empty() {
             subranges.push(SubRange { lanes, range: main.clone() });
         }
-        if self.liveness.inherit_merges(self.function, piece, parent, owns).any() {
-            self.shrink(piece);
-        }
+        let changed = self.liveness.inherit_merges(self.function, piece, parent, owns);
+        self.shrink_lanes(piece, changed);
     }
 
     /// Puts the values and the subranges in LLVM's order, which decides how the parts of a register are numbered.

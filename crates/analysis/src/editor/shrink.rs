@@ -4,7 +4,7 @@ use lanescope_mir::{InstId, RegFlags, VReg};
 use lanescope_target::LaneMask;
 use smallvec::SmallVec;
 
-use super::LiveEditor;
+use super::{LiveEditor, Scope};
 use crate::Slot;
 use crate::liveness::Read;
 
@@ -25,12 +25,31 @@ struct Reads {
 
 impl LiveEditor<'_> {
     pub fn shrink(&mut self, vreg: VReg) -> Shrunk {
-        let Reads { reads, mut updates } = self.reads_of(vreg);
-        self.liveness.shrink_lanes(vreg, LaneMask::ALL, &reads);
-        let may_be_disconnected = self.liveness.shrink_main(vreg, &reads);
+        let scope = self.changes_of(vreg).map_or(Scope::Anywhere, |changes| changes.since_shrinking);
+        let Reads { reads, mut updates } = self.reads_of(vreg, scope);
+        let (unsettled_lanes, is_main_unsettled) = match scope {
+            Scope::Anywhere => (LaneMask::ALL, true),
+            Scope::In(block) => self.liveness.shrink_in_block(vreg, block, &reads),
+            Scope::Nowhere => (LaneMask::NONE, false),
+        };
+        let (mut changed, mut may_be_disconnected) = (scope, false);
+        if unsettled_lanes.any() || is_main_unsettled {
+            let all =
+                if scope == Scope::Anywhere { Reads { reads, updates } } else { self.reads_of(vreg, Scope::Anywhere) };
+            self.liveness.shrink_lanes(vreg, unsettled_lanes, &all.reads);
+            may_be_disconnected = is_main_unsettled && self.liveness.shrink_main(vreg, &all.reads);
+            (changed, updates) = (Scope::Anywhere, all.updates);
+        }
+        debug_assert!(scope == Scope::Anywhere || self.is_fully_shrunk(vreg), "{vreg:?} has changed outside {scope:?}");
+        if let Some(changes) = self.changes_of(vreg) {
+            changes.since_shrinking = Scope::Nowhere;
+            changes.since_marking.add(changed);
+        }
 
-        if self.tracks_lanes(vreg) {
-            let mut sweep = self[vreg].main.sweep();
+        if let Some(&first) = updates.first()
+            && self.tracks_lanes(vreg)
+        {
+            let mut sweep = self[vreg].main.sweep_from(first);
             updates.retain(|&slot| sweep.segment_at(slot).is_none());
             for slot in updates {
                 self.mark_partial_defs_undef(self.slots().inst_at(slot).expect("it is an instruction's"), vreg);
@@ -67,15 +86,22 @@ impl LiveEditor<'_> {
     /// Shrinks only the subranges that have any of `lanes`.
     pub(super) fn shrink_lanes(&mut self, vreg: VReg, lanes: LaneMask) {
         if lanes.any() {
-            let Reads { reads, .. } = self.reads_of(vreg);
+            let Reads { reads, .. } = self.reads_of(vreg, Scope::Anywhere);
             self.liveness.shrink_lanes(vreg, lanes, &reads);
         }
     }
 
-    fn reads_of(&mut self, vreg: VReg) -> Reads {
-        self.sort_mentions(vreg);
-        let (mut reads, mut updates) = (Vec::with_capacity(self.function.mentions(vreg).len()), Vec::new());
-        for id in self.function.users(vreg) {
+    fn is_fully_shrunk(&mut self, vreg: VReg) -> bool {
+        let (before, Reads { reads, .. }) = (self[vreg].clone(), self.reads_of(vreg, Scope::Anywhere));
+        self.liveness.shrink_lanes(vreg, LaneMask::ALL, &reads);
+        self.liveness.shrink_main(vreg, &reads);
+        self[vreg] == before
+    }
+
+    fn reads_of(&mut self, vreg: VReg, scope: Scope) -> Reads {
+        let users = self.users_in(vreg, scope);
+        let (mut reads, mut updates) = (Vec::with_capacity(users.len()), Vec::with_capacity(users.len()));
+        for id in users {
             let (inst, mut lanes) = (&self[id], LaneMask::NONE);
             let mut is_update = false;
             for operand in inst.regs().filter(|operand| operand.is(vreg)) {

@@ -18,7 +18,7 @@ use std::ops::Index;
 
 use cranelift_entity::SecondaryMap;
 use lanescope_machine::Machine;
-use lanescope_mir::{Function, Inst, InstId, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, Inst, InstId, RegOperand, VReg};
 use lanescope_target::LaneMask;
 pub use range::{AtInstruction, LiveInterval, LiveRange, Segment, SubRange, ValueId};
 use smallvec::SmallVec;
@@ -28,7 +28,7 @@ use crate::{Dominators, Respacing, Slot, SlotIndexes};
 use graph::Graph;
 use routes::Flow;
 pub(crate) use shrinker::Read;
-use shrinker::Shrinker;
+use shrinker::{Shrinker, shrink_within};
 use solver::{Action, Event, Solver};
 use stretches::Stretches;
 
@@ -90,13 +90,15 @@ impl Liveness {
         vregs: impl Iterator<Item = VReg>,
     ) -> Self {
         let (dominators, graph) = (Dominators::new(function), Graph::new(function, &slots));
+        let mut intervals = SecondaryMap::with_capacity(2 * function.vregs().len());
+        intervals.resize(function.vregs().len());
         let mut liveness = Self {
             stretches: Stretches::new(&graph, &dominators),
             graph,
             slots,
             dominators,
             sub_reg_liveness,
-            intervals: SecondaryMap::with_capacity(function.vregs().len()),
+            intervals,
             solver: Solver::default(),
             shrinker: Shrinker::default(),
             scratch: Scratch::default(),
@@ -181,6 +183,25 @@ impl Liveness {
             self.shrinker.shrink(flow, &mut subrange.range, own.map(|&(read, _)| read));
         }
         interval.drop_empty_subranges();
+    }
+
+    /// Shrinks an interval that is too long in one block at most. Returns the lanes for which that block does not settle
+    /// it, and whether the main range is among those.
+    pub(crate) fn shrink_in_block(
+        &mut self,
+        vreg: VReg,
+        block: BlockId,
+        reads: &[(Read, LaneMask)],
+    ) -> (LaneMask, bool) {
+        let (span, interval) = (self.slots.start(block)..self.slots.end(block), &mut self.intervals[vreg]);
+        let mut unsettled = LaneMask::NONE;
+        for SubRange { lanes, range } in &mut interval.subranges {
+            let own = reads.iter().filter(|(_, used)| used.overlaps(*lanes));
+            if !shrink_within(range, &span, own.map(|&((slot, _), _)| slot)) {
+                unsettled |= *lanes;
+            }
+        }
+        (unsettled, !shrink_within(&mut interval.main, &span, reads.iter().map(|&((slot, _), _)| slot)))
     }
 
     /// Says whether the main range has lost a merge.

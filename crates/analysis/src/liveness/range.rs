@@ -111,6 +111,10 @@ impl LiveRange {
         Sweep(&self.segments)
     }
 
+    pub fn sweep_from(&self, slot: Slot) -> Sweep<'_> {
+        Sweep(self.segments_from(slot))
+    }
+
     /// Each value with its def.
     pub fn values(&self) -> impl Iterator<Item = (ValueId, Slot)> + Clone + '_ {
         self.defs.iter().copied().enumerate().filter(|&(_, def)| def != Slot::NOWHERE)

@@ -61,9 +61,10 @@ impl LiveRange {
 
     /// Adds segments in any order, at the cost of one pass over the range.
     pub(crate) fn add_all(&mut self, segments: impl IntoIterator<Item = Segment>) {
-        self.segments.extend(segments);
-        self.segments.sort_by_key(|segment| segment.start);
-        self.merge_neighbours();
+        let mut added: Vec<_> = segments.into_iter().collect();
+        added.sort_unstable_by_key(|segment| segment.start);
+        let own = std::mem::take(&mut self.segments);
+        self.set_to_union(&own, &added);
     }
 
     fn merge_neighbours(&mut self) {
@@ -74,14 +75,22 @@ impl LiveRange {
     pub(crate) fn set_to_union(&mut self, first: &[Segment], second: &[Segment]) {
         self.segments.clear();
         self.segments.reserve(first.len() + second.len());
+        let mut push = |segment: &Segment| {
+            if !self.segments.last_mut().is_some_and(|last| last.absorbs(segment)) {
+                self.segments.push(*segment);
+            }
+        };
         let mut rest = first;
         for segment in second {
-            let count = rest.iter().take_while(|earlier| earlier.start <= segment.start).count();
-            self.segments.extend_from_slice(rest.split_off(..count).expect("there are that many"));
-            self.segments.push(*segment);
+            while let [earlier, later @ ..] = rest
+                && earlier.start <= segment.start
+            {
+                push(earlier);
+                rest = later;
+            }
+            push(segment);
         }
-        self.segments.extend_from_slice(rest);
-        self.merge_neighbours();
+        rest.iter().for_each(push);
     }
 
     /// Takes out a span that lies within one segment.

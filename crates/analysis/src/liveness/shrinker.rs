@@ -3,6 +3,8 @@
 //! The coalescer does this after many of its joins, so the cost must follow the range's reads and segments, and not its
 //! length. Reads come in order, and a stretch of blocks that lies within one segment is crossed in one step.
 
+use std::ops::Range;
+
 use super::graph::Place;
 use super::routes::Flow;
 use super::{LiveRange, Segment, ValueId};
@@ -39,10 +41,7 @@ impl Shrinker {
         for (slot, block) in reads {
             let [segment, later @ ..] = sweep.segments_from(slot) else { break };
             if segment.start <= slot {
-                // A read that an early clobber replaces ends where that starts.
-                let replaced = later.first().filter(|next| next.start <= slot.dead());
-                let end = replaced.map_or(slot.register(), |next| range.defs[next.value]);
-                self.need(flow, range, block, *segment, end);
+                self.need(flow, range, block, *segment, end_of_read(slot, later.first(), &range.defs));
             }
         }
         while let Some((block, segment)) = self.pending.pop() {
@@ -122,4 +121,29 @@ impl Shrinker {
         range.set_to_union(&self.kept, &self.entering);
         has_lost_a_merge
     }
+}
+
+/// Shrinks the segments that end in one block, given the reads in it. It fails, and changes nothing, if a value enters
+/// that the block does not read, since that may no longer be needed in other blocks either.
+pub(super) fn shrink_within(range: &mut LiveRange, block: &Range<Slot>, reads: impl Iterator<Item = Slot>) -> bool {
+    let (LiveRange { segments, defs }, mut reads) = (range, reads.peekable());
+    let mut position = segments.partition_point(|segment| segment.end <= block.start);
+    while let Some(&Segment { start, end, .. }) = segments.get(position).filter(|segment| segment.start < block.end) {
+        let last_read = std::iter::from_fn(|| reads.next_if(|&slot| slot < end)).last().filter(|&slot| start <= slot);
+        if last_read.is_none() && start <= block.start {
+            return false;
+        }
+        if end < block.end {
+            let needed = last_read.map(|slot| end_of_read(slot, segments.get(position + 1), defs));
+            segments[position].end = needed.unwrap_or(start.dead().min(end));
+        }
+        position += 1;
+    }
+    true
+}
+
+/// A read that an early clobber replaces ends where that starts. `next` is the segment after the one that is read.
+#[inline]
+fn end_of_read(slot: Slot, next: Option<&Segment>, defs: &[Slot]) -> Slot {
+    next.filter(|next| next.start <= slot.dead()).map_or(slot.register(), |next| defs[next.value])
 }

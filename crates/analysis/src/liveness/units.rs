@@ -6,8 +6,9 @@ use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
-use lanescope_target::{OpcodeFlags, RegUnit};
+use lanescope_target::{OpcodeFlags, Pack, PhysReg, RegUnit};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::routes::Flow;
 use super::solver::{Action, Event, Solver};
@@ -48,7 +49,7 @@ impl UnitLiveness {
             }
             for id in function.insts(block).filter(|&id| !function[id].is_debug()) {
                 let (inst, slot) = (&function[id], slots.of(id));
-                masks.extend(inst.masks().map(|mask| (slot.register(), mask.clone())));
+                inst.masks().for_each(|mask| masks.push((slot.register(), mask.clone())));
                 for (operand, reg) in inst.regs().filter_map(|operand| Some((operand, operand.reg.phys()?))) {
                     let event = (
                         slot.def(is_read_early(inst, operand)),
@@ -91,6 +92,18 @@ impl UnitLiveness {
 
     pub fn range(&self, unit: RegUnit) -> &LiveRange {
         &self.ranges[self.range_of_unit[unit.index()] as usize]
+    }
+
+    /// The different ranges in which the code names a unit of `reg`.
+    pub fn ranges_of(&self, pack: &Pack, reg: PhysReg) -> SmallVec<[&LiveRange; 4]> {
+        let mut ranges = SmallVec::<[&LiveRange; 4]>::new();
+        for number in pack.units(reg).map(|unit| self.range_of_unit[unit.index()]).filter(|&number| number != 0) {
+            let range = &self.ranges[number as usize];
+            if !range.is_empty() && !ranges.iter().any(|&known| std::ptr::eq(known, range)) {
+                ranges.push(range);
+            }
+        }
+        ranges
     }
 
     /// Changes the range of `unit` alone.

@@ -120,7 +120,7 @@ impl Signatures {
                 Operand::Block(_) => Token::Block,
                 Operand::Stack(object) => objects.stack.get(object).cloned().unwrap_or(Token::Slot),
                 Operand::JumpTable(table) => Token::JumpTable(*table),
-                Operand::Mask(mask) => Token::Mask(mask.clone()),
+                Operand::Mask(mask) => Token::Mask((**mask).clone()),
                 Operand::Symbol(symbol) if symbol.kind == SymbolKind::Metadata => continue,
                 Operand::Symbol(symbol) => Token::Text(symbol.text.as_str().into()),
                 Operand::Flagged(_) => continue,

@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
             _ if word.is_empty() => return Err(self.cursor.expected("an operand")),
             _ => match symbol_kind(word) {
                 Some(kind) => kind,
-                None => return self.call_mask().map(Operand::Mask),
+                None => return self.call_mask().map(|mask| Operand::Mask(mask.into())),
             },
         };
         Ok(Operand::symbol(kind, self.opaque("an operand")?))

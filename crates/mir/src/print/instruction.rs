@@ -238,11 +238,13 @@ impl<'a> InstPrinter<'a> {
             Operand::Block(block) => out.extend(["%bb.", itoa::Buffer::new().format(self.function[*block].number)]),
             Operand::Stack(object) => self.function.write_stack_object(*object, out),
             Operand::JumpTable(id) => append!(out, "%jump-table.{id}"),
-            Operand::Mask(RegMask::Named(mask)) => out.push_str(&self.function.target.mask_names[*mask]),
-            Operand::Mask(RegMask::Custom(preserved)) => {
-                let names: Vec<_> = preserved.iter().map(|&reg| self.function.reg_text(reg)).collect();
-                append!(out, "CustomRegMask({})", names.join(","));
-            }
+            Operand::Mask(mask) => match &**mask {
+                RegMask::Named(mask) => out.push_str(&self.function.target.mask_names[*mask]),
+                RegMask::Custom(preserved) => {
+                    let names: Vec<_> = preserved.iter().map(|&reg| self.function.reg_text(reg)).collect();
+                    append!(out, "CustomRegMask({})", names.join(","));
+                }
+            },
             Operand::Symbol(symbol) => out.push_str(&symbol.text),
             Operand::Flagged(flagged) => {
                 append!(out, "target-flags({}) ", flagged.0);

@@ -1,6 +1,5 @@
 //! Prints one memory operand, as `MachineMemOperand::print` does.
 
-use super::append;
 use crate::words::word;
 use crate::{Function, MemoryElement, MemoryFlags, MemoryOperand, MemoryType, Ordering, Pointer};
 
@@ -62,7 +61,7 @@ impl Function {
 fn write_type(ty: MemoryType, out: &mut String) {
     out.push('(');
     if let Some(count) = ty.elements {
-        append!(out, "<{}{count} x ", if ty.is_scalable { "vscale x " } else { "" });
+        out.extend([if ty.is_scalable { "<vscale x " } else { "<" }, itoa::Buffer::new().format(count), " x "]);
     }
     match ty.element {
         MemoryElement::Bits(bits) => out.extend(["s", itoa::Buffer::new().format(bits)]),

@@ -38,14 +38,14 @@ pub(crate) fn restore_older(function: &mut Function, notes: &mut Notes) {
     for id in calls {
         function.edit(id, |call| {
             for operand in &mut call.operands {
-                let Operand::Mask(RegMask::Named(mask)) = *operand else { continue };
+                let Some(&RegMask::Named(mask)) = operand.mask() else { continue };
                 let name = &target.mask_names[mask];
                 let look_up = || {
                     let has_shrunk = !hooks_for(&target).once_preserved(&target, name).is_empty();
                     if has_shrunk { older_mask(&target, mask, &[], Some(&used)) } else { None }
                 };
                 if let Some(wider) = older.entry(mask).or_insert_with(look_up) {
-                    *operand = Operand::Mask(wider.clone());
+                    *operand = Operand::Mask(wider.clone().into());
                     notes
                         .repaired(format!("{name} keeps fewer registers in LLVM 22, so the older mask is written out"));
                 }

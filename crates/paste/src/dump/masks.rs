@@ -38,7 +38,7 @@ pub(crate) fn name_masks(
                     }
                     mask
                 });
-                *operand = Operand::Mask(mask.clone());
+                *operand = Operand::Mask(mask.clone().into());
             }
         });
     }

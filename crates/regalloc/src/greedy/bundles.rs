@@ -3,6 +3,7 @@
 use cranelift_entity::EntityRef;
 use lanescope_analysis::UnionFind;
 use lanescope_mir::{BlockId, Function};
+use smallvec::SmallVec;
 
 pub(super) type Bundle = usize;
 
@@ -10,7 +11,7 @@ pub(super) type Bundle = usize;
 pub(super) struct EdgeBundles {
     /// For each block, at its start and at its end.
     of_border: Vec<Bundle>,
-    blocks: Vec<Vec<BlockId>>,
+    blocks: Vec<SmallVec<[BlockId; 4]>>,
 }
 
 impl EdgeBundles {
@@ -22,7 +23,7 @@ impl EdgeBundles {
             function[block].successors().for_each(|to| borders.join(2 * block.index() + 1, 2 * to.index()));
         }
         let (of_border, count) = borders.into_groups();
-        let mut bundles = Self { of_border, blocks: vec![Vec::new(); count] };
+        let mut bundles = Self { of_border, blocks: vec![SmallVec::new(); count] };
         for block in in_order {
             let (entry, exit) = (bundles.entry(block), bundles.exit(block));
             bundles.blocks[entry].push(block);
@@ -37,10 +38,12 @@ impl EdgeBundles {
         self.blocks.len()
     }
 
+    #[inline]
     pub fn entry(&self, block: BlockId) -> Bundle {
         self.of_border[2 * block.index()]
     }
 
+    #[inline]
     pub fn exit(&self, block: BlockId) -> Bundle {
         self.of_border[2 * block.index() + 1]
     }

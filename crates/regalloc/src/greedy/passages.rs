@@ -22,6 +22,13 @@ pub(super) enum Passage {
     Impassable,
 }
 
+/// The top or the bottom of a block.
+#[derive(Clone, Copy)]
+pub(super) struct Border {
+    place: u32,
+    is_top: bool,
+}
+
 /// The passages through some blocks, as they were for an earlier register.
 pub(super) struct Record(Vec<(usize, u64, Word)>);
 
@@ -137,6 +144,20 @@ impl Passages {
         }
         let on_stack = |taken: u64| if taken & bit != 0 { MustBeOnStack } else { PrefersStack };
         Passage::Taken([on_stack(word.at_top), on_stack(word.at_bottom)])
+    }
+
+    pub fn top(&self, block: BlockId) -> Border {
+        Border { place: self.places.of(block) as u32, is_top: true }
+    }
+
+    pub fn bottom(&self, block: BlockId) -> Border {
+        Border { place: self.places.of(block) as u32, is_top: false }
+    }
+
+    #[inline]
+    pub fn is_taken_at(&self, Border { place, is_top }: Border) -> bool {
+        let word = &self.words[place as usize / WORD];
+        (if is_top { word.at_top } else { word.at_bottom }) >> (place as usize % WORD) & 1 == 1
     }
 
     /// When the register is taken in a block with uses. It is exact only at the ends at which the value is live.

@@ -4,7 +4,7 @@
 //! through ties its two bundles together. Bundles then follow the stronger pull, until none changes.
 
 use fixedbitset::FixedBitSet;
-use smallvec::SmallVec;
+use lanescope_mir::BlockId;
 
 use super::bundles::{Bundle, EdgeBundles};
 
@@ -30,12 +30,14 @@ enum Leaning {
 
 #[derive(Clone, Default)]
 struct Node {
+    is_large: bool,
     is_active: bool,
     is_pending: bool,
     leaning: Leaning,
+    /// These mean nothing unless the node is active.
     for_register: u64,
     for_stack: u64,
-    links: SmallVec<[(Bundle, u64); 4]>,
+    links: Vec<(Bundle, u64)>,
 }
 
 pub(super) struct Placement {
@@ -50,8 +52,9 @@ pub(super) struct Placement {
 
 impl Placement {
     pub fn new(bundles: EdgeBundles, entry_frequency: u64) -> Self {
+        let node = |bundle| Node { is_large: bundles.blocks(bundle).len() > LARGE_BUNDLE, ..Node::default() };
         Self {
-            nodes: vec![Node::default(); bundles.count()],
+            nodes: (0..bundles.count()).map(node).collect(),
             bundles,
             active: Vec::new(),
             pending: Vec::new(),
@@ -61,18 +64,23 @@ impl Placement {
     }
 
     pub fn reset(&mut self) {
-        self.active.drain(..).for_each(|bundle| self.nodes[bundle] = Node::default());
+        for bundle in self.active.drain(..) {
+            let node = &mut self.nodes[bundle];
+            (node.is_active, node.is_pending, node.leaning) = (false, false, Leaning::Neither);
+        }
         self.pending.clear();
     }
 
+    #[inline(always)]
     fn touch(&mut self, bundle: Bundle) -> &mut Node {
-        self.make_pending(bundle);
         let node = &mut self.nodes[bundle];
+        if !std::mem::replace(&mut node.is_pending, true) {
+            self.pending.push(bundle);
+        }
         if !std::mem::replace(&mut node.is_active, true) {
             self.active.push(bundle);
-            if self.bundles.blocks(bundle).len() > LARGE_BUNDLE {
-                node.for_stack = self.large_bundle_bias;
-            }
+            (node.for_register, node.for_stack) = (0, if node.is_large { self.large_bundle_bias } else { 0 });
+            node.links.clear();
         }
         node
     }
@@ -83,7 +91,14 @@ impl Placement {
         }
     }
 
-    pub fn constrain(&mut self, bundle: Bundle, constraint: BorderConstraint, frequency: u64) {
+    #[inline]
+    pub fn constrain_ends(&mut self, block: BlockId, [entry, exit]: [BorderConstraint; 2], frequency: u64) {
+        self.constrain(self.bundles.entry(block), entry, frequency);
+        self.constrain(self.bundles.exit(block), exit, frequency);
+    }
+
+    #[inline(always)]
+    fn constrain(&mut self, bundle: Bundle, constraint: BorderConstraint, frequency: u64) {
         if constraint == BorderConstraint::DontCare {
             return;
         }
@@ -95,8 +110,10 @@ impl Placement {
         }
     }
 
-    /// It costs `frequency` if the two disagree.
-    pub fn link(&mut self, a: Bundle, b: Bundle, frequency: u64) {
+    /// It costs `frequency` if the two ends of the block disagree.
+    #[inline]
+    pub fn link_ends(&mut self, block: BlockId, frequency: u64) {
+        let (a, b) = (self.bundles.entry(block), self.bundles.exit(block));
         if a == b {
             return;
         }
@@ -134,6 +151,7 @@ impl Placement {
     }
 
     /// Says whether the bundle has gone into a register or out of one.
+    #[inline]
     fn update(&mut self, bundle: Bundle) -> bool {
         let node = &self.nodes[bundle];
         let (mut for_register, mut for_stack) = (node.for_register, node.for_stack);

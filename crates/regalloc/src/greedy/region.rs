@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
+use super::bound::Bound;
 use super::bundles::{Bundle, EdgeBundles};
 use super::passages::{Passage, Passages, Record};
 use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
@@ -46,14 +47,17 @@ pub(super) struct RegionFinder {
     through: Vec<BlockId>,
     unreached: FixedBitSet,
     positive: Vec<Bundle>,
+    /// The blocks that wait to be handed to the placement.
+    free: Vec<BlockId>,
+    taken: Vec<(BlockId, [BorderConstraint; 2])>,
 }
 
 impl RegionFinder {
     pub fn new(allocator: &Allocator) -> Self {
         let placement =
             Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
-        let (passages, constraints, through, unreached, positive) = Default::default();
-        Self { placement, passages, constraints, through, unreached, positive }
+        let (passages, constraints, through, unreached, positive, free, taken) = Default::default();
+        Self { placement, passages, constraints, through, unreached, positive, free, taken }
     }
 
     pub fn bundles(&self) -> &EdgeBundles {
@@ -72,9 +76,13 @@ impl RegionFinder {
         let known = self.passages.take().filter(|passages| !passages.is_void(&allocator.code));
         let mut passages = known.unwrap_or_else(|| Passages::new(&allocator.code));
         passages.turn_to_range(&allocator.code, usage);
+        let bound = Bound::new(allocator, usage, self.bundles(), &passages);
         for reg in regs {
             let holders = allocator.holders(reg);
             passages.turn_to_register(allocator, reg, &holders);
+            if bound.reaches(ceiling, &passages) {
+                continue;
+            }
             let taken = |found: &UseBlock| passages.taken_at_borders(allocator, &holders, found);
             let Some(local_cost) = self.constrain_use_blocks(allocator, usage, taken, ceiling) else { continue };
             let total = |border_cost: Option<u64>| border_cost.map_or(u64::MAX, |cost| local_cost.saturating_add(cost));
@@ -134,11 +142,17 @@ impl RegionFinder {
     fn grow(&mut self, allocator: &Allocator, usage: &Usage, passages: Option<&Passages>) -> bool {
         self.placement.reset();
         for (position, found) in usage.blocks.iter().enumerate() {
-            self.constrain_block(allocator, found.block, self.constraints[position]);
+            self.placement.constrain_ends(
+                found.block,
+                self.constraints[position],
+                allocator.frequencies.count(found.block),
+            );
         }
         self.positive.clear();
         self.placement.seed(&mut self.positive);
         self.through.clear();
+        self.free.clear();
+        self.taken.clear();
         self.unreached.clone_from(&usage.through);
         let mut budget = GROWTH_BUDGET;
         loop {
@@ -169,43 +183,37 @@ impl RegionFinder {
         }
     }
 
-    fn constrain_block(&mut self, allocator: &Allocator, block: BlockId, [entry, exit]: [BorderConstraint; 2]) {
-        let frequency = allocator.frequencies.count(block);
-        self.placement.constrain(self.bundles().entry(block), entry, frequency);
-        self.placement.constrain(self.bundles().exit(block), exit, frequency);
-    }
-
-    fn link_block(&mut self, allocator: &Allocator, block: BlockId) {
-        self.placement.link(
-            self.bundles().entry(block),
-            self.bundles().exit(block),
-            allocator.frequencies.count(block),
-        );
-    }
-
     fn add_through_blocks(&mut self, allocator: &Allocator, passages: &Passages, known: usize) -> bool {
-        let mut free = smallvec::SmallVec::<[BlockId; GROUP]>::new();
-        let mut taken = smallvec::SmallVec::<[(BlockId, [BorderConstraint; 2]); GROUP]>::new();
         for position in known..self.through.len() {
             let block = self.through[position];
             match passages.through(block) {
-                Passage::Free => free.push(block),
-                Passage::Taken(constraints) => taken.push((block, constraints)),
+                Passage::Free => self.free.push(block),
+                Passage::Taken(constraints) => self.taken.push((block, constraints)),
                 Passage::Impassable => {
                     self.through.truncate(position + 1);
                     return false;
                 }
             }
-            let is_last = position + 1 == self.through.len();
-            if free.len() == GROUP {
-                free.drain(..).for_each(|block| self.link_block(allocator, block));
+            if self.free.len() == GROUP {
+                self.link_free_blocks(allocator);
             }
-            if taken.len() == GROUP || is_last {
-                taken.drain(..).for_each(|(block, constraints)| self.constrain_block(allocator, block, constraints));
+            if self.taken.len() == GROUP {
+                self.constrain_taken_blocks(allocator);
             }
         }
-        free.into_iter().for_each(|block| self.link_block(allocator, block));
+        self.constrain_taken_blocks(allocator);
+        self.link_free_blocks(allocator);
         true
+    }
+
+    fn link_free_blocks(&mut self, allocator: &Allocator) {
+        self.free.drain(..).for_each(|block| self.placement.link_ends(block, allocator.frequencies.count(block)));
+    }
+
+    fn constrain_taken_blocks(&mut self, allocator: &Allocator) {
+        for (block, constraints) in self.taken.drain(..) {
+            self.placement.constrain_ends(block, constraints, allocator.frequencies.count(block));
+        }
     }
 
     /// A compact region keeps out of these blocks, but for a loop's own way round if the value steps that loop.
@@ -218,10 +226,12 @@ impl RegionFinder {
         if usage.steps_a_loop && is_way_round {
             return;
         }
-        for position in known..self.through.len() {
-            for _ in 0..2 {
-                self.constrain_block(allocator, self.through[position], [PrefersStack; 2]);
-            }
+        for &block in added {
+            self.placement.constrain_ends(
+                block,
+                [PrefersStack; 2],
+                allocator.frequencies.count(block).saturating_mul(2),
+            );
         }
     }
 

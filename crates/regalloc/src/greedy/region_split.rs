@@ -125,7 +125,7 @@ pub(super) fn split(
     };
     let used: Vec<_> =
         usage.blocks.iter().map(|found| borders(found.block, [found.is_live_in, found.is_live_out], false)).collect();
-    let (mut passed, mut unvisited) = (Vec::new(), usage.through.clone());
+    let (mut passed, mut unvisited) = (Vec::with_capacity(usage.live_blocks), usage.through.clone());
     for &block in regions.iter().flat_map(|region| &region.through) {
         if unvisited.contains(block.index()) {
             unvisited.remove(block.index());

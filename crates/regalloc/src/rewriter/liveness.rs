@@ -1,40 +1,39 @@
 //! Turns the intervals into live-in lists and kill flags.
 
-use lanescope_analysis::{LiveRange, Segment, Slot};
-use lanescope_mir::{BlockId, InstId, RegFlags, VReg};
-use lanescope_target::{LaneMask, PhysReg};
-use smallvec::SmallVec;
+use cranelift_entity::SecondaryMap;
+use lanescope_analysis::{LiveRange, Segment};
+use lanescope_mir::{InstId, RegFlags, VReg};
+use lanescope_target::{LaneMask, PhysReg, RegUnit};
 
 use super::Rewriter;
 
 impl Rewriter<'_> {
     pub(super) fn write_down_liveness(&mut self) {
-        let function = self.code.function();
-        let starts: Vec<(Slot, BlockId)> =
-            function.blocks().iter().map(|&block| (self.code.slots().start(block), block)).collect();
-        let (mut live_ins, mut flags) = (Vec::new(), Vec::new());
+        let (function, slots) = (self.code.function(), self.code.slots());
+        let blocks = function.blocks().to_vec();
+        let starts: Vec<_> = blocks.iter().map(|&block| slots.start(block)).chain([slots.function_end()]).collect();
+        let places: SecondaryMap<_, usize> = blocks.iter().copied().zip(0..).collect();
+        let (mut live_ins, mut flags) = (vec![Vec::new(); blocks.len()], Vec::new());
         for (vreg, reg) in self.assignments() {
             for (lanes, range) in self.code[vreg].by_lanes() {
-                let mut later = &starts[..];
-                for segment in range.segments.iter().filter(|segment| {
-                    segment.end > self.code.slots().end(self.code.slots().block_at(segment.start))
-                        || segment.start.is_block()
-                }) {
-                    later = &later[later.partition_point(|&(start, _)| start < segment.start)..];
-                    live_ins.extend(
-                        later
-                            .iter()
-                            .take_while(|&&(start, _)| start < segment.end)
-                            .map(|&(_, block)| (block, reg, lanes)),
-                    );
+                for segment in &range.segments {
+                    let mut place = places[slots.block_at(segment.start)] + usize::from(!segment.start.is_block());
+                    while starts[place] < segment.end {
+                        add_live_in(&mut live_ins[place], reg, lanes);
+                        place += 1;
+                    }
                 }
             }
             self.find_kills(vreg, reg, &mut flags);
         }
         flags.into_iter().for_each(|(id, index, is_kill)| self.code.set_flag(id, index, RegFlags::KILL, is_kill));
-        live_ins.into_iter().for_each(|(block, reg, lanes)| self.code.add_live_in(block, reg, lanes));
-        self.code
-            .declare(|function| starts.iter().for_each(|&(_, block)| merge_live_ins(&mut function[block].live_ins)));
+        self.code.declare(|function| {
+            for (&block, mut live_ins) in blocks.iter().zip(live_ins) {
+                live_ins.append(&mut function[block].live_ins);
+                merge_live_ins(&mut live_ins);
+                function[block].live_ins = live_ins;
+            }
+        });
     }
 
     /// Lists the operands whose kill flag is to be set or cleared, as LLVM's `addKillFlags` has them.
@@ -42,17 +41,20 @@ impl Rewriter<'_> {
         let (code, main) = (&self.code, &self.code[vreg].main);
         let target = &code.machine().target;
         // The code may name the register while `vreg` has it, if one is a copy of the other.
-        let units = target.units(reg).map(|unit| code.units().range(unit));
-        let named: SmallVec<[&LiveRange; 2]> = units.filter(|range| main.overlaps(range).next().is_some()).collect();
+        let mut named = code.units().ranges_of(target, reg);
+        named.retain(|range| main.overlaps(range).next().is_some());
         for (position, segment) in main.segments.iter().enumerate() {
             let Some(id) = code.slots().inst_at(segment.end) else { continue };
+            let inst = &code[id];
+            if !inst.uses().any(|operand| operand.is(vreg)) {
+                continue;
+            }
             let outlives =
                 |range: &&LiveRange| range.segment_at(segment.end).is_some_and(|named| named.start < segment.end);
             let is_kill =
                 !named.iter().any(outlives) && self.ends_whole_register(id, vreg, reg, &main.segments[position..]);
-            let reads = code[id]
-                .indexed_regs()
-                .filter(|(_, operand)| operand.is(vreg) && operand.is_use() && !operand.is_undef());
+            let reads =
+                inst.indexed_regs().filter(|(_, operand)| operand.is(vreg) && operand.is_use() && !operand.is_undef());
             flags.extend(reads.take(if is_kill { 1 } else { usize::MAX }).map(|(index, _)| (id, index, is_kill)));
         }
         // LLVM leaves a kill of the physical register where the copy of it lives on, which its verifier rejects.
@@ -79,16 +81,23 @@ impl Rewriter<'_> {
         let is_updated = segments.get(1).is_some_and(|next| next.start == end)
             && !own().any(|operand| operand.is_def() && operand.sub.is_whole());
         // Another value may have been put in the lanes that this one leaves undefined.
-        let ending = self.code[vreg].by_lanes().filter(|(_, range)| {
-            range.segments_from(end.just_before()).first().is_some_and(|segment| segment.end == end)
-        });
-        let units = machine.target.unit_lanes(reg).iter();
-        let artificial = units.filter(|&&(unit, _)| machine.target.is_artificial(machine.target.unit_roots(unit)[0]));
-        let own_lanes: LaneMask = ending.map(|(lanes, _)| lanes).chain(artificial.map(|&(_, lanes)| lanes)).collect();
-        !is_updated
-            && own()
-                .filter(|operand| operand.is_use())
-                .all(|operand| own_lanes.covers(function.lanes_of(vreg, operand.sub)))
+        let ending =
+            self.code[vreg].by_lanes().filter(|(_, range)| range.segment_before(end).is_some_and(|it| it.end == end));
+        let read: LaneMask =
+            own().filter(|operand| operand.is_use()).map(|operand| function.lanes_of(vreg, operand.sub)).collect();
+        let others = read.without(ending.map(|(lanes, _)| lanes).collect());
+        let is_artificial =
+            |&&(unit, _): &&(RegUnit, LaneMask)| machine.target.is_artificial(machine.target.unit_roots(unit)[0]);
+        let artificial = || machine.target.unit_lanes(reg).iter().filter(is_artificial).map(|&(_, lanes)| lanes);
+        !is_updated && (others.is_empty() || artificial().collect::<LaneMask>().covers(others))
+    }
+}
+
+/// The lanes of one register come one after another.
+fn add_live_in(live_ins: &mut Vec<(PhysReg, LaneMask)>, reg: PhysReg, lanes: LaneMask) {
+    match live_ins.last_mut() {
+        Some((last, known)) if *last == reg => *known |= lanes,
+        _ => live_ins.push((reg, lanes)),
     }
 }
 

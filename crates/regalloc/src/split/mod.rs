@@ -58,7 +58,8 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     pub fn new(allocator: &'s mut Allocator<'a, 'c>, usage: &'s Usage, mode: BackCopies) -> Self {
         let earlier = allocator.code.function().vregs().len();
         let may_leave_dead_code = !allocator.code[usage.vreg].subranges.is_empty();
-        let (pieces, stretches, back_copies, rematerialized) = Default::default();
+        let (pieces, back_copies, rematerialized) = Default::default();
+        let stretches = Vec::with_capacity(usage.live_blocks + usage.blocks.len());
         Self { allocator, usage, mode, earlier, pieces, stretches, back_copies, rematerialized, may_leave_dead_code }
     }
 

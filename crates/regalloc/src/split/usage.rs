@@ -45,7 +45,8 @@ impl Usage {
         slots.dedup_by_key(|slot| slot.base());
 
         let through = FixedBitSet::with_capacity(function.block_capacity());
-        let mut usage = Self { vreg, slots, blocks: Vec::new(), through, live_blocks: 0, steps_a_loop: false };
+        let blocks = Vec::with_capacity(slots.len());
+        let mut usage = Self { vreg, slots, blocks, through, live_blocks: 0, steps_a_loop: false };
         let mut next_use = 0;
         for block in live_blocks(code, range) {
             usage.live_blocks += 1;

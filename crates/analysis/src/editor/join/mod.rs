@@ -10,8 +10,8 @@ mod values;
 use lanescope_mir::{BlockId, InstId, RegFlags, VReg};
 use lanescope_target::{Class, LaneMask, SubReg};
 
-use super::LiveEditor;
 use super::extend::Flow;
+use super::{LiveEditor, Scope};
 use crate::{LiveRange, Slot, SubRange, ValueId};
 pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
 use subranges::Slack;
@@ -58,6 +58,14 @@ impl LiveEditor<'_> {
     pub fn join(&mut self, mut plan: JoinPlan) {
         let [kept, gone] = plan.parts;
         let mut slack = Slack::default();
+        self.changes.get_or_insert_default();
+        let start = self[gone.vreg].main.extent().map(|(start, _)| start);
+        match start {
+            Some(start) if self.is_local(gone.vreg) && kept.becomes.is_whole() => {
+                self.note_change(kept.vreg, Scope::In(self.slots().block_at(start)));
+            }
+            _ => self.note_change(kept.vreg, Scope::Anywhere),
+        }
         let has_subranges = plan.parts.iter().any(|part| !self[part.vreg].subranges.is_empty());
         let starts_subranges =
             self.machine.tracks_lanes_of(plan.pair.class) && kept.becomes.is_whole() && gone.becomes.is_part();
@@ -102,6 +110,7 @@ impl LiveEditor<'_> {
                 _ => {}
             }
         }
+        self.note_change(vreg, Scope::Anywhere);
         self.remove(id);
         if copies_undefined_lanes {
             self.liveness.intervals[vreg].drop_empty_subranges();
@@ -152,6 +161,7 @@ impl LiveEditor<'_> {
                 if verdict.is_spare_implicit_def() {
                     let lanes = if side == 0 { &self[plan.parts[0].vreg].subranges[..] } else { &[] };
                     remove_implicit_def(range, value, lanes);
+                    self.note_change(plan.parts[side].vreg, Scope::Anywhere);
                 }
                 if self[id].is_copy()
                     && let Some(source) = self[id].reg(1).reg.virt()

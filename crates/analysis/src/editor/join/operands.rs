@@ -5,6 +5,7 @@ use lanescope_target::LaneMask;
 
 use super::values::Fate;
 use super::{JoinPlan, JoinedPart};
+use crate::editor::Scope;
 use crate::{LiveEditor, SubRange};
 
 impl LiveEditor<'_> {
@@ -34,7 +35,7 @@ impl LiveEditor<'_> {
                         may_shrink |= ends_range;
                     }
                 }
-                self.function.set_operand(id, index, new);
+                self.set_operand(id, index, new);
             }
         }
         may_shrink
@@ -44,6 +45,7 @@ impl LiveEditor<'_> {
         let (lanes, interval) = (lanes & self.function.all_lanes(vreg), &mut self.liveness.intervals[vreg]);
         if interval.subranges.is_empty() {
             interval.subranges.push(SubRange { lanes, range: interval.main.clone() });
+            self.note_change(vreg, Scope::Anywhere);
         }
     }
 
@@ -62,24 +64,36 @@ impl LiveEditor<'_> {
         if self[vreg].subranges.is_empty() {
             return false;
         }
-        self.sort_mentions(vreg);
-        let (mut undefined, mut may_shrink, interval) = (Vec::new(), false, &self[vreg]);
-        let mut sweeps: Vec<_> =
-            interval.subranges.iter().map(|subrange| (subrange.lanes, subrange.range.sweep())).collect();
-        self.function.operands_of(vreg).for_each(|(id, index, operand)| {
-            let named = self.machine.target.lanes(operand.sub);
-            let read = if operand.is_def() { !named } else { named };
-            if operand.is_undef() || read.is_empty() {
-                return;
-            }
-            let slot = self.slots().of(id).early();
-            if !sweeps.iter_mut().any(|(lanes, sweep)| lanes.overlaps(read) && sweep.segment_at(slot).is_some()) {
-                undefined.push((id, index));
-                may_shrink |= interval.main.at(slot).outgoing.is_none();
-            }
-        });
-        undefined.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::UNDEF, true));
+        let changes = self.changes_of(vreg);
+        let scope = changes.map_or(Scope::Anywhere, |it| std::mem::replace(&mut it.since_marking, Scope::Nowhere));
+        let mut may_shrink = false;
+        for (id, index) in self.reads_of_nothing(vreg, scope) {
+            self.set_flag(id, index, RegFlags::UNDEF, true);
+            may_shrink |= self[vreg].main.at(self.slots().of(id)).outgoing.is_none();
+        }
+        debug_assert!(
+            self.reads_of_nothing(vreg, Scope::Anywhere).is_empty(),
+            "{vreg:?} has changed outside {scope:?}"
+        );
         may_shrink
+    }
+
+    fn reads_of_nothing(&mut self, vreg: VReg, scope: Scope) -> Vec<(InstId, usize)> {
+        let (users, mut found) = (self.users_in(vreg, scope), Vec::new());
+        let Some(first) = users.first().map(|&id| self.slots().of(id)) else { return found };
+        let mut sweeps: Vec<_> = self[vreg].subranges.iter().map(|it| (it.lanes, it.range.sweep_from(first))).collect();
+        for id in users {
+            let slot = self.slots().of(id).early();
+            for (index, operand) in self[id].indexed_regs().filter(|(_, it)| it.is(vreg) && !it.is_undef()) {
+                let named = self.machine.target.lanes(operand.sub);
+                let read = if operand.is_def() { !named } else { named };
+                let mut read_sweeps = sweeps.iter_mut().filter(|(lanes, _)| lanes.overlaps(read));
+                if read.any() && !read_sweeps.any(|(_, sweep)| sweep.segment_at(slot).is_some()) {
+                    found.push((id, index));
+                }
+            }
+        }
+        found
     }
 
     /// A debug value loses its register where the joined one holds the other side's value.

@@ -4,6 +4,7 @@ use lanescope_target::{LaneMask, SubReg};
 
 use super::JoinPlan;
 use super::values::{Fate, Judge, Side};
+use crate::editor::Scope;
 use crate::editor::extend::Flow;
 use crate::{LiveEditor, LiveRange, Segment, Slot, SubRange};
 
@@ -27,6 +28,7 @@ impl LiveEditor<'_> {
             .for_each(|subrange| subrange.lanes = target.lanes_outward(kept.becomes, subrange.lanes));
         if interval.subranges.is_empty() {
             interval.subranges.push(SubRange { lanes: lanes_of(kept.becomes), range: interval.main.clone() });
+            self.note_change(kept.vreg, Scope::Anywhere);
         }
         for position in 0..self[gone.vreg].subranges.len().max(1) {
             let (lanes, range) = match self[gone.vreg].subranges.get(position) {
@@ -71,7 +73,10 @@ impl LiveEditor<'_> {
         if fresh.any() {
             added.push(SubRange { lanes: fresh, range: LiveRange::default() });
         }
-        subranges.splice(..0, added.into_iter().rev());
+        if !added.is_empty() {
+            subranges.splice(..0, added.into_iter().rev());
+            self.note_change(kept.vreg, Scope::Anywhere);
+        }
     }
 
     fn join_subrange(&mut self, plan: &JoinPlan, position: usize, gone: LiveRange) -> Option<()> {
@@ -89,12 +94,17 @@ impl LiveEditor<'_> {
         let kept = &mut self.liveness.intervals[vreg].subranges[position].range;
         let mut ranges = [std::mem::take(kept), gone];
         let ends = map.prune(flow, &mut ranges);
+        let mut loses_a_value = false;
         for (range, verdicts) in ranges.iter_mut().zip(&map.verdicts) {
-            (0..verdicts.len())
-                .filter(|&value| verdicts[value].is_spare_implicit_def())
-                .for_each(|value| range.remove_value(value));
+            for value in (0..verdicts.len()).filter(|&value| verdicts[value].is_spare_implicit_def()) {
+                range.remove_value(value);
+                loses_a_value = true;
+            }
         }
         *kept = map.merge(flow, ranges, &ends);
+        if loses_a_value {
+            self.note_change(vreg, Scope::Anywhere);
+        }
         Some(())
     }
 
@@ -122,7 +132,7 @@ impl LiveEditor<'_> {
     /// A lane that starts at an erased instruction was undefined, and one that ends there may now end sooner.
     pub(super) fn erase_from_subranges(&mut self, plan: &JoinPlan, side: Side, slack: &mut Slack) {
         let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
-        let intervals = &mut self.liveness.intervals;
+        let (intervals, mut scope) = (&mut self.liveness.intervals, Scope::Nowhere);
         for (value, verdict) in
             plan.values.verdicts[side].iter().enumerate().filter(|(_, it)| it.loses_its_instruction())
         {
@@ -137,6 +147,9 @@ impl LiveEditor<'_> {
                     {
                         let mut ends = Vec::new();
                         flow.prune(range, def, &mut ends);
+                        if ends.iter().any(|end| end.is_block()) {
+                            scope = Scope::Anywhere;
+                        }
                         if range.is_merge(leaving) {
                             slack.lanes |= *lanes;
                         } else if range.defs[leaving] == def {
@@ -158,5 +171,6 @@ impl LiveEditor<'_> {
             }
         }
         intervals[plan.parts[0].vreg].drop_empty_subranges();
+        self.note_change(plan.parts[0].vreg, scope);
     }
 }

@@ -178,14 +178,12 @@ impl Judge<'_> {
     }
 
     fn updated_value(&self, side: Side, def: Slot) -> Option<ValueId> {
-        if self.subrange.is_some() {
+        if self.subrange.is_some() || def.is_block() {
             return None;
         }
+        let incoming = self.ranges[side].value_at(def.base())?;
         let inst = &self.code[self.code.slots().inst_at(def)?];
-        if !inst.defs().any(|operand| operand.is(self.parts[side].vreg) && operand.reads()) {
-            return None;
-        }
-        self.ranges[side].at(def).incoming
+        inst.defs().any(|operand| operand.is(self.parts[side].vreg) && operand.reads()).then_some(incoming)
     }
 
     fn decide(&self, map: &mut ValueMap, side: Side, value: ValueId, meeting: Meeting) -> Result<(), JoinConflict> {
