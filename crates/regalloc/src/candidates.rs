@@ -68,6 +68,9 @@ impl<'a> Allocator<'a, '_> {
             if !masks.contains(mask) {
                 masks.push(mask.clone());
             }
+            if masks.len() == units.different_masks() {
+                break;
+            }
         }
         masks
     }

@@ -177,10 +177,15 @@ impl Matrix {
                 summary.words[number] = summary.words[number].within(!bits(&changed, number));
             }
             let (top, bottom) = places.span(&changed);
-            self.find_between(units, top, bottom, |stay| {
-                places.mark(&mut summary.words, &changed, slots, stay.start, stay.end);
-                None::<()>
-            });
+            let mut mark = |(start, end)| places.mark(&mut summary.words, &changed, slots, start, end);
+            if changed.len() == 1 {
+                self.timelines(units).iter().filter_map(|it| it.span(units.members, top, bottom)).for_each(mark);
+            } else {
+                self.find_between(units, top, bottom, |stay| {
+                    mark((stay.start, stay.end));
+                    None::<()>
+                });
+            }
         }
         words[words_of(window)].iter_mut().zip(&summary.words[words_of(window)]).for_each(|(word, own)| word.add(own));
     }

@@ -262,18 +262,23 @@ impl Target {
             return self.class_around_parts(b, b_part, a, a_part).map(|(class, b_at, a_at)| (class, a_at, b_at));
         }
         // One side is nearly always the whole of the shared class, and that is the narrowest possible.
-        let place_b = |class: Class, a_at: SubReg| {
-            let shared = self.compose(a_at, a_part);
-            let mut places = std::iter::once(SubReg::WHOLE).chain(self.sub_reg_indices(class));
-            let b_at = places.find(|&at| self.compose(at, b_part) == shared && self.projects_into(class, at, b))?;
-            Some((class, a_at, b_at))
+        let places_for_b = |a_at: SubReg| -> Vec<SubReg> {
+            let (shared, indices) = (self.compose(a_at, a_part), 0..self.pack.sub_reg_indices.len());
+            indices.map(SubReg::from).filter(|&at| self.compose(at, b_part) == shared).collect()
         };
-        let within_a = self.class(a).sub_classes.iter().find_map(|&class| place_b(class, SubReg::WHOLE));
+        let place_b = |class: Class, a_at: SubReg, places: &[SubReg]| {
+            let fits =
+                |&&at: &&SubReg| self.sub_class_with(class, at) == Some(class) && self.projects_into(class, at, b);
+            Some((class, a_at, *places.iter().find(fits)?))
+        };
+        let for_b = places_for_b(SubReg::WHOLE);
+        let within_a = self.class(a).sub_classes.iter().find_map(|&class| place_b(class, SubReg::WHOLE, &for_b));
         within_a.or_else(|| {
             let places = self.places_of(a);
             let mut equals = places.chunk_by(|&(x, x_at), &(y, y_at)| (self.bits(x), x_at) == (self.bits(y), y_at));
             equals.find_map(|places| {
-                let found = places.iter().filter_map(|&(class, a_at)| place_b(class, a_at));
+                let for_b = places_for_b(places[0].1);
+                let found = places.iter().filter_map(|&(class, a_at)| place_b(class, a_at, &for_b));
                 found.filter(|&(class, a_at, _)| self.projects_into(class, a_at, a)).min_by_key(|&(.., b_at)| b_at)
             })
         })

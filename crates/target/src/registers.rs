@@ -63,6 +63,11 @@ impl Recoding {
 }
 
 impl Outline {
+    /// The numbers from its first unit to its last.
+    pub fn span(self) -> std::ops::RangeInclusive<usize> {
+        self.first_unit.index()..=self.last_unit.index()
+    }
+
     pub fn recode(outlines: &mut [Self], direction: Recoding) {
         direction.apply(outlines, |outline, before| {
             direction.combine(&mut outline.first_unit.0, before.first_unit.0);

@@ -23,6 +23,8 @@ pub struct Target {
     pub spec: TargetSpec,
     variant: usize,
     features: FixedBitSet,
+    /// For each feature, what the list of features last says of it by name.
+    stated: Vec<Option<bool>>,
     /// Whether it has the feature of the pack's [`Narrowing`](crate::supplement::Narrowing).
     pub(crate) narrows_operands: bool,
 }
@@ -42,7 +44,13 @@ impl Target {
         let fitting = pack.variants.iter().position(|variant| pack.fits(&variant.condition, &spec, &asked_for));
         let variant = fitting.unwrap_or(pack.variants.len() - 1);
         let features = pack.features_of(of_triple.unwrap_or(&pack.variants[variant].features), &spec);
-        let mut target = Self { pack, spec, variant, features, narrows_operands: false };
+        let mut stated = vec![None; pack.implied_features.len()];
+        for (name, is_on) in switches(&spec.features) {
+            if let Some(feature) = pack.feature_names.find(name) {
+                stated[feature] = Some(is_on);
+            }
+        }
+        let mut target = Self { pack, spec, variant, features, stated, narrows_operands: false };
         target.narrows_operands =
             target.supplement.narrowing.as_ref().is_some_and(|own| target.has_feature(&own.feature));
         target
@@ -58,7 +66,7 @@ impl Target {
 
     /// Whether the list of features switches this one on or off by name.
     pub fn stated_feature(&self, name: &str) -> Option<bool> {
-        switches(&self.spec.features).filter(|&(own, _)| own == name).last().map(|(_, is_on)| is_on)
+        self.stated[self.feature_names.find(name)?]
     }
 
     /// The registers reserved in a function that needs no frame pointer, by register number.

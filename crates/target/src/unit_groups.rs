@@ -44,10 +44,15 @@ impl Pack {
         let is_real: Vec<_> = units().map(|unit| !self.is_artificial(self.unit_roots(unit)[0])).collect();
         let mut places: Vec<_> = units().map(|unit| (unit, 1)).collect();
         let mut members = vec![1; self.unit_count()];
-        let fits_a_group = |&reg: &PhysReg| u32::from(self.outlines()[reg.index()].unit_count) <= GroupUnits::BITS;
+        let outline = |reg: PhysReg| self.outlines()[reg.index()];
+        let fits_a_group = |&reg: &PhysReg| (2..=GroupUnits::BITS).contains(&outline(reg).unit_count.into());
         let mut registers: Vec<_> = self.all_registers().filter(fits_a_group).collect();
-        registers.sort_by_key(|&reg| self.unit_lanes(reg).len());
+        registers.sort_by_key(|&reg| outline(reg).unit_count);
         for reg in registers {
+            // The outline spares reading most tuples, whose units have been placed by then.
+            if outline(reg).span().all(|unit| is_real[unit] || places[unit].0.index() != unit) {
+                continue;
+            }
             let Some(host) = self.units(reg).find(|unit| is_real[unit.index()]) else { continue };
             for unit in self.units(reg).filter(|unit| !is_real[unit.index()]) {
                 if places[unit.index()].0 == unit && members[host.index()] < GroupUnits::BITS {

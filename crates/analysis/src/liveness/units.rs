@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
 use lanescope_target::{OpcodeFlags, Pack, PhysReg, RegUnit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::routes::Flow;
@@ -24,6 +24,7 @@ pub struct UnitLiveness {
     unshared: FixedBitSet,
     /// Sorted.
     masks: Vec<(Slot, RegMask)>,
+    different_masks: usize,
     masks_of_block: SecondaryMap<BlockId, Range<usize>>,
 }
 
@@ -87,7 +88,15 @@ impl UnitLiveness {
                 ranges.len() as u32 - 1
             }),
         });
-        Self { range_of_unit: range_of_unit.collect(), ranges, unshared: FixedBitSet::new(), masks, masks_of_block }
+        let different_masks = masks.iter().map(|(_, mask)| mask).collect::<FxHashSet<_>>().len();
+        Self {
+            range_of_unit: range_of_unit.collect(),
+            ranges,
+            unshared: FixedBitSet::new(),
+            masks,
+            different_masks,
+            masks_of_block,
+        }
     }
 
     pub fn range(&self, unit: RegUnit) -> &LiveRange {
@@ -124,6 +133,10 @@ impl UnitLiveness {
 
     pub fn masks(&self) -> &[(Slot, RegMask)] {
         &self.masks
+    }
+
+    pub fn different_masks(&self) -> usize {
+        self.different_masks
     }
 
     /// The calls that `range` is live across.

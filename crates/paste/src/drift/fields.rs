@@ -25,7 +25,7 @@ const RENAMED: [(&str, &str); 4] = [
 ];
 
 fn is_among(keys: &str, key: &str) -> bool {
-    keys.split(' ').any(|known| known == key)
+    keys.split_ascii_whitespace().any(|known| known == key)
 }
 
 /// Whether a function's document has this key at its top, in any release.
@@ -69,12 +69,13 @@ pub(crate) fn repair_adjusts_stack(function: &mut Function, notes: &mut Notes) {
 
 fn keep_known(map: &mut Yaml, known: &str, notes: &mut Notes) {
     let Yaml::Map { entries, .. } = map else { return };
+    let known: Vec<_> = known.split_ascii_whitespace().collect();
     entries.retain_mut(|(key, _)| {
         if let Some((old, new)) = RENAMED.iter().find(|(old, _)| old == key) {
             notes.repaired(format!("the key '{old}' is '{new}' in LLVM 22"));
             (*new).clone_into(key);
         }
-        let is_known = is_among(known, key);
+        let is_known = known.contains(&key.as_str());
         if !is_known {
             notes.repaired(format!("LLVM 22 has no key '{key}', so it is dropped"));
         }

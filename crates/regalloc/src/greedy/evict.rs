@@ -1,8 +1,11 @@
 //! Chooses whom to take a register from, by the rules of LLVM's `DefaultEvictionAdvisor`.
 
+use std::cell::RefCell;
+
 use lanescope_mir::VReg;
 use lanescope_pass::Progress;
 use lanescope_target::PhysReg;
+use smallvec::SmallVec;
 
 use super::last_chance::Recoloring;
 use crate::EvictionBar;
@@ -33,6 +36,14 @@ struct Request<'r> {
     /// The cost to stay below.
     ceiling: Option<Cost>,
     recoloring: &'r Recoloring,
+    /// The first two vacant registers of each occupant that has been asked about. A tuple is in the way of several.
+    refuges: RefCell<Vec<(VReg, SmallVec<[PhysReg; 2]>)>>,
+}
+
+impl<'r> Request<'r> {
+    fn new(vreg: VReg, ceiling: Option<Cost>, recoloring: &'r Recoloring) -> Self {
+        Self { vreg, is_for_hint: false, ceiling, recoloring, refuges: RefCell::default() }
+    }
 }
 
 impl Evictor {
@@ -47,7 +58,7 @@ impl Evictor {
         recoloring: &Recoloring,
     ) -> Option<PhysReg> {
         let ceiling = cost_limit.map(|_| Cost { broken_hints: 0, heaviest: allocator.weight(vreg) });
-        let (mut request, mut best) = (Request { vreg, is_for_hint: false, ceiling, recoloring }, None);
+        let (mut request, mut best) = (Request::new(vreg, ceiling, recoloring), None);
         let target = &allocator.machine.target;
         for reg in candidates.iter() {
             // The first use of a callee-saved register costs 1.
@@ -79,7 +90,9 @@ impl Evictor {
     ) -> bool {
         let ceiling = Some(Cost { broken_hints: copy_cost(allocator, vreg), heaviest: 0.0 });
         !allocator.is_barred(vreg, hint, candidates)
-            && self.cost(allocator, &Request { vreg, is_for_hint: true, ceiling, recoloring }, hint).is_ok()
+            && self
+                .cost(allocator, &Request { is_for_hint: true, ..Request::new(vreg, ceiling, recoloring) }, hint)
+                .is_ok()
     }
 
     /// The occupant of `reg` that `vreg` may not evict, and why.
@@ -90,7 +103,7 @@ impl Evictor {
         reg: PhysReg,
         recoloring: &Recoloring,
     ) -> Option<(VReg, EvictionBar)> {
-        self.cost(allocator, &Request { vreg, is_for_hint: false, ceiling: None, recoloring }, reg).err()
+        self.cost(allocator, &Request::new(vreg, None, recoloring), reg).err()
     }
 
     fn cost(&self, allocator: &Allocator, request: &Request, reg: PhysReg) -> Result<Cost, (VReg, EvictionBar)> {
@@ -129,7 +142,7 @@ impl Evictor {
         })?;
         // With a register already in hand, upsetting the order of a block's ranges pays only if they can go elsewhere.
         if (allocator.code[vreg].main.is_empty() || allocator.code.is_local(vreg))
-            && let Some(other) = bystanders.into_iter().find(|&other| !can_go_elsewhere(allocator, other, reg))
+            && let Some(other) = bystanders.into_iter().find(|&other| !can_go_elsewhere(allocator, request, other, reg))
         {
             return Err((other, EvictionBar::NotLighter));
         }
@@ -156,9 +169,14 @@ fn copy_cost(allocator: &Allocator, vreg: VReg) -> u32 {
 }
 
 /// Only virtual registers count as being in the way here, as in LLVM's `canReassign`.
-fn can_go_elsewhere(allocator: &Allocator, vreg: VReg, from: PhysReg) -> bool {
+fn can_go_elsewhere(allocator: &Allocator, request: &Request, vreg: VReg, from: PhysReg) -> bool {
     let is_vacant = |reg| {
         allocator.whole_claims(vreg, reg).all(|claim| allocator.matrix.find_in_the_way(&claim, |_| Some(())).is_none())
     };
-    allocator.candidates(vreg).iter().any(|reg| reg != from && is_vacant(reg))
+    let mut refuges = request.refuges.borrow_mut();
+    let position = refuges.iter().position(|&(known, _)| known == vreg).unwrap_or_else(|| {
+        refuges.push((vreg, allocator.candidates(vreg).iter().filter(|&reg| is_vacant(reg)).take(2).collect()));
+        refuges.len() - 1
+    });
+    refuges[position].1.iter().any(|&reg| reg != from)
 }

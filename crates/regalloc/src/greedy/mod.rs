@@ -4,7 +4,6 @@
 //! and is then split around them. What cannot be split is spilled.
 
 mod block_split;
-mod bound;
 mod bundles;
 mod evict;
 mod hint_recoloring;

@@ -22,13 +22,6 @@ pub(super) enum Passage {
     Impassable,
 }
 
-/// The top or the bottom of a block.
-#[derive(Clone, Copy)]
-pub(super) struct Border {
-    place: u32,
-    is_top: bool,
-}
-
 /// The passages through some blocks, as they were for an earlier register.
 pub(super) struct Record(Vec<(usize, u64, Word)>);
 
@@ -115,8 +108,13 @@ impl Passages {
         }
         let (top, bottom) = places.span(window);
         for range in &holders.named {
-            for segment in range.segments_from(top).iter().take_while(|segment| segment.start < bottom) {
-                places.mark(words, window, slots, segment.start, segment.end);
+            let mut later = range.segments_from(top);
+            while let Some(first) = later.first().filter(|first| first.start < bottom) {
+                // Of the segments in one block, which may be thousands, only the first and the last count.
+                let end_of_block = slots.end(slots.block_before(first.end));
+                let count = later.partition_point(|segment| segment.start < end_of_block);
+                places.mark(words, window, slots, first.start, later[count - 1].end);
+                later = &later[count..];
             }
         }
         for (_, calls) in self.calls.iter().filter(|(mask, _)| mask.clobbers(target, reg)) {
@@ -144,20 +142,6 @@ impl Passages {
         }
         let on_stack = |taken: u64| if taken & bit != 0 { MustBeOnStack } else { PrefersStack };
         Passage::Taken([on_stack(word.at_top), on_stack(word.at_bottom)])
-    }
-
-    pub fn top(&self, block: BlockId) -> Border {
-        Border { place: self.places.of(block) as u32, is_top: true }
-    }
-
-    pub fn bottom(&self, block: BlockId) -> Border {
-        Border { place: self.places.of(block) as u32, is_top: false }
-    }
-
-    #[inline]
-    pub fn is_taken_at(&self, Border { place, is_top }: Border) -> bool {
-        let word = &self.words[place as usize / WORD];
-        (if is_top { word.at_top } else { word.at_bottom }) >> (place as usize % WORD) & 1 == 1
     }
 
     /// When the register is taken in a block with uses. It is exact only at the ends at which the value is live.

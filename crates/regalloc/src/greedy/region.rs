@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
-use super::bound::Bound;
 use super::bundles::{Bundle, EdgeBundles};
 use super::passages::{Passage, Passages, Record};
 use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
@@ -76,13 +75,9 @@ impl RegionFinder {
         let known = self.passages.take().filter(|passages| !passages.is_void(&allocator.code));
         let mut passages = known.unwrap_or_else(|| Passages::new(&allocator.code));
         passages.turn_to_range(&allocator.code, usage);
-        let bound = Bound::new(allocator, usage, self.bundles(), &passages);
         for reg in regs {
             let holders = allocator.holders(reg);
             passages.turn_to_register(allocator, reg, &holders);
-            if bound.reaches(ceiling, &passages) {
-                continue;
-            }
             let taken = |found: &UseBlock| passages.taken_at_borders(allocator, &holders, found);
             let Some(local_cost) = self.constrain_use_blocks(allocator, usage, taken, ceiling) else { continue };
             let total = |border_cost: Option<u64>| border_cost.map_or(u64::MAX, |cost| local_cost.saturating_add(cost));

@@ -14,7 +14,7 @@ impl Allocation for AArch64 {
 
     /// Linux's unwinder restores the registers of the base convention alone.
     fn unwinder_mask(&self, target: &Target) -> Option<CallMask> {
-        target.mask_names.find("csr_aarch64_aapcs").filter(|_| target.spec.triple.contains("linux"))
+        if target.spec.triple.contains("linux") { target.mask_names.find("csr_aarch64_aapcs") } else { None }
     }
 
     fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {

@@ -68,7 +68,10 @@ fn add_transposed(function: &Function, vreg: VReg, hints: &mut Hints) {
             hints.add_in_order(|reg| start.is_some() && number(reg, zsub0) == start);
             continue;
         }
-        let Some(strided) = strided.filter(|_| hints.regs.is_empty()) else { continue };
+        let Some(strided) = strided else { continue };
+        if !hints.regs.is_empty() {
+            continue;
+        }
         let count = inst.operands.len() - 1;
         if let Some((index, placed)) = (1..=count).find_map(|index| Some((index, register_at(index)?))) {
             let start = number(placed, zsub0).map(|start| start + own as i64 - index as i64);

@@ -14,10 +14,11 @@ impl Allocation for PowerPc {
             return;
         }
         for inst in function.users_in_order(vreg).into_iter().map(|id| &function[id]) {
-            let Some(result) = inst.reg_at(0).filter(|_| inst.is_copy() || target.name_of(inst) == "BUILD_UACC") else {
+            if !inst.is_copy() && target.name_of(inst) != "BUILD_UACC" {
                 continue;
-            };
-            let Some(reg) = (hints.register_of)(result.reg).filter(|_| result.reg.is_virt()) else { continue };
+            }
+            let Some(result) = inst.reg_at(0).filter(|result| result.reg.is_virt()) else { continue };
+            let Some(reg) = (hints.register_of)(result.reg) else { continue };
             let name = &target.register_names[reg];
             let hint = match (inst.is_copy(), name.strip_prefix("uacc")) {
                 (false, _) => {

@@ -45,7 +45,7 @@ pub fn add_hints(function: &Function, vreg: VReg, hints: &mut Hints) {
         let register_at = |index: usize| (hints.register_of)(inst.reg_at(index)?.reg);
         let partner = |shared: usize| {
             let index = if own == 0 { shared } else { 0 };
-            register_at(index).filter(|_| inst.reg(index).sub.is_whole())
+            if inst.reg_at(index)?.sub.is_whole() { register_at(index) } else { None }
         };
         if fuses_with_previous(function, id) {
             wanted.extend(partner(1));

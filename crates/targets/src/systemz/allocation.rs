@@ -37,7 +37,7 @@ impl Allocation for SystemZ {
         let Some((first, last)) = (join.local_extent)(narrow.vreg) else {
             return Some("a register pair would then be taken across blocks");
         };
-        let between = std::iter::successors(Some(first), |&id| function.next(id).filter(|_| id != last));
+        let between = std::iter::successors(Some(first), |&id| if id == last { None } else { function.next(id) });
         let named: Vec<_> =
             between.flat_map(|id| function[id].regs()).filter_map(|operand| operand.reg.phys()).collect();
         let spare = target
