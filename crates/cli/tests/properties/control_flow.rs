@@ -37,7 +37,10 @@ fn reached(function: &Function, start: BlockId, is_open: impl Fn(BlockId) -> boo
     let (mut found, mut next) = (vec![start], 0);
     while let Some(&block) = found.get(next) {
         next += 1;
-        for to in function[block].successors().filter(|_| is_open(block)) {
+        if !is_open(block) {
+            continue;
+        }
+        for to in function[block].successors() {
             found.extend((!found.contains(&to)).then_some(to));
         }
     }

@@ -32,7 +32,10 @@ pub fn trace(function: &Function) -> Vec<Value> {
     };
     let (mut block, mut previous) = (function.blocks().first().copied(), None);
     for _ in 0..100 * ENOUGH_EVENTS {
-        let Some(current) = block.filter(|_| state.events.len() < ENOUGH_EVENTS) else { break };
+        let Some(current) = block else { break };
+        if state.events.len() >= ENOUGH_EVENTS {
+            break;
+        }
         block = state.block(current, previous.replace(current));
     }
     state.events
@@ -75,7 +78,8 @@ impl State<'_> {
     }
 
     fn read(&self, operand: &RegOperand) -> Vec<Value> {
-        self.cells(operand).iter().map(|cell| self.cells.get(cell).copied().filter(|_| !operand.is_undef())).collect()
+        let value = |cell| if operand.is_undef() { None } else { self.cells.get(cell).copied() };
+        self.cells(operand).iter().map(value).collect()
     }
 
     fn write(&mut self, operand: &RegOperand, values: impl IntoIterator<Item = Value>) {
