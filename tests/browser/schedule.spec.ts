@@ -5,7 +5,9 @@ import { expectAccessible } from "./accessibility";
 import { log } from "./llc";
 import { test } from "./page";
 
-const MIR = `# RUN: llc -mtriple=riscv64 -mattr=+m -enable-misched
+const MACHINE = "-mtriple=riscv64 -mattr=+m -enable-misched -misched-prera-direction=topdown";
+
+const MIR = `# RUN: llc ${MACHINE}
 ---
 name: combine
 tracksRegLiveness: true
@@ -24,11 +26,11 @@ body: |
 ...
 `;
 
-const FLAGS = ["-mtriple=riscv64", "-mattr=+m", "-x=mir", "-start-before=detect-dead-lanes", "-print-after-all"];
+const FLAGS = [...MACHINE.split(" "), "-x=mir", "-start-before=detect-dead-lanes", "-print-after-all"];
 
 for (const [source, text] of [
   ["our run", () => MIR],
-  ["a log", () => log(MIR, FLAGS)],
+  ["a log", () => `$ llc ${MACHINE}\n${log(MIR, FLAGS)}`],
 ] as const) {
   test(`the scheduler's step in ${source} has moves, pressure, dependences and candidates`, async ({ app, page }) => {
     await app.paste(text());
@@ -42,7 +44,7 @@ for (const [source, text] of [
     await expect(chart).toContainText("gpr: peak 3 → 4");
     await chart.getByTitle("%3 = LW").last().click();
     await expect(app.region("Dependences")).toContainText(/It follows.*%0 = COPY.*It precedes.*data in %3, 4 cycles/);
-    await expect(app.region("Pick")).toContainText(/It beat.*\([A-Z-]+\)/);
+    await expect(app.region("Pick")).toContainText(/the top, in cycle 1.*It beat.*%5 = LW.*\(ORDER\)/);
     await expectAccessible(page);
 
     await page.getByRole("toolbar", { name: "It precedes" }).getByRole("button").first().click();
