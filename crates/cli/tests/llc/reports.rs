@@ -141,3 +141,22 @@ fn replay_goes_around_amdgpus_scheduler() {
     let schedule = lines.lines().find(|line| line.starts_with("scale: machine-scheduler: differs")).unwrap();
     assert!(schedule.ends_with("so the code keeps its order."), "{schedule}");
 }
+
+#[test]
+fn replay_names_the_known_bug_that_explains_a_step() {
+    let mir = std::fs::read(repository().join("tests/mir/processimpdefs/two-physical-readers.mir")).unwrap();
+    let flags = "-mtriple=aarch64 -x=mir -run-pass=processimpdefs -print-before-all -print-after-all";
+    let log = run("llc-22", flags.split(' '), mir).success().stderr;
+    let line = lanescope("replay -mtriple=aarch64", &log).success().stdout;
+    assert!(line.starts_with("f: processimpdefs: same, but only with the known bug mark-first-reader-only."), "{line}");
+}
+
+#[test]
+fn every_round_of_an_older_releases_log_is_replayed() {
+    let log = std::fs::read_to_string(repository().join("web/examples/logs/splat-19.log")).unwrap();
+    let lines = lanescope("replay", &log).success().stdout;
+    assert!(
+        lines.contains("fill_twice: greedy: differs in") && lines.contains("fill_twice: greedy,1: same"),
+        "{lines}"
+    );
+}

@@ -79,7 +79,7 @@ pub(super) fn add_operands(repair: &mut Repair, old: &str) {
     }
 }
 
-/// LLVM 22 keeps more operands out of `$v0`, and has an opcode of its own for a `vsetvli` that keeps the length.
+/// LLVM 22 keeps more operands out of `$v0` and `$x0`, and has an opcode of its own for a `vsetvli` that keeps the length.
 pub(super) fn meet_constraints(repair: &mut Repair) {
     let (target, inst) = (repair.function.target.clone(), repair.inst().clone());
     let discards_length = inst.reg_at(0).is_some_and(|result| result.reg.phys() == target.register_names.find("x0"));
@@ -92,10 +92,13 @@ pub(super) fn meet_constraints(repair: &mut Repair) {
     }
     for vreg in inst.regs().filter_map(|operand| operand.reg.virt()) {
         let Some(class) = repair.function[vreg].class() else { continue };
-        let avoids_mask = |&narrower: &_| narrower != class && target.class_names[narrower].ends_with("nov0");
-        if let Some(narrower) = inst.narrow(&target, vreg, class).filter(avoids_mask) {
-            repair.function.set_class(vreg, narrower);
-            (repair.note)("classes are narrowed where LLVM 22 keeps an operand out of $v0".to_owned());
-        }
+        let Some(narrower) = inst.narrow(&target, vreg, class).filter(|&narrower| narrower != class) else { continue };
+        let avoided = match &target.class_names[narrower] {
+            name if name.ends_with("nov0") => "$v0",
+            "gprnox0" if repair.name().starts_with("PseudoVSETVLI") => "$x0",
+            _ => continue,
+        };
+        repair.function.set_class(vreg, narrower);
+        (repair.note)(format!("classes are narrowed where LLVM 22 keeps an operand out of {avoided}"));
     }
 }
