@@ -1,6 +1,6 @@
 //! What the allocators on intervals share: the code, who has which register, and the queue. LLVM's `RegAllocBase`.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use fixedbitset::FixedBitSet;
@@ -15,6 +15,7 @@ use crate::debug_values::DebugValues;
 use crate::matrix::Matrix;
 use crate::queue::{Queue, QueueOrder};
 use crate::spill::StoreGroups;
+use crate::taken_blocks::Places;
 use crate::weights::UNSPILLABLE;
 use crate::{AllocationReason, Choice, DeadCodeOwner, Rematerializer, remove_dead_code};
 
@@ -27,6 +28,7 @@ pub(crate) struct Allocator<'a, 'c> {
     pub rematerializer: &'a Rematerializer<'a>,
     pub allocation: &'a mut Allocation,
     pub matrix: Matrix,
+    places: OnceCell<Places>,
     pub queue: Queue,
     /// The registers that each is copied to or from, the most rewarding first.
     pub hints: SecondaryMap<VReg, SmallVec<[Reg; 2]>>,
@@ -75,6 +77,7 @@ pub(crate) fn allocate<S: Strategy>(
         let mut allocator = Allocator {
             debug_values: DebugValues::new(&code),
             matrix: Matrix::holding(&code, &allocation.assigned),
+            places: OnceCell::new(),
             queue: Queue::new(order),
             code,
             context,
@@ -103,8 +106,12 @@ impl Allocator<'_, '_> {
         if S::PACKS_SLOTS && used.iter().any(|&vreg| (self.context.round.includes)(function, vreg)) {
             self.code.pack_slot_numbers();
         }
+        self.hints.resize(self.code.function().vregs().len());
         for &vreg in &used {
-            self.hints[vreg].extend(Some(self.code.function()[vreg].hint).filter(|&hint| hint != Reg::None));
+            let hint = self.code.function()[vreg].hint;
+            if hint != Reg::None {
+                self.hints[vreg].push(hint);
+            }
             self.weigh(vreg);
         }
         used.into_iter().for_each(|vreg| self.enqueue(vreg));
@@ -164,10 +171,15 @@ impl Allocator<'_, '_> {
     pub fn make_room_for_slots(&mut self) {
         if let Some(respacing) = self.code.respace_if_crowded() {
             self.matrix = Matrix::holding(&self.code, &self.allocation.assigned);
+            self.places.take();
             self.stores.move_slots(&respacing);
             self.allocation.slot_ranges.move_slots(&respacing);
             self.debug_values.move_slots(&respacing);
         }
+    }
+
+    pub fn places(&self) -> &Places {
+        self.places.get_or_init(|| Places::new(&self.code))
     }
 
     pub fn register_of(&self, reg: Reg) -> Option<PhysReg> {

@@ -4,15 +4,12 @@ use lanescope_analysis::{LiveEditor, LiveRange, Slot};
 use lanescope_mir::{BlockId, Function, InstId, Position, Reg};
 use lanescope_target::Opcode;
 
+use crate::allocator::Allocator;
+
 /// The slot of the first instruction after the block's labels and its target's prologue.
 pub(crate) fn first_insert_point(code: &LiveEditor, block: BlockId) -> Slot {
     let first = code.machine().block_start(code.function(), block, Reg::None).next;
     first.map_or(code.slots().start(block), |id| code.slots().of(id))
-}
-
-/// The slot of the block's first terminator, or else its end.
-pub(crate) fn before_terminators(code: &LiveEditor, block: BlockId) -> Slot {
-    code.function().before_terminators(block).next.map_or(code.slots().end(block), |id| code.slots().of(id))
 }
 
 /// Whether the block can be left from its middle, by unwinding or by an `asm goto`.
@@ -21,9 +18,12 @@ pub(crate) fn has_early_exit(function: &Function, block: BlockId) -> bool {
 }
 
 /// Code goes before the terminators, and before a call that may unwind if the landing pad needs the value.
-pub(crate) fn last_insert_point(code: &LiveEditor, range: &LiveRange, block: BlockId) -> Slot {
-    let (function, slots) = (code.function(), code.slots());
-    let usual = before_terminators(code, block);
+pub(crate) fn last_insert_point(allocator: &Allocator, range: &LiveRange, block: BlockId) -> Slot {
+    let (function, slots, places) = (allocator.code.function(), allocator.code.slots(), allocator.places());
+    let usual = places.terminators(block);
+    if !places.has_early_exit(block) {
+        return usual;
+    }
     let mut exceptional =
         function[block].successors().filter(|&to| function[to].is_landing_pad() || function[to].is_asm_goto_target());
     let unwinds = || function[block].successors().any(|to| function[to].is_landing_pad());

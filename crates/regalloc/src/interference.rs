@@ -13,6 +13,13 @@ use crate::{EvictionBar, Interference, Obstacle};
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
 pub(crate) type Taken = Option<(Slot, Slot)>;
 
+pub(crate) fn hull(a: Taken, b: Taken) -> Taken {
+    match (a, b) {
+        (Some(a), Some(b)) => Some((a.0.min(b.0), a.1.max(b.1))),
+        _ => a.or(b),
+    }
+}
+
 pub(crate) type Occupants = SmallVec<[VReg; 8]>;
 
 /// All that may have one physical register, gathered for asking about many blocks.
@@ -31,15 +38,9 @@ impl Holders<'_> {
     /// What LLVM's `InterferenceCache` says of a block.
     pub fn taken_in(&self, block: BlockId) -> Taken {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
-        let mut span: Taken = None;
-        let mut widen = |(first, last)| span = Some(span.map_or((first, last), |(a, b)| (a.min(first), b.max(last))));
-        for share in self.shares {
-            for timeline in self.matrix.timelines(share.into()) {
-                if let Some(taken) = timeline.span(share.units, start, end) {
-                    widen(taken);
-                }
-            }
-        }
+        let by_units = self.shares.iter().map(|share| self.matrix.span(share.into(), start, end));
+        let mut span = by_units.fold(None, hull);
+        let mut widen = |taken| span = hull(span, Some(taken));
         for range in &self.named {
             let later = range.segments_from(start);
             if let Some(first) = later.first().filter(|first| first.start < end) {

@@ -14,6 +14,7 @@ use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
+use crate::interference::{Taken, hull};
 use crate::taken_blocks::{Places, Word, bits, words_of};
 use crate::timeline::{Stay, Timeline};
 
@@ -21,7 +22,7 @@ use crate::timeline::{Stay, Timeline};
 const NEAR: usize = 8;
 
 /// Some units of one group.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Units {
     host: RegUnit,
     members: GroupUnits,
@@ -179,7 +180,7 @@ impl Matrix {
             let (top, bottom) = places.span(&changed);
             let mut mark = |(start, end)| places.mark(&mut summary.words, &changed, slots, start, end);
             if changed.len() == 1 {
-                self.timelines(units).iter().filter_map(|it| it.span(units.members, top, bottom)).for_each(mark);
+                self.span(units, top, bottom).into_iter().for_each(mark);
             } else {
                 self.find_between(units, top, bottom, |stay| {
                     mark((stay.start, stay.end));
@@ -190,9 +191,13 @@ impl Matrix {
         words[words_of(window)].iter_mut().zip(&summary.words[words_of(window)]).for_each(|(word, own)| word.add(own));
     }
 
-    /// The timelines that may have stays in `units`.
-    pub fn timelines(&self, units: Units) -> &[Timeline] {
+    fn timelines(&self, units: Units) -> &[Timeline] {
         &self.groups[units.host.index()]
+    }
+
+    /// From the start of the first stay in `units` that reaches between two slots to the end of the last.
+    pub fn span(&self, units: Units, start: Slot, end: Slot) -> Taken {
+        self.timelines(units).iter().map(|timeline| timeline.span(units.members, start, end)).fold(None, hull)
     }
 
     pub fn is_empty(&self, units: Units) -> bool {

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{LiveEditor, Slot, SlotIndexes};
 use lanescope_mir::BlockId;
 
-use crate::insert_points::before_terminators;
+use crate::insert_points::has_early_exit;
 
 pub(crate) const WORD: usize = u64::BITS as usize;
 
@@ -41,13 +41,18 @@ pub(crate) struct Places {
     of_block: SecondaryMap<BlockId, u32>,
     /// For each place, the block's start and the slot of its terminators. The end of the function comes last.
     bounds: Vec<(Slot, Slot)>,
+    early_exits: EntitySet<BlockId>,
 }
 
 impl Places {
     pub fn new(code: &LiveEditor) -> Self {
-        let (blocks, slots) = (code.function().blocks(), code.slots());
-        let bounds = blocks.iter().map(|&block| (slots.start(block), before_terminators(code, block)));
+        let (function, blocks, slots) = (code.function(), code.function().blocks(), code.slots());
+        let terminators = |block| function.before_terminators(block).next.map_or(slots.end(block), |id| slots.of(id));
+        let bounds = blocks.iter().map(|&block| (slots.start(block), terminators(block)));
+        let mut early_exits = EntitySet::new();
+        early_exits.extend(blocks.iter().copied().filter(|&block| has_early_exit(function, block)));
         Self {
+            early_exits,
             of_block: blocks.iter().copied().zip(0..).collect(),
             bounds: bounds.chain([(slots.function_end(), slots.function_end())]).collect(),
         }
@@ -56,6 +61,15 @@ impl Places {
     #[inline]
     pub fn of(&self, block: BlockId) -> usize {
         self.of_block[block] as usize
+    }
+
+    /// The slot of the block's first terminator, or else its end.
+    pub fn terminators(&self, block: BlockId) -> Slot {
+        self.bounds[self.of(block)].1
+    }
+
+    pub fn has_early_exit(&self, block: BlockId) -> bool {
+        self.early_exits.contains(block)
     }
 
     pub fn word_count(&self) -> usize {

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use lanescope_analysis::{LiveEditor, Slot};
+use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, RegMask};
 use lanescope_target::PhysReg;
 
 use super::placement::BorderConstraint::{self, MustBeOnStack, PrefersStack};
 use crate::allocator::Allocator;
-use crate::insert_points::has_early_exit;
 use crate::interference::{Holders, Taken};
 use crate::split::{Usage, UseBlock};
 use crate::taken_blocks::{Places, WORD, Word, words_of};
@@ -26,9 +25,6 @@ pub(super) enum Passage {
 pub(super) struct Record(Vec<(usize, u64, Word)>);
 
 pub(super) struct Passages {
-    places: Places,
-    /// It changes when the slots are respaced, which makes `places` void.
-    function_end: Slot,
     /// The blocks with a call, for each different mask.
     calls: Vec<(RegMask, Vec<Word>)>,
     /// The blocks in which copies may not be able to stand at the very top and bottom.
@@ -46,8 +42,8 @@ pub(super) struct Passages {
 }
 
 impl Passages {
-    pub fn new(code: &LiveEditor) -> Self {
-        let (function, places) = (code.function(), Places::new(code));
+    pub fn new(allocator: &Allocator) -> Self {
+        let (code, function, places) = (&allocator.code, allocator.code.function(), allocator.places());
         let (everything, empty) = (0..function.blocks().len(), vec![Word::default(); places.word_count()]);
         let mut calls = Vec::<(RegMask, Vec<Word>)>::new();
         for (slot, mask) in code.units().masks() {
@@ -63,44 +59,39 @@ impl Passages {
                     .insts(block)
                     .find(|&id| !function[id].is_debug())
                     .is_some_and(|id| function[id].is_position())
-                || has_early_exit(function, block)
+                || places.has_early_exit(block)
         };
         Self {
-            function_end: code.slots().function_end(),
             calls,
             irregular: function.blocks().iter().copied().filter(is_irregular).collect(),
             window: 0..0,
             prologues: vec![0; places.word_count()],
             early_exits: Vec::new(),
             words: empty,
-            places,
         }
     }
 
-    pub fn is_void(&self, code: &LiveEditor) -> bool {
-        self.function_end != code.slots().function_end()
-    }
-
-    pub fn turn_to_range(&mut self, code: &LiveEditor, usage: &Usage) {
+    pub fn turn_to_range(&mut self, allocator: &Allocator, usage: &Usage) {
+        let (code, places) = (&allocator.code, allocator.places());
         let extent = code[usage.vreg].main.extent();
-        self.window = extent.map_or(0..0, |(start, end)| self.places.reached(code.slots(), start, end));
+        self.window = extent.map_or(0..0, |(start, end)| places.reached(code.slots(), start, end));
         self.prologues[words_of(&self.window)].fill(0);
         self.early_exits.clear();
-        let first = self.irregular.partition_point(|&block| self.places.of(block) < self.window.start);
-        for &block in self.irregular[first..].iter().take_while(|&&block| self.places.of(block) < self.window.end) {
+        let first = self.irregular.partition_point(|&block| places.of(block) < self.window.start);
+        for &block in self.irregular[first..].iter().take_while(|&&block| places.of(block) < self.window.end) {
             if !usage.passes_through(block) {
                 continue;
             }
-            let place = self.places.of(block);
+            let place = places.of(block);
             self.prologues[place / WORD] |= u64::from(usage.starts_with_prologue(code, block)) << (place % WORD);
-            if has_early_exit(code.function(), block) {
-                self.early_exits.push((block, usage.last_split_point(code, block)));
+            if places.has_early_exit(block) {
+                self.early_exits.push((block, usage.last_split_point(allocator, block)));
             }
         }
     }
 
     pub fn turn_to_register(&mut self, allocator: &Allocator, reg: PhysReg, holders: &Holders) {
-        let Self { places, window, words, .. } = self;
+        let (window, words, places) = (&self.window, &mut self.words, allocator.places());
         let (target, slots, numbers) = (&allocator.machine.target, allocator.code.slots(), words_of(window));
         words[numbers.clone()].fill(Word::default());
         for share in target.group_shares(reg) {
@@ -131,8 +122,8 @@ impl Passages {
     }
 
     #[inline]
-    pub fn through(&self, block: BlockId) -> Passage {
-        let place = self.places.of(block);
+    pub fn through(&self, places: &Places, block: BlockId) -> Passage {
+        let place = places.of(block);
         let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
         if word.anywhere & bit == 0 {
             return Passage::Free;
@@ -147,7 +138,7 @@ impl Passages {
     /// When the register is taken in a block with uses. It is exact only at the ends at which the value is live.
     #[inline]
     pub fn taken_at_borders(&self, allocator: &Allocator, holders: &Holders, found: &UseBlock) -> Taken {
-        let place = self.places.of(found.block);
+        let (place, slots) = (allocator.places().of(found.block), allocator.code.slots());
         let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
         if word.anywhere & bit == 0 {
             return None;
@@ -155,13 +146,13 @@ impl Passages {
         if (found.is_live_in && word.at_top & bit == 0) || (found.is_live_out && word.at_bottom & bit == 0) {
             return holders.taken_in(found.block);
         }
-        Some((allocator.code.slots().start(found.block), allocator.code.slots().end(found.block)))
+        Some((slots.start(found.block), slots.end(found.block)))
     }
 
-    pub fn record(&self, blocks: &[BlockId]) -> Record {
+    pub fn record(&self, places: &Places, blocks: &[BlockId]) -> Record {
         let numbers = words_of(&self.window);
         let mut record: Vec<_> = numbers.clone().map(|number| (number, 0, self.words[number])).collect();
-        for place in blocks.iter().map(|&block| self.places.of(block)) {
+        for place in blocks.iter().map(|&block| places.of(block)) {
             record[place / WORD - numbers.start].1 |= 1 << (place % WORD);
         }
         record.retain(|&(_, blocks, _)| blocks != 0);

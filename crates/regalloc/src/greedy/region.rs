@@ -72,9 +72,8 @@ impl RegionFinder {
         mut ceiling: u64,
     ) -> Option<Region> {
         let (mut best, mut precedents) = (None, Vec::<Precedent>::new());
-        let known = self.passages.take().filter(|passages| !passages.is_void(&allocator.code));
-        let mut passages = known.unwrap_or_else(|| Passages::new(&allocator.code));
-        passages.turn_to_range(&allocator.code, usage);
+        let mut passages = self.passages.take().unwrap_or_else(|| Passages::new(allocator));
+        passages.turn_to_range(allocator, usage);
         for reg in regs {
             let holders = allocator.holders(reg);
             passages.turn_to_register(allocator, reg, &holders);
@@ -92,7 +91,11 @@ impl RegionFinder {
                 best = Some(self.region(Some(reg), ceiling));
             }
             let constraints = self.constraints.clone();
-            precedents.push(Precedent { constraints, passages: passages.record(&self.through), border_cost });
+            precedents.push(Precedent {
+                constraints,
+                passages: passages.record(allocator.places(), &self.through),
+                border_cost,
+            });
         }
         self.passages = Some(passages);
         best
@@ -179,9 +182,10 @@ impl RegionFinder {
     }
 
     fn add_through_blocks(&mut self, allocator: &Allocator, passages: &Passages, known: usize) -> bool {
+        let places = allocator.places();
         for position in known..self.through.len() {
             let block = self.through[position];
-            match passages.through(block) {
+            match passages.through(places, block) {
                 Passage::Free => self.free.push(block),
                 Passage::Taken(constraints) => self.taken.push((block, constraints)),
                 Passage::Impassable => {
@@ -243,7 +247,7 @@ impl RegionFinder {
             (found.block, u64::from(at_entry) + u64::from(at_exit))
         });
         let passed = self.through.iter().map(|&block| match in_register(block) {
-            [true, true] => (block, 2 * u64::from(passages.through(block) != Passage::Free)),
+            [true, true] => (block, 2 * u64::from(passages.through(allocator.places(), block) != Passage::Free)),
             [false, false] => (block, 0),
             _ => (block, 1),
         });

@@ -7,6 +7,9 @@ mod bundles;
 mod liveness;
 mod operands;
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::LiveEditor;
 use lanescope_mir::{InstId, Reg, RegOperand, VReg};
@@ -34,7 +37,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             let message = format!("{} has not been given a register: run an allocator first", function.reg_text(vreg));
             return Err(Halt::failed(function.users(vreg).min(), message));
         }
-        let mut rewriter = Rewriter { code, assigned: &allocation.assigned };
+        let mut rewriter = Rewriter { code, assigned: &allocation.assigned, by_register: OnceCell::new() };
         rewriter.write_down_liveness();
         rewriter.rewrite_all(context)
     })?;
@@ -55,6 +58,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 struct Rewriter<'a> {
     code: LiveEditor<'a>,
     assigned: &'a SecondaryMap<VReg, Option<PhysReg>>,
+    by_register: OnceCell<BTreeMap<PhysReg, Vec<VReg>>>,
 }
 
 impl Rewriter<'_> {
@@ -64,6 +68,14 @@ impl Rewriter<'_> {
 
     fn assignments(&self) -> impl Iterator<Item = (VReg, PhysReg)> + use<'_> {
         self.assigned.iter().filter_map(|(vreg, &reg)| Some((vreg, reg?)))
+    }
+
+    fn by_register(&self) -> &BTreeMap<PhysReg, Vec<VReg>> {
+        self.by_register.get_or_init(|| {
+            let mut lists = BTreeMap::<_, Vec<_>>::new();
+            self.assignments().for_each(|(vreg, reg)| lists.entry(reg).or_default().push(vreg));
+            lists
+        })
     }
 
     fn rewrite_all(&mut self, context: &mut Context) -> Progress {

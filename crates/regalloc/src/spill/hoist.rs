@@ -115,7 +115,7 @@ impl Allocator<'_, '_> {
     /// A piece that has all of the value in a register where a store could go in `block`.
     fn sibling_at_end(&self, group: &Group, siblings: &[VReg], block: BlockId) -> Option<VReg> {
         let original = &self.stores.originals[&group.origin];
-        let point = last_insert_point(&self.code, original, block);
+        let point = last_insert_point(self, original, block);
         if point < original.defs[group.value] {
             return None;
         }
@@ -135,7 +135,7 @@ impl Allocator<'_, '_> {
         }
         let mut replaced = Vec::new();
         for (block, vreg) in wanted.into_iter().filter_map(Result::err) {
-            let point = last_insert_point(&self.code, &self.stores.originals[&group.origin], block);
+            let point = last_insert_point(self, &self.stores.originals[&group.origin], block);
             let store = self.insert_spill_code(position_at(&self.code, block, point), vreg, slot, true)?;
             let is_below = |&id: &InstId| self.code.dominators().dominates(block, self.code.function().block_of(id));
             let earlier = replaced.len();

@@ -57,7 +57,7 @@ impl Splitter<'_, '_, '_> {
             return found.def;
         }
         let block = self.shallowest_dominator(found.block, code.slots().block_at(original));
-        let point = self.usage.last_split_point(code, block);
+        let point = self.usage.last_split_point(self.allocator, block);
         let is_hotter =
             self.mode == BackCopies::HoistedWhereColder && self.allocator.frequencies.count(block) > found.saving;
         if is_hotter || point <= original {

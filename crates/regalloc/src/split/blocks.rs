@@ -83,15 +83,14 @@ impl Splitter<'_, '_, '_> {
                 self.cover(entry.piece, top, end);
             }
             (first, _) => {
-                let switch =
-                    match first.filter(|&first| first < self.usage.last_split_point(&self.allocator.code, block)) {
-                        Some(first) => {
-                            let start = self.enter_before(exit.piece, first);
-                            self.cover(exit.piece, start, bottom);
-                            start
-                        }
-                        None => self.enter_at_end(exit.piece, block),
-                    };
+                let switch = match first.filter(|&first| first < self.usage.last_split_point(self.allocator, block)) {
+                    Some(first) => {
+                        let start = self.enter_before(exit.piece, first);
+                        self.cover(exit.piece, start, bottom);
+                        start
+                    }
+                    None => self.enter_at_end(exit.piece, block),
+                };
                 self.cover(entry.piece, top, switch);
             }
         }

@@ -113,7 +113,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
 
     fn enter_at_end(&mut self, piece: Piece, block: BlockId) -> Slot {
         let code = &self.allocator.code;
-        let (end, point) = (code.slots().end(block), self.usage.last_split_point(code, block));
+        let (end, point) = (code.slots().end(block), self.usage.last_split_point(self.allocator, block));
         let last = point.min(code.slots().last_in(block));
         let Some(value) = self.value_at(end.just_before()).and(self.value_at(last)) else { return end };
         let def = self.define(piece, value, last, position_at(code, block, point));

@@ -54,7 +54,7 @@ impl Usage {
             if count == 0 {
                 usage.through.insert(block.index());
             } else {
-                usage.add_block(code, block, usage.slots[next_use], usage.slots[next_use + count - 1]);
+                usage.add_block(allocator, block, usage.slots[next_use], usage.slots[next_use + count - 1]);
             }
             next_use += count;
         }
@@ -70,11 +70,12 @@ impl Usage {
         usage
     }
 
-    fn add_block(&mut self, code: &LiveEditor, block: BlockId, first_use: Slot, last_use: Slot) {
+    fn add_block(&mut self, allocator: &Allocator, block: BlockId, first_use: Slot, last_use: Slot) {
+        let code = &allocator.code;
         let (range, top, bottom) = (&code[self.vreg].main, code.slots().start(block), code.slots().end(block));
         let later = range.segments_from(top);
         let within = &later[..later.iter().take_while(|segment| segment.start < bottom).count()];
-        let last_split_point = last_insert_point(code, range, block);
+        let last_split_point = last_insert_point(allocator, range, block);
         for (position, stretch) in within.chunk_by(|a, b| a.end == b.start).enumerate() {
             let (start, end) = (stretch[0].start, stretch[stretch.len() - 1].end);
             let (is_live_in, is_live_out) = (start <= top, end >= bottom);
@@ -96,8 +97,8 @@ impl Usage {
         self.through.contains(block.index())
     }
 
-    pub fn last_split_point(&self, code: &LiveEditor, block: BlockId) -> Slot {
-        last_insert_point(code, &code[self.vreg].main, block)
+    pub fn last_split_point(&self, allocator: &Allocator, block: BlockId) -> Slot {
+        last_insert_point(allocator, &allocator.code[self.vreg].main, block)
     }
 
     /// Whether instructions come before the first place for a copy.

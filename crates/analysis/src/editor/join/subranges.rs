@@ -31,14 +31,16 @@ impl LiveEditor<'_> {
             self.note_change(kept.vreg, Scope::Anywhere);
         }
         for position in 0..self[gone.vreg].subranges.len().max(1) {
-            let (lanes, range) = match self[gone.vreg].subranges.get(position) {
+            let (lanes, mut range) = match self[gone.vreg].subranges.get(position) {
                 Some(subrange) => (target.lanes_outward(gone.becomes, subrange.lanes), subrange.range.clone()),
                 None => (lanes_of(gone.becomes), self[gone.vreg].main.clone()),
             };
             self.refine_subranges(plan, lanes);
             for position in 0..self[kept.vreg].subranges.len() {
-                if self[kept.vreg].subranges[position].lanes.overlaps(lanes) {
-                    self.join_subrange(plan, position, range.clone())?;
+                let own = self[kept.vreg].subranges[position].lanes;
+                if own.overlaps(lanes) {
+                    let range = if own == lanes { std::mem::take(&mut range) } else { range.clone() };
+                    self.join_subrange(plan, position, range)?;
                 }
             }
         }
