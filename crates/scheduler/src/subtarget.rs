@@ -18,6 +18,9 @@ pub struct Subtarget<'a> {
     pub weighs_cyclic_paths: bool,
     /// Resources are counted in fractions of a cycle, so many that each count is a whole number.
     pub ticks_per_cycle: u32,
+    pub ticks_per_micro_op: u32,
+    /// By resource, what one cycle on one of its units counts.
+    pub ticks_per_use: Vec<u32>,
 }
 
 impl<'a> Subtarget<'a> {
@@ -62,6 +65,7 @@ impl<'a> Subtarget<'a> {
         }
         let threshold = policy.pressure_threshold.map_or(0, |class| machine.allocation_order(class).len() / 2 + 1);
         let unit_counts = model.resources.iter().map(|resource| resource.units.max(1));
+        let ticks_per_cycle = unit_counts.clone().fold(model.issue_width, least_common_multiple);
         Some(Self {
             machine,
             rules,
@@ -70,17 +74,10 @@ impl<'a> Subtarget<'a> {
             model,
             tracks_pressure_from: if is_on("misched-regpressure") { threshold } else { usize::MAX },
             weighs_cyclic_paths: is_on("misched-cyclicpath") && model.buffer_size > 0,
-            ticks_per_cycle: unit_counts.fold(model.issue_width, least_common_multiple),
+            ticks_per_cycle,
+            ticks_per_micro_op: ticks_per_cycle / model.issue_width,
+            ticks_per_use: unit_counts.map(|units| ticks_per_cycle / units).collect(),
         })
-    }
-
-    pub fn ticks_per_micro_op(&self) -> u32 {
-        self.ticks_per_cycle / self.model.issue_width
-    }
-
-    /// What one cycle on one unit of the resource counts.
-    pub fn ticks_per_use(&self, resource: u16) -> u32 {
-        self.ticks_per_cycle / self.model.resources[usize::from(resource)].units
     }
 }
 

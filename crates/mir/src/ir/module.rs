@@ -42,10 +42,15 @@ impl Module {
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let (mut index, mut start) = (Index::default(), 0);
-            for line in self.text.split_inclusive('\n') {
+            let (mut index, mut tokens) = (Index::default(), Tokens::new(&self.text));
+            while !tokens.remaining().is_empty() {
+                let start = tokens.position;
+                tokens.skip_line();
+                let line = &self.text[start..tokens.position];
                 index.add(line, start);
-                start += line.len();
+                if line.starts_with("define") && line.trim_end().ends_with('{') {
+                    tokens.skip_braces();
+                }
             }
             index
         })

@@ -60,11 +60,23 @@ impl<'a> Tokens<'a> {
 
     /// Steps over the mark if it is next.
     pub fn eat(&mut self, mark: u8) -> bool {
-        let found = self.peek().is_some_and(|token| token.kind == Kind::Mark(mark));
-        if found {
-            self.next();
-        }
+        self.skip_blanks();
+        let found = self.rest().first() == Some(&mark);
+        self.position += usize::from(found);
         found
+    }
+
+    /// Comments too.
+    fn skip_blanks(&mut self) {
+        while let Some(&byte) = self.text.as_bytes().get(self.position) {
+            if byte == b';' {
+                self.skip_line();
+            } else if byte.is_ascii_whitespace() || !byte.is_ascii() {
+                self.position += 1;
+            } else {
+                break;
+            }
+        }
     }
 
     pub fn remaining(&self) -> &'a str {
@@ -122,29 +134,20 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
     fn next(&mut self) -> Option<Token<'a>> {
-        loop {
-            let start = self.position;
-            let (kind, text) = match *self.rest().first()? {
-                b';' => {
-                    self.skip_line();
-                    continue;
-                }
-                byte if byte.is_ascii_whitespace() || !byte.is_ascii() => {
-                    self.position += 1;
-                    continue;
-                }
-                sigil @ (b'@' | b'%' | b'#' | b'!' | b'$') => {
-                    self.position += 1;
-                    (Kind::Name(sigil), self.word_or_string())
-                }
-                b'"' => (Kind::String, self.word_or_string()),
-                byte if is_word_byte(byte) => (Kind::Word, self.word_or_string()),
-                mark => {
-                    self.position += 1;
-                    (Kind::Mark(mark), "")
-                }
-            };
-            return Some(Token { kind, text, span: start..self.position });
-        }
+        self.skip_blanks();
+        let start = self.position;
+        let (kind, text) = match *self.rest().first()? {
+            sigil @ (b'@' | b'%' | b'#' | b'!' | b'$') => {
+                self.position += 1;
+                (Kind::Name(sigil), self.word_or_string())
+            }
+            b'"' => (Kind::String, self.word_or_string()),
+            byte if is_word_byte(byte) => (Kind::Word, self.word_or_string()),
+            mark => {
+                self.position += 1;
+                (Kind::Mark(mark), "")
+            }
+        };
+        Some(Token { kind, text, span: start..self.position })
     }
 }

@@ -105,7 +105,7 @@ impl<'a> Types<'a> {
         match first.kind {
             Kind::Word | Kind::Name(b'%') => {
                 // Other address spaces may have pointers of another size.
-                if first.is_word("ptr") && tokens.peek().is_some_and(|token| token.is_word("addrspace")) {
+                if first.is_word("ptr") && tokens.remaining().trim_start().starts_with("addrspace") {
                     return None;
                 }
                 let key = (first.kind == Kind::Word, SmolStr::new(first.text));

@@ -7,8 +7,6 @@ use super::pointers::Pointers;
 
 /// How many `getelementptr`s are looked through.
 pub const MAX_STEPS: usize = 10;
-/// An object whose address has more uses is taken to escape.
-const MAX_USES: u32 = 100;
 
 impl Pointers<'_> {
     /// Matches `getUnderlyingObject`.
@@ -73,24 +71,8 @@ impl Pointers<'_> {
         None
     }
 
-    /// Whether a copy of the object's address may be kept anywhere in the function. Matches `PointerMayBeCaptured`.
+    /// Whether a copy of the local object's address may be kept anywhere in the function.
     pub fn escapes(&mut self, object: ValueId) -> bool {
-        let values = &self.values;
-        *self.escaping.entry(object).or_insert_with(|| {
-            let (mut pointers, mut next, mut uses) = (vec![object], 0, 0);
-            while let Some(&pointer) = pointers.get(next) {
-                uses += values[pointer].use_count;
-                if values[pointer].is_captured || uses > MAX_USES {
-                    return true;
-                }
-                for &derived in &values[pointer].derived {
-                    if !pointers.contains(&derived) {
-                        pointers.push(derived);
-                    }
-                }
-                next += 1;
-            }
-            false
-        })
+        *self.escaping.entry(object).or_insert_with(|| self.values.escapes(object))
     }
 }

@@ -65,17 +65,19 @@ impl Graph<'_> {
                 };
                 let Some(second) = later.iter_mut().find(&mut is_free) else { continue };
                 let insts = [first.node, second.node].map(|node| &function[self.insts[node]]);
-                let proposal = ClusterProposal {
-                    insts,
-                    addresses: [first.address, second.address],
-                    length: first.predecessors + 2,
-                    share_object: first.address.base != second.address.base && aliases.share_object(insts),
+                let (addresses, length) = ([first.address, second.address], first.predecessors + 2);
+                let would_cluster = |share_object| {
+                    subtarget
+                        .rules
+                        .should_cluster(function, &ClusterProposal { insts, addresses, length, share_object })
                 };
+                // The IR is asked only where its answer counts.
+                let should_cluster = would_cluster(false) || (would_cluster(true) && aliases.share_object(insts));
                 let mut pair = [first.node, second.node];
                 if !subtarget.policy.sorts_clusters {
                     pair.sort_unstable();
                 }
-                if subtarget.rules.should_cluster(function, &proposal) && self.try_join(pair, kind) {
+                if should_cluster && self.try_join(pair, kind) {
                     let cluster = Some(first.cluster.unwrap_or_else(|| self.new_cluster()));
                     (second.cluster, second.predecessors) = (cluster, first.predecessors + 1);
                     pair.into_iter().for_each(|node| self.nodes[node].cluster = cluster);

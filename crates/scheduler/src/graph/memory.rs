@@ -4,7 +4,7 @@
 //! barrier, such as a volatile access, is ordered against everything and starts the lists afresh.
 
 use indexmap::IndexMap;
-use lanescope_mir::{Function, Inst, MemoryOperand};
+use lanescope_mir::{Function, Inst, InstId, MemoryOperand};
 use rustc_hash::FxBuildHasher;
 
 use super::{Dependence, Graph, NodeId};
@@ -39,6 +39,18 @@ struct Lists {
 }
 
 impl MemoryChains {
+    /// Nothing if memory and side effects put no two of `insts` in order, which saves reading the IR for them.
+    pub fn if_needed(function: &Function, insts: &[InstId]) -> Option<Self> {
+        let is_involved = |inst: &&Inst| {
+            inst.may_load() || inst.may_store() || inst.has_side_effects() || inst.may_raise_fp_exception()
+        };
+        let mut involved = insts.iter().map(|&id| &function[id]).filter(is_involved);
+        let count = involved.clone().count();
+        let is_needed =
+            count >= MAX_LISTED || (count > 1 && involved.any(|inst| inst.may_store() || is_barrier(function, inst)));
+        is_needed.then(Self::default)
+    }
+
     pub fn add(&mut self, graph: &mut Graph, function: &Function, node: NodeId, aliases: &mut AliasAnalysis) {
         let inst = &function[graph.insts[node]];
         let is_barrier = is_barrier(function, inst);

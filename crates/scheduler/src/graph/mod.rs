@@ -98,16 +98,20 @@ impl<'a> Graph<'a> {
         let (function, policy) = (code.function(), &subtarget.policy);
         let insts: Vec<_> = region.insts.iter().copied().chain(region.exit).collect();
         let mut nodes = Vec::with_capacity(region.insts.len() + 1);
-        nodes.extend(insts.iter().map(|&id| Node { cost: Cost::of(&function[id], subtarget), ..Node::default() }));
+        nodes.extend(
+            insts.iter().map(|&id| Node { cost: Cost::of(&function[id], subtarget), ..Node::default() }),
+        );
         nodes.resize_with(region.insts.len() + 1, Node::default);
         let mut graph = Self { order: TopologicalOrder::new(nodes.len()), nodes, insts, cluster_count: 0 };
 
-        let mut memory = MemoryChains::default();
+        let mut memory = MemoryChains::if_needed(function, &region.insts);
         registers.start_region(&graph, function, region);
         for node in (0..graph.exit()).rev() {
             registers.add(&mut graph, function, node, subtarget);
             graph.add_latency_to_exit(function, node);
-            memory.add(&mut graph, function, node, aliases);
+            if let Some(memory) = &mut memory {
+                memory.add(&mut graph, function, node, aliases);
+            }
         }
 
         graph.constrain_copies(code);

@@ -78,7 +78,9 @@ impl OperandCollector {
     }
 
     pub fn collect(&mut self, code: &LiveEditor, graph: &Graph, subtarget: &Subtarget) -> RegionOperands {
-        let mut region = RegionOperands { registers: Vec::new(), values: Vec::new(), nodes: Vec::new() };
+        let room = 2 * graph.nodes.len();
+        let mut region =
+            RegionOperands { registers: Vec::with_capacity(room), values: Vec::with_capacity(room), nodes: Vec::new() };
         region.nodes.resize_with(graph.nodes.len(), Operands::default);
         let last = code.slots().of(graph.insts[graph.insts.len() - 1]).dead();
         for (node, &id) in graph.insts.iter().enumerate().rev() {

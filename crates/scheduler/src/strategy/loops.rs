@@ -36,5 +36,5 @@ pub fn outruns_buffer(cyclic_path: u32, critical_path: u32, issue_ticks: u32, su
     let ticks = |cycles: u32| u64::from(cycles) * u64::from(subtarget.ticks_per_cycle);
     let round = ticks(cyclic_path).max(issue_ticks.into());
     let in_flight = (ticks(critical_path) * u64::from(issue_ticks)).div_ceil(round);
-    in_flight > u64::from(subtarget.model.buffer_size * subtarget.ticks_per_micro_op())
+    in_flight > u64::from(subtarget.model.buffer_size * subtarget.ticks_per_micro_op)
 }

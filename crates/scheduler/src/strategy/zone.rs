@@ -242,9 +242,10 @@ impl<'a> Zone<'a> {
 
 /// The entries of [`Work`] that a node adds to, with their ticks.
 pub fn work_of<'a>(node: &Node<'a>, subtarget: &'a Subtarget) -> impl Iterator<Item = (usize, u32)> + use<'a> {
-    let issue = (0, node.cost.micro_ops * subtarget.ticks_per_micro_op());
+    let issue = (0, node.cost.micro_ops * subtarget.ticks_per_micro_op);
     let uses = node.cost.uses().iter();
-    let ticks =
-        uses.map(|own| (own.resource.into(), subtarget.ticks_per_use(own.resource) * (own.release - own.acquire)));
+    let ticks = uses.map(|own| {
+        (own.resource.into(), subtarget.ticks_per_use[usize::from(own.resource)] * (own.release - own.acquire))
+    });
     std::iter::once(issue).chain(ticks)
 }

@@ -1,101 +1,62 @@
-//! Reads a function's parameters and instructions, one on each line, and notes which pointers they capture.
+//! Reads a function's parameters and instructions, one on each line.
+
+use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
 use super::operands::{flags, rounded_to_alignment};
-use super::{Arithmetic, Operator, Value, ValueId, Values};
+use super::{Arithmetic, Local, Operator, Value, ValueInfo, Values};
 use crate::ir::tokens::{Kind, Token, Tokens};
+
+/// For guessing the number of a function's locals from the length of its text.
+const TYPICAL_LINE_BYTES: usize = 64;
 
 /// The tokens between two commas of a list in parentheses.
 type Item<'a> = SmallVec<[Token<'a>; 4]>;
 
 impl<'a> Values<'a> {
-    pub(super) fn read_definition(&mut self, text: &'a str) {
-        let mut tokens = Tokens::new(text);
+    /// Reads the parameters, and notes where each other local is defined.
+    pub(super) fn find_locals(&mut self, definition: &'a str) {
+        let mut tokens = Tokens::new(definition);
         tokens.find(|token| token.kind == Kind::Name(b'@'));
-        for parameter in list(&mut tokens) {
-            self.read_parameter(&parameter);
-        }
+        let parameters = list(&mut tokens);
         tokens.skip_line();
+        self.body = tokens.remaining();
+        self.locals.reserve(self.body.len() / TYPICAL_LINE_BYTES);
+        parameters.iter().for_each(|parameter| self.read_parameter(parameter));
 
-        let (mut block, mut has_started) = (None, false);
-        for line in tokens.remaining().lines() {
-            let mut tokens = Tokens::new(line);
-            let Some(first) = tokens.next() else { continue };
-            match first.kind {
-                // A debug record is no use of its operands.
-                Kind::Name(b'#') => {}
-                Kind::Name(b'%') if tokens.eat(b'=') => {
-                    let id = self.local(first.text);
-                    self.values[id].block = block;
-                    self.values[id].value = self.read_instruction(Some(id), tokens);
-                }
-                _ if tokens.eat(b':') => block = has_started.then(|| self.local(first.text)),
-                _ => _ = self.read_instruction(None, Tokens::new(line)),
+        let (mut tokens, mut block, mut has_started) = (Tokens::new(self.body), 0, false);
+        while let Some(first) = tokens.next() {
+            if first.kind == Kind::Name(b'%') && tokens.eat(b'=') {
+                let local = Local { id: None.into(), start: tokens.position as u32, block: NonZeroU32::new(block) };
+                self.locals.insert(first.text, local);
+            } else if has_started && tokens.remaining().starts_with(':') {
+                block += 1;
             }
             has_started = true;
+            tokens.skip_line();
         }
     }
 
     fn read_parameter(&mut self, parameter: &[Token<'a>]) {
         let [_, .., name @ Token { kind: Kind::Name(b'%'), .. }] = parameter else { return };
         let bytes = parameter.windows(3).find(|words| words[0].is_word("dereferenceable"));
-        let id = self.local(name.text);
-        self.values[id].value = Value::Argument {
+        let value = Value::Argument {
             is_distinct: parameter.iter().any(|token| token.is_word("noalias") || token.is_word("byval")),
             dereferenceable_bytes: bytes.and_then(|words| words[2].text.parse().ok()).unwrap_or(0),
         };
+        let id = self.values.push(ValueInfo { value, block: None });
+        self.locals.insert(name.text, Local { id: id.into(), start: 0, block: None });
+        self.names[id] = name.text;
     }
 
-    /// An instruction that is not understood captures every operand.
-    fn read_instruction(&mut self, result: Option<ValueId>, tokens: Tokens<'a>) -> Value {
-        let Some(value) = self.understand(&mut tokens.clone()) else {
-            tokens.for_each(|token| self.note_use(&token, true));
-            return Value::Unknown;
-        };
-        let sources: SmallVec<[ValueId; 4]> = match &value {
-            Value::ElementPointer(pointer) => [pointer.base].into_iter().collect(),
-            Value::Phi { inputs } => inputs.iter().map(|&(input, _)| input).collect(),
-            Value::Select { choices, .. } => choices.iter().copied().collect(),
-            _ => SmallVec::new(),
-        };
-        for source in sources {
-            self.values[source].use_count += 1;
-            self.values[source].derived.extend(result);
-        }
-        value
-    }
-
-    fn note_use(&mut self, token: &Token<'a>, captures: bool) {
-        if token.kind == Kind::Name(b'%') {
-            let id = self.local(token.text);
-            self.values[id].use_count += 1;
-            self.values[id].is_captured |= captures;
-        }
-    }
-
-    fn understand(&mut self, tokens: &mut Tokens<'a>) -> Option<Value> {
+    /// From its opcode on. Nothing if it is not understood.
+    pub(super) fn read_instruction(&mut self, tokens: &mut Tokens<'a>) -> Option<Value> {
         let opcode = tokens.next()?.text;
         Some(match opcode {
             "getelementptr" => Value::ElementPointer(self.element_pointer(tokens, 0)?),
-            "load" | "store" | "icmp" | "ret" => {
-                let is_volatile = tokens.peek()?.is_word("volatile");
-                // A store captures its value, which comes before the first comma outside brackets.
-                let (mut is_stored, mut depth) = (opcode == "store", 0);
-                for token in tokens.take_while(|token| !token.is_word("align")) {
-                    depth += bracket_depth(&token);
-                    is_stored &= depth > 0 || token.kind != Kind::Mark(b',');
-                    self.note_use(&token, is_stored || is_volatile);
-                }
-                if opcode == "load" { Value::Fetched } else { Value::Unknown }
-            }
-            "call" | "invoke" | "tail" | "musttail" | "notail" => {
-                self.read_direct_call(&mut tokens.clone()).unwrap_or_else(|| {
-                    let is_returned = tokens.remaining().contains(" returned ");
-                    tokens.for_each(|token| self.note_use(&token, true));
-                    if is_returned { Value::Unknown } else { Value::Fetched }
-                })
-            }
+            "load" => Value::Fetched,
+            _ if is_call(opcode) => self.result_of_call(tokens),
             "alloca" => {
                 let line = tokens.remaining();
                 let own = self.types.read(tokens);
@@ -112,7 +73,8 @@ impl<'a> Values<'a> {
                 let mut inputs = Vec::new();
                 while tokens.eat(b'[') {
                     let input = self.operand(tokens, 0)?;
-                    inputs.push((input, self.local(tokens.nth(1)?.text)));
+                    let label = tokens.nth(1)?;
+                    inputs.push((input, self.constant(&format!("%{}", label.text), Value::Unknown)));
                     tokens.eat(b']');
                     tokens.eat(b',');
                 }
@@ -131,11 +93,7 @@ impl<'a> Values<'a> {
                 Value::Extension { source, source_bits, is_signed: opcode == "sext", is_non_negative }
             }
             "inttoptr" => Value::IntToPtr(self.typed_operand(tokens, 0)?.1),
-            "ptrtoint" => {
-                let (_, pointer) = self.typed_operand(tokens, 0)?;
-                self.values[pointer].is_captured = true;
-                Value::PtrToInt(pointer)
-            }
+            "ptrtoint" => Value::PtrToInt(self.typed_operand(tokens, 0)?.1),
             _ => Value::Arithmetic(self.read_arithmetic(opcode, tokens)?),
         })
     }
@@ -166,30 +124,39 @@ impl<'a> Values<'a> {
         })
     }
 
-    fn read_direct_call(&mut self, tokens: &mut Tokens<'a>) -> Option<Value> {
-        let (callee, is_marked) = through_function_name(tokens)?;
+    fn result_of_call(&self, tokens: &mut Tokens<'a>) -> Value {
+        // Such a result is one of the arguments.
+        let returns_argument = |tokens: &Tokens| tokens.clone().any(|token| token.is_word("returned"));
+        match self.direct_call(&mut tokens.clone()) {
+            Some(callee) if callee.returns_distinct => Value::Allocation,
+            Some(callee) if callee.name.starts_with("llvm.") || returns_argument(&callee.parameters) => Value::Unknown,
+            _ if returns_argument(tokens) => Value::Unknown,
+            _ => Value::Fetched,
+        }
+    }
+
+    /// Steps up to the arguments of a call by name.
+    pub(super) fn direct_call(&self, tokens: &mut Tokens<'a>) -> Option<Callee<'a>> {
+        let (name, is_marked) = through_function_name(tokens)?;
         if tokens.peek()?.kind != Kind::Mark(b'(') {
             return None;
         }
-        let mut declaration = Tokens::new(self.module.global_line(callee)?);
-        let (_, is_declared) = through_function_name(&mut declaration)?;
-        let (arguments, parameters) = (list(tokens), list(&mut declaration));
-        // Such a result is one of the arguments.
-        let is_returned = arguments.iter().chain(&parameters).flatten().any(|token| token.is_word("returned"));
-        let is_derived = is_returned || callee.starts_with("llvm.");
-        for (index, argument) in arguments.iter().enumerate() {
-            let is_safe = does_not_capture(argument) || parameters.get(index).is_some_and(|own| does_not_capture(own));
-            argument.iter().for_each(|token| self.note_use(token, !is_safe));
-        }
-        tokens.for_each(|token| self.note_use(&token, true));
-        Some(if is_marked || is_declared {
-            Value::Allocation
-        } else if is_derived {
-            Value::Unknown
-        } else {
-            Value::Fetched
-        })
+        let mut parameters = Tokens::new(self.module.global_line(name)?);
+        let (_, is_declared) = through_function_name(&mut parameters)?;
+        Some(Callee { name, returns_distinct: is_marked || is_declared, parameters })
     }
+}
+
+pub(super) struct Callee<'a> {
+    name: &'a str,
+    /// Its result is marked `noalias`, at the call or in its declaration.
+    returns_distinct: bool,
+    /// Its declaration, from the opening parenthesis on.
+    pub parameters: Tokens<'a>,
+}
+
+pub(super) fn is_call(opcode: &str) -> bool {
+    matches!(opcode, "call" | "invoke" | "tail" | "musttail" | "notail")
 }
 
 /// Gives the name, and whether the result is marked `noalias`. A call through a pointer has its arguments first.
@@ -205,15 +172,7 @@ fn through_function_name<'a>(tokens: &mut Tokens<'a>) -> Option<(&'a str, bool)>
     None
 }
 
-fn does_not_capture(item: &[Token]) -> bool {
-    let mut words = item.iter().skip_while(|token| !token.is_word("captures"));
-    let is_stated = words.next().is_some();
-    let mut components = words.take_while(|token| token.kind != Kind::Mark(b')'));
-    item.iter().any(|token| token.is_word("nocapture"))
-        || (is_stated && !components.any(|token| token.text.ends_with("provenance")))
-}
-
-fn bracket_depth(token: &Token) -> i32 {
+pub(super) fn bracket_depth(token: &Token) -> i32 {
     match token.kind {
         Kind::Mark(b'(' | b'[' | b'{' | b'<') => 1,
         Kind::Mark(b')' | b']' | b'}' | b'>') => -1,
@@ -222,7 +181,7 @@ fn bracket_depth(token: &Token) -> i32 {
 }
 
 /// The items of the list whose opening parenthesis is next.
-fn list<'a>(tokens: &mut Tokens<'a>) -> Vec<Item<'a>> {
+pub(super) fn list<'a>(tokens: &mut Tokens<'a>) -> Vec<Item<'a>> {
     let (mut items, mut depth) = (Vec::<Item>::new(), 0);
     for token in tokens {
         depth += bracket_depth(&token);

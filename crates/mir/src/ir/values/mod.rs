@@ -1,12 +1,17 @@
 //! How a function of the IR computes its pointers and their indices, for alias analysis. Whatever is not understood
 //! becomes [`Value::Unknown`], which may point anywhere.
+//!
+//! Most instructions never matter to that, so one is read only when a memory operand leads to it.
 
+mod captures;
 mod instructions;
 mod operands;
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -15,6 +20,7 @@ use super::IrFunction;
 use super::module::Module;
 use super::tokens::Tokens;
 use super::types::Types;
+use captures::Mentions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ValueId(u32);
@@ -102,33 +108,44 @@ pub enum Operator {
 #[derive(Clone, Debug, Default)]
 pub struct ValueInfo {
     pub value: Value,
-    /// The label of the block that computes it. Nothing for the entry block, an argument or a constant.
-    pub block: Option<ValueId>,
-    pub use_count: u32,
-    /// Whether some use may keep a copy of the pointer.
-    pub is_captured: bool,
-    /// The pointers that are computed from this one.
-    pub derived: SmallVec<[ValueId; 2]>,
+    /// The number of the block that computes it. Nothing for the entry block, an argument or a constant.
+    pub block: Option<NonZeroU32>,
 }
 
 pub struct Values<'a> {
     module: &'a Module,
     types: Types<'a>,
     values: PrimaryMap<ValueId, ValueInfo>,
-    locals: FxHashMap<SmolStr, ValueId>,
+    /// The function's instructions, one on each line.
+    body: &'a str,
+    locals: FxHashMap<&'a str, Local>,
+    names: SecondaryMap<ValueId, &'a str>,
+    /// The values that have an id and are still to be read, with where their instructions start.
+    unread: Vec<(ValueId, u32)>,
     globals: FxHashMap<SmolStr, ValueId>,
-    /// By their text.
+    /// By their text. Labels are among them.
     constants: FxHashMap<SmolStr, ValueId>,
+    /// Listed when the first pointer's uses are asked for.
+    mentions: Option<Mentions<'a>>,
+}
+
+/// A parameter, or the result of an instruction.
+#[derive(Clone, Copy)]
+struct Local {
+    id: PackedOption<ValueId>,
+    /// Where the opcode stands in the body.
+    start: u32,
+    block: Option<NonZeroU32>,
 }
 
 impl IrFunction {
     /// Nothing for a function without a body.
     pub fn values(&self) -> Option<Values<'_>> {
         let (module, span) = self.definition.as_ref()?;
-        let (locals, globals, constants) = Default::default();
-        let mut values =
-            Values { module, types: Types::new(module), values: PrimaryMap::new(), locals, globals, constants };
-        values.read_definition(&module.text[span.clone()]);
+        let (values, body, locals, names, unread, globals, constants, mentions) = Default::default();
+        let types = Types::new(module);
+        let mut values = Values { module, types, values, body, locals, names, unread, globals, constants, mentions };
+        values.find_locals(&module.text[span.clone()]);
         Some(values)
     }
 }
@@ -147,16 +164,43 @@ impl<'a> Values<'a> {
 
     /// The value that a memory operand names: `%ir.p`, `@global` or a constant in backquotes.
     pub fn of_memory_operand(&mut self, text: &str) -> Option<ValueId> {
-        match text.strip_prefix("%ir.") {
-            Some(name) => self.locals.get(name.trim_matches('"')).copied(),
-            None => match text.strip_prefix('`') {
-                Some(constant) => Some(self.typed_operand(&mut Tokens::new(constant), 0)?.1),
-                None => self.operand(&mut Tokens::new(text), 0),
-            },
+        let id = match (text.strip_prefix("%ir."), text.strip_prefix('`')) {
+            (Some(name), _) => self.local(name.trim_matches('"')),
+            (_, Some(constant)) => self.constants.get(text).copied().or_else(|| {
+                let (_, id) = self.typed_operand(&mut Tokens::new(constant), 0)?;
+                self.constants.insert(text.into(), id);
+                Some(id)
+            }),
+            _ => self.operand(&mut Tokens::new(text), 0),
+        };
+        self.read_unread();
+        id
+    }
+
+    /// Its value is there once [`Self::read_unread`] has run.
+    fn local(&mut self, name: &str) -> Option<ValueId> {
+        let (&name, &Local { id, start, block }) = self.locals.get_key_value(name)?;
+        id.expand().or_else(|| {
+            let id = self.values.push(ValueInfo { value: Value::Unknown, block });
+            self.locals.insert(name, Local { id: id.into(), start, block });
+            self.names[id] = name;
+            self.unread.push((id, start));
+            Some(id)
+        })
+    }
+
+    fn read_unread(&mut self) {
+        while let Some((id, start)) = self.unread.pop() {
+            let mut tokens = Tokens::new(first_line(&self.body[start as usize..]));
+            self.values[id].value = self.read_instruction(&mut tokens).unwrap_or_default();
         }
     }
 
-    fn local(&mut self, name: &str) -> ValueId {
-        *self.locals.entry(name.into()).or_insert_with(|| self.values.push(ValueInfo::default()))
+    fn constant(&mut self, text: &str, value: Value) -> ValueId {
+        *self.constants.entry(text.into()).or_insert_with(|| self.values.push(ValueInfo { value, block: None }))
     }
+}
+
+fn first_line(text: &str) -> &str {
+    &text[..memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())]
 }

@@ -22,7 +22,7 @@ impl Values<'_> {
         let rest = tokens.remaining();
         let (start, token) = (tokens.position, tokens.next()?);
         let value = match (token.kind, token.text) {
-            (Kind::Name(b'%'), name) => return Some(self.local(name)),
+            (Kind::Name(b'%'), name) => return self.local(name),
             (Kind::Name(b'@'), name) => return Some(self.global(name)),
             (Kind::Word, "null") => Value::Null,
             (Kind::Word, "undef" | "poison") => Value::Undefined,
@@ -34,13 +34,7 @@ impl Values<'_> {
             (Kind::Word, number) => Value::Integer(number.parse().ok()?),
             _ => return None,
         };
-        let text = rest[..tokens.position - start].trim_start();
-        Some(
-            *self
-                .constants
-                .entry(text.into())
-                .or_insert_with(|| self.values.push(ValueInfo { value, ..Default::default() })),
-        )
+        Some(self.constant(rest[..tokens.position - start].trim_start(), value))
     }
 
     /// From after the keyword to the last index.
@@ -83,7 +77,7 @@ impl Values<'_> {
             return known;
         }
         let value = self.module.global_line(name).and_then(|line| self.read_global(line)).unwrap_or_default();
-        let id = self.values.push(ValueInfo { value, ..ValueInfo::default() });
+        let id = self.values.push(ValueInfo { value, block: None });
         self.globals.insert(name.into(), id);
         id
     }
@@ -119,8 +113,9 @@ pub(super) fn flags<'a>(tokens: &mut Tokens<'a>) -> SmallVec<[&'a str; 3]> {
             && matches!(token.text, "inbounds" | "nuw" | "nsw" | "nusw" | "nneg" | "disjoint" | "exact")
     };
     let mut flags = SmallVec::new();
-    while tokens.peek().is_some_and(|token| is_flag(&token)) {
-        flags.extend(tokens.next().map(|token| token.text));
+    while let Some(token) = tokens.peek().filter(is_flag) {
+        tokens.position = token.span.end;
+        flags.push(token.text);
     }
     flags
 }
