@@ -8,6 +8,7 @@ mod decoder;
 mod execute;
 mod geometry;
 mod operands;
+mod pointers;
 mod signature;
 mod spill_code;
 mod state;
@@ -19,6 +20,7 @@ pub use decoder::{Decoder, has_frame_layout, written_registers};
 pub use execute::{Execution, Step};
 pub use geometry::Geometry;
 pub use operands::is_for_liveness;
+pub use pointers::Relation;
 pub use signature::{Signature, Signatures};
 pub use state::State;
 pub use value::{

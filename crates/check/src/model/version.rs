@@ -8,6 +8,7 @@ use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, StackRef};
 use lanescope_target::SubReg;
 
 use super::geometry::Shape;
+use super::pointers::IrPointers;
 use super::signature::ObjectNames;
 use super::{Decoded, Decoder};
 use crate::rewritten::Rewritten;
@@ -35,6 +36,7 @@ pub struct Version<'a> {
     pub trusts_flags: bool,
     pub decoder: &'a Decoder<'a>,
     pub objects: ObjectNames,
+    pub pointers: IrPointers<'a>,
     /// Whether the arguments on the stack are only ever loaded.
     keeps_arguments: bool,
     decoded: Vec<OnceCell<Decoded>>,
@@ -60,6 +62,7 @@ impl<'a> Version<'a> {
             trusts_flags: side == Side::Before && function.properties.tracks_liveness,
             decoder,
             objects: ObjectNames::new(function, is_slot),
+            pointers: IrPointers::new(&function.header.ir),
             decoded: (0..function.inst_capacity()).map(|_| OnceCell::new()).collect(),
             live_cells: vec![OnceCell::new(); function.block_capacity()],
         }

@@ -9,6 +9,7 @@ mod hidden_state;
 mod lanes;
 mod lowering;
 mod permissions;
+mod pointers;
 mod slots;
 mod terms;
 mod vector_config;
@@ -36,13 +37,20 @@ fn target(machine: &str) -> Arc<Target> {
 
 struct Step {
     target: Arc<Target>,
+    ir: String,
     fields: String,
     before: String,
     passes: Vec<&'static str>,
 }
 
 fn step(machine: &str, before: &str) -> Step {
-    Step { target: target(machine), fields: String::new(), before: before.to_owned(), passes: Vec::new() }
+    Step {
+        target: target(machine),
+        ir: String::new(),
+        fields: String::new(),
+        before: before.to_owned(),
+        passes: Vec::new(),
+    }
 }
 
 /// `text` with the one `old` in it replaced.
@@ -64,6 +72,10 @@ impl Step {
         Self { passes: vec![pass], ..self }
     }
 
+    fn with_ir(self, module: &str) -> Self {
+        Self { ir: format!("--- |{module}\n...\n"), ..self }
+    }
+
     fn with_fields(self, fields: &str) -> Self {
         Self { fields: self.fields + fields, ..self }
     }
@@ -72,7 +84,7 @@ impl Step {
     fn parse(&self, body: &str) -> Function {
         let label = if body.trim_start().starts_with("bb.") { "" } else { "bb.0:\n" };
         let lines: String = format!("{label}{body}").lines().map(|line| format!("  {}\n", line.trim())).collect();
-        let text = format!("---\nname: f\ntracksRegLiveness: true\n{}body: |\n{lines}...\n", self.fields);
+        let text = format!("{}---\nname: f\ntracksRegLiveness: true\n{}body: |\n{lines}...\n", self.ir, self.fields);
         let parsed = MirFile::read(&text).functions[0].parse(&text, self.target.clone());
         parsed.unwrap_or_else(|errors| panic!("{errors:?}\n{text}")).0
     }
