@@ -4,11 +4,11 @@
 
 #include "opcodes.h"
 #include "registers.h"
+#include "start.h"
 #include "supplement.h"
 #include "variants.h"
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/TargetSelect.h"
 
 static void describeProcessors(const MCSubtargetInfo &subtarget, json::Object &pack) {
   std::vector<std::string> featureNames, processorNames;
@@ -59,13 +59,7 @@ static json::Array describeVariants(const json::Object &target, const MCSubtarge
 }
 
 int main(int count, char **arguments) {
-  if (count != 2)
-    reportFatalUsageError("usage: probe TARGET-AS-JSON");
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  json::Value request = ExitOnError("probe: ")(json::parse(arguments[1]));
-  const json::Object &target = *request.getAsObject();
+  const json::Object target = start(count, arguments);
 
   // The last platform is the general one.
   Bench bench({target.getArray("platforms")->back().getAsObject()->getString("triple")->str()});

@@ -2,9 +2,8 @@
 // crates/target/src/scheduling. The only argument is that target's entry of targets.json.
 
 #include "addresses.h"
+#include "start.h"
 #include "timings.h"
-
-#include "llvm/Support/TargetSelect.h"
 
 static json::Value describeWeight(unsigned weight, const int *sets, Pool &lists) {
   json::Array list;
@@ -39,13 +38,8 @@ static void describePressure(const Bench &bench, json::Object &tables) {
 }
 
 int main(int count, char **arguments) {
-  if (count != 2)
-    reportFatalUsageError("usage: probe TARGET-AS-JSON");
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  json::Value request = ExitOnError("probe: ")(json::parse(arguments[1]));
-  const json::Object &wanted = *request.getAsObject()->getObject("scheduling");
+  const json::Object target = start(count, arguments);
+  const json::Object &wanted = *target.getObject("scheduling");
   Bench bench(setupFrom(wanted));
 
   json::Object tables;
