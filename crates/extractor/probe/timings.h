@@ -22,6 +22,14 @@ inline json::Value describeTiming(const TargetSubtargetInfo &subtarget, const MC
                       {"uses", std::move(uses)}, {"writes", std::move(writes)}, {"advances", std::move(advances)}};
 }
 
+inline size_t schedulingClassOf(const TargetSchedModel &model, const MachineInstr &instruction) {
+  return model.resolveSchedClass(&instruction) - model.getMCSchedModel()->SchedClassTable;
+}
+
+inline json::Value branch(json::Value test, json::Value then, json::Value otherwise) {
+  return json::Object{{"If", json::Array{std::move(test), std::move(then), std::move(otherwise)}}};
+}
+
 /// A variant class picks its timing by C++ predicates on the operands. This learns them as a decision tree, by changing
 /// one operand of a sample at a time and going on from each change that matters.
 class VariantLearner {
@@ -29,11 +37,7 @@ class VariantLearner {
   MachineInstr &sample;
   ArrayRef<Register> specialRegisters;
 
-  size_t resolve() const { return model.resolveSchedClass(&sample) - model.getMCSchedModel()->SchedClassTable; }
-
-  static json::Value branch(json::Value test, json::Value then, json::Value otherwise) {
-    return json::Object{{"If", json::Array{std::move(test), std::move(then), std::move(otherwise)}}};
-  }
+  size_t resolve() const { return schedulingClassOf(model, sample); }
 
   /// 64 stands for every value outside 0 to 63.
   std::optional<json::Value> splitOnImmediate(unsigned index, uint64_t settled) {
@@ -98,6 +102,26 @@ public:
   }
 };
 
+/// The operands of a copy have no class of their own, so its timing may depend on that of the register it writes.
+inline json::Value learnCopy(Bench &bench, const TargetSchedModel &model) {
+  std::map<size_t, json::Array> classesOfTiming;
+  std::optional<size_t> usual;
+  for (const TargetRegisterClass *regClass : bench.registers->regclasses()) {
+    if (!regClass->isAllocatable())
+      continue;
+    MachineInstr *copy = BuildMI(bench.block, DebugLoc(), bench.instructions->get(TargetOpcode::COPY), bench.newRegister(regClass))
+                             .addReg(bench.newRegister(regClass));
+    size_t timing = schedulingClassOf(model, *copy);
+    classesOfTiming[timing].push_back(regClass->getID());
+    usual = usual.value_or(timing);
+  }
+  classesOfTiming.erase(*usual);
+  json::Value tree = json::Object{{"Class", *usual}};
+  for (auto &[timing, classes] : classesOfTiming)
+    tree = branch(json::Object{{"ClassIn", json::Array{0, std::move(classes)}}}, json::Object{{"Class", timing}}, std::move(tree));
+  return tree;
+}
+
 /// `specialNames` are the registers that predicates ask about, such as one that reads as zero.
 inline json::Value describeModel(Bench &bench, ArrayRef<std::string> specialNames) {
   TargetSchedModel model;
@@ -122,6 +146,8 @@ inline json::Value describeModel(Bench &bench, ArrayRef<std::string> specialName
       if (facts.getSchedClassDesc(bench.instructions->get(opcode).getSchedClass())->isVariant())
         opcodes.push_back(opcode);
     json::Array trees = askEach(opcodes.size(), [&](size_t index) {
+      if (opcodes[index] == TargetOpcode::COPY)
+        return learnCopy(bench, model);
       return VariantLearner(model, *sampleInstruction(bench, bench.instructions->get(opcodes[index]), 0), special).learn(0);
     });
     for (auto [opcode, tree] : zip(opcodes, trees))

@@ -1,6 +1,6 @@
 //! What one instruction costs on the processor. Matches `TargetSchedModel`.
 
-use lanescope_mir::{Inst, Reg};
+use lanescope_mir::{Function, Inst, Reg};
 use lanescope_target::scheduling::{OperandTest, ResourceUse, Timing};
 use lanescope_target::{Opcode, OpcodeFlags};
 
@@ -23,10 +23,10 @@ pub struct Cost<'a> {
 }
 
 impl<'a> Cost<'a> {
-    pub fn of(inst: &Inst, subtarget: &Subtarget<'a>) -> Self {
+    pub fn of(function: &Function, inst: &Inst, subtarget: &Subtarget<'a>) -> Self {
         let (model, opcode) = (subtarget.model, inst.opcode());
         let class = subtarget.tables.class_of(opcode);
-        let timing = class.and_then(|class| model.timing(opcode, class, |test| passes(inst, test)));
+        let timing = class.and_then(|class| model.timing(opcode, class, |test| passes(function, inst, test)));
         let default_latency = if is_transient(inst) {
             0
         } else if inst.may_load() {
@@ -72,13 +72,18 @@ fn is_transient(inst: &Inst) -> bool {
     matches!(inst.opcode(), Opcode::COPY | Opcode::SUBREG_TO_REG) || inst.has(OpcodeFlags::META)
 }
 
-fn passes(inst: &Inst, test: OperandTest) -> bool {
+fn passes(function: &Function, inst: &Inst, test: &OperandTest) -> bool {
     let reg = |index| inst.reg_at(index).map(|operand| operand.reg);
-    match test {
+    match *test {
         OperandTest::ImmediateIn(index, values) => {
             inst.imm_at(index).is_some_and(|value| (0..64).contains(&value) && values >> value & 1 == 1)
         }
         OperandTest::RegisterIs(index, own) => reg(index) == Some(if own.0 == 0 { Reg::None } else { own.into() }),
         OperandTest::SameRegister(first, second) => reg(first).is_some() && reg(first) == reg(second),
+        OperandTest::ClassIn(index, ref classes) => match reg(index) {
+            Some(Reg::Virt(vreg)) => classes.contains(&function.class(vreg)),
+            Some(Reg::Phys(reg)) => function.target.minimal_class(reg).is_some_and(|class| classes.contains(&class)),
+            _ => false,
+        },
     }
 }

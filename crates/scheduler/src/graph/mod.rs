@@ -99,7 +99,7 @@ impl<'a> Graph<'a> {
         let insts: Vec<_> = region.insts.iter().copied().chain(region.exit).collect();
         let mut nodes = Vec::with_capacity(region.insts.len() + 1);
         nodes.extend(
-            insts.iter().map(|&id| Node { cost: Cost::of(&function[id], subtarget), ..Node::default() }),
+            insts.iter().map(|&id| Node { cost: Cost::of(function, &function[id], subtarget), ..Node::default() }),
         );
         nodes.resize_with(region.insts.len() + 1, Node::default);
         let mut graph = Self { order: TopologicalOrder::new(nodes.len()), nodes, insts, cluster_count: 0 };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Opcode, PhysReg};
+use crate::{Class, Opcode, PhysReg};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ProcessorModel {
@@ -76,13 +76,15 @@ pub enum Choice {
 }
 
 /// Operands are named by their positions.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum OperandTest {
     /// The operand is an immediate below 64 whose bit is set here.
     ImmediateIn(usize, u64),
     /// Register 0 is `$noreg`.
     RegisterIs(usize, PhysReg),
     SameRegister(usize, usize),
+    /// A physical register counts by its smallest class.
+    ClassIn(usize, Vec<Class>),
 }
 
 impl ProcessorModel {
@@ -91,7 +93,7 @@ impl ProcessorModel {
     }
 
     /// The timing of an instruction whose opcode has `class`, and whose operands pass the tests that `holds`.
-    pub fn timing(&self, opcode: Opcode, class: u16, holds: impl Fn(OperandTest) -> bool) -> Option<&Timing> {
+    pub fn timing(&self, opcode: Opcode, class: u16, holds: impl Fn(&OperandTest) -> bool) -> Option<&Timing> {
         let of_class = |class: u16| self.timings[usize::from(*self.classes.get(usize::from(class))?)].as_ref();
         of_class(class).or_else(|| {
             let position = self.variants.binary_search_by_key(&opcode, |&(own, _)| own).ok()?;
@@ -99,7 +101,7 @@ impl ProcessorModel {
             loop {
                 match choice {
                     Choice::Class(class) => return of_class(*class),
-                    Choice::If(test, then, otherwise) => choice = if holds(*test) { then } else { otherwise },
+                    Choice::If(test, then, otherwise) => choice = if holds(test) { then } else { otherwise },
                 }
             }
         })
