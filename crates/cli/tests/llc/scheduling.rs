@@ -13,7 +13,7 @@ fn assert_same_order(flags: &str, mir: &str) {
 #[test]
 fn the_order_is_llcs_in_each_direction() {
     each_program(|program, flags| {
-        if !["aarch64", "riscv", "x86", "thumb"].iter().any(|name| program.machine.name.starts_with(name)) {
+        if !["aarch64", "riscv", "x86", "thumb", "powerpc"].iter().any(|name| program.machine.name.starts_with(name)) {
             return;
         }
         let mir = mir_at(flags, "before=machine-scheduler", &program.ir);
@@ -28,7 +28,7 @@ fn the_order_is_llcs_in_each_direction() {
 fn each_kind_of_processor_has_its_own_order() {
     let processors = [
         ("aarch64", &["apple-m1", "neoverse-v2", "cortex-a53"][..]),
-        ("riscv", &["sifive-x280", "veyron-v1"]),
+        ("riscv", &["sifive-x280", "veyron-v1", "spacemit-x60"]),
         ("x86", &["znver4", "skylake", "atom"]),
     ];
     for (name, processors) in processors {

@@ -24,8 +24,6 @@ impl Scheduling for Arm {
             is_enabled: has("use-misched") && !(has("mclass") && function.header.ir.has_keyword("minsize")),
             pressure_threshold: Some(target.class_named(if is_thumb1 { "tgpr" } else { "gpr" })),
             fusion: if fuses_aes || fuses_literals { Fusion::BeforeClusters } else { Fusion::Never },
-            omission: matches!(&*target.spec.cpu, "cortex-m7" | "cortex-m55" | "cortex-m85")
-                .then_some("adjusts latencies for this processor's bypasses"),
             ..SchedulingPolicy::new(function, target.reg_named("sp"))
         };
         Some(Box::new(Rules { policy, fuses_aes, fuses_literals }))

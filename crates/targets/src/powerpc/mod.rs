@@ -4,6 +4,7 @@ mod allocation;
 mod branches;
 mod copies;
 mod folding;
+mod fusion;
 mod pastes;
 mod reserved;
 mod scheduling;

@@ -2,15 +2,17 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::{
-    AddressBase, ClusterProposal, Direction, Scheduling, SchedulingPolicy, SchedulingRules,
+    AddressBase, ClusterProposal, Direction, Fusion, Scheduling, SchedulingPolicy, SchedulingRules,
 };
 use lanescope_mir::{Function, Inst, InstId};
 
 use super::PowerPc;
+use super::fusion::{self, FUSED_PAIRS, FusedPair};
 
 struct Rules {
     policy: SchedulingPolicy,
     adds_before_loading: bool,
+    fused_pairs: Vec<&'static FusedPair>,
 }
 
 impl Scheduling for PowerPc {
@@ -23,10 +25,12 @@ impl Scheduling for PowerPc {
         }
         policy.direction = Direction::Bidirectional;
         policy.clusters_stores = policy.is_tuned_with(function, "fuse-store");
-        if policy.is_tuned_with(function, "fusion") {
-            policy.omission = Some("keeps together the pairs that this processor fuses");
-        }
-        Some(Box::new(Rules { adds_before_loading: policy.is_tuned_with(function, "ppc-prera-sched"), policy }))
+        let has = |feature| policy.is_tuned_with(function, feature);
+        let fused_pairs: Vec<_> = FUSED_PAIRS.iter().filter(|pair| has(pair.feature)).collect();
+        let (adds_before_loading, fuses_any) = (has("ppc-prera-sched"), has("fuse-back2back"));
+        policy.fusion = if fused_pairs.is_empty() { Fusion::Never } else { Fusion::AfterClusters };
+        policy.omission = fuses_any.then_some("keeps most dependent instructions back to back");
+        Some(Box::new(Rules { policy, adds_before_loading, fused_pairs }))
     }
 }
 
@@ -55,6 +59,10 @@ impl SchedulingRules for Rules {
             && (first.base, first.width) == (second.base, second.width)
             && first.offset.checked_add_unsigned(first.width) == Some(second.offset)
             && proposal.insts.iter().all(is_plain)
+    }
+
+    fn fuses(&self, function: &Function, first: &Inst, second: &Inst) -> bool {
+        fusion::fuses(&self.fused_pairs, function, first, second)
     }
 
     /// After allocation the load may come to depend on the addition.
