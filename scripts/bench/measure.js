@@ -74,6 +74,24 @@ function best(words) {
   return Math.min(...Array.from({ length: MOST_RUNS }, () => succeeded(words)));
 }
 
+/** The best seconds that the native command and llc report for the scheduler, once the intervals are there. */
+export function measureScheduler({ path, flags }) {
+  const best = (tool, secondsIn) => {
+    const words = [...TOOLS[tool].command, path, ...flags, "-run-pass=liveintervals,machine-scheduler", "-time-passes"];
+    const times = [];
+    while (times.length < MOST_RUNS && times.length * Math.min(...times, ENOUGH_SECONDS) < ENOUGH_SECONDS) {
+      const { stderr } = timed(words);
+      times.push(secondsIn(stderr));
+      if (times.at(-1) === undefined) throw new Error(`${tool} reported no time for the scheduler:\n${stderr}`);
+    }
+    return Math.min(...times);
+  };
+  return {
+    native: best("native", (report) => ourPhases(report)["machine-scheduler"]),
+    llc: best("llc", (report) => llcPhases(report, { scheduler: "Machine Instruction Scheduler" }).scheduler),
+  };
+}
+
 /** The seconds that a command takes, which must succeed. */
 function succeeded(words) {
   const { status, seconds, stderr } = timed(words);
@@ -113,13 +131,13 @@ function ourPhases(report) {
   return Object.fromEntries([...report.matchAll(/^(\d+\.\d+) (\S+)$/gm)].map(([, seconds, name]) => [name, +seconds]));
 }
 
-function llcPhases(report) {
+function llcPhases(report, passes = PASSES) {
   // The wall time is the last column before the name. A pass that runs again is listed as "Name #2".
   const rows = [...report.matchAll(/(\d+\.\d+) \( *[\d.]+%\) +([A-Z].*?)(?: #\d+)?$/gm)];
   const total = (title) => {
     const runs = rows.filter(([, , name]) => name === title);
     return runs.length > 0 ? runs.reduce((sum, [, seconds]) => sum + Number(seconds), 0) : undefined;
   };
-  const titles = Object.entries({ ...PASSES, print: "MIR Printing Pass" });
+  const titles = Object.entries({ ...passes, print: "MIR Printing Pass" });
   return Object.fromEntries(titles.map(([name, title]) => [name, total(title)]));
 }

@@ -7,6 +7,7 @@ import { root } from "../shell.js";
 import { count, duration, ratio, size, table } from "./markdown.js";
 import { measure, measureCheck, measureLibrary, measureLlc, NATIVE, PASSES } from "./measure.js";
 import { compiledPrograms, MACHINES, shapeProgram, tupleProgram } from "./programs.js";
+import { scheduler } from "./scheduler.js";
 import { SHAPES } from "./shapes.js";
 
 const TOOLS = { native: "Native", wasm: "Wasm in Node", llc: "`llc-22`" };
@@ -15,7 +16,7 @@ const SHAPE_SIZES = [5_000, 50_000];
 /** With these limits on a run, the whole ends within minutes even if llc is slow on every shape. */
 const [SECONDS_FOR_TUPLES, SECONDS_FOR_OTHERS] = [45, 8];
 
-export const BENCHMARKS = { programs, tuples, shapes, library, page, features, download };
+export const BENCHMARKS = { programs, tuples, shapes, scheduler, library, page, features, download };
 
 const perTool = (results, cell) => Object.keys(TOOLS).map((tool) => results[tool].failure ?? cell(results[tool], tool));
 const cost = ({ seconds, bytes }) => `${duration(seconds)}, ${size(bytes)}`;
