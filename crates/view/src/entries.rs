@@ -35,12 +35,14 @@ pub fn diff(before: &Function, after: &Function, pairing: Option<&Pairing>) -> V
     let renumbered = renumbered.as_ref().unwrap_or(before);
     let (old, new) = (entries(before), entries(after));
     let old_keys = old.iter().map(|&entry| counterparts.of(entry).ok_or(entry));
+    let vregs_look_same =
+        pairing.is_none() && before.vregs().zip(after.vregs()).all(|(vreg, _)| looks_same(before, after, vreg));
     let fate = |position| match position {
         align::Pairing::Removed(position) => Fate::Removed(old[position]),
         align::Pairing::Added(position) => Fate::Added(new[position]),
         align::Pairing::Kept(from, to) => {
             let (from, to) = (old[from], new[to]);
-            let plainly = pairing.is_none().then(|| is_plainly_same(before, after, to)).flatten();
+            let plainly = pairing.is_none().then(|| is_plainly_same(before, after, to, vregs_look_same)).flatten();
             let is_same = plainly.unwrap_or_else(|| from.text(renumbered) == to.text(after));
             if is_same { Fate::Kept(from, to) } else { Fate::Edited(from, to) }
         }
@@ -79,7 +81,7 @@ fn has(function: &Function, entries: &[Entry]) -> impl Fn(Entry) -> bool {
 
 /// Whether a line has the same text in two functions that share their ids, if that can be told without printing it,
 /// which is slow.
-fn is_plainly_same(before: &Function, after: &Function, entry: Entry) -> Option<bool> {
+fn is_plainly_same(before: &Function, after: &Function, entry: Entry, vregs_look_same: bool) -> Option<bool> {
     let id = match entry {
         Entry::Inst(id) => id,
         Entry::Successors(block) => return (before[block].edges() == after[block].edges()).then_some(true),
@@ -91,16 +93,18 @@ fn is_plainly_same(before: &Function, after: &Function, entry: Entry) -> Option<
     };
     let (old, new) = (&before[id], &after[id]);
     if std::ptr::eq(old, new) || old == new {
-        // The text also shows the registers' names and classes.
-        let looks_same = |vreg: VReg| {
-            let (old, new) = (&before[vreg], &after[vreg]);
-            (&old.name, &old.kind, &old.ty) == (&new.name, &new.kind, &new.ty)
-        };
-        return new.regs().filter_map(|operand| operand.reg.virt()).all(looks_same).then_some(true);
+        let mut vregs = new.regs().filter_map(|operand| operand.reg.virt());
+        return (vregs_look_same || vregs.all(|vreg| looks_same(before, after, vreg))).then_some(true);
     }
     let printed_flags = RegFlags::KILL | RegFlags::DEAD | RegFlags::UNDEF;
     let look = |operand: &RegOperand| (operand.reg, operand.sub, operand.flags & printed_flags);
     (!old.regs().map(look).eq(new.regs().map(look))).then_some(false)
+}
+
+/// An instruction's text also shows its registers' names and classes.
+fn looks_same(before: &Function, after: &Function, vreg: VReg) -> bool {
+    let (old, new) = (&before[vreg], &after[vreg]);
+    (&old.name, &old.kind, &old.ty) == (&new.name, &new.kind, &new.ty)
 }
 
 pub fn count_changes(before: &Function, after: &Function, pairing: Option<&Pairing>) -> Changes {

@@ -43,13 +43,17 @@ impl State {
         self.clobbers.push(clobber);
     }
 
-    /// Each location that may no longer hold what it did at the start.
-    pub fn changed(&self, register_count: usize) -> impl Iterator<Item = Location> + '_ {
-        let mut applied = FixedBitSet::with_capacity(if self.clobbers.is_empty() { 0 } else { register_count });
-        applied.insert_range(..);
-        self.clobbers.iter().for_each(|clobber| applied.intersect_with(&clobber.survivors));
-        applied.toggle_range(..);
-        self.held.keys().copied().chain(applied.into_ones().map(|reg| Location::Cell(reg.into())))
+    pub fn written(&self) -> impl Iterator<Item = Location> + '_ {
+        self.held.keys().copied()
+    }
+
+    /// The cells that some clobber takes, by the number of their register.
+    pub fn clobbered(&self, register_count: usize) -> FixedBitSet {
+        let mut cells = FixedBitSet::with_capacity(if self.clobbers.is_empty() { 0 } else { register_count });
+        cells.insert_range(..);
+        self.clobbers.iter().for_each(|clobber| cells.intersect_with(&clobber.survivors));
+        cells.toggle_range(..);
+        cells
     }
 
     pub fn read(&self, span: Span) -> Value {

@@ -268,12 +268,14 @@ impl Value {
 
     /// As many of these bits as it has.
     pub fn slice(&self, start: u32, width: u32) -> Self {
-        let overlapping = self.placed().filter(|(at, piece)| at + piece.width > start && *at < start + width);
-        let clip = |(at, piece): (u32, Piece)| {
-            let from = start.max(at);
-            piece.slice(from - at, (start + width).min(at + piece.width) - from)
-        };
-        Self(overlapping.map(clip).collect())
+        let mut slice = Self::default();
+        for (at, piece) in self.placed() {
+            if at + piece.width > start && at < start + width {
+                let from = start.max(at);
+                slice.0.push(piece.slice(from - at, (start + width).min(at + piece.width) - from));
+            }
+        }
+        slice
     }
 
     /// Cut to `width`, or filled up to it with `filler`.

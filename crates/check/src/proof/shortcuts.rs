@@ -17,7 +17,8 @@ use crate::product::{CutPoint, Product, StretchId};
 const MEETING_INTERVAL: usize = 64;
 /// Enough for a rematerialized instruction or two.
 const MAX_PIECES: usize = 16;
-const WORDS: usize = 32;
+const WORD_BITS: usize = usize::BITS as usize;
+const WORDS: usize = 2048 / WORD_BITS;
 
 pub struct Shortcuts {
     /// By cut point.
@@ -56,7 +57,9 @@ impl Watched {
     }
 
     fn is_in(&self, written: &[Written; 2]) -> bool {
-        self.0.iter().any(|&(side, (half, bit))| written[side as usize].0[half][bit / 64] >> (bit % 64) & 1 == 1)
+        self.0
+            .iter()
+            .any(|&(side, (half, bit))| written[side as usize].0[half][bit / WORD_BITS] >> (bit % WORD_BITS) & 1 == 1)
     }
 }
 
@@ -70,22 +73,31 @@ struct Region {
 }
 
 /// A set of locations that may seem to hold more than it does. Cells have bits of their own, since a call takes many.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Written([[u64; WORDS]; 2]);
+#[derive(Clone, Copy, PartialEq)]
+struct Written([[usize; WORDS]; 2]);
+
+impl Default for Written {
+    fn default() -> Self {
+        Self([[0; WORDS]; 2])
+    }
+}
 
 impl Written {
     fn of(state: &State, register_count: usize) -> Self {
         let mut written = Self::default();
-        for (half, bit) in state.changed(register_count).map(Self::place) {
-            written.0[half][bit / 64] |= 1 << (bit % 64);
+        for (half, bit) in state.written().map(Self::place) {
+            written.0[half][bit / WORD_BITS] |= 1 << (bit % WORD_BITS);
+        }
+        for (index, cells) in state.clobbered(register_count).as_slice().iter().enumerate() {
+            written.0[0][index % WORDS] |= cells;
         }
         written
     }
 
     fn place(location: Location) -> (usize, usize) {
         match location {
-            Location::Cell(reg) => (0, reg.index() % (64 * WORDS)),
-            other => (1, FxBuildHasher.hash_one(other) as usize % (64 * WORDS)),
+            Location::Cell(reg) => (0, reg.index() % (WORD_BITS * WORDS)),
+            other => (1, FxBuildHasher.hash_one(other) as usize % (WORD_BITS * WORDS)),
         }
     }
 

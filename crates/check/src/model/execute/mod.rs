@@ -10,7 +10,7 @@ mod transfer;
 use lanescope_mir::{BlockId, InstId, RegFlags, RegOperand};
 use lanescope_target::{Opcode, OpcodeFlags};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use arithmetic::Linear;
 
@@ -102,7 +102,7 @@ impl<'a, 't> Execution<'a, 't> {
                 let sources: Vec<_> = function.phis(block).filter_map(source).collect();
                 let loaded: Vec<_> = sources.iter().map(|&(phi, source)| self.load(phi, &source)).collect();
                 for ((phi, _), Loaded { value, above }) in sources.into_iter().zip(loaded) {
-                    self.commit(phi, [(*function[phi].reg(0), value, Above::Copied(above))].into_iter().collect());
+                    self.commit(phi, smallvec![(*function[phi].reg(0), value, Above::Copied(above))]);
                 }
             }
             Step::Run(head) if !function.is_bundled(head) => self.instruction(head),
@@ -187,11 +187,11 @@ impl<'a, 't> Execution<'a, 't> {
             Action::Undefine => inst.defs().take(1).map(|&def| (def, Value::default(), Above::Unknown)).collect(),
             Action::Copy => {
                 let Loaded { value, above } = self.load(id, inst.reg(1));
-                [(*inst.reg(0), value, self.after_copy(inst.reg(0).reg, inst.reg(1), above))].into_iter().collect()
+                smallvec![(*inst.reg(0), value, self.after_copy(inst.reg(0).reg, inst.reg(1), above))]
             }
             Action::Assemble => self.assemble(id, inst),
             Action::Means(meaning) => {
-                [(*inst.reg(0), self.evaluate(id, inst, *meaning), Above::Cleared)].into_iter().collect()
+                smallvec![(*inst.reg(0), self.evaluate(id, inst, *meaning), Above::Cleared)]
             }
             Action::Spill(slot, access) => self.spill(id, inst, *slot, access),
             Action::Compute => self.compute(id, decoded),

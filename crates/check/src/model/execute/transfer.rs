@@ -3,6 +3,7 @@
 use lanescope_machine::semantics::Meaning;
 use lanescope_mir::{Inst, InstId, Reg, RegFlags, RegOperand, StackRef};
 use lanescope_target::Opcode;
+use smallvec::smallvec;
 
 use crate::model::spill_code::WholeAccess;
 use crate::model::{Location, Piece, Read, Role, Severity, Side, Source, Span, UndefCause, Value, Version};
@@ -31,10 +32,10 @@ impl Execution<'_, '_> {
         match inst.opcode() {
             Opcode::EXTRACT_SUBREG => {
                 let sub = target.compose(inst.reg(1).sub, inst.sub_reg_index(2));
-                [copied(result, &RegOperand { sub, ..*inst.reg(1) })].into_iter().collect()
+                smallvec![copied(result, &RegOperand { sub, ..*inst.reg(1) })]
             }
             // The instruction keeps the other lanes, but the copy that it becomes may not.
-            Opcode::INSERT_SUBREG => [copied(result, inst.reg(1)), copied(part(3), inst.reg(2))].into_iter().collect(),
+            Opcode::INSERT_SUBREG => smallvec![copied(result, inst.reg(1)), copied(part(3), inst.reg(2))],
             Opcode::REG_SEQUENCE => {
                 let parts =
                     (1..inst.explicit_operand_count()).step_by(2).map(|index| copied(part(index + 1), inst.reg(index)));
@@ -57,7 +58,7 @@ impl Execution<'_, '_> {
                 let upper = if low.zeroing.is_some() { upper.into() } else { Value::default() };
                 match version.side {
                     Side::After if is_in_place => Writes::new(),
-                    _ => [(result, upper, Above::Unknown), (part(3), value, Above::Unknown)].into_iter().collect(),
+                    _ => smallvec![(result, upper, Above::Unknown), (part(3), value, Above::Unknown)],
                 }
             }
         }
