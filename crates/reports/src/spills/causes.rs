@@ -79,9 +79,21 @@ fn causes_in(run: &Run, step: usize, id: InstId) -> Option<Vec<Cause>> {
         }
         return Some(refusal_to_join(run, step, id).into_iter().chain(assignments()).collect());
     }
-    // The allocator is run again to find the decision after which the instruction is there.
-    let counts: Vec<_> = (1..=decisions.len()).collect();
-    let maker = counts.partition_point(|&count| !is_made_by(count)).min(decisions.len().checked_sub(1)?);
+    // The allocator is run again for each guess at the decision after which the instruction is there. It is nearly
+    // always one that edits a piece of the same register, and there are few of those.
+    let first_to_make =
+        |indices: &[usize]| indices.get(indices.partition_point(|&index| !is_made_by(index + 1))).copied();
+    let origin = |vreg| version.snapshot.allocation.origin(vreg);
+    let is_likely = |decision: &Decision| {
+        !matches!(decision.reason.kind(), "assign" | "evict" | "refuse")
+            && subject(decision).is_some_and(|vreg| ends.iter().any(|&end| origin(end) == origin(vreg)))
+    };
+    let all: Vec<_> = (0..decisions.len()).collect();
+    let likely: Vec<_> = all.iter().copied().filter(|&index| is_likely(&decisions[index])).collect();
+    let maker = match first_to_make(&likely) {
+        Some(index) if !is_made_by(index) => index,
+        _ => first_to_make(&all).or(all.last().copied())?,
+    };
     let mut chain = ancestry(decisions, maker);
     chain.drain(..chain.len().saturating_sub(MOST_CAUSES));
     let mut found: Vec<_> = chain.into_iter().map(cause).collect();
