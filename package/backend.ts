@@ -10,12 +10,6 @@ import type * as Bindings from "../web/backend/generated/lanescope.js";
 const GENERATED = new URL("../web/backend/generated/", import.meta.url);
 const PACKS = new URL("../crates/target/packs/", import.meta.url);
 
-/**
- * How long V8 runs a function before it optimizes it. This is its default from Node 22 on. With a seventh of it, Node 20
- * spends longer optimizing than a small input takes to run, and does not exit until it has finished.
- */
-const TIERING_BUDGET = 13_000_000;
-
 let current: Promise<Backend> | undefined;
 let instances = 0;
 
@@ -34,8 +28,7 @@ export class Backend {
   static async #start(): Promise<Backend> {
     // The bindings hold one instance of the module, and the query makes Node evaluate them afresh.
     const bindings: typeof Bindings = await import(new URL(`lanescope.js?${instances++}`, GENERATED).href);
-    if (process.versions.node.startsWith("20.")) setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
-    bindings.initSync({ module: readFileSync(new URL("lanescope_bg.wasm", GENERATED)) });
+    bindings.initSync({ module: compile(readFileSync(new URL("lanescope_bg.wasm", GENERATED))) });
     return new Backend(bindings);
   }
 
@@ -69,5 +62,20 @@ export class Backend {
     const modelsFile = new URL(`${name}.models`, PACKS);
     const models = existsSync(modelsFile) ? readFileSync(modelsFile) : undefined;
     return this.call(({ Pack }) => new Pack(bytes, models));
+  }
+}
+
+/**
+ * A module keeps the budget that it was compiled under: how long V8 runs a function before it optimizes it. Under Node
+ * 20's, optimizing takes longer than a small input does, and the process does not exit until it is done. So the module
+ * gets the budget of later releases.
+ */
+function compile(bytes: BufferSource): WebAssembly.Module {
+  if (!process.versions.node.startsWith("20.")) return new WebAssembly.Module(bytes);
+  setFlagsFromString("--wasm-tiering-budget=13000000");
+  try {
+    return new WebAssembly.Module(bytes);
+  } finally {
+    setFlagsFromString("--wasm-tiering-budget=1800000");
   }
 }
