@@ -20,7 +20,7 @@ function start(hook: Hook = () => {}, { source = "", origin = "pass" } = {}) {
       check: (step: number) => report(`${role} checks ${step}`).then(() => ({ kind: "proved" })),
       mir: (step: number) => report(`${role} prints ${step}`).then(() => "the text"),
       pairing: async () => undefined,
-      replay: async () => ({ steps: [], decisions: [] }),
+      replayStep: async () => ({ steps: [], decisions: [] }),
     };
   };
   const connection = (role: Role) => ({

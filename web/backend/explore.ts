@@ -2,7 +2,7 @@
 
 import { callsUntil, never } from "./calls";
 import { blankExploration, type Exploration, type Run } from "./exploration";
-import type { Comparison, Plan, TimedOutcome, VerdictView } from "./model";
+import type { Comparison, Plan, Replay, TimedOutcome, VerdictView } from "./model";
 import { Runner } from "./runner";
 import type { Job, Workers } from "./workers";
 
@@ -131,7 +131,9 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
 
   async function replay(viewer: Runner) {
     try {
-      const { steps, decisions } = await viewer.change((explorer) => explorer.replay());
+      let result: Replay | undefined;
+      while (!result) result = await viewer.change((explorer) => explorer.replayStep());
+      const { steps, decisions } = result;
       const outcomes = run().outcomes.map(({ outcome, ...rest }, step) => ({
         ...rest,
         outcome: { ...outcome, decisions: decisions[step] ?? 0 },

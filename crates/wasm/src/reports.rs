@@ -64,8 +64,10 @@ impl Document {
 
 #[wasm_bindgen]
 impl Explorer {
-    pub fn replay(&mut self) -> Reply<Ts<Replay>> {
-        Ok(self.session()?.replay().into_ts()?)
+    /// Nothing until the last step has been replayed.
+    #[wasm_bindgen(js_name = replayStep)]
+    pub fn replay_step(&mut self) -> Reply<Option<Ts<Replay>>> {
+        optional(self.session()?.replay_step())
     }
 
     pub fn spills(&mut self) -> Reply<Ts<SpillReport>> {

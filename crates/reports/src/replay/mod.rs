@@ -53,38 +53,9 @@ pub struct KnownBug {
 
 /// Replays each step whose pass we have. If the run has a need for decisions, those steps get our pass's record.
 pub fn replay(run: &mut Run) -> Vec<ReplayedStep> {
-    let mut replayer = Replayer {
-        rounds: run.rounds(),
-        options: run.options.clone(),
-        assumed: Vec::new(),
-        history: History::default(),
-    };
-    let mut replayed = Vec::<ReplayedStep>::new();
-    for last in 1..run.stages.len() {
-        // Such a log has been edited, and it is not known which of its dumps is llc's.
-        if let Some(latest) = replayed.last_mut().filter(|latest| latest.is_same && is_impossible(run, last)) {
-            latest.is_same = false;
-            latest.failure = Some(format!("the code changes again in {}, which only reports", run.stages[last].name));
-        }
-        let group = run.group_of(last);
-        if !run.stages[last].is_dump() || *group.end() != last {
-            continue;
-        }
-        let (first, passes) = (*group.start(), replayer.passes(run, group.clone()));
-        // An allocator that the log does not follow to its rewriter has no result to compare.
-        let is_whole = passes.last().is_some_and(|&(step, pass)| step == last && pass.pass.role != Role::Allocator);
-        if !is_whole || run.stages[first].role() == Some(Role::Rewriter) {
-            continue;
-        }
-        let (outcome, records) = replayer.replay(run, group, &passes);
-        if run.stages[first].role() != Some(Role::Analysis) {
-            replayed.push(outcome);
-        }
-        for ((step, pass), (input, record)) in passes.into_iter().zip(records) {
-            run.adopt(step, pass, input, record);
-        }
-    }
-    replayed
+    let mut replayer = Replayer::new(run);
+    while replayer.advance(run) {}
+    replayer.replayed
 }
 
 /// Whether the dump of a pass that cannot change the code differs from the one before it.
@@ -96,7 +67,11 @@ fn is_impossible(run: &Run, step: usize) -> bool {
         && matches!((run.version(step - 1), run.version(step)), (Ok(before), Ok(after)) if differs(&before, &after))
 }
 
-struct Replayer {
+/// Replays a log one step at a time, so that the page can answer questions in between.
+pub struct Replayer {
+    pub replayed: Vec<ReplayedStep>,
+    /// The last step that has been looked at.
+    reached: usize,
     rounds: Vec<Step>,
     /// With the flags that have been assumed so far.
     options: Options,
@@ -122,6 +97,52 @@ impl Attempt {
 }
 
 impl Replayer {
+    pub fn new(run: &Run) -> Self {
+        Self {
+            replayed: Vec::new(),
+            reached: 0,
+            rounds: run.rounds(),
+            options: run.options.clone(),
+            assumed: Vec::new(),
+            history: History::default(),
+        }
+    }
+
+    /// Looks at the next step. Returns whether there was one.
+    pub fn advance(&mut self, run: &mut Run) -> bool {
+        let last = self.reached + 1;
+        if last == run.stages.len() {
+            return false;
+        }
+        self.reached = last;
+        // Such a log has been edited, and it is not known which of its dumps is llc's.
+        if let Some(latest) = self.replayed.last_mut().filter(|latest| latest.is_same && is_impossible(run, last)) {
+            latest.is_same = false;
+            latest.failure = Some(format!("the code changes again in {}, which only reports", run.stages[last].name));
+        }
+        let group = run.group_of(last);
+        if run.stages[last].is_dump() && *group.end() == last {
+            self.replay_group(run, group);
+        }
+        true
+    }
+
+    fn replay_group(&mut self, run: &mut Run, group: RangeInclusive<usize>) {
+        let ((first, last), passes) = (group.clone().into_inner(), self.passes(run, group.clone()));
+        // An allocator that the log does not follow to its rewriter has no result to compare.
+        let is_whole = passes.last().is_some_and(|&(step, pass)| step == last && pass.pass.role != Role::Allocator);
+        if !is_whole || run.stages[first].role() == Some(Role::Rewriter) {
+            return;
+        }
+        let (outcome, records) = self.replay(run, group, &passes);
+        if run.stages[first].role() != Some(Role::Analysis) {
+            self.replayed.push(outcome);
+        }
+        for ((step, pass), (input, record)) in passes.into_iter().zip(records) {
+            run.adopt(step, pass, input, record);
+        }
+    }
+
     /// Ours for each step of the group that we have.
     fn passes(&self, run: &Run, group: RangeInclusive<usize>) -> Vec<(usize, Step)> {
         let allocators: Vec<_> = (0..run.stages.len()).filter(|&step| run.stages[step].is_allocator()).collect();

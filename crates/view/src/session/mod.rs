@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use lanescope_driver::verdicts::Judgement;
 use lanescope_driver::{Document, Moment, Needs, Recent, Request, Run, RunError};
+use lanescope_reports::replay::Replayer;
 use lanescope_target::Pack;
 
 use crate::{Failure, Frame, Listing, Overview, Scene, StepOutcome, WarningView, count_changes};
@@ -38,6 +39,7 @@ pub struct Session {
     /// By step, for those with findings.
     faults: BTreeMap<usize, Judgement>,
     reduction: Option<Reduction>,
+    replayer: Option<Replayer>,
     scenes: Recent<Moment, Rc<Scene>>,
     listings: Recent<Frame, Rc<Listing>>,
 }
@@ -51,8 +53,8 @@ impl Session {
         let (remarks, run) = document.open(document.requested_function(), pack, Needs::EVERYTHING);
         let overview = Overview::new(&document, pack, remarks, run.as_ref());
         let session = run.map(|run| {
-            let (other, old_log, pairings, faults, reduction, scenes, listings) = Default::default();
-            Self { document, run, other, old_log, pairings, faults, reduction, scenes, listings }
+            let (other, old_log, pairings, faults, reduction, replayer, scenes, listings) = Default::default();
+            Self { document, run, other, old_log, pairings, faults, reduction, replayer, scenes, listings }
         });
         (overview, session)
     }

@@ -1,7 +1,7 @@
 //! What the reports say about the function on screen.
 
 use lanescope_driver::{Moment, RunError, Stage};
-use lanescope_reports::replay::{ReplayedStep, replay};
+use lanescope_reports::replay::{ReplayedStep, Replayer};
 use lanescope_reports::spills::{Cause, FunctionSpills, causes};
 use lanescope_reports::survey::{Skipped, SpillReport};
 use serde::Serialize;
@@ -17,11 +17,16 @@ pub struct Replay {
 }
 
 impl Session {
-    /// Replays the steps of a log. From then on those steps have our passes' decisions, and moments inside them.
-    pub fn replay(&mut self) -> Replay {
-        let steps = replay(&mut self.run);
+    /// Replays the next step of a log, which from then on has our pass's decisions, and moments inside it. Once no step
+    /// is left, it gives the result.
+    pub fn replay_step(&mut self) -> Option<Replay> {
+        let replayer = self.replayer.get_or_insert_with(|| Replayer::new(&self.run));
+        if replayer.advance(&mut self.run) {
+            return None;
+        }
+        let steps = self.replayer.take()?.replayed;
         let count = |stage: &Stage| stage.record.as_ref().map_or(0, |record| record.decisions.len());
-        Replay { steps, decisions: self.run.stages.iter().map(count).collect() }
+        Some(Replay { steps, decisions: self.run.stages.iter().map(count).collect() })
     }
 
     /// A report on this one function. All the steps must have run.
