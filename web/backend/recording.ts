@@ -73,6 +73,7 @@ export function exploreRecorded(
 function standIn({ listings, decisions }: Recording, passOn: <T>(call: Task<T>) => Promise<T>): Remote<Explorer> {
   const ofListing: Record<string, (listing: RecordedListing, instructions: number[]) => unknown> = {
     code: ({ window }) => window,
+    codeNear: ({ window }) => window,
     pressure: ({ pressure }) => pressure,
     follow: ({ rows }, instructions) => instructions.filter((id) => id in rows),
     locate({ rows }, instructions) {

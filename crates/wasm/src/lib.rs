@@ -152,6 +152,20 @@ impl Explorer {
         Ok(self.session()?.code(listing.to_rust()?, first_row, row_count)?.into_ts()?)
     }
 
+    /// As `code`, from `rows_above` the row that `locate` finds. Nothing if it finds none.
+    #[wasm_bindgen(js_name = codeNear)]
+    pub fn code_near(
+        &mut self,
+        listing: Ts<Frame>,
+        instructions: &[u32],
+        rows_above: usize,
+        row_count: usize,
+    ) -> Reply<Option<Ts<CodeWindow>>> {
+        let (session, frame) = (self.session()?, listing.to_rust()?);
+        let Some(Location { row, .. }) = session.locate(frame.clone(), instructions)? else { return Ok(None) };
+        Ok(Some(session.code(frame, row.saturating_sub(rows_above), row_count)?.into_ts()?))
+    }
+
     /// Finds the first of `instructions` that the listing shows.
     pub fn locate(&mut self, listing: Ts<Frame>, instructions: &[u32]) -> Reply<Option<Ts<Location>>> {
         optional(self.session()?.locate(listing.to_rust()?, instructions)?)

@@ -13,7 +13,7 @@ import { Row } from "./Row";
 import { colourPart } from "./words";
 
 /** Drawn beyond the viewport, to cover a scroll that the browser paints before we hear of it. */
-const OVERSCAN_ROWS = 4;
+const OVERSCAN_ROWS = 2;
 /** Details are folded to give a line's remarks up to this many columns. */
 const REMARK_COLUMNS = 32;
 

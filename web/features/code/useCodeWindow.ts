@@ -55,17 +55,19 @@ export function useCodeWindow(
     const { top, ...rows } = await next.ask(async (explorer) => {
       // Ids mean nothing across an edit.
       const canKeepPlace = shown?.ask === next.ask && !isSameListing;
-      let top = canKeepPlace ? await keepPlace(explorer, shown, next, now, visibleRows, screenTop) : now;
-      if (hasNewEvidence(shown?.listing, next.listing)) top = await revealEvidence(explorer, next, top, visibleRows);
-      if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
-      const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
-      const [window, highlighted] = await Promise.all([
-        isSameListing && covers(shown.window, top, visibleRows)
-          ? shown.window
-          : explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN),
+      // Asked together, since each wait for the worker lets a frame in between.
+      const [start, [...highlighted]] = await Promise.all([
+        canKeepPlace
+          ? keepPlace(explorer, shown, next, now, visibleRows, screenTop)
+          : { top: now, atHand: isSameListing ? shown.window : undefined },
         explorer.follow(next.listing, next.instructions),
       ]);
-      return { top, window, highlighted: [...highlighted] };
+      let { top, atHand } = start;
+      if (hasNewEvidence(shown?.listing, next.listing)) top = await revealEvidence(explorer, next, top, visibleRows);
+      if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
+      if (atHand && covers(atHand, top, visibleRows)) return { top, window: atHand, highlighted };
+      const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
+      return { top, window: await explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN), highlighted };
     }, outdated);
     if (outdated.aborted) return;
 
@@ -99,7 +101,7 @@ function covers({ firstRow, totalRows, after }: CodeWindow, top: number, visible
   );
 }
 
-/** The position that keeps an instruction still on screen: a highlighted one, or else the topmost. */
+/** The position that keeps an instruction still on screen: a highlighted one, or else the topmost. With the rows there. */
 async function keepPlace(
   explorer: Remote<Explorer>,
   shown: Shown,
@@ -107,7 +109,7 @@ async function keepPlace(
   top: number,
   visibleRows: number,
   screenTop: number,
-): Promise<number> {
+): Promise<{ top: number; atHand?: CodeWindow }> {
   const { firstRow, after } = shown.window;
   const topRow = Math.floor(top / ROW_HEIGHT);
   const rows = new Map<number, number>();
@@ -119,10 +121,17 @@ async function keepPlace(
     rows.has(id),
   );
   const anchors = top > 0 ? [...selected, ...rows.keys()] : selected;
-  const found = await explorer.locate(next.listing, anchors);
-  if (!found) return Math.max(0, top);
+  const rowsAbove = (rows.get(anchors[0] as number) ?? topRow) - topRow + MARGIN;
+  const rowCount = visibleRows + 2 * MARGIN;
+  const [found, atHand] = await Promise.all([
+    explorer.locate(next.listing, anchors),
+    anchors.length > 0
+      ? explorer.codeNear(next.listing, anchors, rowsAbove, rowCount)
+      : explorer.code(next.listing, Math.max(0, topRow - MARGIN), rowCount),
+  ]);
+  if (!found) return { top: Math.max(0, top), atHand };
   const moved = (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT;
-  return top + moved + screenTop - shown.screenTop;
+  return { top: top + moved + screenTop - shown.screenTop, atHand };
 }
 
 /** The position that shows the first highlighted instruction: `top` if that does already. */
