@@ -54,9 +54,9 @@ pub trait Semantics {
         None
     }
 
-    /// The position of a source of which only so many low bits are used.
-    fn partly_used_source(&self, _target: &Target, _inst: &Inst) -> Option<(usize, u32)> {
-        None
+    /// The positions of the sources of which only so many low bits are used.
+    fn partly_used_sources(&self, _target: &Target, _inst: &Inst) -> Vec<(usize, u32)> {
+        Vec::new()
     }
 
     /// Whether a commutable opcode with two untied sources stays as it is when they trade places.

@@ -22,6 +22,11 @@ pub struct Rebaser {
 }
 
 impl Rebaser {
+    /// How many terms it has made.
+    pub fn count(&self) -> usize {
+        self.known.len()
+    }
+
     pub fn rebase(&mut self, piece: Piece, state: &State, terms: &mut Terms) -> Value {
         let mut budget = MAX_RUNS;
         let later = Piece { source: Source::Later, offset: 0, ..piece };

@@ -14,6 +14,9 @@ use crate::product::{CutPoint, Product, StretchId};
 
 /// How many like stores on either side are tried in place of the one that a store was paired with.
 const REORDERING_REACH: usize = 32;
+/// A proof carries few terms back. A search that fails can carry each through every block, at 300 bytes a time.
+const MAX_REBASED_TERMS: usize = 100_000;
+const MAX_REBASED_TERMS_FOR_EACH_INSTRUCTION: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -106,6 +109,11 @@ impl<'a> Rules<'a> {
 
     pub fn terms(&self) -> &Terms {
         &self.terms
+    }
+
+    pub fn has_too_many_terms(&self) -> bool {
+        let instructions = self.versions.after.function.inst_capacity();
+        self.rebaser.count() > MAX_REBASED_TERMS + MAX_REBASED_TERMS_FOR_EACH_INSTRUCTION * instructions
     }
 
     /// The subgoals of one way to show `goal`, or nothing if there are not so many ways.

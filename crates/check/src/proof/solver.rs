@@ -73,7 +73,7 @@ impl Solver {
                 self.edges[edge as usize].earlier_dependent = self.nodes[to as usize].dependent.replace(edge);
                 self.visit(to, rules);
             }
-            if self.nodes.len() > MAX_GOALS {
+            if self.nodes.len() > MAX_GOALS || rules.has_too_many_terms() {
                 return Err(Exhausted);
             }
         }

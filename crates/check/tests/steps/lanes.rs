@@ -25,6 +25,16 @@ fn a_tuple_may_be_built_in_place() {
 }
 
 #[test]
+fn the_half_that_an_insertion_replaces_is_not_read() {
+    let code = |copy: &str, element: u32| {
+        format!("liveins: $q0, $q1\n {copy}\n $q2 = INSvi64lane $q2, {element}, $q1, 0\n RET_ReallyLR implicit $q2")
+    };
+    let half = "$d2 = COPY $d0, implicit-def $q2";
+    step("aarch64", &code("$q2 = COPY $q0", 1)).proves(&code(half, 1));
+    step("aarch64", &code("$q2 = COPY $q0", 0)).finds(&code(half, 0), expect!["INSvi64lane reads the upper half of $q2. It should be the upper half of the incoming argument $q0, but it holds zero, from the COPY in bb.0."]);
+}
+
+#[test]
 fn an_undef_flag_on_a_partial_def_ends_the_other_lanes() {
     let step = step(
         "amdgcn",

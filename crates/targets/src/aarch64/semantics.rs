@@ -73,21 +73,12 @@ impl Semantics for super::AArch64 {
         Some(StackRules { pointer, return_address: 0, alignment: 16, red_zone: 0, vscale: 1..=16 })
     }
 
-    /// An element of a 64-bit vector is named by way of the 128-bit register, whose top `llc` then leaves to chance.
-    fn partly_used_source(&self, target: &Target, inst: &Inst) -> Option<(usize, u32)> {
+    /// A 64-bit vector is named by way of the 128-bit register, whose top `llc` then leaves to chance.
+    fn partly_used_sources(&self, target: &Target, inst: &Inst) -> Vec<(usize, u32)> {
         let name = target.name_of(inst);
-        let picks_element = name.ends_with("lane")
-            || name.ends_with("_indexed")
-            || ["DUPi", "UMOVvi", "SMOVvi", "ST1i"].iter().any(|start| name.starts_with(start));
-        if !picks_element {
-            return None;
-        }
-        let size = name.split_once('i')?.1;
-        let bits: i64 =
-            size[..size.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(size.len())].parse().ok()?;
-        let (source, element) =
-            inst.indexed_regs().rev().find_map(|(index, _)| Some((index, inst.imm_at(index + 1)?)))?;
-        (element.checked_mul(bits)? < 64).then_some((source, 64))
+        let replaces_top = name.starts_with("INSvi64") && inst.imm_at(2) == Some(1);
+        let sources = source_of_low_element(name, inst).into_iter().chain(replaces_top.then_some(1));
+        sources.map(|source| (source, 64)).collect()
     }
 
     fn zeroing(&self, target: &Target, reg: PhysReg) -> Option<Zeroing> {
@@ -132,4 +123,18 @@ impl Semantics for super::AArch64 {
             || name.contains("Pi") && name.ends_with('I')
             || classes.any(|class| ["zpr", "ppr", "pnr"].iter().any(|file| target.class_names[class].starts_with(file)))
     }
+}
+
+/// The source of which the instruction picks one element, if that lies in the low 64 bits.
+fn source_of_low_element(name: &str, inst: &Inst) -> Option<usize> {
+    let picks_element = name.ends_with("lane")
+        || name.ends_with("_indexed")
+        || ["DUPi", "UMOVvi", "SMOVvi", "ST1i"].iter().any(|start| name.starts_with(start));
+    if !picks_element {
+        return None;
+    }
+    let size = name.split_once('i')?.1;
+    let bits: i64 = size[..size.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(size.len())].parse().ok()?;
+    let (source, element) = inst.indexed_regs().rev().find_map(|(index, _)| Some((index, inst.imm_at(index + 1)?)))?;
+    (element.checked_mul(bits)? < 64).then_some(source)
 }

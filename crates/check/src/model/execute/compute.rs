@@ -133,7 +133,7 @@ impl Execution<'_, '_> {
         };
         let early: SmallVec<[_; 2]> =
             inst.defs().filter(is_early).filter(|def| !is_for_liveness(machine, inst, def)).collect();
-        let (mut reads, partly_used) = (Vec::new(), machine.hooks.partly_used_source(target, inst));
+        let (mut reads, partly_used) = (Vec::new(), machine.hooks.partly_used_sources(target, inst));
         // An early-clobber result is written before the untied sources are read.
         for is_tied in [true, false] {
             if !is_tied {
@@ -161,7 +161,7 @@ impl Execution<'_, '_> {
                 {
                     value = value.slice(0, target.bits(class).max(1));
                 }
-                if let Some((_, bits)) = partly_used.filter(|&(source, _)| source == index) {
+                if let Some(&(_, bits)) = partly_used.iter().find(|&&(source, _)| source == index) {
                     value = value.slice(0, bits);
                 }
                 let may_be_wider = !source.is_implicit();
