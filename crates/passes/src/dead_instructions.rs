@@ -54,6 +54,8 @@ fn has_effects(function: &Function, id: InstId) -> bool {
         // Stack colouring, which they are for, is over by now.
         Opcode::LIFETIME_START | Opcode::LIFETIME_END | Opcode::PHI => false,
         Opcode::LOCAL_ESCAPE | Opcode::FAKE_USE => true,
+        // It has no result, and marks a jump for Windows' debug information.
+        _ if inst.imm_at(0).is_some() && function.opcode_name(id) == "JUMP_TABLE_DEBUG_INFO" => true,
         // Too much inline asm fails to declare its effects.
         _ => inst.is_inline_asm() || !inst.is_removable() || function.is_bundled(id),
     }
