@@ -160,3 +160,12 @@ fn every_round_of_an_older_releases_log_is_replayed() {
         "{lines}"
     );
 }
+
+#[test]
+fn no_step_is_the_same_in_a_log_whose_last_report_has_other_code() {
+    let whole = log("");
+    let last = whole.rfind("(stack-frame-layout)").unwrap();
+    let edited = [&whole[..last], &whole[last..].replacen("renamable $x8 = ", "renamable $x15 = ", 1)].concat();
+    let lines = lanescope("replay --function sum", &edited).success().stdout;
+    assert!(!lines.contains(": same") && lines.contains("greedy: differs, since the log has been edited"), "{lines}");
+}

@@ -4,18 +4,16 @@
 //! and the order in which each register's operands were made. Our own passes leave all three, so where they have made
 //! the log's code, their result is the best input for the next. Otherwise the dump is taken, with what can be recovered.
 
-use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use lanescope_driver::{Run, Version};
-use lanescope_mir::{Function, InstId, Position};
+use lanescope_mir::Function;
 use lanescope_pass::Snapshot;
-use rustc_hash::FxHashMap;
 
+use super::catch_up::catch_up;
 use super::index_list::IndexList;
 use super::slots::Numbering;
-use crate::difference::{all_real_insts, correspondence, key, real_insts};
 
 #[derive(Default)]
 pub struct History {
@@ -33,7 +31,7 @@ impl History {
         {
             self.indexes = Some((step, IndexList::new(dump.function(), &ours)));
         }
-        // After a step that was not the same, an earlier result may still do: the step may only have moved instructions.
+        // After a step that was not the same, an earlier result may still do, once it has caught up.
         self.ours = result.or(self.ours.take());
     }
 
@@ -44,7 +42,7 @@ impl History {
         if let Some(violation) = dump.violations.first() {
             return Err(format!("the dump before it fails verification: {}", violation.message));
         }
-        let ours = self.ours.as_ref().and_then(|ours| brought_up_to_date(ours, dump.function()));
+        let ours = self.ours.as_ref().and_then(|ours| catch_up(ours, dump.function()));
         let shown = self.numbering_after(run, first - 1);
         let mut numberings = Vec::from_iter(shown.clone());
         // Greedy begins by spacing all entries evenly, so the margin of its dump is a second witness of the erased ones.
@@ -112,43 +110,4 @@ impl History {
 fn knows_kills(run: &Run, step: usize) -> bool {
     let mut earlier = run.stages[..step].iter().rev().map(|stage| &*stage.pass);
     earlier.find(|&pass| matches!(pass, "livevars" | "liveintervals" | "twoaddressinstruction")) == Some("livevars")
-}
-
-/// Our result with the dump's names, flags and order of instructions. Nothing if
-/// the passes since have done more than move instructions within their blocks.
-fn brought_up_to_date(ours: &Version, dump: &Function) -> Option<Version> {
-    let mut snapshot = Snapshot::clone(&ours.snapshot);
-    let function = &mut snapshot.function;
-    if correspondence(function, dump).is_err() {
-        reorder(function, dump)?;
-    }
-    let names = correspondence(function, dump).ok()?;
-    function.rename_vregs(names.into_iter().map(|(own, other)| (own, dump[other].name.clone())));
-    for (own, other) in all_real_insts(function).into_iter().zip(all_real_insts(dump)) {
-        for (index, operand) in dump[other].indexed_regs() {
-            if function[own].reg(index).flags != operand.flags {
-                function.set_operand_flags(own, index, operand.flags);
-            }
-        }
-    }
-    Some(Version::made(snapshot, ours.machine.clone(), ours.lineage))
-}
-
-/// Gives `function` the dump's order of instructions, and its `undef` and `dead` flags, as a scheduler would have.
-fn reorder(function: &mut Function, dump: &Function) -> Option<()> {
-    if function.blocks().len() != dump.blocks().len() {
-        return None;
-    }
-    for (block, &model) in function.blocks().to_vec().into_iter().zip(dump.blocks()) {
-        let mut alike: FxHashMap<_, VecDeque<InstId>> = FxHashMap::default();
-        real_insts(function, block).for_each(|id| alike.entry(key(function, id)).or_default().push_back(id));
-        for wanted in real_insts(dump, model) {
-            let id = alike.get_mut(&key(dump, wanted))?.pop_front()?;
-            function.move_to(id, Position::end_of(block));
-            for (index, operand) in dump[wanted].indexed_regs() {
-                function.set_operand_flags(id, index, operand.flags);
-            }
-        }
-    }
-    Some(())
 }

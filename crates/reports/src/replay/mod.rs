@@ -3,6 +3,7 @@
 //! A dump lacks some of what `llc`'s pass knew, so a few [`inputs`] are tried for it, and a few machines. A step's
 //! dump is only compared with. Of the allocator's dump the margin is read too, which shows how its input was numbered.
 
+mod catch_up;
 mod index_list;
 mod inputs;
 mod slots;
@@ -116,9 +117,11 @@ impl Replayer {
         }
         self.reached = last;
         // Such a log has been edited, and it is not known which of its dumps is llc's.
-        if let Some(latest) = self.replayed.last_mut().filter(|latest| latest.is_same && is_impossible(run, last)) {
-            latest.is_same = false;
-            latest.failure = Some(format!("the code changes again in {}, which only reports", run.stages[last].name));
+        if is_impossible(run, last) {
+            for step in self.replayed.iter_mut().filter(|step| step.is_same) {
+                step.is_same = false;
+                step.failure = Some(format!("the log has been edited: {} changes the code", run.stages[last].name));
+            }
         }
         let group = run.group_of(last);
         if run.stages[last].is_dump() && *group.end() == last {
