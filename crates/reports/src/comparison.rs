@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use lanescope_check::common_subsequence;
 use lanescope_driver::{Run, Source, Stage, Version};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::costs::{Counts, Overhead, recomputations, step_before_allocation};
@@ -104,10 +105,21 @@ pub fn compare(name: &str, old: &mut Run, new: &mut Run) -> Result<ComparedFunct
     }
 }
 
-/// The steps of both runs in order, with those of one pass side by side. All allocators count as one pass.
-fn aligned(old: &Run, new: &Run) -> Vec<(Option<usize>, Option<usize>)> {
-    let [old_kinds, new_kinds] = [old, new].map(|run| {
-        run.stages.iter().map(|stage| if stage.is_allocator() { "" } else { &*stage.pass }).collect::<Vec<_>>()
+/// The steps of both runs in order, with those of one pass side by side. All allocators count as one pass, and a pass
+/// that a release has renamed goes by its title.
+pub fn aligned(old: &Run, new: &Run) -> Vec<(Option<usize>, Option<usize>)> {
+    let [old_kinds, new_kinds] = [(old, new), (new, old)].map(|(run, other)| {
+        let known: FxHashSet<_> = other.stages.iter().map(|stage| &stage.pass).collect();
+        let kinds = run.stages.iter().map(|stage| {
+            if stage.is_allocator() {
+                ""
+            } else if known.contains(&stage.pass) {
+                &stage.pass
+            } else {
+                &stage.summary
+            }
+        });
+        kinds.collect::<Vec<_>>()
     });
     let ends = (old_kinds.len(), new_kinds.len());
     let (mut steps, mut next) = (Vec::new(), (0, 0));

@@ -2,8 +2,9 @@
 
 use lanescope_analysis::Costs;
 use lanescope_driver::flags::{self, Effect, Flag};
-use lanescope_driver::{Document, Request, Stage, Version};
+use lanescope_driver::{Document, Request, Version};
 use lanescope_mir::PrintOptions;
+use lanescope_reports::comparison::aligned;
 use lanescope_reports::correspondence;
 use serde::Serialize;
 
@@ -90,10 +91,11 @@ impl Session {
         }
 
         let mut steps: Vec<ComparedStep> = Vec::new();
-        let (own_kinds, other_kinds) = (kinds(&self.run.stages), kinds(&other.run.stages));
+        let pairs = aligned(&other.run, &self.run).into_iter();
+        let counterparts: Vec<_> = pairs.filter(|(_, ours)| ours.is_some()).map(|(theirs, _)| theirs).collect();
         for (step, ours) in (0..self.run.steps_run()).map_while(|step| Some((step, self.run.version(step).ok()?))) {
             let last = steps.last();
-            let mut counterpart = other_kinds.iter().position(|kind| *kind == own_kinds[step]);
+            let mut counterpart = counterparts[step];
             // The fast allocator is its own rewriter.
             if !self.run.stages[step].awaits_rewriter {
                 counterpart = counterpart.map(|counterpart| *other.run.group_of(counterpart).end());
@@ -116,6 +118,12 @@ impl Session {
                 ours: costs(&ours, unlowered.map(|last| last.ours)),
                 theirs: costs(&theirs, unlowered.map(|last| last.theirs)),
             });
+        }
+        // What a pass that only the new log has does, some other pass of the old one may do too.
+        if self.old_log.is_some() {
+            for step in (1..steps.len()).rev().filter(|&step| counterparts[step - 1].is_none()) {
+                steps[step - 1].differs &= steps[step].differs;
+            }
         }
         self.other = Some(other.into());
         Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure, problems, findings }
@@ -162,14 +170,6 @@ impl Session {
         }
         sentences
     }
-}
-
-/// The steps' names, except that all allocators are of one kind.
-fn kinds(stages: &[Stage]) -> Vec<String> {
-    let kind = |stage: &Stage| {
-        if stage.is_allocator() { stage.name.replacen(&stage.pass, "allocator", 1) } else { stage.name.clone() }
-    };
-    stages.iter().map(kind).collect()
 }
 
 /// In the code, or in an allocator's choices.

@@ -258,3 +258,12 @@ fn a_text_is_opened_again_without_a_scan_unless_the_flags_change() {
     assert_eq!(Session::open(other, &pack_for(&document)).0.function_name.unwrap(), "g");
     assert!(document.for_request(Request { flags: words(&["-mcpu=k8"]), ..Request::default() }).is_none());
 }
+
+#[test]
+fn a_pass_that_a_release_has_renamed_is_no_difference() {
+    let named =
+        |pass: &str| log(&[("first", "$x0 = MOVi64imm 1"), (pass, "$x0 = MOVZXi 1, 0"), ("last", "$x0 = MOVZXi 1, 0")]);
+    let request = Request { flags: words(&["-mtriple=aarch64"]), after: Some(named("new-name")), ..Request::default() };
+    let comparison = finished_with(&named("old-name"), request).1.compare();
+    assert_eq!((comparison.first_difference, &*comparison.steps[1].name), (None, "old-name"));
+}
