@@ -93,7 +93,7 @@ const backend = {
   },
 
   /** Of all the functions of the text that was read last. */
-  rankSpills: (pack: string | Uint8Array) => withPack(pack, (tables) => (paste as Paste).spills(tables)),
+  rankSpills: (pack: string | Uint8Array) => withPack(pack, (tables) => (paste as Paste).rankSpills(tables)),
   compareLogs: (pack: string | Uint8Array) => withPack(pack, (tables) => (paste as Paste).compareLogs(tables)),
 
   /** Throws if the bytes are not a whole, sound pack. */

@@ -123,7 +123,14 @@ fn candidates(function: &Function, machine: &Machine) -> Vec<Class> {
         // Of classes that differ only in reserved registers, the plainest: `gpr64` for `gpr64common` or `gpr64all`.
         let plainness =
             |class| Reverse((target.members(class).iter().len().next_power_of_two(), target.class_names[class].len()));
-        wider.max_by_key(|&other| (free_members(other).count(), size(other), plainness(other)))
+        let wider: Vec<_> = wider.collect();
+        let extent = |class| (free_members(class).count(), size(class));
+        let widest = wider.iter().copied().max_by_key(|&other| (extent(other), plainness(other)))?;
+        // And `gr64` for `gr64_norex2_nosp`, although it has far more registers that are reserved.
+        let is_stem = |&other: &Class| {
+            extent(other) == extent(widest) && target.class_names[widest].starts_with(&target.class_names[other])
+        };
+        wider.into_iter().filter(is_stem).min_by_key(|&other| target.class_names[other].len())
     };
     let mut classes: Vec<_> = plain.filter_map(widen).collect();
     classes.sort_unstable();

@@ -69,12 +69,24 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// For a single function, the report also has the decisions behind the costliest spill code.
-    pub fn spills(self) -> SpillReport {
+    /// The counts alone. Explaining them takes longer, since it reads the dumps of many more steps.
+    pub fn rank_spills(self) -> SpillReport {
+        let (counted, skipped) = self.count_spills();
+        SpillReport { functions: counted.into_iter().map(|(_, found)| found).collect(), skipped }
+    }
+
+    /// The costliest first, each with its place in the text.
+    fn count_spills(self) -> (Vec<(usize, FunctionSpills)>, Vec<Skipped>) {
         let (mut counted, skipped) = self.each(self.functions, |function| {
             Ok((function, FunctionSpills::count(&mut self.open(function, VERSIONS)?)?))
         });
         counted.sort_by(|a, b| b.1.counts.cost.total_cmp(&a.1.counts.cost));
+        (counted, skipped)
+    }
+
+    /// For a single function, the report also has the decisions behind the costliest spill code.
+    pub fn spills(self) -> SpillReport {
+        let (counted, skipped) = self.count_spills();
         let spilling = counted.iter().filter(|(_, found)| found.counts.has_spill_code());
         let chosen: Vec<_> = spilling.map(|&(function, _)| function).take(FUNCTIONS_EXPLAINED).collect();
         let (explained, _) = self.each(&chosen, |function| {

@@ -31,6 +31,12 @@ impl Document {
         Ok(self.survey(pack, &self.places(names.as_deref())).spills().into_ts()?)
     }
 
+    /// Of all the functions, and without the pressure in their loops.
+    #[wasm_bindgen(js_name = rankSpills)]
+    pub fn rank_spills(&self, pack: &Pack) -> Reply<Ts<SpillReport>> {
+        Ok(self.survey(pack, &self.places(None)).rank_spills().into_ts()?)
+    }
+
     /// Throws if the text is not a log.
     pub fn replay(&self, pack: &Pack, names: Option<Vec<String>>) -> Reply<Ts<ReplayReport>> {
         let report = self.survey(pack, &self.places(names.as_deref())).replay();

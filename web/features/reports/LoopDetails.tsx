@@ -47,7 +47,7 @@ export function LoopDetails({ ask, loop: { header, frequency, pressure, idleValu
                 <span className="tag">{kind}</span> {source && <span className="aside">{source}</span>}{" "}
                 <code>{text}</code>
               </button>
-              {isCurrent && <Causes ask={ask} step={step.index} instruction={instruction} />}
+              {isCurrent && <Causes ask={ask} step={step.index} instruction={instruction} isAsked />}
             </li>
           );
         })}

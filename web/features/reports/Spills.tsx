@@ -3,6 +3,7 @@
 import "./reports.css";
 import { useState } from "react";
 import { type Ask, type Exploration, jobOfAllFunctions } from "../../backend/exploration";
+import { isOnlyDumps } from "../../backend/explore";
 import { useFreshAnswer } from "../../backend/hooks";
 import type { FunctionSpills, LoopSpills } from "../../backend/model";
 import { usePage } from "../../state/context";
@@ -14,7 +15,9 @@ import { costText, countsText } from "./words";
 
 export function Spills({ ask }: { ask: Ask }) {
   const { exploration } = usePage();
-  const isReady = exploration?.isFinished && !exploration.isCancelled;
+  // A log's dumps are there from the start, and need not wait for their checks.
+  const isLog = exploration?.run && isOnlyDumps(exploration.job, exploration.run.plan);
+  const isReady = isLog || (exploration?.isFinished && !exploration.isCancelled);
   const report = useFreshAnswer(ask, isReady, async (explorer) => (isReady ? explorer.spills() : undefined));
   if (!exploration) return null;
   const [spills] = report?.functions ?? [];
