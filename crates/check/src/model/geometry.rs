@@ -79,7 +79,7 @@ impl Geometry {
 
     pub fn physical(&self, reg: PhysReg) -> Rc<Shape> {
         memoized(&self.physical, reg, || {
-            let cells = self.cells(reg, NOMINAL_BITS);
+            let cells = self.cells(reg, self.stated_bits(reg));
             let mut shape =
                 Shape { spans: cells.iter().copied().collect(), width: width_of(&cells), ..Shape::default() };
             let parts = self.target.sub_regs(reg).iter().map(|&(_, part)| part);
@@ -154,6 +154,19 @@ impl Geometry {
             let with_parts = |reg| self.target.sub_regs(reg).iter().map(|&(_, part)| part).chain([reg]);
             preserved.flat_map(with_parts).map(PhysReg::index).collect()
         })
+    }
+
+    /// An artificial register has no class, so only its place in the next larger register tells its size.
+    fn stated_bits(&self, reg: PhysReg) -> u32 {
+        let target = &self.target;
+        if !target.is_artificial(reg) {
+            return NOMINAL_BITS;
+        }
+        let units: Vec<_> = target.units(reg).collect();
+        let around = target.holders(&units).filter(|&holder| holder != reg && target.includes(holder, reg));
+        let smallest = around.min_by_key(|&holder| target.unit_lanes(holder).len());
+        let bits = smallest.and_then(|holder| target.bit_range(target.index_of_part(holder, reg)?));
+        bits.map_or(NOMINAL_BITS, |bits| bits.len() as u32)
     }
 
     /// From the lowest bit up, as far as the pack tells. `stated_bits` is for a register that is in no class.

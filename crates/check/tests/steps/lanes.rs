@@ -35,6 +35,26 @@ fn the_half_that_an_insertion_replaces_is_not_read() {
 }
 
 #[test]
+fn an_artificial_register_has_its_size_when_the_code_names_it_first() {
+    let step = step(
+        "aarch64",
+        "liveins: $x0, $q20, $q21
+         undef %0.qsub0:qq = COPY $q20
+         %0.qsub1:qq = COPY $q21
+         ST2Twov4s %0, $x0
+         RET_ReallyLR",
+    );
+    step.proves(
+        "liveins: $x0, $q20, $q21
+         $d7_hi = IMPLICIT_DEF
+         $q7 = COPY $q20
+         $q8 = COPY $q21
+         ST2Twov4s $q7_q8, $x0
+         RET_ReallyLR",
+    );
+}
+
+#[test]
 fn an_undef_flag_on_a_partial_def_ends_the_other_lanes() {
     let step = step(
         "amdgcn",
