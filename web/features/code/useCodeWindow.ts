@@ -101,7 +101,7 @@ function covers({ firstRow, totalRows, after }: CodeWindow, top: number, visible
   );
 }
 
-/** The position that keeps an instruction still on screen: a highlighted one, or else the topmost. With the rows there. */
+/** The position that keeps a highlighted instruction, or else the topmost, still on screen, and the rows near it. */
 async function keepPlace(
   explorer: Remote<Explorer>,
   shown: Shown,
