@@ -57,13 +57,17 @@ bugs! {
     ImplicitDefBeforeTest: "implicit-def-before-test", "An IMPLICIT_DEF lands before a test",
         "Tail merging gives a register an IMPLICIT_DEF just before the branch that reads its value.";
     FastLosesLanes: "fast-loses-lanes", "The fast allocator loses lanes",
-        "regallocfast forgets the other lanes of a tuple after an IMPLICIT_DEF or an early-clobber def of one part.";
+        "regallocfast forgets the other lanes of a tuple after an IMPLICIT_DEF, an early-clobber def or a tied def of one part.";
     ImplicitDefForgetsLanes: "implicit-def-forgets-lanes", "A partial IMPLICIT_DEF hides the other lanes",
         "After an IMPLICIT_DEF of one part, the coalescer takes the other lanes for undefined, and lets a join overwrite them.";
     CopyArtificialLanes: "copy-artificial-lanes", "A split copies an artificial subregister",
         "The splitter copies the upper bits of a register by a name that no instruction can move, so they are lost.";
     StoreAfterTerminator: "store-after-terminator", "A store follows a terminator",
         "regallocfast stores what a terminator writes straight after it, where a taken branch skips the store.";
+    IdentityCopyDropsLanes: "identity-copy-drops-lanes", "A copy of a lane to itself loses the lane",
+        "When the coalescer removes a copy of one part of a register to itself, it takes that part for undefined, also before the copy.";
+    InitUndefMissesCopies: "init-undef-misses-copies", "A copy hides an undefined input",
+        "Where lanes are not tracked, init-undef overlooks an undefined input that comes through a copy, so an early-clobber result may get its register.";
 }
 
 impl Bug {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::{LiveEditor, Liveness, SlotIndexes};
-use lanescope_machine::Machine;
+use lanescope_machine::{Bug, Machine};
 use lanescope_mir::{Function, StackRef, VReg};
 use lanescope_target::PhysReg;
 
@@ -87,6 +87,7 @@ impl Snapshot {
         let progress = work(LiveEditor::new(&mut self.function, &mut liveness, machine), &mut self.allocation);
         if cfg!(debug_assertions)
             && progress.is_ok()
+            && !machine.replays(Bug::IdentityCopyDropsLanes)
             && let Err(fault) = liveness.audit(&self.function)
         {
             panic!("a patched interval must cover its operands, but {fault}");

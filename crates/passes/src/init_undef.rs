@@ -33,8 +33,12 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         return Ok(());
     }
     let clobbers_early = |inst: &Inst| inst.defs().any(RegOperand::is_early_clobber);
-    let needs_lanes = context.machine.sub_reg_liveness && function.all_insts().any(|id| clobbers_early(&function[id]));
-    let flow = needs_lanes.then(|| LaneFlow::new(function));
+    let tracks_lanes = context.machine.sub_reg_liveness;
+    let follows_copies = tracks_lanes || !context.machine.replays(Bug::InitUndefMissesCopies);
+    let needs_flow = follows_copies && function.all_insts().any(|id| clobbers_early(&function[id]));
+    let flow = needs_flow.then(|| LaneFlow::new(function));
+    // Where lanes are tracked each is filled in. Elsewhere a register is live as a whole if any lane has a value.
+    let (lane_flow, whole_flow) = if tracks_lanes { (flow.as_ref(), None) } else { (None, flow.as_ref()) };
 
     for id in function.all_insts().collect::<Vec<_>>() {
         if let Some(reason) = name_passthru(function, id) {
@@ -49,19 +53,19 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         let sources: Vec<_> = untied.map(|(index, _)| index).collect();
         if context.machine.replays(Bug::NoInitUndef) {
             for &index in &sources {
-                if let Some(omission) = left_undefined(function, flow.as_ref(), function[id].reg(index)) {
+                if let Some(omission) = left_undefined(function, lane_flow, function[id].reg(index)) {
                     context.decide(id, || omission)?;
                 }
             }
             continue;
         }
-        for (&index, flow) in sources.iter().zip(flow.iter().cycle()) {
+        for (&index, flow) in sources.iter().zip(lane_flow.into_iter().cycle()) {
             if let Some(reason) = fill_missing_lanes(function, flow, id, index) {
                 context.decide(id, || reason)?;
             }
         }
         for &index in &sources {
-            if let Some(reason) = replace_undefined(function, id, index) {
+            if let Some(reason) = replace_undefined(function, whole_flow, id, index) {
                 context.decide(id, || reason)?;
             }
         }
@@ -111,23 +115,31 @@ fn fill_missing_lanes(function: &mut Function, flow: &LaneFlow, id: InstId, inde
 }
 
 /// The register of `operand`, if none of it has a value.
-fn undefined_source(function: &Function, operand: &RegOperand) -> Option<VReg> {
-    let is_undefined =
-        |&vreg: &VReg| operand.is_undef() || function.defs_of(vreg).any(|(def, ..)| function[def].is_implicit_def());
+fn undefined_source(function: &Function, flow: Option<&LaneFlow>, operand: &RegOperand) -> Option<VReg> {
+    let is_undefined = |&vreg: &VReg| {
+        operand.is_undef()
+            || function.defs_of(vreg).any(|(def, ..)| function[def].is_implicit_def())
+            || flow.is_some_and(|flow| flow.of(vreg).defined.is_empty())
+    };
     operand.reg.virt().filter(is_undefined)
 }
 
 fn left_undefined(function: &Function, flow: Option<&LaneFlow>, operand: &RegOperand) -> Option<Initialization> {
     let source = operand.reg.virt()?;
-    let lanes = match undefined_source(function, operand) {
+    let lanes = match undefined_source(function, None, operand) {
         Some(_) => LaneUse { used: function.all_lanes(source), defined: LaneMask::NONE },
         None => flow?.of(source),
     };
     lanes.used.without(lanes.defined).any().then_some(Initialization::LeftUndefined { source, lanes })
 }
 
-fn replace_undefined(function: &mut Function, id: InstId, index: usize) -> Option<Initialization> {
-    let source = undefined_source(function, function[id].reg(index))?;
+fn replace_undefined(
+    function: &mut Function,
+    flow: Option<&LaneFlow>,
+    id: InstId,
+    index: usize,
+) -> Option<Initialization> {
+    let source = undefined_source(function, flow, function[id].reg(index))?;
     let replacement = define_before(function, id, Opcode::INIT_UNDEF, function.class(source), &[]);
     function.edit(id, |inst| {
         inst.reg_mut(index).reg = replacement.into();

@@ -128,7 +128,13 @@ impl Fast<'_, '_> {
             let Some(&def) = site.inst.reg_at(index).filter(|operand| operand.is_def()) else { continue };
             let Some(reg) = def.reg.phys() else { continue };
             site.inst.reg_mut(index).sub = SubReg::WHOLE;
-            let is_held = def.sub.is_part() || def.is_early_clobber() || is_tied_to_value(&site.inst, &def);
+            // The implicit def of a whole tuple must not free the part that a tied source is to be in.
+            let is_tied_part = |part: &RegOperand| {
+                is_tied_to_value(&site.inst, part) && part.reg.phys().is_some_and(|part| target.includes(reg, part))
+            };
+            let holds_tied = !self.machine.replays(Bug::FastLosesLanes) && site.inst.defs().any(is_tied_part);
+            let is_held =
+                def.sub.is_part() || def.is_early_clobber() || is_tied_to_value(&site.inst, &def) || holds_tied;
             if !is_held && !self.machine.is_reserved(reg) {
                 self.file.free(reg);
                 site.taken.retain(|unit| !target.units(reg).any(|own| own == *unit));

@@ -7,6 +7,7 @@ mod pair;
 mod subranges;
 mod values;
 
+use lanescope_machine::Bug;
 use lanescope_mir::{BlockId, InstId, RegFlags, VReg};
 use lanescope_target::{Class, LaneMask, SubReg};
 
@@ -15,7 +16,7 @@ use super::{LiveEditor, Scope};
 use crate::{LiveRange, Slot, SubRange, ValueId};
 pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
 use subranges::Slack;
-use values::{Fate, Judge, ValueMap};
+use values::{Fate, Judge, ValueMap, Verdict};
 
 /// A def that would overwrite what the other register still needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +90,9 @@ impl LiveEditor<'_> {
         slack.main |= self.mark_undefined_lanes(kept.vreg);
         slack.main |= self.rename_into(gone, kept.vreg);
         self.forget(gone.vreg);
+        if !has_subranges && plan.values.verdicts.iter().flatten().any(Verdict::is_spare_implicit_def) {
+            self.mark_reads_of_erased_defs(kept.vreg);
+        }
         if !lanes_agree {
             self.recompute(kept.vreg);
         } else if slack.main || self[kept.vreg].subranges.iter().any(|subrange| subrange.lanes.overlaps(slack.lanes)) {
@@ -111,12 +115,31 @@ impl LiveEditor<'_> {
             }
         }
         self.note_change(vreg, Scope::Anywhere);
+        if self.machine.replays(Bug::IdentityCopyDropsLanes) {
+            copies_undefined_lanes |= self.drop_copied_lanes(id, vreg);
+        }
         self.remove(id);
         if copies_undefined_lanes {
             self.liveness.intervals[vreg].drop_empty_subranges();
             self.mark_undefined_lanes(vreg);
         }
         self.shrink(vreg);
+    }
+
+    /// LLVM takes a copied lane for undefined unless a predecessor has another value in it. Says whether any was.
+    fn drop_copied_lanes(&mut self, copy: InstId, vreg: VReg) -> bool {
+        let (slots, function) = (&self.liveness.slots, &*self.function);
+        let (copied, mut has_dropped) = (function.lanes_of(vreg, function[copy].reg(0).sub), false);
+        for SubRange { lanes, range } in &mut self.liveness.intervals[vreg].subranges {
+            let Some(value) = range.at(slots.of(copy)).outgoing_or_dead() else { continue };
+            let brings_other =
+                |&from: &BlockId| range.value_at(slots.end(from).just_before()).is_some_and(|other| other != value);
+            if lanes.overlaps(copied) && !function[function.block_of(copy)].predecessors().iter().any(brings_other) {
+                range.remove_value(value);
+                has_dropped = true;
+            }
+        }
+        has_dropped
     }
 
     /// Removes a copy of nothing into a part of `vreg`. Those lanes are undefined from there on, whatever they held.

@@ -96,6 +96,15 @@ impl LiveEditor<'_> {
         found
     }
 
+    /// Marks `undef` the operands of `vreg` whose `IMPLICIT_DEF` has been erased. llc-22 leaves them, and then crashes.
+    pub(super) fn mark_reads_of_erased_defs(&mut self, vreg: VReg) {
+        let finds_nothing = |id| self[vreg].main.at(self.slots().of(id)).incoming.is_none();
+        let reads = self.function.operands_of(vreg).filter(|&(id, _, operand)| operand.reads() && finds_nothing(id));
+        for (id, index) in reads.map(|(id, index, _)| (id, index)).collect::<Vec<_>>() {
+            self.set_flag(id, index, RegFlags::UNDEF, true);
+        }
+    }
+
     /// A debug value loses its register where the joined one holds the other side's value.
     pub(super) fn undefine_stale_debug_values(&mut self, plan: &JoinPlan) {
         for side in 0..2 {

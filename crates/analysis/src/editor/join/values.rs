@@ -132,6 +132,10 @@ impl Judge<'_> {
                 continue;
             }
             let def = self.ranges[side].defs[value];
+            // A value waits for at most two others. So these wait for each other, round a loop into which nothing comes.
+            if pending.len() > 3 * (map.verdicts[0].len() + map.verdicts[1].len()) {
+                return Err(self.conflict(def, LaneMask::ALL));
+            }
             let meeting = self.meeting(side, def);
             let earlier = self.earlier_values(side, def, meeting);
             let mut undecided = (earlier.into_iter().flatten())
@@ -338,6 +342,8 @@ impl Judge<'_> {
         if !writer.is_some_and(reaches_further) && !function[block].successors().any(|to| function[to].is_landing_pad())
         {
             theirs.valid = theirs.valid.without(theirs.written);
+            // The def that replaces an erased one keeps no lanes, so one that passes lanes on must stay.
+            theirs.is_erasable &= theirs.valid.is_empty() || self.code.machine().replays(Bug::ImplicitDefForgetsLanes);
             return;
         }
         theirs.is_erasable = false;
