@@ -49,6 +49,9 @@ pub fn is_for_liveness(machine: &Machine, inst: &Inst, operand: &RegOperand) -> 
     if inst.has(OpcodeFlags::CALL | OpcodeFlags::RETURN) {
         return false;
     }
+    if operand.is_def() && is_other_lane_of_result(machine, inst, operand) {
+        return true;
+    }
     // A write that may not happen leaves the old value, which is thus an input.
     let is_old_value = operand.is_use() && machine.hooks.is_predicated(target, inst);
     inst.regs().any(|other| match (operand.reg, other.reg) {
@@ -59,4 +62,17 @@ pub fn is_for_liveness(machine: &Machine, inst: &Inst, operand: &RegOperand) -> 
         }
         _ => false,
     })
+}
+
+/// Beside the first def of a tuple, the rewriter names the lanes that are undefined and yet live out of the block.
+fn is_other_lane_of_result(machine: &Machine, inst: &Inst, def: &RegOperand) -> bool {
+    let result = inst.reg_at(0).filter(|result| result.is_def() && !result.is_implicit());
+    let (Some(lane), Some(result)) = (def.reg.phys(), result.and_then(|result| result.reg.phys())) else {
+        return false;
+    };
+    let target = &machine.target;
+    !machine.is_reserved(lane)
+        && target
+            .holders(&[target.last_unit(lane)])
+            .any(|tuple| target.includes(tuple, lane) && target.includes(tuple, result))
 }

@@ -179,3 +179,16 @@ fn the_trail_follows_the_wrong_value_through_copies_and_slots() {
         ["SUBXrr $x9 STRXui", "STRXui %stack.0 LDRXui", "LDRXui $x10 COPY", "COPY $x11 STPXi"]
     );
 }
+
+#[test]
+fn an_implicit_def_of_the_next_lane_computes_nothing() {
+    let step = step(
+        "aarch64",
+        "liveins: $x0, $q0, $q3
+         $q2 = COPY $q3
+         $q2 = ADDv4i32 $q2, $q0, implicit-def $q3
+         ST1Twov4s $q2_q3, $x0
+         RET_ReallyLR",
+    );
+    step.proves(&step.edited("$q2 = COPY $q3\n         $q2 = ADDv4i32 $q2,", "$q2 = ADDv4i32 $q3,"));
+}

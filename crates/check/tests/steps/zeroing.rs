@@ -66,3 +66,16 @@ fn only_avx_clears_the_top_of_a_ymm_register() {
     let step = step("x86_64 +avx", "liveins: $ymm0, $ymm1\n $xmm0 = VMOVAPSrr $xmm1\n RET 0, $ymm0");
     step.finds(&step.edited("VMOVAPSrr", "MOVAPSrr"), expect!["RET reads the upper half of $ymm0. It should be zero, from the VMOVAPSrr that this pass deleted, but it holds the upper half of the incoming argument $ymm0."]);
 }
+
+#[test]
+fn the_cleared_bits_die_with_their_register() {
+    let step = step(
+        "aarch64",
+        "liveins: $x0, $q1
+         $d0 = LDRDui $x0, 0
+         STRDui killed $d0, $x0, 1
+         ST1Twov4s $q0_q1, $x0
+         RET_ReallyLR",
+    );
+    step.proves(&step.before.replace("$d0", "$d2"));
+}

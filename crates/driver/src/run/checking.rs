@@ -85,9 +85,9 @@ impl Run {
             .judge()
     }
 
-    /// With subregister liveness, `llc`'s coalescer can join an undefined lane with a defined one, and keep intervals in
-    /// which it is still undefined. The text then promises more than the later passes know of. Whether a lane that
-    /// one of them lost ever mattered shows in the dump from before the coalescer.
+    /// Some passes give an undefined value a defined one in the text, and keep intervals in which it is still undefined.
+    /// The text then promises more than the later passes know of. Whether a value that one of them lost ever mattered
+    /// shows in the code from before that pass.
     fn settle_undefined_lanes(
         &self,
         judgement: Judgement,
@@ -95,37 +95,44 @@ impl Run {
         steps: &RangeInclusive<usize>,
     ) -> Judgement {
         let findings = judgement.findings();
-        let is_lost_lane =
-            !findings.is_empty() && findings.iter().all(|finding| finding.kind == FindingKind::WrongValue);
-        let start = *steps.start();
-        let Some(coalescer) = (1..start).find(|&step| self.stages[step].is_coalescer()) else { return judgement };
-        let uses_intervals = self.version(start - 1).is_ok_and(|before| before.function().has_vregs());
-        if !is_lost_lane || !uses_intervals || !after.machine.sub_reg_liveness {
+        if findings.is_empty() || findings.iter().any(|finding| finding.kind != FindingKind::WrongValue) {
             return judgement;
         }
-        let (Ok(unjoined), Ok(joined)) = (self.version(coalescer - 1), self.version(coalescer)) else {
-            return judgement;
-        };
-        // If that step is right backwards too, it gave no value to a lane that is read.
-        if self.judge(&joined, &unjoined, coalescer..=coalescer).verdict == Verdict::Proved {
-            return judgement;
-        }
-        let (first, whole) = (&findings[0], self.judge(&unjoined, after, coalescer..=*steps.end()));
+        let Some((step, name)) = self.step_that_hides_undefined_values(*steps.start(), after) else { return judgement };
+        let Ok(earlier) = self.version(step - 1) else { return judgement };
+        let (first, whole) = (&findings[0], self.judge(&earlier, after, step..=*steps.end()));
         match whole.verdict {
             Verdict::Findings(_) => judgement,
             Verdict::Proved => {
                 let message =
-                    format!("This does no harm, since the lane was undefined before the coalescer: {}", first.message);
+                    format!("This does no harm, since the lane was undefined before {name}: {}", first.message);
                 Judgement { warnings: vec![Warning { message, inst: first.inst }], ..Verdict::Proved.into() }
             }
             Verdict::Undecided(_) => {
-                let reason = format!(
-                    "this matters only if the lane was defined before the coalescer: {}",
-                    first.message.trim_end_matches('.')
-                );
+                let message = first.message.trim_end_matches('.');
+                let reason = format!("this matters only if the lane was defined before {name}: {message}");
                 Verdict::Undecided(Doubt { reason, before: None, after: first.inst }).into()
             }
         }
+    }
+
+    /// The earliest step whose intervals the step at `start` may rely on, and what to call it. With subregister liveness
+    /// the coalescer can join an undefined lane with a defined one. The spiller does not store an undefined value, so
+    /// the slot seems to keep its last one.
+    fn step_that_hides_undefined_values(&self, start: usize, after: &Version) -> Option<(usize, &'static str)> {
+        let colors_slots = self.stages[start].pass == "stack-slot-coloring";
+        let uses_intervals = colors_slots || self.version(start - 1).is_ok_and(|before| before.function().has_vregs());
+        if uses_intervals
+            && after.machine.sub_reg_liveness
+            && let Some(coalescer) = (1..start).find(|&step| self.stages[step].is_coalescer())
+            && let (Ok(unjoined), Ok(joined)) = (self.version(coalescer - 1), self.version(coalescer))
+            // If that step is right backwards too, it gave no value to a lane that is read.
+            && self.judge(&joined, &unjoined, coalescer..=coalescer).verdict != Verdict::Proved
+        {
+            return Some((coalescer, "the coalescer"));
+        }
+        let rewriter = (1..start).rfind(|&step| colors_slots && self.stages[step].pass == "virtregrewriter")?;
+        Some(((*self.group_of(rewriter).start()).max(1), "the allocator"))
     }
 
     /// The passes that are checked together with this step, as in [`Checked::passes`].

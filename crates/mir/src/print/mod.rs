@@ -12,7 +12,7 @@ pub use instruction::PrintedInst;
 use lanescope_target::{LaneMask, Opcode};
 use rustc_hash::FxHashSet;
 
-use crate::{BlockId, Function, InstId, IrSection, Properties};
+use crate::{BlockId, Function, InstId, IrSection, Properties, StackId, StackObject};
 
 /// `write!` for a `String`, which cannot fail.
 macro_rules! append {
@@ -114,6 +114,7 @@ impl Function {
             [(is_ssa, "IsSSA"), (no_phis, "NoPHIs"), (tracks_liveness, "TracksLiveness"), (no_vregs, "NoVRegs")];
         let holding: Vec<_> = properties.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
         let mut out = format!("# Machine code for function {}: {}\n", self.name(), holding.join(", "));
+        self.write_frame_objects(&mut out);
         let printer = InstPrinter::for_all(self);
         for &block in self.blocks() {
             append!(out, "\n{}\t{}\n", block_margin(block), self.label_text(block));
@@ -127,6 +128,27 @@ impl Function {
         }
         append!(out, "\n# End machine code for function {}.\n\n", self.name());
         out
+    }
+
+    /// As a dump lists them. It counts the fixed ones from below 0.
+    fn write_frame_objects(&self, out: &mut String) {
+        let fixed_count = self.frame.iter().filter(|(at, _)| at.fixed).count() as i64;
+        if self.frame.iter().next().is_some() {
+            out.push_str("Frame Objects:\n");
+        }
+        for (at, object) in self.frame.iter() {
+            let index = i64::from(at.id) - if at.fixed { fixed_count } else { 0 };
+            let stack = match object.stack_id {
+                StackId::Default => "",
+                StackId::SgprSpill => "id=1 ",
+                StackId::ScalableVector => "id=2 ",
+                StackId::WasmLocal => "id=3 ",
+                StackId::ScalablePredicateVector => "id=4 ",
+                StackId::NoAlloc => "id=255 ",
+            };
+            let StackObject { size, alignment, offset, .. } = object;
+            append!(out, "  fi#{index}: {stack}size={size}, align={alignment}, at location [SP{offset:+}]\n");
+        }
     }
 
     /// `bb.1.loop (align 16):`

@@ -54,7 +54,10 @@ impl Execution<'_, '_> {
             // A kill inside a packet may come before the def that another of its instructions has already made.
             let is_packet = !self.read_ahead.is_empty();
             for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
-                self.fill(id, &self.operand_shape(id, source).spans, Source::Undefined(UndefCause::Dead));
+                // The bits that its def cleared die with it, though a copy of a tuple around it may still move them.
+                let shape = self.operand_shape(id, source);
+                self.fill(id, &shape.spans, Source::Undefined(UndefCause::Dead));
+                self.fill(id, &shape.above, Source::Undefined(UndefCause::Dead));
             }
             carried.into_iter().for_each(|(span, value)| self.state.write(span, value));
         }
