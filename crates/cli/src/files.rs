@@ -1,8 +1,6 @@
 //! Reading and writing files and the standard streams.
 
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::PathBuf;
-use std::sync::{Mutex, Once};
 
 use lanescope_mir::MAX_TEXT_BYTES;
 
@@ -74,28 +72,6 @@ pub fn write_parts(path: Option<&str>, parts: &[impl AsRef<[u8]>]) -> Result<(),
         }
         _ => Ok(()),
     }
-}
-
-/// A file with this text that goes when it is dropped, or on Ctrl+C.
-pub fn temporary(text: &str) -> Result<tempfile::NamedTempFile, String> {
-    static MADE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let clean_up = || {
-            // The lock is held to the end, so that no other thread makes one more.
-            let made = MADE.lock().expect("no thread panics while it holds the list");
-            made.iter().for_each(|path| _ = std::fs::remove_file(path));
-            std::process::exit(130)
-        };
-        ctrlc::set_handler(clean_up).expect("there is no other handler");
-    });
-    let mut made = MADE.lock().expect("no thread panics while it holds the list");
-    let file = tempfile::Builder::new().prefix("lanescope-").suffix(".mir").tempfile();
-    let file = file.and_then(|file| std::fs::write(&file, text).map(|()| file));
-    let file = file.map_err(|error| format!("cannot write a temporary file: {error}"))?;
-    made.retain(|path| path.exists());
-    made.push(file.path().to_owned());
-    Ok(file)
 }
 
 /// Writes to standard error. Unlike `eprint!`, it does not panic when nobody is reading.

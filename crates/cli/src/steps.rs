@@ -20,12 +20,13 @@ pub struct Steps<'a> {
     /// For standard error.
     pub messages: String,
     pub caveats: Vec<Remark>,
+    last_dump: String,
 }
 
 impl<'a> Steps<'a> {
     pub fn new(texts: &'a Texts, given: &'a Options) -> Self {
-        let (report, messages, caveats) = Default::default();
-        Self { texts, given, timing: Timing::start(), report, messages, caveats }
+        let (report, messages, caveats, last_dump) = Default::default();
+        Self { texts, given, timing: Timing::start(), report, messages, caveats, last_dump }
     }
 
     pub fn take(&mut self, run: &mut Run) -> Result<(), Error> {
@@ -83,14 +84,20 @@ impl<'a> Steps<'a> {
         let (function, flag) = (version.function(), format!("print-{when}"));
         let is_asked =
             self.given.is_on(&format!("{flag}-all")) || self.given.values(&flag).any(|name| pass.is_called(name));
+        let if_changed = when == "after" && self.given.flag("print-changed").is_some();
         let wanted: Vec<_> = self.given.values("filter-print-funcs").collect();
-        if is_asked && (wanted.is_empty() || wanted.contains(&function.name())) {
+        if (is_asked || if_changed) && (wanted.is_empty() || wanted.contains(&function.name())) {
             let dump = match &version.snapshot.slots {
                 Some(slots) => slots.dump(function),
                 None => function.dump(|_| String::new(), |_| None),
             };
             let (when, pass) = (if when == "before" { "Before" } else { "After" }, pass.name);
-            self.messages += &format!("# *** IR Dump {when} {pass} ({pass}) ***:\n{dump}");
+            self.messages += &if is_asked || dump != self.last_dump {
+                format!("# *** IR Dump {when} {pass} ({pass}) ***:\n{dump}")
+            } else {
+                format!("*** IR Dump After {pass} ({pass}) on {} omitted because no change ***\n", function.name())
+            };
+            self.last_dump = dump;
             self.timing.lap("print");
         }
     }

@@ -1,7 +1,10 @@
 //! Makes a function smaller while it stays valid and the same finding remains.
 //!
-//! Each kind of cut is tried on ever shorter runs of the function's blocks or instructions, and the whole is repeated
-//! until none is accepted. The work comes one attempt at a time, so that a caller can show progress and stop.
+//! Every kind of cut is tried on all its places at once, then on each half of them, each quarter, and so on, until no
+//! single one is accepted. No kind gets to short runs before all have had the long ones, and the runs are long again
+//! whenever the function has halved. So few attempts are made while it is large.
+//!
+//! The work comes one attempt at a time, so that a caller can show progress and stop.
 
 mod cuts;
 mod subject;
@@ -14,8 +17,9 @@ use lanescope_mir::Function;
 use lanescope_reports::{Link, export};
 
 use cuts::Cut;
-use subject::Symptom;
+pub use cuts::Undefined;
 pub use subject::{Origin, Subject, Test};
+use subject::{Places, Symptom};
 
 pub const NOTHING_TO_REDUCE: &str = "the checker has no finding, so there is nothing to reduce";
 
@@ -25,12 +29,25 @@ pub struct Reducer {
     symptom: Option<Symptom>,
     /// How many attempts are made at once, each on a thread of its own.
     width: usize,
-    /// The kind of cut being tried, on how many places at once, and the first of them.
-    cut: usize,
-    run: usize,
+    cuts: Vec<Cut>,
+    /// The cuts that have failed at each single place of the present subject.
+    exhausted: Vec<Cut>,
+    /// Into how many runs each cut's places are divided, and the size when that was last 1.
+    runs: usize,
+    size_at_restart: usize,
+    /// The position among `cuts` of the next to be swept.
+    turn: usize,
+    sweep: Option<Sweep>,
+    progress: Progress,
+}
+
+/// One cut on its way through the subject.
+struct Sweep {
+    cut: Cut,
+    places: Vec<Places>,
+    run_length: usize,
     next: usize,
     has_shrunk: bool,
-    progress: Progress,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,18 +98,20 @@ impl Reducer {
     /// Fails, saying why, if the subject has no finding.
     pub fn new(subject: Subject) -> Result<Self, String> {
         let symptom = subject.symptom()?.ok_or(NOTHING_TO_REDUCE)?;
-        Ok(Self::start(subject, Some(symptom), 1))
+        Ok(Self::start(subject, Some(symptom), Undefined::Allowed, 1))
     }
 
     /// Keeps each smaller function that is valid and passes `test`, as `function` must.
-    pub fn with_test(function: Function, options: Options, test: Test, width: usize) -> Self {
-        Self::start(Subject::Tested { function, options, test }, None, width)
+    pub fn with_test(function: Function, options: Options, test: Test, undefined: Undefined, width: usize) -> Self {
+        Self::start(Subject::Tested { function, options, test }, None, undefined, width)
     }
 
-    fn start(subject: Subject, symptom: Option<Symptom>, width: usize) -> Self {
+    fn start(subject: Subject, symptom: Option<Symptom>, undefined: Undefined, width: usize) -> Self {
         let size = subject.size();
         let progress = Progress { attempts: 0, instructions: size, started_with: size };
-        Self { subject, symptom, width, cut: 0, run: usize::MAX, next: 0, has_shrunk: false, progress }
+        let cuts = Cut::all(undefined, matches!(subject, Subject::Pair { .. }));
+        let (exhausted, sweep) = (Vec::new(), None);
+        Self { subject, symptom, width, cuts, exhausted, runs: 1, size_at_restart: size, turn: 0, sweep, progress }
     }
 
     /// The smallest so far.
@@ -125,43 +144,60 @@ impl Reducer {
 
     /// Makes one attempt, or one on each thread, and says whether there are more to make.
     pub fn advance(&mut self) -> bool {
-        loop {
-            let Some(&cut) = Cut::ALL.get(self.cut) else {
-                if !std::mem::take(&mut self.has_shrunk) {
-                    return false;
-                }
-                self.cut = 0;
+        let Some(mut sweep) = self.sweep.take().or_else(|| self.next_sweep()) else { return false };
+        let batch: Vec<_> = sweep.places[sweep.next..].chunks(sweep.run_length).take(self.width).collect();
+        // Only the first success counts, so that the result does not depend on the width.
+        for outcome in self.attempt(sweep.cut, &batch) {
+            self.progress.attempts += 1;
+            let Some(smaller) = outcome else {
+                sweep.next += sweep.run_length;
                 continue;
             };
-            let places = self.subject.places(cut);
-            self.run = self.run.min(places.len().div_ceil(2)).max(1);
-            if self.next >= places.len() {
-                (self.cut, self.run, self.next) =
-                    if self.run == 1 { (self.cut + 1, usize::MAX, 0) } else { (self.cut, self.run / 2, 0) };
-                continue;
-            }
-            let batch: Vec<_> = places[self.next..].chunks(self.run).take(self.width).collect();
-            let attempt =
-                |chosen| self.subject.after_cut(cut, chosen).filter(|smaller| smaller.shows(self.symptom.as_ref()));
-            let outcomes: Vec<_> = match batch[..] {
-                [only] => vec![attempt(only)],
-                _ => std::thread::scope(|scope| {
-                    let threads: Vec<_> = batch.iter().map(|&chosen| scope.spawn(move || attempt(chosen))).collect();
-                    threads.into_iter().map(|thread| thread.join().expect("an attempt does not panic")).collect()
-                }),
-            };
-            // Only the first success counts, so that the result does not depend on the width.
-            for outcome in outcomes {
-                self.progress.attempts += 1;
-                let Some(smaller) = outcome else {
-                    self.next += self.run;
-                    continue;
-                };
-                (self.progress.instructions, self.subject, self.has_shrunk) = (smaller.size(), smaller, true);
-                break;
-            }
-            return true;
+            (self.progress.instructions, self.subject, sweep.has_shrunk) = (smaller.size(), smaller, true);
+            sweep.places = self.subject.places(sweep.cut);
+            self.exhausted.clear();
+            break;
         }
+        if sweep.next < sweep.places.len() {
+            self.sweep = Some(sweep);
+        } else if sweep.run_length == 1 && !sweep.has_shrunk {
+            self.exhausted.push(sweep.cut);
+        }
+        true
+    }
+
+    fn next_sweep(&mut self) -> Option<Sweep> {
+        while self.exhausted.len() < self.cuts.len() {
+            if 2 * self.progress.instructions < self.size_at_restart {
+                (self.turn, self.runs, self.size_at_restart) = (0, 1, self.progress.instructions);
+            } else if self.turn == self.cuts.len() {
+                (self.turn, self.runs) = (0, self.runs.saturating_mul(2));
+            }
+            let cut = self.cuts[self.turn];
+            self.turn += 1;
+            if self.exhausted.contains(&cut) {
+                continue;
+            }
+            let places = self.subject.places(cut);
+            if !places.is_empty() {
+                let run_length = places.len().div_ceil(self.runs);
+                return Some(Sweep { cut, places, run_length, next: 0, has_shrunk: false });
+            }
+            self.exhausted.push(cut);
+        }
+        None
+    }
+
+    /// For each run of places, the smaller subject if it still shows the symptom.
+    fn attempt(&self, cut: Cut, batch: &[&[Places]]) -> Vec<Option<Subject>> {
+        let attempt = |run| self.subject.after_cut(cut, run).filter(|smaller| smaller.shows(self.symptom.as_ref()));
+        if let [only] = batch {
+            return vec![attempt(only)];
+        }
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = batch.iter().map(|&run| scope.spawn(move || attempt(run))).collect();
+            threads.into_iter().map(|thread| thread.join().expect("an attempt does not panic")).collect()
+        })
     }
 }
 

@@ -180,7 +180,8 @@ impl Subject {
             function
         };
         let smaller = |function: &Function, options| {
-            as_printed(&Some(apply(function, 0, options)).filter(|cut| weight(cut) < weight(function))?)
+            let candidate = apply(function, 0, options);
+            if weight(&candidate) < weight(function) { as_printed(&candidate) } else { None }
         };
         match self {
             Self::Run { function, options } => {

@@ -1,26 +1,28 @@
 //! The user's own `llc`, which runs only where `--llc` names it. It gets its input through a pipe and writes no file.
 
 mod fault;
+mod findings;
 pub mod hunt;
+mod process;
 pub mod reduce;
+mod shrinking;
 mod write_up;
 
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use lanescope_driver::flags::{Effect, Flag, selects_passes};
 use lanescope_driver::{Input, Options, Plan};
-use lanescope_mir::MAX_TEXT_BYTES;
 use lanescope_pass::Role;
-use process_control::{ChildExt, Control};
 
-use crate::arguments::Arguments;
+use crate::arguments::{self, Arguments};
 use crate::error::Error;
 use crate::files::File;
+use process::{Ending, Finished, run_limited};
 
 const DEFAULT_SECONDS: usize = 120;
-const MAX_MEMORY_BYTES: usize = 4 << 30;
+/// A generated function takes a fraction of a second, unless it has set off an endless loop.
+const HUNT_SECONDS: usize = 10;
 
 #[derive(Clone)]
 pub struct Llc {
@@ -28,63 +30,10 @@ pub struct Llc {
     pub time_limit: Duration,
 }
 
-pub struct Finished {
-    pub ending: Ending,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Done,
-    /// It exited with another status than 0.
-    Refused,
-    /// A signal ended it, as after a failed assertion or a fatal error.
-    Crashed,
-}
-
-/// Runs a program without a shell, within the limits. Fails if it cannot be started, or runs past them.
-pub fn run_limited(mut command: Command, input: &str, time_limit: Duration) -> Result<Finished, String> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    // Putting names to a stack trace takes llc longer than all else.
-    command.env("LLVM_DISABLE_SYMBOLIZATION", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(|error| format!("cannot run {name}: {error}"))?;
-    let (mut stdin, input) = (child.stdin.take().expect("it is piped"), input.to_owned());
-    // A program that fails early does not read all its input, and that is no error of ours.
-    std::thread::spawn(move || stdin.write_all(input.as_bytes()));
-    let within_limit = || {
-        let mut length = 0;
-        move |more: &[u8]| {
-            length += more.len();
-            if length <= MAX_TEXT_BYTES {
-                Ok(true)
-            } else {
-                Err(io::Error::other(format!("it printed more than {} MiB", MAX_TEXT_BYTES >> 20)))
-            }
-        }
-    };
-    let control = child.controlled_with_output().stdout_filter(within_limit()).stderr_filter(within_limit());
-    #[cfg(any(target_os = "linux", windows))]
-    let control = control.memory_limit(MAX_MEMORY_BYTES);
-    let output = control
-        .time_limit(time_limit)
-        .terminate_for_timeout()
-        .wait()
-        .map_err(|error| format!("{name} failed: {error}"))?;
-    let output =
-        output.ok_or_else(|| format!("{name} did not finish within {} s (see --timeout)", time_limit.as_secs()))?;
-    let ending = match output.status.code() {
-        Some(0) => Ending::Done,
-        Some(_) => Ending::Refused,
-        None => Ending::Crashed,
-    };
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ok(Finished { ending, stdout: text(&output.stdout), stderr: text(&output.stderr) })
-}
-
 impl Llc {
     fn time_limit(arguments: &Arguments) -> Result<Duration, String> {
-        let seconds = arguments.options.flag("timeout").map_or(Ok(DEFAULT_SECONDS), Flag::number)?;
+        let default = if arguments.command == arguments::Command::Hunt { HUNT_SECONDS } else { DEFAULT_SECONDS };
+        let seconds = arguments.options.flag("timeout").map_or(Ok(default), Flag::number)?;
         Ok(Duration::from_secs(seconds as u64))
     }
 
@@ -103,15 +52,37 @@ impl Llc {
         run_limited(command, &program.text, self.time_limit)
     }
 
-    /// Runs the program's passes, with a dump after each on standard error.
+    /// Runs the program's passes, with a dump on standard error after each that changes the code. `-print-after-all`
+    /// would take ten times as long, since it makes a system call for each word.
     pub fn log(&self, program: &Program) -> Result<Finished, String> {
-        let mut more = program.passes.clone();
-        more.push(Flag::new("print-after-all", "true"));
-        // The code before the first pass is needed too. For IR, that pass selects the instructions.
-        if program.is_mir {
-            more.push(Flag::new("print-before-all", "true"));
-        }
-        self.run(program, &more)
+        let first = program.passes.iter().find(|flag| matches!(&*flag.name, "start-before" | "run-pass"));
+        let start = match first.and_then(|flag| flag.value.as_deref()?.split(',').next()) {
+            Some(pass) => Flag::new("print-before", pass),
+            None if program.is_mir => Flag::new("print-before-all", "true"),
+            // The module has the triple and each function's attributes.
+            None => Flag::new("print-before", "pre-isel-intrinsic-lowering"),
+        };
+        // The outliner works on the module, which `-print-changed` does not follow.
+        let dumps = [
+            start,
+            Flag { name: "print-changed".to_owned(), value: None },
+            Flag::new("print-after", "machine-outliner"),
+        ];
+        self.run(program, &[&program.passes[..], &dumps].concat())
+    }
+
+    /// Such as `LLVM version 22.1.8`.
+    pub fn release(&self) -> Result<String, String> {
+        let mut command = Command::new(&self.path);
+        command.arg("--version");
+        let about = run_limited(command, "", self.time_limit)?.stdout;
+        Ok(about.lines().find(|line| line.contains("version")).unwrap_or("an unknown release").trim().to_owned())
+    }
+
+    /// Whether `llc`'s verifier accepts the MIR, with its live intervals.
+    pub fn accepts(&self, program: &Program) -> bool {
+        let finished = self.run(program, &[Flag::new("run-pass", "liveintervals,machineverifier")]);
+        finished.is_ok_and(|finished| finished.ending == Ending::Done)
     }
 
     /// The log of one input, as `check` and `spills` read it, and the flags to read it with.
@@ -119,11 +90,11 @@ impl Llc {
         let program = Program::new(file.text, &arguments.options)?;
         let finished = self.log(&program)?;
         match finished.ending {
-            Ending::Done if finished.stderr.contains("# Machine code for function") => {
+            Ending::Done if has_dumps(&finished) => {
                 Ok((File { name: format!("<log of {}>", file.name), text: finished.stderr }, program.words()))
             }
             Ending::Crashed => {
-                let (path, cause) = (&self.path, fault::crash_signature(&finished.stderr));
+                let (path, cause) = (&self.path, findings::crash_signature(&finished.stderr));
                 Err(Error::Finding(format!(
                     "error: {path} crashes: {cause}; 'lanescope reduce --llc' makes a small test of that"
                 )))
@@ -143,6 +114,10 @@ impl Llc {
             (_, None) => format!("{} failed, and said nothing", self.path),
         }
     }
+}
+
+fn has_dumps(finished: &Finished) -> bool {
+    finished.stderr.contains("# Machine code for function")
 }
 
 /// IR or MIR, and how `llc` is to compile it.
@@ -191,5 +166,10 @@ impl Program {
     /// Its flags, as the words of a request.
     pub fn words(&self) -> Vec<String> {
         self.flags.iter().map(Flag::to_string).collect()
+    }
+
+    /// The same with its passes.
+    pub fn all_words(&self) -> Vec<String> {
+        self.flags.iter().chain(&self.passes).map(Flag::to_string).collect()
     }
 }

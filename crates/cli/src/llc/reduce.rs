@@ -4,10 +4,13 @@ use std::time::{Duration, Instant};
 
 use lanescope_driver::flags::{Flag, shell_words};
 use lanescope_driver::{Input, Options};
+use lanescope_reduce::Undefined;
 
-use super::fault::{Fault, Found, Symptom, crash_signature, first_finding};
+use super::fault::{Fault, Symptom};
+use super::findings::{Found, crash_signature, finding_in_log};
+use super::shrinking::Shrinking;
 use super::write_up::write_up;
-use super::{Ending, Llc, Program};
+use super::{Ending, Llc, Program, has_dumps};
 use crate::arguments::Arguments;
 use crate::error::Error;
 use crate::files::{self, note, write_output};
@@ -33,13 +36,14 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let fault = in_mir(fault, found.as_ref())?;
 
     let mut told = Instant::now();
-    let (small, progress) =
-        fault.reduced(found.as_ref().map(|found| &*found.function), rayon::current_num_threads(), |progress| {
-            if told.elapsed() > PROGRESS_PAUSE {
-                note(&format!("{} instructions after {} attempts\n", progress.instructions, progress.attempts));
-                told = Instant::now();
-            }
-        })?;
+    let mut shrinking = Shrinking::new(&fault, found.as_ref().map(|found| &*found.function))?;
+    shrinking.run(Undefined::Allowed, rayon::current_num_threads(), |progress| {
+        if told.elapsed() > PROGRESS_PAUSE {
+            note(&format!("{} instructions after {} attempts\n", progress.instructions, progress.attempts));
+            told = Instant::now();
+        }
+    });
+    let (small, progress) = shrinking.finish();
     note(&format!("{progress}\n"));
     let written = write_up(&small)?;
     write_output(arguments.output(), &written.test)?;
@@ -77,8 +81,9 @@ fn find_fault(mut program: Program, arguments: &Arguments) -> Result<(Fault, Opt
         program.passes.push(Flag::new("stop-after", "postrapseudos"));
     }
     let finished = llc.log(&program)?;
-    let has_dumps = finished.stderr.contains("# Machine code for function");
-    if finished.ending == Ending::Refused || !(has_dumps || (program.is_mir && finished.ending == Ending::Crashed)) {
+    if finished.ending == Ending::Refused
+        || !(has_dumps(&finished) || (program.is_mir && finished.ending == Ending::Crashed))
+    {
         return Err(llc.complaint(&finished));
     }
     let pack = pack_for(if program.is_mir { &program.text } else { &finished.stderr }, &program)?;
@@ -87,7 +92,7 @@ fn find_fault(mut program: Program, arguments: &Arguments) -> Result<(Fault, Opt
     } else if finished.ending == Ending::Crashed {
         (Symptom::Crash(crash_signature(&finished.stderr)), None)
     } else {
-        let found = first_finding(finished.stderr, None, program.words(), &pack);
+        let found = finding_in_log(finished.stderr, &program, &pack);
         let found = found.ok_or(format!(
             "{} does not crash, and the checker has no finding, so there is nothing to reduce",
             llc.path
@@ -109,14 +114,15 @@ fn in_mir(mut fault: Fault, found: Option<&Found>) -> Result<Fault, String> {
     }
     let is_listed = fault.program.passes.iter().any(|flag| matches!(&*flag.name, "run-pass" | "passes"));
     if let Some(found) = found {
-        let as_pair = Fault { symptom: Symptom::Finding(found.kind), ..fault.clone() };
-        if let Some(isolated) = if is_listed { Some(as_pair).filter(Fault::shows) } else { fault.isolated(found) } {
+        if is_listed {
+            let as_pair = Fault { symptom: Symptom::Finding(found.kind), ..fault.clone() };
+            return Ok(if as_pair.shows() { as_pair } else { fault });
+        }
+        if let Some(isolated) = fault.isolated(found) {
             return Ok(isolated);
         }
-        if !is_listed {
-            fault.program.passes.retain(|flag| !flag.name.starts_with("stop"));
-            fault.program.passes.push(Flag::new("stop-after", &found.steps[1]));
-        }
+        fault.program.passes.retain(|flag| !flag.name.starts_with("stop"));
+        fault.program.passes.push(Flag::new("stop-after", &found.steps[1]));
     }
     if fault.program.is_mir {
         return Ok(fault);

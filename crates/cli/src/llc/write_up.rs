@@ -1,12 +1,10 @@
 //! A reduced fault as a lit test, and as a report that is ready to file.
 
-use std::process::Command;
-
 use lanescope_driver::flags::Flag;
 use lanescope_reports::{Link, export};
 
-use super::fault::{Fault, Symptom, first_finding};
-use super::run_limited;
+use super::fault::{Fault, Symptom};
+use super::findings::{finding_in_log, known_cause};
 
 pub struct WriteUp {
     /// It passes for as long as `llc` has the fault.
@@ -37,19 +35,20 @@ pub fn write_up(fault: &Fault) -> Result<WriteUp, String> {
     let (title, story, test, output) = match symptom {
         Symptom::Finding(_) => {
             let (found, output) = fault.finding_in(program)?.ok_or("llc does not give the same result twice")?;
+            let cause =
+                known_cause(program, found.kind, pack).map(|bug| format!("\n\nThe cause: {}", bug.info().summary));
             link.flags.extend(program.passes.iter().map(Flag::to_string));
             (link.after, link.pass) = (Some(output.clone()), Some(found.steps[1].clone()));
             (
                 format!("{} makes wrong code", found.passes.replace(',', " with ")),
-                found.message,
+                found.message + &cause.unwrap_or_default(),
                 with_checks(&output),
                 Some(output),
             )
         }
         Symptom::FindingInLog { .. } => {
             let (log, output) = (llc.log(program)?.stderr, compiled()?);
-            let found = first_finding(log.clone(), None, program.words(), pack)
-                .ok_or("llc does not give the same result twice")?;
+            let found = finding_in_log(log.clone(), program, pack).ok_or("llc does not give the same result twice")?;
             (link.source, link.pass) = (log, Some(found.steps[1].clone()));
             (
                 format!("{} makes wrong code", found.passes.replace(',', " with ")),
@@ -84,10 +83,7 @@ pub fn write_up(fault: &Fault) -> Result<WriteUp, String> {
         }
     };
 
-    let mut version = Command::new(&llc.path);
-    version.arg("--version");
-    let about = run_limited(version, "", llc.time_limit)?.stdout;
-    let release = about.lines().find(|line| line.contains("version")).unwrap_or("an unknown release").trim();
+    let release = llc.release()?;
     let result = output.as_ref().map(|output| format!("\nThe output:\n\n{}", fenced(body(output)))).unwrap_or_default();
     let fragment = link.to_fragment().map_err(|error| error.to_string())?;
     let report = format!(

@@ -220,3 +220,29 @@ fn each_file_can_be_checked_by_itself() {
     let (finished, _folder) = with_files("check -each @before.mir @after.mir", BEFORE);
     assert!(finished.success().stdout.contains("2 proved, 0 with findings, 0 undecided."));
 }
+
+#[test]
+fn the_attempts_to_reduce_grow_far_slower_than_the_blocks() {
+    let attempts = |exits: usize| {
+        let exit = |n| {
+            format!(
+                "    CBZX $x2, %bb.{}\n  bb.{}:\n    RET_ReallyLR\n  bb.{0}:\n    liveins: $x0, $x1, $x2\n",
+                2 * n + 2,
+                2 * n + 1
+            )
+        };
+        let function = |stored: &str| {
+            let exits: String = (0..exits).map(exit).collect();
+            format!(
+                "---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $x0, $x1, $x2\n{exits}    STRXui {stored}, $x2, 0\n    RET_ReallyLR\n...\n"
+            )
+        };
+        let before = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&before, function("$x0")).unwrap();
+        let said = lanescope(&format!("reduce -mtriple=aarch64 {}", before.path().display()), &function("$x1"))
+            .success()
+            .stderr;
+        said.split_whitespace().rev().nth(1).unwrap().parse::<usize>().unwrap()
+    };
+    assert!(attempts(200) < 3 * attempts(20));
+}

@@ -1,14 +1,14 @@
 //! The generator's AArch64 functions, which the interpreter can run, whole and damaged.
 
 use fastrand::Rng;
-use lanescope_generate::{AARCH64, Recipe};
+use lanescope_generate::{AARCH64, Form, Recipe};
 
 pub fn function(seed: u64) -> String {
     sized(seed, 40)
 }
 
 pub fn sized(seed: u64, most_statements: usize) -> String {
-    Recipe { dialect: &AARCH64, most_statements, has_undefined_values: false }.function(seed)
+    Recipe { dialect: &AARCH64, form: Form::Ssa, most_statements, is_plain: true }.function(seed)
 }
 
 /// A small function with a slip or two: a word or a line dropped, doubled, or put in the place of another.

@@ -15,7 +15,8 @@ fn our_passes_have_no_finding_on_any_target() {
     for seed in seeds() {
         let trial = lanescope_generate::trial(seed);
         let pack = packs.iter().find(|pack| pack.name == trial.target).unwrap();
-        let document = Document::read(trial.text, Request { flags: trial.flags, ..Request::default() }, &mut |_| {});
+        let flags = [&trial.flags[..], &[format!("-start-before={}", trial.start)]].concat();
+        let document = Document::read(trial.text, Request { flags, ..Request::default() }, &mut |_| {});
         let (remarks, run) = document.open(0, pack, Needs::VERDICTS);
         assert!(!remarks.iter().any(|remark| remark.is_error()), "seed {seed}: {remarks:?}");
         let mut run = run.unwrap();

@@ -118,6 +118,7 @@ const OF_LLC: &[(&str, Effect)] = &[
     ("print-after-all", Effect::Command),
     ("print-before", Effect::Command),
     ("print-before-all", Effect::Command),
+    ("print-changed", Effect::Command),
     ("threads", Effect::Command),
     ("time-passes", Effect::Command),
     ("version", Effect::Command),
