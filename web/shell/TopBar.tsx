@@ -1,7 +1,7 @@
 // The ways in and out: the input, its function and its options on the left, and what to make of them on the right.
 
 import { CircleHelp, Ellipsis, Pencil, SunMoon } from "lucide-react";
-import { useRef, useState } from "react";
+import { lazy, Suspense, useRef, useState } from "react";
 import { embedded } from "../backend/assets";
 import { ChooseOtherRun } from "../features/compare/ChooseOtherRun";
 import { openFiles } from "../features/editor/files";
@@ -16,6 +16,7 @@ import { CONTENTS } from "../features/workshop/address";
 import { usePage } from "../state/context";
 import type { Entry } from "../state/recent";
 import { Brand } from "../ui/Brand";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { IconButton } from "../ui/IconButton";
 import { useKeys } from "../ui/keys";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
@@ -23,7 +24,8 @@ import { useIsCompact } from "../ui/screen";
 import { toggleTheme } from "../ui/theme";
 import { KeySheet } from "./KeySheet";
 
-const DIALOGS = { compare: ChooseOtherRun, export: Export, share: Share, keys: KeySheet };
+const Gallery = lazy(() => import("../features/gallery/Gallery"));
+const DIALOGS = { compare: ChooseOtherRun, export: Export, share: Share, keys: KeySheet, gallery: Gallery };
 
 interface Props {
   isEditing: boolean;
@@ -51,6 +53,7 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
   useKeys(commands);
   const openItems = <OpenItems pickFile={commands.open} reopen={reopen} />;
   const openSpills = () => show({ tab: "spills" });
+  const openGallery = () => setDialog("gallery");
   const openLessons = () => location.assign(CONTENTS);
 
   return (
@@ -76,6 +79,9 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
               </Menu>
               <button type="button" className="control quiet" onClick={openLessons}>
                 Lessons
+              </button>
+              <button type="button" className="control quiet" onClick={openGallery}>
+                Gallery
               </button>
             </>
           )}
@@ -111,6 +117,7 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
             Export
           </MenuItem>
           {!embedded && <MenuItem onSelect={openLessons}>Lessons</MenuItem>}
+          {!embedded && <MenuItem onSelect={openGallery}>Gallery</MenuItem>}
           <MenuItem onSelect={toggleTheme}>Theme</MenuItem>
           <MenuItem onSelect={commands.keys}>Keys and legend</MenuItem>
           <MenuSeparator />
@@ -133,7 +140,13 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
           target.value = "";
         }}
       />
-      {OpenDialog && <OpenDialog onClose={closeDialog} />}
+      {OpenDialog && (
+        <ErrorBoundary>
+          <Suspense fallback={<span aria-busy />}>
+            <OpenDialog onClose={closeDialog} />
+          </Suspense>
+        </ErrorBoundary>
+      )}
     </header>
   );
 }

@@ -87,18 +87,35 @@ impl Machine {
         self.try_to_execute(llc_flags, text, 20).unwrap_or_else(|llc| llc.success()).success().stdout
     }
 
+    /// The same for a function that the program `caller` calls.
+    pub fn execute_called_by(&self, caller: &str, llc_flags: &str, text: &str) -> String {
+        self.link_and_run(&["runtime.c", caller], llc_flags, text, 20)
+            .unwrap_or_else(|llc| llc.success())
+            .success()
+            .stdout
+    }
+
     /// Fails with llc's run if that refuses the text.
     pub fn try_to_execute(&self, llc_flags: &str, text: &str, seconds: u32) -> Result<Finished, Finished> {
+        self.link_and_run(&["runtime.c"], llc_flags, text, seconds)
+    }
+
+    fn link_and_run(&self, sources: &[&str], llc_flags: &str, text: &str, seconds: u32) -> Result<Finished, Finished> {
         let folder = tempfile::tempdir().unwrap();
-        let [object, runtime, program] =
-            ["program.o", "runtime.o", "program"].map(|name| display(&folder.path().join(name)));
-        let llc =
-            run("llc-22", format!("{} {llc_flags} -filetype=obj -o {object}", self.flags()).split_whitespace(), text);
+        let path = |name: &str| display(&folder.path().join(name));
+        let (mut objects, program) = (vec![path("program.o")], path("program"));
+        let flags = format!("{} {llc_flags} -filetype=obj -o {}", self.flags(), objects[0]);
+        let llc = run("llc-22", flags.split_whitespace(), text);
         if llc.status != Some(0) {
             return Err(llc);
         }
-        self.clang("runtime.c", &format!("-fno-vectorize -c -o {runtime}"));
-        run("ld.lld-22", ["-static", &object, &runtime, "-o", &program], "").success();
+        for source in sources {
+            let object = path(&format!("{source}.o"));
+            self.clang(source, &format!("-fno-vectorize -c -o {object}"));
+            objects.push(object);
+        }
+        run("ld.lld-22", ["-static", "-o", &program].into_iter().chain(objects.iter().map(String::as_str)), "")
+            .success();
         Ok(run("timeout", [&*seconds.to_string()].into_iter().chain(self.qemu.split(' ')).chain([&*program]), ""))
     }
 }

@@ -5,6 +5,7 @@ mod exports;
 mod files;
 mod flags;
 mod folding;
+mod gallery;
 mod hunt;
 mod logs;
 mod machines;
