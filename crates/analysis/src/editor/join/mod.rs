@@ -178,7 +178,13 @@ impl LiveEditor<'_> {
                 }
                 let Some(id) = self.slots().inst_at(range.defs[value]) else { continue };
                 if verdict.fate == Fate::Replaces {
-                    self.make_update(id, plan.parts[side].vreg, !plan.values.replaces_implicit_def(side, value));
+                    for member in self.function.bundle(id).collect::<Vec<_>>() {
+                        self.make_update(
+                            member,
+                            plan.parts[side].vreg,
+                            !plan.values.replaces_implicit_def(side, value),
+                        );
+                    }
                     continue;
                 }
                 if verdict.is_spare_implicit_def() {
