@@ -16,6 +16,8 @@ pub struct Recipe {
     pub dialect: &'static Dialect,
     pub form: Form,
     pub most_statements: usize,
+    /// Once it has so many, it starts no more branches or loops.
+    pub most_registers: usize,
     /// Leaves out bundles, operations on less than a vector, and values that are wholly undefined. Parts of tuples may
     /// still be undefined.
     pub is_plain: bool,
@@ -48,7 +50,9 @@ pub fn trial(seed: u64) -> Trial {
     }
     let (form, start) =
         if rng.bool() { (Form::Ssa, "detect-dead-lanes") } else { (Form::WithoutPhis, "twoaddressinstruction") };
-    let recipe = Recipe { dialect, form, most_statements: [12, 24, 40][rng.usize(..3)], is_plain: false };
+    // Longer functions find no more for their time, and their nests of loops can take the checker minutes.
+    let (most_statements, most_registers) = ([12, 24, 40][rng.usize(..3)], 250);
+    let recipe = Recipe { dialect, form, most_statements, most_registers, is_plain: false };
     Trial { target: dialect.name, flags, start, text: recipe.function(seed) }
 }
 

@@ -51,13 +51,15 @@ impl Writer {
         }
     }
 
-    /// As an operand. Only SSA form has a whole `IMPLICIT_DEF`, since `processimpdefs` turns those into flags.
+    /// Only SSA form has these, since it takes `detect-dead-lanes` and `processimpdefs` to mark the reads of a lane that
+    /// has no def. Elsewhere a defined vector stands in, and lanes are lost only by an `IMPLICIT_DEF` in place.
     pub fn undefined_vector(&mut self) -> String {
-        if self.recipe.form == Form::Ssa {
-            return self.define(1, "IMPLICIT_DEF").to_string();
-        }
-        let value = self.new_value(1);
-        format!("undef {}", self.declared(value))
+        let value = if self.recipe.form == Form::Ssa {
+            self.define(1, "IMPLICIT_DEF")
+        } else {
+            *self.variables.iter().find(|value| value.width == 1).expect("each function has a vector")
+        };
+        value.to_string()
     }
 
     /// A value that depends on no variable.

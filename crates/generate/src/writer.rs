@@ -110,9 +110,10 @@ impl Writer {
     pub fn statements(&mut self, count: usize, depth: usize) {
         for _ in 0..count {
             let variable = self.pick(|_| true);
+            let may_nest = depth < DEEPEST_NEST && self.registers < self.recipe.most_registers;
             match self.mix[self.rng.usize(..self.mix.len())] {
-                Statement::Branch if depth < DEEPEST_NEST => self.branch(depth),
-                Statement::Loop if depth < DEEPEST_NEST => self.repeat(depth),
+                Statement::Branch if may_nest => self.branch(depth),
+                Statement::Loop if may_nest => self.repeat(depth),
                 Statement::Call => self.emit(self.dialect.call, POINTER),
                 Statement::Store | Statement::Branch | Statement::Loop => self.observe(self.variables[variable]),
                 Statement::Bundle => self.bundle(),

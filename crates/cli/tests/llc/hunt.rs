@@ -33,7 +33,7 @@ pub fn assert_reproduced(folder: &Path) {
 fn folders_of_two_ranges_can_be_copied_together() {
     let [first, second] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     assert_eq!(hunt("14..18", first.path()), ["fast-loses-lanes"]);
-    assert_eq!(hunt("82..84", second.path()), ["implicit-def-forgets-lanes"]);
+    assert_eq!(hunt("68..70", second.path()), ["implicit-def-forgets-lanes"]);
     run("cp", [Path::new("-r"), &second.path().join("."), first.path()], "").success();
     let folders = first.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
     assert_eq!(folders.inspect(|folder| assert_reproduced(folder)).count(), 2);
@@ -41,7 +41,7 @@ fn folders_of_two_ranges_can_be_copied_together() {
 
 #[test]
 fn a_whole_function_is_reduced_to_a_test_of_the_faulty_pass() {
-    let trial = lanescope_generate::trial(82);
+    let trial = lanescope_generate::trial(68);
     let flags = format!("--llc llc-22 {} -start-before={}", trial.flags.join(" "), trial.start);
     assert_eq!(lanescope(&format!("check {flags}"), &trial.text).status, Some(1));
     let reduced = lanescope(&format!("reduce {flags}"), &trial.text).success();

@@ -8,7 +8,8 @@ pub fn function(seed: u64) -> String {
 }
 
 pub fn sized(seed: u64, most_statements: usize) -> String {
-    Recipe { dialect: &AARCH64, form: Form::Ssa, most_statements, is_plain: true }.function(seed)
+    Recipe { dialect: &AARCH64, form: Form::Ssa, most_statements, most_registers: usize::MAX, is_plain: true }
+        .function(seed)
 }
 
 /// A small function with a slip or two: a word or a line dropped, doubled, or put in the place of another.
