@@ -50,7 +50,7 @@ pub fn trial(seed: u64) -> Trial {
     }
     let (form, start) =
         if rng.bool() { (Form::Ssa, "detect-dead-lanes") } else { (Form::WithoutPhis, "twoaddressinstruction") };
-    // Longer functions find no more for their time, and their nests of loops can take the checker minutes.
+    // Nests multiply the length, and a function of thousands of instructions is slow to check and to reduce.
     let (most_statements, most_registers) = ([12, 24, 40][rng.usize(..3)], 250);
     let recipe = Recipe { dialect, form, most_statements, most_registers, is_plain: false };
     Trial { target: dialect.name, flags, start, text: recipe.function(seed) }

@@ -111,9 +111,13 @@ impl<'a> Rules<'a> {
         &self.terms
     }
 
+    /// Of the function after the step, or a few more.
+    pub fn instructions(&self) -> usize {
+        self.versions.after.function.inst_capacity()
+    }
+
     pub fn has_too_many_terms(&self) -> bool {
-        let instructions = self.versions.after.function.inst_capacity();
-        self.rebaser.count() > MAX_REBASED_TERMS + MAX_REBASED_TERMS_FOR_EACH_INSTRUCTION * instructions
+        self.rebaser.count() > MAX_REBASED_TERMS + MAX_REBASED_TERMS_FOR_EACH_INSTRUCTION * self.instructions()
     }
 
     /// The subgoals of one way to show `goal`, or nothing if there are not so many ways.

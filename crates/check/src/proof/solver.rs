@@ -12,6 +12,9 @@ use crate::product::{CutPoint, Product};
 
 /// Keeps a proof within what a browser tab can hold.
 const MAX_GOALS: usize = 5_000_000;
+/// A proof has a goal for each value at each cut point, so a short function that needs many more than this is going
+/// round its loops without end.
+const GOALS_FOR_ANY_FUNCTION: usize = 300_000;
 
 pub struct Exhausted;
 
@@ -56,6 +59,12 @@ struct Edge {
 
 impl Solver {
     pub fn holds(&mut self, goal: Goal, rules: &mut Rules) -> Result<bool, Exhausted> {
+        let most_goals = rules
+            .instructions()
+            .saturating_pow(2)
+            .saturating_mul(2)
+            .saturating_add(GOALS_FOR_ANY_FUNCTION)
+            .min(MAX_GOALS);
         let root = self.number(goal);
         self.visit(root, rules);
         while let Some(&current) = self.open.last() {
@@ -73,7 +82,7 @@ impl Solver {
                 self.edges[edge as usize].earlier_dependent = self.nodes[to as usize].dependent.replace(edge);
                 self.visit(to, rules);
             }
-            if self.nodes.len() > MAX_GOALS || rules.has_too_many_terms() {
+            if self.nodes.len() > most_goals || rules.has_too_many_terms() {
                 return Err(Exhausted);
             }
         }
