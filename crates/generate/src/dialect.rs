@@ -169,7 +169,8 @@ static RISCV: Dialect = Dialect {
 static ARM: Dialect = Dialect {
     name: "arm",
     flags: "-mtriple=thumbv7-linux-gnueabihf -mattr=+neon",
-    choices: &[ALLOCATORS, LANES_ON],
+    // With NEON it never tracks lanes, and its spill code is not made for that.
+    choices: &[ALLOCATORS],
     classes: ["rgpr", "dpr", "qpr", "", "qqpr"],
     parts: &["dsub_0", "dsub_1", "dsub_2", "dsub_3"],
     loads: [

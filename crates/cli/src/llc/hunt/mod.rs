@@ -125,7 +125,7 @@ fn reduce_all(miscompiles: Groups<Fault>) -> Groups<(Fault, usize)> {
     let reduce_group = |(name, group): (String, Group<Fault>)| {
         let mut reduced = Vec::new();
         for (fault, size) in group.examples.iter().filter_map(reduce) {
-            let cause = seed::cause_name(&fault);
+            let cause = seed::cause_name_when_reduced(&fault);
             let is_done = cause == name && size <= SHORT_ENOUGH;
             reduced.push((cause, fault, size));
             if is_done {

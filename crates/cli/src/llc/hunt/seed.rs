@@ -4,10 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use lanescope_driver::flags::{Flag, split};
 use lanescope_driver::verdicts::FindingKind;
+use lanescope_machine::Bug;
 use lanescope_target::{Pack, catalog};
 
 use crate::llc::fault::{Fault, Symptom};
-use crate::llc::findings::{Found, crash_signature, finding_in_log, known_cause};
+use crate::llc::findings::{COALESCER, Found, crash_signature, finding_in_log, known_cause};
 use crate::llc::{Ending, Llc, Program, has_dumps};
 
 pub enum Outcome {
@@ -77,7 +78,7 @@ fn judge(fault: Fault, found: &Found) -> Outcome {
 }
 
 /// The name of the bug that explains the miscompile, or else that of its passes. It is the same on every machine.
-pub fn cause_name(fault: &Fault) -> String {
+fn cause_name(fault: &Fault) -> String {
     if let Some(bug) = known_cause(&fault.program, FindingKind::WrongValue, &fault.pack) {
         return bug.info().name.to_owned();
     }
@@ -85,4 +86,16 @@ pub fn cause_name(fault: &Fault) -> String {
     // These two share the spiller, and much else.
     let last = if passes.contains(&"virtregrewriter") { "greedy-or-basic" } else { passes[passes.len() - 1] };
     format!("wrong-value-in-{last}")
+}
+
+/// The same for a reduced fault, all of whose instructions are needed. Our coalescer may take copies in another order than
+/// `llc`'s does once a lane is lost, but a copy to itself is needed for only one of its faults.
+pub fn cause_name_when_reduced(fault: &Fault) -> String {
+    let copies_to_itself =
+        |line: &str| line.trim().split_once(" = COPY ").is_some_and(|(to, from)| to.split(':').next() == Some(from));
+    let name = cause_name(fault);
+    if name.ends_with(COALESCER) && fault.program.text.lines().any(copies_to_itself) {
+        return Bug::IdentityCopyDropsLanes.info().name.to_owned();
+    }
+    name
 }
