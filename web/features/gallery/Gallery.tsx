@@ -72,8 +72,9 @@ function Listing({ caption, lines }: { caption: string; lines: string[] }) {
     <figure>
       <figcaption>{caption}</figcaption>
       <pre>
-        {tokenize(lines.join("\n")).map(({ kind, text, offset }) => (
-          <span key={offset} className={`token-${kind}`}>
+        {tokenize(lines.join("\n")).map(({ kind, text }, place) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a listing never changes
+          <span key={place} className={`token-${kind}`}>
             {text}
           </span>
         ))}
