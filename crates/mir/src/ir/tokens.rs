@@ -61,20 +61,19 @@ impl<'a> Tokens<'a> {
     /// Steps over the mark if it is next.
     pub fn eat(&mut self, mark: u8) -> bool {
         self.skip_blanks();
-        let found = self.rest().first() == Some(&mark);
+        let found = self.next_byte() == Some(mark);
         self.position += usize::from(found);
         found
     }
 
     /// Comments too.
+    #[inline]
     fn skip_blanks(&mut self) {
-        while let Some(&byte) = self.text.as_bytes().get(self.position) {
-            if byte == b';' {
-                self.skip_line();
-            } else if byte.is_ascii_whitespace() || !byte.is_ascii() {
-                self.position += 1;
-            } else {
-                break;
+        while let Some(byte) = self.next_byte() {
+            match byte {
+                b';' => self.skip_line(),
+                ..=b' ' | 0x80.. => self.position += 1,
+                _ => break,
             }
         }
     }
@@ -87,6 +86,7 @@ impl<'a> Tokens<'a> {
         &self.text.as_bytes()[self.position..]
     }
 
+    #[inline(never)]
     fn skip_past(&mut self, byte: u8) {
         self.position += memchr::memchr(byte, self.rest()).map_or(self.rest().len(), |at| at + 1);
     }
@@ -118,15 +118,29 @@ impl<'a> Tokens<'a> {
     }
 
     /// A word, or what stands between the quotes that are next.
+    #[inline]
     fn word_or_string(&mut self) -> &'a str {
-        let start = self.position;
-        if self.rest().first() == Some(&b'"') {
-            self.position += 1;
-            self.skip_past(b'"');
-            return self.text[start + 1..self.position].trim_end_matches('"');
+        if self.next_byte() == Some(b'"') {
+            return self.string();
         }
-        self.position += self.rest().iter().take_while(|&&byte| is_word_byte(byte)).count();
-        &self.text[start..self.position]
+        let (start, mut end) = (self.position, self.position);
+        while self.text.as_bytes().get(end).is_some_and(|&byte| is_word_byte(byte)) {
+            end += 1;
+        }
+        self.position = end;
+        &self.text[start..end]
+    }
+
+    #[cold]
+    fn string(&mut self) -> &'a str {
+        self.position += 1;
+        let start = self.position;
+        self.skip_past(b'"');
+        self.text[start..self.position].trim_end_matches('"')
+    }
+
+    fn next_byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.position).copied()
     }
 }
 
@@ -136,7 +150,7 @@ impl<'a> Iterator for Tokens<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         self.skip_blanks();
         let start = self.position;
-        let (kind, text) = match *self.rest().first()? {
+        let (kind, text) = match self.next_byte()? {
             sigil @ (b'@' | b'%' | b'#' | b'!' | b'$') => {
                 self.position += 1;
                 (Kind::Name(sigil), self.word_or_string())

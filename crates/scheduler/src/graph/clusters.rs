@@ -59,11 +59,7 @@ impl Graph<'_> {
         for group in members.chunk_by_mut(|a, b| a.group == b.group) {
             for index in 1..group.len() {
                 let [first, later @ ..] = &mut group[index - 1..] else { unreachable!() };
-                let mut is_free = |other: &&mut Member| {
-                    other.predecessors == 0
-                        && (is_huge || !(self.reaches(first.node, other.node) || self.reaches(other.node, first.node)))
-                };
-                let Some(second) = later.iter_mut().find(&mut is_free) else { continue };
+                let Some(second) = self.first_independent(first.node, later, is_huge) else { continue };
                 let insts = [first.node, second.node].map(|node| &function[self.insts[node]]);
                 let (addresses, length) = ([first.address, second.address], first.predecessors + 2);
                 let would_cluster = |share_object| {
@@ -84,6 +80,23 @@ impl Graph<'_> {
                 }
             }
         }
+    }
+
+    /// The first of `later` that is in no cluster yet, and has no path to or from `node`.
+    fn first_independent<'m>(
+        &mut self,
+        node: NodeId,
+        later: &'m mut [Member],
+        is_huge: bool,
+    ) -> Option<&'m mut Member> {
+        let mut free = later.iter_mut().filter(|other| other.predecessors == 0);
+        let next = free.next()?;
+        if is_huge || !(self.reaches(node, next.node) || self.reaches(next.node, node)) {
+            return Some(next);
+        }
+        // Where one depends on it, many do, and one search finds them all.
+        let is_relative = self.order.relatives(&self.nodes, node);
+        free.find(|other| !is_relative(other.node))
     }
 
     fn first_ordering(&self, function: &Function, node: NodeId, kind: Kind) -> Option<NodeId> {

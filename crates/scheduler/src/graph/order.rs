@@ -44,6 +44,23 @@ impl TopologicalOrder {
         false
     }
 
+    /// Says of each node whether a path leads to it from `node`, or from it to `node`.
+    pub fn relatives(&mut self, nodes: &[Node], node: NodeId) -> impl Fn(NodeId) -> bool {
+        self.search += 1;
+        for is_downwards in [true, false] {
+            self.stack.clear();
+            self.stack.push(node);
+            while let Some(node) = self.stack.pop() {
+                for edge in if is_downwards { &nodes[node].successors } else { &nodes[node].predecessors } {
+                    if std::mem::replace(&mut self.visits[edge.node()], self.search) != self.search {
+                        self.stack.push(edge.node());
+                    }
+                }
+            }
+        }
+        |other| self.visits[other] == self.search
+    }
+
     /// Fails if `first` depends on `second`.
     pub fn put_before(&mut self, nodes: &[Node], first: NodeId, second: NodeId) -> bool {
         let (low, high) = (self.positions[second], self.positions[first]);

@@ -73,6 +73,7 @@ impl RegisterChains {
     pub(super) fn start_region(&mut self, graph: &Graph, function: &Function, region: &Region) {
         self.region += 1;
         self.units.resize_with(function.target.unit_count(), Chain::default);
+        self.vregs.resize(function.vregs().len());
         let (target, exit) = (&function.target, region.exit.map(|id| &function[id]));
         let node = graph.exit() as u32;
         for (operand, kind) in exit.into_iter().flat_map(|inst| sources(function, inst)) {

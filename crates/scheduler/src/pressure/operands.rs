@@ -74,7 +74,9 @@ impl OperandCollector {
     pub fn new(function: &Function) -> Self {
         let registers = FixedBitSet::with_capacity(function.target.register_count());
         let unit_ids = vec![0; function.target.unit_count()];
-        Self { vreg_ids: SecondaryMap::new(), unit_ids, is_known: registers.clone(), is_allocatable: registers }
+        let mut vreg_ids = SecondaryMap::new();
+        vreg_ids.resize(function.vregs().len());
+        Self { vreg_ids, unit_ids, is_known: registers.clone(), is_allocatable: registers }
     }
 
     pub fn collect(&mut self, code: &LiveEditor, graph: &Graph, subtarget: &Subtarget) -> RegionOperands {
