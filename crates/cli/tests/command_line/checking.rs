@@ -246,3 +246,17 @@ fn the_attempts_to_reduce_grow_far_slower_than_the_blocks() {
     };
     assert!(attempts(200) < 3 * attempts(20));
 }
+
+#[test]
+fn a_lane_that_renaming_seems_to_define_may_be_lost() {
+    let text = "---\nname: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $x10
+    %0:vrn2m1 = PseudoVLSEG2E32_V_M1 undef %0, $x10, 4, 5, 3
+    %0.sub_vrm1_1:vrn2m1 = IMPLICIT_DEF
+    %1:vr = COPY %0.sub_vrm1_0
+    %0.sub_vrm1_1:vrn2m1 = IMPLICIT_DEF
+    PseudoVSSEG2E32_V_M1 %0, $x10, 4, 5
+    %2:vr = COPY %1\n...\n";
+    let passes = "-run-pass=register-coalescer,rename-independent-subregs,greedy,virtregrewriter";
+    let said = lanescope(&format!("-mtriple=riscv64 -mattr=+v -verify-lanes {passes}"), text).success().stderr;
+    assert!(said.contains("does no harm, since the lane was undefined before rename-independent-subregs"), "{said}");
+}

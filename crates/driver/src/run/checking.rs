@@ -116,20 +116,24 @@ impl Run {
         }
     }
 
-    /// The earliest step whose intervals the step at `start` may rely on, and what to call it. With subregister liveness
-    /// the coalescer can join an undefined lane with a defined one. The spiller does not store an undefined value, so
-    /// the slot seems to keep its last one.
+    /// The earliest step whose intervals the step at `start` may rely on, and what to call it. The allocator is one: its
+    /// spiller does not store an undefined value, so the slot seems to keep its last one.
     fn step_that_hides_undefined_values(&self, start: usize, after: &Version) -> Option<(usize, &'static str)> {
         let colors_slots = self.stages[start].pass == "stack-slot-coloring";
-        let uses_intervals = colors_slots || self.version(start - 1).is_ok_and(|before| before.function().has_vregs());
-        if uses_intervals
-            && after.machine.sub_reg_liveness
-            && let Some(coalescer) = (1..start).find(|&step| self.stages[step].is_coalescer())
-            && let (Ok(unjoined), Ok(joined)) = (self.version(coalescer - 1), self.version(coalescer))
-            // If that step is right backwards too, it gave no value to a lane that is read.
-            && self.judge(&joined, &unjoined, coalescer..=coalescer).verdict != Verdict::Proved
-        {
-            return Some((coalescer, "the coalescer"));
+        // The expansion of a copy goes by the live-in lists, which the rewriter has taken from the intervals.
+        let uses_intervals = colors_slots
+            || self.stages[start].pass == "postrapseudos"
+            || self.version(start - 1).is_ok_and(|before| before.function().has_vregs());
+        if uses_intervals && after.machine.sub_reg_liveness {
+            for step in 1..start {
+                let Some(name) = self.stages[step].name_if_it_may_hide_undefined_lanes() else { continue };
+                // If that step is right backwards too, it gave no value to a lane that is read.
+                if let (Ok(old), Ok(new)) = (self.version(step - 1), self.version(step))
+                    && self.judge(&new, &old, step..=step).verdict != Verdict::Proved
+                {
+                    return Some((step, name));
+                }
+            }
         }
         let rewriter = (1..start).rfind(|&step| colors_slots && self.stages[step].pass == "virtregrewriter")?;
         Some(((*self.group_of(rewriter).start()).max(1), "the allocator"))

@@ -267,11 +267,11 @@ impl Run {
         let next_group = *self.group_of(step + 1).start();
         let earlier = &mut self.stages[..next_group];
         let needed = earlier.iter().rposition(|stage| !stage.is_off()).unwrap_or(0);
-        // A finding about a lane may have to be settled from the code around the coalescer.
-        let coalescer = earlier.iter().position(Stage::is_coalescer);
-        for (index, stage) in earlier[..needed].iter_mut().enumerate() {
-            if !coalescer.is_some_and(|coalescer| index == coalescer || index + 1 == coalescer) {
-                stage.record = None;
+        // A finding about a lane may have to be settled from the code around some passes.
+        let may_hide = |stage: &Stage| stage.name_if_it_may_hide_undefined_lanes().is_some();
+        for index in 0..needed {
+            if !earlier[index..=index + 1].iter().any(may_hide) {
+                earlier[index].record = None;
             }
         }
     }

@@ -63,8 +63,14 @@ impl Stage {
         matches!(self.source, Source::Dump(..))
     }
 
-    pub(super) fn is_coalescer(&self) -> bool {
-        self.pass == "register-coalescer"
+    /// What to call the pass, if its text can show a value in a lane that its intervals have as undefined. The coalescer
+    /// can join an undefined lane with a defined one, and renaming can take away the def that undefines a lane.
+    pub(super) fn name_if_it_may_hide_undefined_lanes(&self) -> Option<&'static str> {
+        match &*self.pass {
+            "register-coalescer" => Some("the coalescer"),
+            "rename-independent-subregs" => Some("rename-independent-subregs"),
+            _ => None,
+        }
     }
 
     pub fn is_off(&self) -> bool {
