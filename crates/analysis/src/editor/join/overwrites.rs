@@ -46,7 +46,8 @@ impl Judge<'_> {
             if segment.end >= bottom {
                 return true;
             }
-            if segment.end.kind() == SlotKind::Dead {
+            // A value that has taken in a dead copy also ends at a dead slot, and may well be read before that.
+            if segment.end.kind() == SlotKind::Dead && segment.start.same_instruction(segment.end) {
                 break;
             }
             while let Some(id) = insts.next_if(|&id| slots.of(id) < segment.end) {
