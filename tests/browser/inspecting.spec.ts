@@ -103,8 +103,11 @@ test("a pass can be switched off, any two steps diffed, and a step edited and ta
   await app.choose("Step", "Edit from here");
   await expect(app.step("register-coalescer")).toHaveCount(0);
   await app.editor.press("ControlOrMeta+End");
-  await app.editor.getByText("UQADDv16i8").hover();
-  await app.editor.getByText("UQADDv16i8").dblclick();
+  // The editor highlights and scrolls a moment later, so a first double click may land on another word.
+  await expect(async () => {
+    await app.editor.getByText("UQADDv16i8").dblclick();
+    expect(await page.evaluate(() => String(getSelection()))).toBe("UQADDv16i8");
+  }).toPass();
   await page.keyboard.type("UQSUBv16i8");
   await app.type("Escape");
   await app.goTo("virtregrewriter");
