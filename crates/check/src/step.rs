@@ -255,7 +255,9 @@ impl<'a> Step<'a> {
         if new.gaps.len() > old.gaps.len() {
             for gap in &new.gaps {
                 // With lanes, a part of a virtual register may be unwritten on a path, and so may the one that it gets.
-                if old.gaps.is_empty() && !before.has_vregs() && gap.has_lost_its_value(before, after) {
+                let is_lost = old.gaps.is_empty() && !before.has_vregs() && gap.has_lost_its_value(before, after);
+                // If the values are proved, a def that has gone gave the read none, and only leaves a stale live-in.
+                if is_lost && (verdict != Verdict::Proved || gap.was_undef(before, after)) {
                     broken.push(gap.finding(after));
                 } else if old.gaps.is_empty() || gap.is_written {
                     warnings.push(gap.warning(after));

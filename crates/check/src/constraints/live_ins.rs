@@ -5,7 +5,7 @@
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
-use lanescope_mir::{BlockId, Function, InstId};
+use lanescope_mir::{BlockId, Function, Inst, InstId};
 use lanescope_target::{PhysReg, RegUnit, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,6 +68,16 @@ impl Gap {
         let (old, new) = (like(before), like(after));
         let was_read = old.iter().any(|&id| before[id].reg_at(self.operand).is_some_and(|source| source.is(self.reg)));
         !self.is_written && !self.path.is_empty() && was_read && new.len() <= old.len()
+    }
+
+    /// Whether the step has taken the `undef` flag from a read like this one, and so made a claim that is new.
+    pub fn was_undef(&self, before: &Function, after: &Function) -> bool {
+        let is_undef_twin = |inst: &Inst| {
+            inst.opcode() == after[self.inst].opcode()
+                && inst.reg_at(self.operand).is_some_and(|source| source.is(self.reg) && source.is_undef())
+        };
+        let count = |function: &Function| function.all_insts().filter(|&id| is_undef_twin(&function[id])).count();
+        count(after) < count(before)
     }
 }
 

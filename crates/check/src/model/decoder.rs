@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_machine::semantics::VectorLength;
 use lanescope_mir::{BlockId, Function, Inst, InstFlags, Operand, Reg, StackRef};
-use lanescope_target::{Opcode, PhysReg};
+use lanescope_target::{Opcode, PhysReg, SubReg};
 use rustc_hash::FxHashSet;
 
 use super::signature::ObjectNames;
@@ -129,16 +129,18 @@ impl<'a> Decoder<'a> {
         let target = &self.machine.target;
         let (mut live, mut above) = (self.always_live.clone(), FixedBitSet::new());
         for &(reg, lanes) in &function[block].live_ins {
-            let shape = self.geometry.physical(reg);
-            for part in shape.spans.iter().filter_map(cell) {
-                let index = target.index_of_part(reg, part);
-                if !index.is_some_and(|index| index.is_part() && !target.lanes(index).overlaps(lanes)) {
+            let is_listed = |index: SubReg| index.is_whole() || target.lanes(index).overlaps(lanes);
+            for part in self.geometry.physical(reg).spans.iter().filter_map(cell) {
+                if target.index_of_part(reg, part).is_none_or(is_listed) {
                     live.grow_and_insert(part.index());
-                } else if target.is_artificial(part) {
-                    above.grow_and_insert(part.index());
                 }
             }
-            above.extend(shape.above.iter().filter_map(cell).map(PhysReg::index));
+            // A member of a tuple that is not live at all takes its zeroes with it.
+            for (index, part) in target.sub_regs(reg).iter().copied().chain([(SubReg::WHOLE, reg)]) {
+                if is_listed(index) && self.machine.hooks.zeroing(target, part).is_some() {
+                    above.extend(self.geometry.physical(part).above.iter().filter_map(cell).map(PhysReg::index));
+                }
+            }
         }
         [live, above].map(Rc::new)
     }

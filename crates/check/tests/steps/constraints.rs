@@ -1,7 +1,7 @@
 //! What is wrong although every value is right.
 
 use expect_test::expect;
-use lanescope_check::FindingKind;
+use lanescope_check::{FindingKind, Verdict};
 
 use crate::{edit, step};
 
@@ -90,4 +90,15 @@ fn a_merged_tail_needs_its_registers_live_on_every_path() {
     let right = merged("$x5 = IMPLICIT_DEF");
     step.proves(&right).finds(&merged(""), expect!["STRXui reads $x5 without 'undef', but on the path from bb.2 it is not live: nothing has written it, not even an IMPLICIT_DEF."]);
     step.finds(&edit(&right, "STRXui $x5, $sp, 0", "STRXui undef $x5, $sp, 0"), expect!["STRXui reads $x5. It should be the constant 1, from the MOVi64imm in bb.1, but it holds nothing, because of an 'undef' flag on the STRXui in bb.3."]);
+}
+
+#[test]
+fn a_lost_def_that_gave_no_value_only_leaves_a_stale_live_in() {
+    let with_def =
+        |def| format!("bb.0:\n liveins: $q2\n {def}\n bb.1:\n liveins: $q1\n STRQui $q1, $sp, 0\n RET_ReallyLR");
+    for def in ["$q0 = COPY $q2, implicit-def $q1", "$q1 = IMPLICIT_DEF"] {
+        let judgement = step("aarch64", &with_def(def)).judgement(&with_def(""));
+        assert_eq!((judgement.verdict, judgement.warnings.len()), (Verdict::Proved, 1), "{def}");
+    }
+    step("aarch64", &with_def("$q1 = COPY $q2")).finds(&with_def(""), expect!["STRQui reads $q1. It should be the incoming argument $q2, but it holds bits that the function never wrote."]);
 }

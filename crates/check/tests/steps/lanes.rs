@@ -192,3 +192,17 @@ fn an_implicit_def_of_the_next_lane_computes_nothing() {
     );
     step.proves(&step.edited("$q2 = COPY $q3\n         $q2 = ADDv4i32 $q2,", "$q2 = ADDv4i32 $q3,"));
 }
+
+#[test]
+fn a_kill_on_the_header_of_a_bundle_ends_the_value() {
+    let with_flag = |flag| {
+        let before = format!(
+            "liveins: $q1, $q2, $x0\n BUNDLE implicit {flag} $q2, implicit $x0 {{\n STRQui $q2, $x0, 0\n }}
+             $q3_q4 = COPY $q1_q2\n RET_ReallyLR implicit $q3_q4"
+        );
+        step("aarch64", &before)
+    };
+    let (killed, live) = (with_flag("killed"), with_flag(""));
+    killed.proves(&killed.edited("$q3_q4 = COPY $q1_q2", "$q3 = COPY $q1"));
+    live.finds(&live.edited("$q3_q4 = COPY $q1_q2", "$q3 = COPY $q1"), expect!["RET_ReallyLR reads lane qsub1 of $q3_q4. It should be the incoming argument $q2, but it holds bits that the function never wrote."]);
+}

@@ -79,3 +79,17 @@ fn the_cleared_bits_die_with_their_register() {
     );
     step.proves(&step.before.replace("$d0", "$d2"));
 }
+
+#[test]
+fn a_member_that_is_not_live_in_has_no_zeroes() {
+    let with_lanes = |lanes| {
+        let before = format!(
+            "bb.0:\n liveins: $x0\n $d1 = LDRDui $x0, 0, implicit-def $q1\n $q2 = LDRQui $x0, 1
+             bb.1:\n liveins: $x0, $q0_q1_q2_q3:{lanes}\n $q3_q4 = COPY $q1_q2\n ST1Twov4s $q3_q4, $x0\n RET_ReallyLR"
+        );
+        step("aarch64", &before)
+    };
+    let (only_q2, both) = (with_lanes("0x0000047800000000"), with_lanes("0x0000057878000000"));
+    only_q2.proves(&only_q2.edited("$q3_q4 = COPY $q1_q2", "$q3 = IMPLICIT_DEF\n $q4 = COPY $q2"));
+    both.finds(&both.edited("$q3_q4 = COPY $q1_q2", "$q3 = IMPLICIT_DEF\n $q4 = COPY $q2"), expect!["ST1Twov4s reads lane dsub of $q3_q4. It should be the result of the LDRDui in bb.0, but it holds nothing, since the IMPLICIT_DEF in bb.1 leaves it undefined."]);
+}

@@ -54,10 +54,7 @@ impl Execution<'_, '_> {
             // A kill inside a packet may come before the def that another of its instructions has already made.
             let is_packet = !self.read_ahead.is_empty();
             for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
-                // The bits that its def cleared die with it, though a copy of a tuple around it may still move them.
-                let shape = self.operand_shape(id, source);
-                self.fill(id, &shape.spans, Source::Undefined(UndefCause::Dead));
-                self.fill(id, &shape.above, Source::Undefined(UndefCause::Dead));
+                self.kill(id, source);
             }
             carried.into_iter().for_each(|(span, value)| self.state.write(span, value));
         }
@@ -70,5 +67,27 @@ impl Execution<'_, '_> {
         for def in clobbered.into_iter().filter(|def| !decoder.is_reserved(def.reg)) {
             self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(UndefCause::Clobbered));
         }
+    }
+
+    /// Once the members of a bundle have run, ends the values that its header kills and that none of them has replaced.
+    pub(super) fn apply_header_kills(&mut self, head: InstId) {
+        let (function, decoder) = (self.version.function, self.version.decoder);
+        if !self.trusts_flags() || function[head].opcode() != Opcode::BUNDLE {
+            return;
+        }
+        for source in function[head].uses().filter(|source| source.is_kill() && !decoder.is_reserved(source.reg)) {
+            let Some(killed) = source.reg.phys() else { continue };
+            let mut written = function.bundle(head).flat_map(|id| function[id].defs()).filter_map(|def| def.reg.phys());
+            if !written.any(|reg| function.target.overlap(reg, killed)) {
+                self.kill(head, source);
+            }
+        }
+    }
+
+    /// The bits that its def cleared die with it, though a copy of a tuple around it may still move them.
+    fn kill(&mut self, id: InstId, source: &RegOperand) {
+        let shape = self.operand_shape(id, source);
+        self.fill(id, &shape.spans, Source::Undefined(UndefCause::Dead));
+        self.fill(id, &shape.above, Source::Undefined(UndefCause::Dead));
     }
 }

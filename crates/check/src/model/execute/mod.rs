@@ -122,6 +122,7 @@ impl<'a, 't> Execution<'a, 't> {
                 }
                 members().for_each(|id| self.instruction(id));
                 self.read_ahead.clear();
+                self.apply_header_kills(head);
             }
         }
         self.time += 1;
