@@ -71,7 +71,7 @@ impl Options {
             Effect::Selection => self.add_to_selection(&flag)?,
             // Some of these take a value or none.
             Effect::None | Effect::Diagnostic if !flag.takes_value() => {}
-            Effect::Command if flag.name == "print-changed" => {}
+            _ if flag.may_take_value() => {}
             _ => drop(flag.setting()?),
         }
         self.flags.push(flag);

@@ -72,6 +72,11 @@ impl Flag {
         table::takes_value(&self.name) == Some(true)
     }
 
+    /// Whether it may stand alone, or have any value after `=`.
+    pub fn may_take_value(&self) -> bool {
+        table::WITH_OPTIONAL_VALUE.contains(&self.name.as_str())
+    }
+
     pub fn text(&self) -> Result<&str, String> {
         self.value.as_deref().ok_or_else(|| format!("-{} needs a value", self.name))
     }

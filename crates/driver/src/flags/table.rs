@@ -11,6 +11,9 @@ const IN_DEBUG_BUILDS: [&str; 2] = ["debug", "debug-only="];
 /// The one-letter flags whose value follows at once, as in `-O2`.
 pub const JOINED_TO_VALUE: [char; 3] = ['O', 'I', 'M'];
 
+/// The flags that we obey and that are no switches, although they need no value, as in `-print-changed=quiet`.
+pub const WITH_OPTIONAL_VALUE: [&str; 1] = ["print-changed"];
+
 /// Among the passes that a flag changes, this stands for the choice of passes itself.
 pub const WHOLE_PIPELINE: &str = "the pipeline";
 
