@@ -152,11 +152,16 @@ impl<'a> Defined<'a> {
     }
 
     fn step(&mut self, function: &Function, id: InstId) {
-        let (pack, inst) = (self.pack, &function[id]);
+        let pack = self.pack;
         let units =
             |operand: &RegOperand| operand.reg.phys().into_iter().flat_map(|reg| pack.units(reg)).map(usize::from);
+        let written = |id: InstId| function[id].defs().filter(|def| !def.is_dead()).flat_map(units);
         // The other members of a bundle still see what this one ends.
-        if !function.is_bundled(id) {
+        if function.next(id).is_some_and(|next| function[next].is_bundled_with_previous()) {
+            return self.units.extend(written(id));
+        }
+        let members = || function.bundle(function.bundle_head(id));
+        for inst in members().map(|id| &function[id]) {
             let ended = inst.regs().filter(|operand| operand.is_kill() || operand.is_dead());
             ended.flat_map(units).for_each(|unit| self.units.remove(unit));
             for mask in inst.masks() {
@@ -167,7 +172,7 @@ impl<'a> Defined<'a> {
                 self.units.extend(survivors);
             }
         }
-        self.units.extend(inst.defs().filter(|def| !def.is_dead()).flat_map(units));
+        self.units.extend(members().flat_map(written));
     }
 
     fn holds_value(&self, reg: PhysReg) -> bool {
