@@ -68,6 +68,14 @@ bugs! {
         "When the coalescer removes a copy of one part of a register to itself, it takes that part for undefined, also before the copy.";
     InitUndefMissesCopies: "init-undef-misses-copies", "A copy hides an undefined input",
         "Where lanes are not tracked, init-undef overlooks an undefined input that comes through a copy, so an early-clobber result may get its register.";
+    DropCopyWithImplicitDef: "drop-copy-with-implicit-def", "A redundant copy takes another register's def along",
+        "machine-cp deletes a repeated copy although it is also the only def of another member of the tuple, which is read later.";
+    UndefDefInBundle: "undef-def-in-bundle", "A def inside a bundle stays undef",
+        "When a join makes a bundle's def keep the other lanes, the coalescer says so on the header alone, and the member still ends them.";
+    EraseReadImplicitDef: "erase-read-implicit-def", "An IMPLICIT_DEF goes although it is read",
+        "The coalescer erases an IMPLICIT_DEF without marking its readers undef, so they read a register that nothing defines.";
+    JoinOverUndefSource: "join-over-undef-source", "An early clobber joins its own source",
+        "Where lanes are not tracked, the coalescer puts an early-clobber result into an undefined part of a tuple that the instruction reads.";
 }
 
 impl Bug {

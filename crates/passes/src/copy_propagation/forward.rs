@@ -101,7 +101,10 @@ impl Walk<'_, '_> {
             |&number: &CopyNumber| !source(number).is_undef() || self.rules.machine.replays(Bug::DropCopyToUndefSource);
         let earlier = made(copy.to, copy.from).or(made(copy.from, copy.to).filter(is_defined))?;
         let is_dead = self.function[self.tracker[earlier].id].reg(0).is_dead();
-        (!is_dead && !self.rules.involves_reserved(copy) && !self.is_frame_code(id)).then_some(earlier)
+        let must_stay = self.rules.involves_reserved(copy)
+            || self.is_frame_code(id)
+            || self.rules.defines_other_register(&self.function[id], copy);
+        (!is_dead && !must_stay).then_some(earlier)
     }
 
     /// Unwind information describes the moves of a prologue, so they must stay.

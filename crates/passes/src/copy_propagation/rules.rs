@@ -47,6 +47,16 @@ impl<'a> Rules<'a> {
         self.machine.is_reserved(copy.to) || self.machine.is_reserved(copy.from)
     }
 
+    /// The rewriter has a copy to one member of a tuple define the others, if they are undefined but live out.
+    pub fn defines_other_register(&self, inst: &Inst, copy: Move) -> bool {
+        let machine = self.machine;
+        let is_other = |reg: PhysReg| {
+            !machine.target.overlap(reg, copy.to) && !machine.target.is_artificial(reg) && !machine.is_reserved(reg)
+        };
+        let mut live_defs = inst.defs().filter(|def| def.is_implicit() && !def.is_dead());
+        live_defs.any(|def| def.reg.phys().is_some_and(is_other)) && !machine.replays(Bug::DropCopyWithImplicitDef)
+    }
+
     /// Whether nothing but its class decides which register `operand` of `inst` may name.
     pub fn is_free(&self, inst: &Inst, operand: &RegOperand) -> bool {
         // An implicit read may be an unspoken tie, as between AMDGPU's indexed moves and their tuple.

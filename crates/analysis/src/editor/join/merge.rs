@@ -49,6 +49,19 @@ impl ValueMap {
         current.is_replaced
     }
 
+    /// Whether both ranges bring a value of their own into some block. No def shows that clash: a lane that has no value
+    /// on one path is live along it all the same, with the value that the other path brings.
+    pub(super) fn has_rival_live_ins(&self, ranges: &[LiveRange; 2]) -> bool {
+        let short = usize::from(ranges[1].segments.len() < ranges[0].segments.len());
+        ranges[short].segments.iter().any(|own| {
+            let number = self.verdicts[short][own.value].number;
+            let mut met = ranges[1 - short].segments_from(own.start).iter().take_while(|other| other.start < own.end);
+            met.any(|other| {
+                own.start.max(other.start).is_block() && self.verdicts[1 - short][other.value].number != number
+            })
+        })
+    }
+
     pub(super) fn merge(&self, flow: Flow, mut ranges: [LiveRange; 2], ends: &[Slot]) -> LiveRange {
         let defs = self.survivors.iter().map(|&(side, value)| ranges[side].defs[value]).collect();
         for (range, verdicts) in ranges.iter_mut().zip(&self.verdicts) {

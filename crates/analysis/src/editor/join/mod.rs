@@ -16,7 +16,7 @@ use super::{LiveEditor, Scope};
 use crate::{LiveRange, Slot, SubRange, ValueId};
 pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
 use subranges::Slack;
-use values::{Fate, Judge, ValueMap, Verdict};
+use values::{Fate, Judge, ValueMap};
 
 /// A def that would overwrite what the other register still needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,9 +70,11 @@ impl LiveEditor<'_> {
         let has_subranges = plan.parts.iter().any(|part| !self[part.vreg].subranges.is_empty());
         let starts_subranges =
             self.machine.tracks_lanes_of(plan.pair.class) && kept.becomes.is_whole() && gone.becomes.is_part();
-        let mut lanes_agree = true;
-        if has_subranges || starts_subranges {
-            lanes_agree = self.join_subranges(&plan).is_some();
+        let joins_lanes = has_subranges || starts_subranges;
+        let lanes_agree = !joins_lanes || self.join_subranges(&plan).is_some();
+        if !lanes_agree {
+            self.liveness.intervals[kept.vreg].subranges.clear();
+        } else if joins_lanes {
             self.mark_values_without_lanes(&mut plan, &mut slack);
             self.erase_from_subranges(&plan, 0, &mut slack);
             if has_subranges {
@@ -80,21 +82,29 @@ impl LiveEditor<'_> {
             }
         }
         self.undefine_stale_debug_values(&plan);
+        let erased_defs = self.spare_implicit_defs(&plan);
         let sources = self.join_main_ranges(&mut plan);
         sources.into_iter().rev().for_each(|source| _ = self.shrink_and_separate(source));
 
         self.function.set_class(kept.vreg, plan.pair.class);
+        if !lanes_agree {
+            // Until the interval is recomputed, no lane may pass for undefined.
+            let (lanes, interval) = (self.function.all_lanes(kept.vreg), &mut self.liveness.intervals[kept.vreg]);
+            interval.subranges.push(SubRange { lanes, range: interval.main.clone() });
+            self.note_change(kept.vreg, Scope::Anywhere);
+        }
         if kept.becomes.is_part() {
             slack.main |= self.rename_into(kept, kept.vreg);
         }
         slack.main |= self.mark_undefined_lanes(kept.vreg);
         slack.main |= self.rename_into(gone, kept.vreg);
         self.forget(gone.vreg);
-        if !has_subranges && plan.values.verdicts.iter().flatten().any(Verdict::is_spare_implicit_def) {
-            self.mark_reads_of_erased_defs(kept.vreg);
-        }
-        if !lanes_agree {
+        let has_lost_reads = self.mark_reads_of_erased_defs(kept.vreg, &erased_defs);
+        if !lanes_agree || has_lost_reads {
             self.recompute(kept.vreg);
+            if self.mark_undefined_lanes(kept.vreg) {
+                self.shrink_and_separate(kept.vreg);
+            }
         } else if slack.main || self[kept.vreg].subranges.iter().any(|subrange| subrange.lanes.overlaps(slack.lanes)) {
             self.shrink_and_separate(kept.vreg);
         }
@@ -178,7 +188,8 @@ impl LiveEditor<'_> {
                 }
                 let Some(id) = self.slots().inst_at(range.defs[value]) else { continue };
                 if verdict.fate == Fate::Replaces {
-                    for member in self.function.bundle(id).collect::<Vec<_>>() {
+                    let reached = if self.machine.replays(Bug::UndefDefInBundle) { 1 } else { usize::MAX };
+                    for member in self.function.bundle(id).take(reached).collect::<Vec<_>>() {
                         self.make_update(
                             member,
                             plan.parts[side].vreg,

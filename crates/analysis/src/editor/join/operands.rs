@@ -1,12 +1,13 @@
 //! Renames the operands of a joined register, and corrects their `undef` flags.
 
+use lanescope_machine::Bug;
 use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_target::LaneMask;
 
 use super::values::Fate;
 use super::{JoinPlan, JoinedPart};
 use crate::editor::Scope;
-use crate::{LiveEditor, SubRange};
+use crate::{LiveEditor, Slot, SubRange};
 
 impl LiveEditor<'_> {
     /// Makes every operand of `part` name its place in `joined`. Says whether the main range may now be too long.
@@ -96,13 +97,43 @@ impl LiveEditor<'_> {
         found
     }
 
-    /// Marks `undef` the operands of `vreg` whose `IMPLICIT_DEF` has been erased. llc-22 leaves them, and then crashes.
-    pub(super) fn mark_reads_of_erased_defs(&mut self, vreg: VReg) {
-        let finds_nothing = |id| self[vreg].main.at(self.slots().of(id)).incoming.is_none();
-        let reads = self.function.operands_of(vreg).filter(|&(id, _, operand)| operand.reads() && finds_nothing(id));
-        for (id, index) in reads.map(|(id, index, _)| (id, index)).collect::<Vec<_>>() {
+    /// Where the `IMPLICIT_DEF`s are that the join erases, and after which no lane has a value.
+    pub(super) fn spare_implicit_defs(&self, plan: &JoinPlan) -> Vec<Slot> {
+        let mut found = Vec::new();
+        for (part, verdicts) in plan.parts.iter().zip(&plan.values.verdicts) {
+            for (value, verdict) in verdicts.iter().enumerate() {
+                if verdict.is_spare_implicit_def() && verdict.has_lanes && verdict.valid.is_empty() {
+                    found.push(self[part.vreg].main.defs[value]);
+                }
+            }
+        }
+        found
+    }
+
+    /// Marks `undef` the operands of `vreg` that read one of the `erased` defs, and says whether there were any.
+    /// llc-22 leaves them, and may then crash.
+    pub(super) fn mark_reads_of_erased_defs(&mut self, vreg: VReg, erased: &[Slot]) -> bool {
+        if erased.is_empty() || self.machine.replays(Bug::EraseReadImplicitDef) {
+            return false;
+        }
+        let (slots, main) = (self.slots(), &self[vreg].main);
+        // The range alone does not show them all, since the join may have stretched another value over them.
+        let lifetime = |&def: &Slot| {
+            let later = main.defs.iter().copied().filter(|&other| other != Slot::NOWHERE && other > def);
+            def..later.fold(slots.end(slots.block_at(def)), Slot::min)
+        };
+        let lifetimes: Vec<_> = erased.iter().map(lifetime).collect();
+        let mut reads = Vec::new();
+        for (id, index, _) in self.function.operands_of(vreg).filter(|(.., operand)| operand.reads()) {
+            let Some(slot) = slots.find(id) else { continue };
+            if main.at(slot).incoming.is_none() || lifetimes.iter().any(|lifetime| lifetime.contains(&slot.base())) {
+                reads.push((id, index));
+            }
+        }
+        for &(id, index) in &reads {
             self.set_flag(id, index, RegFlags::UNDEF, true);
         }
+        !reads.is_empty()
     }
 
     /// A debug value loses its register where the joined one holds the other side's value.

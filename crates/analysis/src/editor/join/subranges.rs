@@ -103,6 +103,9 @@ impl LiveEditor<'_> {
                 loses_a_value = true;
             }
         }
+        if map.has_rival_live_ins(&ranges) {
+            return None;
+        }
         *kept = map.merge(flow, ranges, &ends);
         if loses_a_value {
             self.note_change(vreg, Scope::Anywhere);

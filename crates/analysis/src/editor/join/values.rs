@@ -313,10 +313,23 @@ impl Judge<'_> {
             verdict.is_duplicate = true;
             return Some(Fate::Erased);
         }
+        if def.kind() == SlotKind::EarlyClobber && self.overlaps_own_source(side, id, verdict.written) {
+            return None;
+        }
         if self.subrange.is_some() || !verdict.written.overlaps(theirs.valid) {
             return Some(Fate::Replaces);
         }
         self.fate_of_overwrite(side, def, verdict.written, seen)
+    }
+
+    /// An early-clobber result may not take even the undefined lanes of what its instruction reads of the other side.
+    fn overlaps_own_source(&self, side: Side, id: InstId, written: LaneMask) -> bool {
+        let (machine, other) = (self.code.machine(), self.parts[1 - side]);
+        let mut sources = self.code[id].uses().filter(|source| source.is(other.vreg) && source.tied.is_none());
+        self.subrange.is_none()
+            && machine.target.variant().early_clobber_avoids_undef
+            && !machine.replays(Bug::JoinOverUndefSource)
+            && sources.any(|source| other.lanes(&machine.target, source.sub).overlaps(written))
     }
 
     /// The values that have been decided so far must keep the lanes that `value` has now.
