@@ -8,7 +8,7 @@
 //! | `{new}` | The result, with its class |
 //! | `{old}` | The value that is updated, stored or tested |
 //! | `{int}`, `{vec}`, `{pair}` | Some value of that width, chosen anew for each hole |
-//! | `{sum}`, `{any}` | A vector that is computed on the spot; that, or an `IMPLICIT_DEF` |
+//! | `{any}` | Some vector, or an `IMPLICIT_DEF` |
 //! | `{at}` | An address in the memory that the function's argument points to |
 //! | `{k}`, `{offset}` | A constant below 256; a multiple of 16 below 256 |
 //! | `{t0}` to `{t2}` | Registers of the template's own |
@@ -36,8 +36,7 @@ pub struct Dialect {
     pub(crate) updates: [&'static str; 2],
     /// These read or write less than a whole integer or vector.
     pub(crate) narrow: [Templates; 2],
-    /// These make a vector. Where an undefined source must not be overlapped, it is plainly so: `init-undef` cannot
-    /// follow one through every copy.
+    /// These make a vector.
     pub(crate) early_clobbers: Templates,
     /// The widest value that may be stored in a bundle. Passes do not look there for the pseudos that they must expand.
     pub(crate) widest_in_bundle: usize,
@@ -105,8 +104,8 @@ pub static AARCH64: Dialect = Dialect {
         ],
     ],
     early_clobbers: &[
-        "early-clobber {new} = SUBv4i32 {sum}, {any}",
-        "{t0}:qq = REG_SEQUENCE {sum}, %subreg.qsub0, {any}, %subreg.qsub1\nearly-clobber {new} = TBLv16i8Two {t0}, {sum}",
+        "early-clobber {new} = SUBv4i32 {vec}, {any}",
+        "{t0}:qq = REG_SEQUENCE {vec}, %subreg.qsub0, {any}, %subreg.qsub1\nearly-clobber {new} = TBLv16i8Two {t0}, {vec}",
     ],
     widest_in_bundle: 4,
     ties_bundles: false,
@@ -151,8 +150,8 @@ static RISCV: Dialect = Dialect {
     updates: ["{new} = XORI {old}, {k}", "{new} = PseudoVADD_VV_M1 {old}, {vec}, {vec}, 2, 5, 0"],
     narrow: [&[], &[]],
     early_clobbers: &[
-        "early-clobber {new} = PseudoVRGATHER_VV_M1_E32 undef {t2}:vr, {sum}, {any}, 4, 5, 0",
-        "{t0}:vrm2 = REG_SEQUENCE {sum}, %subreg.sub_vrm1_0, {any}, %subreg.sub_vrm1_1\n\
+        "early-clobber {new} = PseudoVRGATHER_VV_M1_E32 undef {t2}:vr, {vec}, {any}, 4, 5, 0",
+        "{t0}:vrm2 = REG_SEQUENCE {vec}, %subreg.sub_vrm1_0, {any}, %subreg.sub_vrm1_1\n\
          early-clobber {new} = PseudoVNSRL_WI_M1 undef {t2}:vr, {t0}, 1, 4, 5, 0",
     ],
     widest_in_bundle: 0,
@@ -197,9 +196,9 @@ static ARM: Dialect = Dialect {
            {t2}:dpr_vfp2 = REG_SEQUENCE {t0}.ssub_1, %subreg.ssub_0, {t1}.ssub_0, %subreg.ssub_1\n{new} = COPY {t2}"],
     ],
     early_clobbers: &[
-        "early-clobber {new} = VSUBv2i32 {sum}, {any}, 14, $noreg",
-        "{t0}:qpr = REG_SEQUENCE {sum}, %subreg.dsub_0, {any}, %subreg.dsub_1\n\
-         early-clobber {new} = VTBL2 {t0}, {sum}, 14, $noreg",
+        "early-clobber {new} = VSUBv2i32 {vec}, {any}, 14, $noreg",
+        "{t0}:qpr = REG_SEQUENCE {vec}, %subreg.dsub_0, {any}, %subreg.dsub_1\n\
+         early-clobber {new} = VTBL2 {t0}, {vec}, 14, $noreg",
     ],
     widest_in_bundle: 2,
     ties_bundles: false,
@@ -229,7 +228,7 @@ static HEXAGON: Dialect = Dialect {
            {t1}:doubleregs = A2_notp {t0}\n{new} = COPY {t1}.isub_hi"],
         &[],
     ],
-    early_clobbers: &["early-clobber {new} = V6_vsubw {sum}, {any}"],
+    early_clobbers: &["early-clobber {new} = V6_vsubw {vec}, {any}"],
     widest_in_bundle: 1,
     ties_bundles: false,
     advance: "{new} = A2_addi {old}, {offset}",
@@ -355,7 +354,7 @@ static POWERPC: Dialect = Dialect {
     sums: ["{new} = ADD8 {old}, {int}", "{new} = XXLXOR {vec}, {vec}"],
     updates: ["{new} = RLDIMI {old}, {int}, 8, 0", "{new} = XXPERM {vec}, {old}, {vec}"],
     narrow: [&[], &["{t0}:vsfrc = COPY {vec}.sub_64\n{new} = XXPERMDIs {t0}, 0"]],
-    early_clobbers: &["early-clobber {new} = XXLANDC {sum}, {any}"],
+    early_clobbers: &["early-clobber {new} = XXLANDC {vec}, {any}"],
     widest_in_bundle: 2,
     ties_bundles: false,
     advance: "{new} = ADDI8 {old}, {offset}",
@@ -386,7 +385,7 @@ static SYSTEMZ: Dialect = Dialect {
             "{t0}:gr32bit = COPY {vec}.subreg_l32\n{new} = LLGFR {t0}",
         ],
     ],
-    early_clobbers: &["early-clobber {new} = SGRK {sum}, {any}, implicit-def dead $cc"],
+    early_clobbers: &["early-clobber {new} = SGRK {vec}, {any}, implicit-def dead $cc"],
     widest_in_bundle: 1,
     ties_bundles: false,
     advance: "{new} = LA {old}, {offset}, $noreg",

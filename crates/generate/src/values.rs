@@ -34,9 +34,24 @@ impl Writer {
         parts[self.rng.usize(..parts.len())]
     }
 
+    fn bit_of(&self, part: &str) -> u8 {
+        1 << self.dialect.parts.iter().position(|&known| known == part).expect("it is one of the dialect's")
+    }
+
+    /// Past SSA form no pass marks the reads of a part that has no def, and llc's verifier wants them marked.
+    fn part_operand(&self, value: Value, part: &str) -> String {
+        let flag = if value.missing_parts & self.bit_of(part) != 0 { "undef " } else { "" };
+        format!("{flag}{value}.{part}")
+    }
+
+    fn write_in_place(&mut self, variable: usize, part: &str, computation: &str) {
+        self.lines.push(format!("{}.{part} = {computation}", self.variables[variable]));
+        self.variables[variable].missing_parts &= !self.bit_of(part);
+    }
+
     /// A vector is its own only part.
     fn read_part(&mut self, value: Value, part: &str) -> Value {
-        if value.width == 1 { value } else { self.define(1, &format!("COPY {value}.{part}")) }
+        if value.width == 1 { value } else { self.define(1, &format!("COPY {}", self.part_operand(value, part))) }
     }
 
     fn assign_part(&mut self, variable: usize, part: &str, vector: Value) {
@@ -47,19 +62,17 @@ impl Writer {
             self.variables[variable] =
                 self.define(old.width, &format!("INSERT_SUBREG {old}, {vector}, %subreg.{part}"));
         } else {
-            self.lines.push(format!("{old}.{part} = COPY {vector}"));
+            self.write_in_place(variable, part, &format!("COPY {vector}"));
         }
     }
 
-    /// Only SSA form has these, since it takes `detect-dead-lanes` and `processimpdefs` to mark the reads of a lane that
-    /// has no def. Elsewhere a defined vector stands in, and lanes are lost only by an `IMPLICIT_DEF` in place.
+    /// As an operand. Only SSA form has a whole `IMPLICIT_DEF`, since `processimpdefs` turns those into flags.
     pub fn undefined_vector(&mut self) -> String {
-        let value = if self.recipe.form == Form::Ssa {
-            self.define(1, "IMPLICIT_DEF")
-        } else {
-            *self.variables.iter().find(|value| value.width == 1).expect("each function has a vector")
-        };
-        value.to_string()
+        if self.recipe.form == Form::Ssa {
+            return self.define(1, "IMPLICIT_DEF").to_string();
+        }
+        let value = self.new_value(1);
+        format!("undef {}", self.declared(value))
     }
 
     /// A value that depends on no variable.
@@ -69,7 +82,7 @@ impl Writer {
         }
         let is_constant = width < 2 && self.rng.u8(..3) == 0;
         let template = if is_constant { self.dialect.constants[width] } else { self.dialect.loads[width] };
-        self.apply(template, Value { width, register: 0 })
+        self.apply(template, Value { width, register: 0, missing_parts: 0 })
     }
 
     /// Stores a value. Of a tuple it may store one part only, so that the others die earlier.
@@ -95,7 +108,7 @@ impl Writer {
             // In place, one part may go straight to another of the same tuple, or to itself.
             if self.recipe.form != Form::Ssa && self.rng.bool() {
                 let (to, from) = (self.some_part(old), self.some_part(old));
-                return self.lines.push(format!("{old}.{to} = COPY {old}.{from}"));
+                return self.write_in_place(variable, to, &format!("COPY {}", self.part_operand(old, from)));
             }
             let (part, vector) = (self.some_part(old), self.vector());
             return self.assign_part(variable, part, vector);
@@ -147,14 +160,18 @@ impl Writer {
 
     fn sequence(&mut self, width: usize, sources: &[String]) -> Value {
         let parts = sources.iter().zip(self.parts(width)).map(|(source, part)| format!("{source}, %subreg.{part}"));
-        self.define(width, &format!("REG_SEQUENCE {}", parts.collect::<Vec<_>>().join(", ")))
+        let mut value = self.define(width, &format!("REG_SEQUENCE {}", parts.collect::<Vec<_>>().join(", ")));
+        for (place, source) in sources.iter().enumerate() {
+            value.missing_parts |= u8::from(source.starts_with("undef ")) << place;
+        }
+        value
     }
 
     /// Two parts of a tuple trade places, and a third may be lost.
     pub fn shuffle(&mut self) {
         let variable = self.pick(|width| width > 1);
         let old = self.variables[variable];
-        let mut sources: Vec<_> = self.parts(old.width).iter().map(|part| format!("{old}.{part}")).collect();
+        let mut sources: Vec<_> = self.parts(old.width).iter().map(|part| self.part_operand(old, part)).collect();
         let [first, second, third] = [(); 3].map(|()| self.rng.usize(..sources.len()));
         sources.swap(first, second);
         if self.rng.u8(..4) == 0 {
@@ -173,7 +190,7 @@ impl Writer {
             let undefined = self.define(1, "IMPLICIT_DEF");
             self.assign_part(variable, part, undefined);
         } else {
-            self.lines.push(format!("{old}.{part} = IMPLICIT_DEF"));
+            self.write_in_place(variable, part, "IMPLICIT_DEF");
         }
     }
 

@@ -9,10 +9,12 @@ use crate::{Dialect, Form, Recipe};
 pub struct Value {
     pub width: usize,
     pub register: usize,
+    /// A bit for each part that has no def at all, and so may be read alone only as `undef`.
+    pub missing_parts: u8,
 }
 
 /// The function's argument, which points to all the memory that it uses.
-const POINTER: Value = Value { width: 0, register: 0 };
+const POINTER: Value = Value { width: 0, register: 0, missing_parts: 0 };
 const DEEPEST_NEST: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,7 +140,7 @@ impl Writer {
 
     pub fn new_value(&mut self, width: usize) -> Value {
         self.registers += 1;
-        Value { width, register: self.registers - 1 }
+        Value { width, register: self.registers - 1, missing_parts: 0 }
     }
 
     /// As it stands on the left of its def.
@@ -174,9 +176,8 @@ impl Writer {
             text += &match hole {
                 "old" => old.to_string(),
                 "int" => self.integer().to_string(),
-                "vec" => self.vector().to_string(),
                 "any" if self.rng.u8(..4) == 0 => self.undefined_vector(),
-                "sum" | "any" => self.apply(self.dialect.sums[1], Value { width: 1, ..old }).to_string(),
+                "vec" | "any" => self.vector().to_string(),
                 "pair" => self.pair().to_string(),
                 "at" if self.rng.u8(..4) == 0 => POINTER.to_string(),
                 "at" => self.apply(self.dialect.advance, POINTER).to_string(),
