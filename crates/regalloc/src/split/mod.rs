@@ -9,7 +9,7 @@ mod copies;
 mod usage;
 
 use lanescope_analysis::{Slot, ValueId};
-use lanescope_mir::{BlockId, InstId, Reg, VReg};
+use lanescope_mir::{BlockId, InstId, Position, Reg, VReg};
 use lanescope_pass::Progress;
 
 use crate::allocator::Allocator;
@@ -107,8 +107,20 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
 
     fn enter_after(&mut self, piece: Piece, slot: Slot) -> Slot {
         let Some(value) = self.value_at(slot.dead()) else { return slot.dead() };
-        let position = self.allocator.code.function().after(self.inst_at(slot));
-        self.define(piece, value, slot.dead(), position)
+        self.define(piece, value, slot.dead(), self.position_after(slot))
+    }
+
+    /// Interference can end at a gap, where the coalescer has erased a dead copy.
+    fn position_after(&self, mut slot: Slot) -> Position {
+        let (code, slots) = (&self.allocator.code, self.allocator.code.slots());
+        if let Some(id) = slots.inst_at(slot) {
+            return code.function().after(id);
+        }
+        let block = slots.block_at(slot);
+        while slot < slots.end(block) && slots.inst_at(slot).is_none() {
+            slot = slots.next_entry(slot);
+        }
+        position_at(code, block, slot)
     }
 
     fn enter_at_end(&mut self, piece: Piece, block: BlockId) -> Slot {
