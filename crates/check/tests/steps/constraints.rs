@@ -100,5 +100,10 @@ fn a_lost_def_that_gave_no_value_only_leaves_a_stale_live_in() {
         let judgement = step("aarch64", &with_def(def)).judgement(&with_def(""));
         assert_eq!((judgement.verdict, judgement.warnings.len()), (Verdict::Proved, 1), "{def}");
     }
-    step("aarch64", &with_def("$q1 = COPY $q2")).finds(&with_def(""), expect!["STRQui reads $q1. It should be the incoming argument $q2, but it holds bits that the function never wrote."]);
+    step("aarch64", &with_def("$q1 = COPY $q2")).finds(
+        &with_def(""),
+        expect![
+            "STRQui reads $q1. It should be the incoming argument $q2, but it holds bits that the function never wrote."
+        ],
+    );
 }

@@ -103,7 +103,7 @@ impl Walk<'_, '_> {
         let is_dead = self.function[self.tracker[earlier].id].reg(0).is_dead();
         let must_stay = self.rules.involves_reserved(copy)
             || self.is_frame_code(id)
-            || self.rules.defines_other_register(&self.function[id], copy);
+            || self.rules.defines_other_register(self.function, id, copy);
         (!is_dead && !must_stay).then_some(earlier)
     }
 

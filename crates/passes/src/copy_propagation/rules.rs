@@ -47,14 +47,38 @@ impl<'a> Rules<'a> {
         self.machine.is_reserved(copy.to) || self.machine.is_reserved(copy.from)
     }
 
-    /// The rewriter has a copy to one member of a tuple define the others, if they are undefined but live out.
-    pub fn defines_other_register(&self, inst: &Inst, copy: Move) -> bool {
-        let machine = self.machine;
-        let is_other = |reg: PhysReg| {
-            !machine.target.overlap(reg, copy.to) && !machine.target.is_artificial(reg) && !machine.is_reserved(reg)
+    /// Whether the copy `id` is also the def that some read of another register relies on. The rewriter has a copy to
+    /// one member of a tuple define the whole tuple, or else the undefined members that are live out.
+    pub fn defines_other_register(&self, function: &Function, id: InstId, copy: Move) -> bool {
+        let (machine, target, inst) = (self.machine, &self.machine.target, &function[id]);
+        let is_needed = |reg: PhysReg| {
+            if target.overlap(reg, copy.to) {
+                !inst.access(reg).reads && self.is_rest_read_alone(function, id, reg, copy.to)
+            } else {
+                !target.is_artificial(reg) && !machine.is_reserved(reg)
+            }
         };
         let mut live_defs = inst.defs().filter(|def| def.is_implicit() && !def.is_dead());
-        live_defs.any(|def| def.reg.phys().is_some_and(is_other)) && !machine.replays(Bug::DropCopyWithImplicitDef)
+        live_defs.any(|def| def.reg.phys().is_some_and(is_needed)) && !machine.replays(Bug::DropCopyWithImplicitDef)
+    }
+
+    /// Whether something later in the block reads what `id` leaves in `whole`, and none of its `part` with it.
+    fn is_rest_read_alone(&self, function: &Function, id: InstId, whole: PhysReg, part: PhysReg) -> bool {
+        let target = &self.machine.target;
+        let mut rest: Vec<_> = target.sub_regs(whole).iter().map(|&(_, other)| other).collect();
+        rest.retain(|&other| !target.overlap(other, part) && !target.is_artificial(other));
+        for inst in function.following(id).map(|id| &function[id]).filter(|inst| !inst.is_debug()) {
+            if rest.is_empty() {
+                break;
+            }
+            let reads = |reg| inst.uses().any(|source| source.reads() && source.is(reg));
+            let reads_tuple = inst.uses().any(|source| source.is_implicit() && self.touches(source, part));
+            if !reads_tuple && rest.iter().any(|&other| reads(other)) {
+                return true;
+            }
+            rest.retain(|&other| !inst.defs().any(|def| self.touches(def, other)));
+        }
+        false
     }
 
     /// Whether nothing but its class decides which register `operand` of `inst` may name.
