@@ -76,6 +76,8 @@ bugs! {
         "The coalescer erases an IMPLICIT_DEF without marking its readers undef, so they read a register that nothing defines.";
     JoinOverUndefSource: "join-over-undef-source", "An early clobber joins its own source",
         "Where lanes are not tracked, the coalescer puts an early-clobber result into an undefined part of a tuple that the instruction reads.";
+    RenameLeavesNoDef: "rename-leaves-no-def", "A renamed register lacks a def on one path",
+        "rename-independent-subregs adds IMPLICIT_DEFs only where a lane is merged, and overlooks one that enters a block without a merge.";
 }
 
 impl Bug {

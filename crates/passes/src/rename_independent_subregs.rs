@@ -8,10 +8,12 @@
 //! USE %0                   USE %0
 //! ```
 
-use lanescope_analysis::{LiveEditor, LiveInterval, Slot, UnionFind};
+use lanescope_analysis::{LiveEditor, LiveInterval, LiveRange, Slot, SlotIndexes, UnionFind, ValueId};
+use lanescope_machine::Bug;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Reason, Role, Snapshot};
 use lanescope_target::LaneMask;
+use rustc_hash::FxHashSet;
 
 use crate::phi_elimination::end_of_edge;
 
@@ -124,24 +126,36 @@ impl Groups {
             });
         }
         let mut implicit_defs = Vec::new();
-        for (group, from, to) in self.edges_without_a_def(code) {
+        for (group, from, to) in self.edges_without_a_value(code, Entry::Merged) {
             let position = end_of_edge(code.function(), from, to, names[group]);
             implicit_defs.push(code.insert(position, Inst::implicit_def(&code.machine().target, names[group])));
         }
+        let mut patched = Vec::new();
+        if !code.machine().replays(Bug::RenameLeavesNoDef) {
+            for (group, from, to) in self.edges_without_a_value(code, Entry::Unmerged) {
+                if has_path_without_def(code.function(), names[group], from) {
+                    let position = end_of_edge(code.function(), from, to, names[group]);
+                    implicit_defs.push(code.insert(position, Inst::implicit_def(&code.machine().target, names[group])));
+                    patched.push(names[group]);
+                }
+            }
+        }
         let group_of = |subrange: usize, value: usize| self.group_of[self.offsets[subrange] + value];
         code.distribute_lanes(&self.interval, &names, group_of, &implicit_defs);
+        // Their lanes now need merges.
+        patched.into_iter().for_each(|name| code.recompute(name));
         names[1..].to_vec()
     }
 
-    /// A merged lane may be undefined on some edge, but a register needs a def on every path. Other lanes used to
+    /// A lane that enters a block may be undefined on some edge, but a register needs a def on every path. Other lanes used to
     /// provide it.
-    fn edges_without_a_def(&self, code: &LiveEditor) -> Vec<(usize, BlockId, BlockId)> {
+    fn edges_without_a_value(&self, code: &LiveEditor, entry: Entry) -> Vec<(usize, BlockId, BlockId)> {
         let slots = code.slots();
         let subranges = || self.interval.subranges.iter().zip(&self.offsets);
         let mut edges: Vec<(usize, BlockId, BlockId)> = Vec::new();
         for (subrange, offset) in subranges() {
-            for (value, def) in subrange.range.values().filter(|(_, def)| def.is_block()) {
-                let (group, to) = (self.group_of[offset + value], slots.block_at(def));
+            for (value, to) in entry.blocks(&subrange.range, slots) {
+                let group = self.group_of[offset + value];
                 for &from in code.function()[to].predecessors() {
                     let mut leaving = subranges()
                         .filter_map(|(other, offset)| Some(offset + other.range.value_before(slots.end(from))?));
@@ -154,6 +168,49 @@ impl Groups {
         }
         edges
     }
+}
+
+/// How a value enters a block. A lane that has one value on some edges and none on the others may have no merge.
+#[derive(Clone, Copy)]
+enum Entry {
+    Merged,
+    Unmerged,
+}
+
+impl Entry {
+    fn blocks(self, range: &LiveRange, slots: &SlotIndexes) -> Vec<(ValueId, BlockId)> {
+        if let Self::Merged = self {
+            let merges = range.values().filter(|(_, def)| def.is_block());
+            return merges.map(|(value, def)| (value, slots.block_at(def))).collect();
+        }
+        let mut entered = Vec::new();
+        for segment in &range.segments {
+            let mut top = slots.start(slots.block_at(segment.start));
+            while top < segment.end {
+                let block = slots.block_at(top);
+                if top >= segment.start && top != range.defs[segment.value] {
+                    entered.push((segment.value, block));
+                }
+                top = slots.end(block);
+            }
+        }
+        entered
+    }
+}
+
+/// Whether control can get from the entry to the end of `last` without meeting a def of `vreg`.
+fn has_path_without_def(function: &Function, vreg: VReg, last: BlockId) -> bool {
+    let mut closed: FxHashSet<_> = function.defs_of(vreg).map(|(id, ..)| function.block_of(id)).collect();
+    let mut pending = vec![last];
+    while let Some(block) = pending.pop() {
+        if closed.insert(block) {
+            if block == function.blocks()[0] {
+                return true;
+            }
+            pending.extend(function[block].predecessors());
+        }
+    }
+    false
 }
 
 #[derive(Clone, Debug, PartialEq)]
