@@ -82,12 +82,18 @@ pub fn input_warnings(function: &Function, machine: &Machine) -> Vec<Warning> {
 /// What the verifier and the live-ins say of one function.
 pub struct Health {
     violations: Vec<Violation>,
+    malformation: Option<Violation>,
+    /// None in a malformed function.
     gaps: Vec<Gap>,
 }
 
 impl Health {
     fn of(function: &Function, machine: &Machine) -> Self {
-        Self { violations: verify(function, &machine.always_live(function)), gaps: live_ins::gaps(function, machine) }
+        let violations = verify(function, &machine.always_live(function));
+        // A malformation is also a violation, so a sound function need not be gone through again.
+        let malformation = if violations.is_empty() { None } else { function.malformation() };
+        let gaps = if malformation.is_none() { live_ins::gaps(function, machine) } else { Vec::new() };
+        Self { violations, malformation, gaps }
     }
 }
 
@@ -104,17 +110,18 @@ impl<'a> Step<'a> {
         if poison::applies(self.before) || poison::applies(self.after) {
             return self.judge_generic();
         }
-        for (function, when) in [(self.before, "before"), (self.after, "after")] {
-            if let Some(Violation { message, .. }) = function.malformation() {
-                return self.judge_malformed(format!("the function is malformed {when} the step: {message}"));
-            }
-        }
-
-        let pass = PassFacts::new(self.passes, [self.before, self.after], self.machine);
         let unshared = [OnceCell::new(), OnceCell::new()];
         let [old, new] = self.health.unwrap_or(unshared.each_ref());
-        let old = old.get_or_init(|| Health::of(self.before, self.machine));
-        let new = new.get_or_init(|| Health::of(self.after, self.machine));
+        let old = match old.get_or_init(|| Health::of(self.before, self.machine)) {
+            Health { malformation: Some(fault), .. } => return self.judge_malformed("before", fault),
+            health => health,
+        };
+        let new = match new.get_or_init(|| Health::of(self.after, self.machine)) {
+            Health { malformation: Some(fault), .. } => return self.judge_malformed("after", fault),
+            health => health,
+        };
+
+        let pass = PassFacts::new(self.passes, [self.before, self.after], self.machine);
         let mut verdict =
             if self.has_same_code(differs_only_in_ends) { Verdict::Proved } else { self.compare(pass, old) };
         let mut warnings = Vec::new();
@@ -138,10 +145,12 @@ impl<'a> Step<'a> {
 
     fn has_same_code(&self, are_alike: impl Fn(&Inst, &Inst) -> bool) -> bool {
         let Self { before, after, .. } = self;
+        // Snapshots share the instructions that a pass has not touched.
+        let is_same = |old: &Inst, new: &Inst| std::ptr::eq(old, new) || are_alike(old, new);
         let is_same_block = |&block: &BlockId| {
             let (mut old, mut new) = (before.insts(block), after.insts(block));
             before[block] == after[block]
-                && old.all(|id| new.next().is_some_and(|twin| are_alike(&before[id], &after[twin])))
+                && old.all(|id| new.next().is_some_and(|twin| is_same(&before[id], &after[twin])))
                 && new.next().is_none()
         };
         let has_same_kind = |vreg: VReg| (&before[vreg].kind, &before[vreg].ty) == (&after[vreg].kind, &after[vreg].ty);
@@ -161,13 +170,13 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn judge_malformed(&self, reason: String) -> Judgement {
+    fn judge_malformed(&self, when: &str, Violation { message, .. }: &Violation) -> Judgement {
         let [old, new] =
             [self.before, self.after].map(|function| verify(function, &self.machine.always_live(function)));
         if old.is_empty() && self.dumps.is_none() {
             return Verdict::Findings(new.into_iter().map(invalid).collect()).into();
         }
-        Verdict::Undecided(Doubt::new(reason)).into()
+        Verdict::Undecided(Doubt::new(format!("the function is malformed {when} the step: {message}"))).into()
     }
 
     fn judge_generic(&self) -> Judgement {
@@ -270,7 +279,7 @@ impl<'a> Step<'a> {
         }
 
         let only_lacks_live_ins =
-            after.is_well_formed() && new.gaps.iter().any(|gap| gap.is_written) && verdict == Verdict::Proved;
+            new.gaps.iter().any(|gap| gap.is_written) && verdict == Verdict::Proved && after.is_well_formed();
         let mut violations = if only_lacks_live_ins { Vec::new() } else { new.violations.clone() };
         if self.dumps.is_none() {
             return with_findings(verdict, violations.into_iter().map(invalid));

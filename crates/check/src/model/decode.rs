@@ -8,13 +8,14 @@ use super::signature::ObjectNames;
 use super::spill_code::WholeAccess;
 use super::{Decoder, Signature, Span};
 
+/// There is one for each instruction, so what few have is boxed.
 pub struct Decoded {
     /// The instruction with its memory operand as a register. `memory` says what that stands for.
     pub unfolded: Option<Box<Inst>>,
     pub action: Action,
     pub memory: Option<Memory>,
     /// Only in normalized code.
-    pub arithmetic: Option<Arithmetic>,
+    pub arithmetic: Option<Box<Arithmetic>>,
     pub signature: Signature,
     pub effect: Effect,
     /// What its counterpart must share with it, if it is an event.
@@ -37,7 +38,7 @@ pub enum Effect {
 pub enum Memory {
     Slot(Span),
     /// An access that is a term of its own, so that it need not matter which instruction it is part of.
-    Addressed(Access),
+    Addressed(Box<Access>),
 }
 
 pub struct Access {
@@ -59,7 +60,7 @@ pub enum Action {
     /// `REG_SEQUENCE` and its kin.
     Assemble,
     Means(Meaning),
-    Spill(StackRef, WholeAccess),
+    Spill(StackRef, Box<WholeAccess>),
     Compute,
 }
 
@@ -85,7 +86,7 @@ impl Decoder<'_> {
 
         let mut action = meaning.map(Action::Means).or_else(|| self.interpreted(inst));
         if let (None, None, Some(slot)) = (&action, &memory, slot) {
-            action = self.spill_code.borrow_mut().recognise(inst).map(|access| Action::Spill(slot, access));
+            action = self.spill_code.borrow_mut().recognise(inst).map(|access| Action::Spill(slot, access.into()));
         }
         let action = action.unwrap_or(Action::Compute);
         let signature = match action {
@@ -116,7 +117,7 @@ impl Decoder<'_> {
             self.normalizes && effect != Effect::None && is_plain_store(written) && !function.is_bundled(id);
         let mut arithmetic = None;
         if self.normalizes && effect != Effect::Uninterpreted && (slot.is_none() || memory.is_some()) {
-            arithmetic = self.machine.hooks.arithmetic(&self.machine.target, inst);
+            arithmetic = self.machine.hooks.arithmetic(&self.machine.target, inst).map(Box::new);
         }
         Decoded { unfolded, action, memory, arithmetic, signature, effect, event_signature, is_movable }
     }
@@ -147,7 +148,7 @@ impl Decoder<'_> {
         }
         let signature = self.operation("load", &inst.operands[address.operands], objects);
         let access = Access { address: address.sum, bits: unfolded.bits, alignment: unfolded.alignment, signature };
-        Some((unfolded, Memory::Addressed(access)))
+        Some((unfolded, Memory::Addressed(access.into())))
     }
 
     fn has_effects(&self, inst: &Inst, objects: &ObjectNames) -> bool {

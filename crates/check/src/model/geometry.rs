@@ -4,7 +4,7 @@
 //! is a row of *cells*, one for each of its subregisters, itself included, that has bits of its own. A virtual register
 //! is laid out like the members of its class.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,11 +33,19 @@ pub struct Shape {
     pub overwritten: SmallVec<[Span; 1]>,
 }
 
+/// A shape without a copy of its own: the registers of a class share one, whose spans speak of register 0.
+#[derive(Default)]
+pub struct SharedShape {
+    pub shape: Rc<Shape>,
+    vreg: Option<VReg>,
+}
+
 pub struct Geometry {
     target: Arc<Target>,
     hooks: &'static dyn Hooks,
     cells: Memo<PhysReg, Vec<Span>>,
-    physical: Memo<PhysReg, Shape>,
+    /// By the number of the register.
+    physical: Vec<OnceCell<Rc<Shape>>>,
     parts: Memo<(Class, SubReg), Shape>,
     survivors: Memo<RegMask, FixedBitSet>,
 }
@@ -71,54 +79,78 @@ impl Shape {
     }
 }
 
+impl SharedShape {
+    pub fn width(&self) -> u32 {
+        self.shape.width
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = Span> + '_ {
+        self.shape.spans.iter().map(|&span| self.own(span))
+    }
+
+    pub fn above(&self) -> impl Iterator<Item = Span> + '_ {
+        self.shape.above.iter().map(|&span| self.own(span))
+    }
+
+    pub fn into_shape(self) -> Rc<Shape> {
+        if self.vreg.is_none() {
+            return self.shape;
+        }
+        let (spans, above) = (self.spans().collect(), self.above().collect());
+        Rc::new(Shape { spans, above, overwritten: SmallVec::new(), ..*self.shape })
+    }
+
+    fn own(&self, span: Span) -> Span {
+        match (self.vreg, span.location) {
+            (None, _) => span,
+            (Some(vreg), Location::Above(_)) => Span { location: Location::Above(vreg), ..span },
+            (Some(vreg), _) => Span { location: Location::Virtual(vreg), ..span },
+        }
+    }
+}
+
+impl From<Rc<Shape>> for SharedShape {
+    fn from(shape: Rc<Shape>) -> Self {
+        Self { shape, vreg: None }
+    }
+}
+
 impl Geometry {
     pub fn new(target: Arc<Target>, hooks: &'static dyn Hooks) -> Self {
-        let (cells, physical, parts, survivors) = Default::default();
-        Self { target, hooks, cells, physical, parts, survivors }
+        let (cells, parts, survivors) = Default::default();
+        Self { physical: vec![OnceCell::new(); target.register_count()], target, hooks, cells, parts, survivors }
     }
 
     pub fn physical(&self, reg: PhysReg) -> Rc<Shape> {
-        memoized(&self.physical, reg, || {
-            let cells = self.cells(reg, self.stated_bits(reg));
-            let mut shape =
-                Shape { spans: cells.iter().copied().collect(), width: width_of(&cells), ..Shape::default() };
-            let parts = self.target.sub_regs(reg).iter().map(|&(_, part)| part);
-            for zeroing in [reg].into_iter().chain(parts).filter_map(|part| self.hooks.zeroing(&self.target, part)) {
-                for cell in self.cells(zeroing.wide, NOMINAL_BITS).iter() {
-                    if !cells.contains(cell) && !shape.above.contains(cell) {
-                        shape.above.push(*cell);
-                        shape.zeroing = Some(zeroing);
-                    }
-                }
-            }
-            if let Some(wide) = self.hooks.overwritten_with(&self.target, reg) {
-                shape
-                    .overwritten
-                    .extend(self.cells(wide, NOMINAL_BITS).iter().filter(|cell| !cells.contains(cell)).copied());
-            }
-            shape
-        })
+        self.physical[reg.index()].get_or_init(|| self.shape_of_physical(reg).into()).clone()
     }
 
-    pub fn part(&self, function: &Function, vreg: VReg, sub: SubReg) -> Shape {
-        let Some(class) = function[vreg].class() else {
-            return Shape::of(Span { location: Location::Virtual(vreg), start: 0, width: NOMINAL_BITS });
-        };
-        let of_class = memoized(&self.parts, (class, sub), || self.part_of_class(class, sub));
-        let mut shape = Shape {
-            spans: SmallVec::from_slice(&of_class.spans),
-            above: SmallVec::from_slice(&of_class.above),
-            overwritten: SmallVec::new(),
-            ..*of_class
-        };
-        for span in shape.spans.iter_mut().chain(&mut shape.above) {
-            span.location = if matches!(span.location, Location::Above(_)) {
-                Location::Above(vreg)
-            } else {
-                Location::Virtual(vreg)
-            };
+    fn shape_of_physical(&self, reg: PhysReg) -> Shape {
+        let cells = self.cells(reg, self.stated_bits(reg));
+        let mut shape = Shape { spans: cells.iter().copied().collect(), width: width_of(&cells), ..Shape::default() };
+        let parts = self.target.sub_regs(reg).iter().map(|&(_, part)| part);
+        for zeroing in [reg].into_iter().chain(parts).filter_map(|part| self.hooks.zeroing(&self.target, part)) {
+            for cell in self.cells(zeroing.wide, NOMINAL_BITS).iter() {
+                if !cells.contains(cell) && !shape.above.contains(cell) {
+                    shape.above.push(*cell);
+                    shape.zeroing = Some(zeroing);
+                }
+            }
+        }
+        if let Some(wide) = self.hooks.overwritten_with(&self.target, reg) {
+            shape
+                .overwritten
+                .extend(self.cells(wide, NOMINAL_BITS).iter().filter(|cell| !cells.contains(cell)).copied());
         }
         shape
+    }
+
+    pub fn part(&self, function: &Function, vreg: VReg, sub: SubReg) -> SharedShape {
+        let Some(class) = function[vreg].class() else {
+            return Rc::new(Shape::of(Span { location: Location::Virtual(vreg), start: 0, width: NOMINAL_BITS }))
+                .into();
+        };
+        SharedShape { shape: memoized(&self.parts, (class, sub), || self.part_of_class(class, sub)), vreg: Some(vreg) }
     }
 
     /// Its spans speak of register 0.

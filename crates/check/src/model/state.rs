@@ -8,20 +8,30 @@ use rustc_hash::FxHashMap;
 
 use super::{Location, Piece, Source, Span, UndefCause, Value};
 
+/// A cell that is read with more clobbers to go through is brought up to date.
+const MOST_PENDING: usize = 4;
+
 #[derive(Default)]
 pub struct State {
-    held: FxHashMap<Location, Held>,
+    /// By [`Location::key`].
+    held: FxHashMap<u64, Held>,
+    /// What all the locations hold. A value for each would make the table large, and slow to grow.
+    pieces: Vec<Piece>,
     clobbers: Vec<Clobber>,
     /// Whether any zero counts as cleared. It does for what a step delivers, and not for what it must deliver.
     takes_zero_for_cleared: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
 struct Held {
-    /// From bit 0. Bits beyond it have not been written.
-    value: Value,
+    location: Location,
+    /// Where its pieces are, and how many there is room for. They go from bit 0, and bits beyond them have not been
+    /// written.
+    start: u32,
+    count: u32,
+    room: u32,
     /// How many of the clobbers it has been through.
-    applied: usize,
+    applied: u32,
 }
 
 /// The loss of most physical registers at once, as at a call. It is applied to each only when that one is next read.
@@ -34,9 +44,31 @@ pub struct Clobber {
     pub by: Option<InstId>,
 }
 
+impl Held {
+    fn replace(&mut self, pieces: &[Piece], all: &mut Vec<Piece>) {
+        self.count = pieces.len() as u32;
+        if self.count > self.room {
+            // Doubling, so that a slot that is filled piece by piece does not leave a copy of each length behind.
+            (self.start, self.room) = (all.len() as u32, self.count.max(2 * self.room));
+            all.resize(all.len() + self.room as usize, pieces[0]);
+        }
+        // Nearly always one or two, for which `copy_from_slice` is a slow call in WebAssembly.
+        match (&mut all[self.start as usize..][..pieces.len()], pieces) {
+            ([only], [piece]) => *only = *piece,
+            (room, _) => room.copy_from_slice(pieces),
+        }
+    }
+}
+
 impl State {
     pub fn new(takes_zero_for_cleared: bool) -> Self {
         Self { takes_zero_for_cleared, ..Self::default() }
+    }
+
+    /// Makes room for about so many locations.
+    pub fn reserve(&mut self, locations: usize) {
+        self.held.reserve(locations);
+        self.pieces.reserve(locations);
     }
 
     pub fn clobber(&mut self, clobber: Clobber) {
@@ -44,7 +76,7 @@ impl State {
     }
 
     pub fn written(&self) -> impl Iterator<Item = Location> + '_ {
-        self.held.keys().copied()
+        self.held.values().map(|held| held.location)
     }
 
     /// The cells that some clobber takes, by the number of their register.
@@ -57,41 +89,72 @@ impl State {
     }
 
     pub fn read(&self, span: Span) -> Value {
-        let held = self.held.get(&span.location);
-        let mut value = held.map(|held| held.value.slice(span.start, span.width)).unwrap_or_default();
-        let known = value.width();
-        value.push(Piece::new(Source::Entry(span.location), 0, None).slice(span.start + known, span.width - known));
-        let Location::Cell(reg) = span.location else { return value };
-        let pending = &self.clobbers[held.map_or(0, |held| held.applied)..];
-        for clobber in pending.iter().filter(|clobber| !clobber.survivors.contains(reg.index())) {
+        let mut value = Value::default();
+        self.append(self.held.get(&span.location.key()), span, &mut value);
+        value
+    }
+
+    /// Adds what `span` holds to `value`. It remembers the answer for a cell, so that no clobber is applied to it twice.
+    pub fn read_onto(&mut self, span: Span, value: &mut Value) {
+        let held = self.held.get(&span.location.key());
+        if self.pending_clobbers(held, span.location).len() <= MOST_PENDING {
+            return self.append(held, span, value);
+        }
+        let read = self.read(span);
+        self.write(span, &read.0);
+        value.extend(&read);
+    }
+
+    fn pieces_of(&self, held: &Held) -> &[Piece] {
+        &self.pieces[held.start as usize..][..held.count as usize]
+    }
+
+    fn pending_clobbers(&self, held: Option<&Held>, location: Location) -> &[Clobber] {
+        match location {
+            Location::Cell(_) => &self.clobbers[held.map_or(0, |held| held.applied as usize)..],
+            _ => &[],
+        }
+    }
+
+    fn append(&self, held: Option<&Held>, span: Span, value: &mut Value) {
+        let Location::Cell(reg) = span.location else { return self.append_as_written(held, span, value) };
+        let pending = self.pending_clobbers(held, span.location);
+        let Some(first) = pending.iter().position(|clobber| !clobber.survivors.contains(reg.index())) else {
+            return self.append_as_written(held, span, value);
+        };
+        let mut left = Value::default();
+        self.append_as_written(held, span, &mut left);
+        for clobber in pending[first..].iter().filter(|clobber| !clobber.survivors.contains(reg.index())) {
             if !clobber.survive_if_cleared.contains(reg.index()) {
-                return Piece::new(Source::Undefined(clobber.cause), span.width, clobber.by).into();
+                return value.push(Piece::new(Source::Undefined(clobber.cause), span.width, clobber.by));
             }
-            value = self.if_cleared(&value, span.width, clobber.by).into();
+            left = self.if_cleared(&left, span.width, clobber.by).into();
         }
-        value
+        value.extend(&left);
     }
 
-    pub fn write(&mut self, span: Span, value: Value) {
-        let extent = self.held.get(&span.location).map_or(0, |held| held.value.width());
-        let end = span.start + span.width;
-        let mut whole = value;
-        if span.start > 0 || end < extent {
-            let written = std::mem::replace(&mut whole, self.read(Span { start: 0, width: span.start, ..span }));
-            whole.extend(&written);
-            whole.extend(&self.read(Span { start: end, width: extent.saturating_sub(end), ..span }));
+    fn append_as_written(&self, held: Option<&Held>, span: Span, value: &mut Value) {
+        let known = held.map_or(0, |held| value.extend_with_slice(self.pieces_of(held), span.start, span.width));
+        if known < span.width {
+            value.push(Piece::new(Source::Entry(span.location), 0, None).slice(span.start + known, span.width - known));
         }
-        self.held.insert(span.location, Held { value: whole, applied: self.clobbers.len() });
     }
 
-    /// Reads a cell and remembers the answer, so that no clobber is applied to it twice.
-    pub fn read_and_cache(&mut self, span: Span) -> Value {
-        let value = self.read(span);
-        let applied = self.held.get(&span.location).map_or(0, |held| held.applied);
-        if matches!(span.location, Location::Cell(_)) && applied + 4 < self.clobbers.len() {
-            self.write(span, value.clone());
+    pub fn write(&mut self, span: Span, pieces: &[Piece]) {
+        let (location, end) = (span.location, span.start + span.width);
+        let blank = Held { location, start: 0, count: 0, room: 0, applied: 0 };
+        let held = self.held.entry(location.key()).or_insert(blank);
+        let written = &self.pieces[held.start as usize..][..held.count as usize];
+        let extent: u32 = written.iter().map(|piece| piece.width).sum();
+        if span.start == 0 && end >= extent {
+            held.applied = self.clobbers.len() as u32;
+            return held.replace(pieces, &mut self.pieces);
         }
-        value
+        let (held, mut whole) = (*held, Value::default());
+        self.append(Some(&held), Span { location, start: 0, width: span.start }, &mut whole);
+        pieces.iter().for_each(|&piece| whole.push(piece));
+        self.append(Some(&held), Span { location, start: end, width: extent.saturating_sub(end) }, &mut whole);
+        self.write(Span { location, start: 0, width: extent.max(end) }, &whole.0);
     }
 
     /// `width` bits that are cleared if `value` is, and undefined otherwise.

@@ -179,6 +179,20 @@ pub struct Extent {
     pub bytes: i64,
 }
 
+impl Location {
+    /// Another for each location, and quicker to hash and compare.
+    pub fn key(self) -> u64 {
+        let (kind, number): (u64, u32) = match self {
+            Self::Cell(reg) => (0, reg.index() as u32),
+            Self::Virtual(vreg) => (1, vreg.as_u32()),
+            Self::Above(vreg) => (2, vreg.as_u32()),
+            Self::Slot(slot) => (3 + u64::from(slot.fixed), slot.id),
+            Self::Memory => (5, 0),
+        };
+        u64::from(number) << 3 | kind
+    }
+}
+
 impl Role {
     /// Whether this operand of the earlier function is `after` in the later. Allocation turns an implicit virtual
     /// register into a physical one in the same place.
@@ -218,6 +232,10 @@ impl Piece {
         Self { offset: if self.source.is_uniform() { 0 } else { self.offset + start }, width, ..self }
     }
 
+    fn is_continued_by(&self, next: &Self) -> bool {
+        self.by == next.by && *next == self.slice(self.width, next.width)
+    }
+
     /// The low 128 of its bits, if they are known. Any further ones repeat the last.
     pub fn number(self) -> Option<i128> {
         let number = match self.source {
@@ -248,11 +266,11 @@ impl Value {
         Some(wrapped(bits as i64, width))
     }
 
+    #[inline]
     pub fn push(&mut self, piece: Piece) {
-        let continues = |last: &Piece| piece == last.slice(last.width, piece.width);
         match self.0.last_mut() {
             _ if piece.width == 0 => {}
-            Some(last) if continues(last) => last.width += piece.width,
+            Some(last) if last.is_continued_by(&piece) => last.width += piece.width,
             _ => self.0.push(piece),
         }
     }
@@ -269,13 +287,22 @@ impl Value {
     /// As many of these bits as it has.
     pub fn slice(&self, start: u32, width: u32) -> Self {
         let mut slice = Self::default();
-        for (at, piece) in self.placed() {
-            if at + piece.width > start && at < start + width {
-                let from = start.max(at);
-                slice.0.push(piece.slice(from - at, (start + width).min(at + piece.width) - from));
-            }
-        }
+        slice.extend_with_slice(&self.0, start, width);
         slice
+    }
+
+    /// Adds as many of these bits as `pieces` have, and says how many that is.
+    pub fn extend_with_slice(&mut self, pieces: &[Piece], start: u32, width: u32) -> u32 {
+        let (end, mut at, mut added) = (start + width, 0, 0);
+        for piece in pieces {
+            let (from, to) = (start.max(at), end.min(at + piece.width));
+            if from < to {
+                self.push(piece.slice(from - at, to - from));
+                added += to - from;
+            }
+            at += piece.width;
+        }
+        added
     }
 
     /// Cut to `width`, or filled up to it with `filler`.

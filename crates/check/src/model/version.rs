@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Reg, StackRef};
 use lanescope_target::SubReg;
 
-use super::geometry::Shape;
+use super::geometry::{Shape, SharedShape};
 use super::pointers::IrPointers;
 use super::signature::ObjectNames;
 use super::{Decoded, Decoder};
@@ -88,13 +88,17 @@ impl<'a> Version<'a> {
     }
 
     pub fn shape(&self, reg: Reg, sub: SubReg) -> Rc<Shape> {
+        self.shared_shape(reg, sub).into_shape()
+    }
+
+    pub fn shared_shape(&self, reg: Reg, sub: SubReg) -> SharedShape {
         let geometry = &self.decoder.geometry;
         match reg {
-            Reg::Virt(vreg) => Rc::new(geometry.part(self.function, vreg, sub)),
+            Reg::Virt(vreg) => geometry.part(self.function, vreg, sub),
             Reg::Phys(reg) => {
-                self.function.target.sub_reg(reg, sub).map(|part| geometry.physical(part)).unwrap_or_default()
+                self.function.target.sub_reg(reg, sub).map(|part| geometry.physical(part).into()).unwrap_or_default()
             }
-            Reg::None => Rc::default(),
+            Reg::None => SharedShape::default(),
         }
     }
 

@@ -14,6 +14,9 @@ use super::alias::{is_in_spill_slot, may_alias};
 use crate::model::{Execution, RunId, State, Terms, Version, Versions};
 use crate::product::{Product, StretchId};
 
+/// A step writes about one location, but a long stretch of allocated code writes the same few again and again.
+const MOST_RESERVED: usize = 400;
+
 pub struct Stretches {
     pub outcomes: PrimaryMap<StretchId, Outcome>,
     /// By the number of an event of the later function: its partner's.
@@ -50,6 +53,7 @@ impl Stretches {
             let [(before, old, old_loads), (after, new, new_loads)] =
                 [(versions.before, &stretch.before), (versions.after, &stretch.after)].map(|(version, steps)| {
                     let mut execution = Execution::new(version, terms, first_event);
+                    execution.state.reserve(steps.len().min(MOST_RESERVED));
                     steps.iter().for_each(|&step| execution.step(step));
                     (execution.state, execution.events, execution.loads)
                 });

@@ -147,7 +147,7 @@ impl Execution<'_, '_> {
             shape.spans.iter().for_each(|&span| value.extend(&State::default().read(span)));
             Some(Read::new(Role::Operand(index as u16), *source, value, Severity::Fault))
         };
-        match (&decoded.action, &decoded.arithmetic) {
+        match (&decoded.action, decoded.arithmetic.as_deref()) {
             (&Action::Means(Meaning::Constant(constant)), _) => Some(Linear { constant, ..Linear::default() }),
             (Action::Compute, Some(Arithmetic::Sum(sum))) if sum.scalable == 0 => Linear::new(inst, sum, read),
             _ => None,

@@ -48,14 +48,14 @@ impl Execution<'_, '_> {
             self.note_stated_extent(id, run);
         }
         for (role, span) in written_slots {
-            self.store(id, None, span, Value::of(Source::Result(run, role), span.width, id));
+            self.fill(id, [span], Source::Result(run, role));
         }
 
         let results = inst
             .indexed_regs()
             .filter(|(_, def)| def.is_def() && def.reg != Reg::None && !is_for_liveness(machine, inst, def));
         let write = |(index, def): (usize, &RegOperand)| {
-            let value = Value::of(Source::Result(run, role(index, def)), self.operand_shape(id, def).width, id);
+            let value = Value::of(Source::Result(run, role(index, def)), self.operand_shape(id, def).width(), id);
             let is_own = is_described(machine, inst, def) && !inst.is_inline_asm() && !inst.is_call();
             (*def, value, if is_own { Above::Cleared } else { Above::Unknown })
         };
@@ -89,7 +89,7 @@ impl Execution<'_, '_> {
     /// The calling convention or the reserved registers may be other than we take them for, so a difference is a doubt.
     pub(super) fn passed_on(&mut self, id: InstId, reg: PhysReg) -> Read {
         let source = RegOperand::read(reg).with(RegFlags::IMPLICIT);
-        Read::new(Role::PassedOn(reg), source, self.load(id, &source).value, Severity::Doubt)
+        Read::new(Role::PassedOn(reg), source, self.load_value(id, &source), Severity::Doubt)
     }
 
     pub(super) fn record(&mut self, inst: InstId, signature: Signature, reads: Vec<Read>) -> RunId {
@@ -133,12 +133,14 @@ impl Execution<'_, '_> {
         };
         let early: SmallVec<[_; 2]> =
             inst.defs().filter(is_early).filter(|def| !is_for_liveness(machine, inst, def)).collect();
-        let (mut reads, partly_used) = (Vec::new(), machine.hooks.partly_used_sources(target, inst));
+        let partly_used = machine.hooks.partly_used_sources(target, inst);
+        // A read is large, and is kept until the end of the proof. A load has the memory as one more.
+        let mut reads = Vec::with_capacity(inst.uses().count() + usize::from(inst.may_load()));
         // An early-clobber result is written before the untied sources are read.
         for is_tied in [true, false] {
             if !is_tied {
                 for def in &early {
-                    self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(UndefCause::Clobbered));
+                    self.fill(id, self.operand_shape(id, def).spans(), Source::Undefined(UndefCause::Clobbered));
                 }
             }
             for (index, source) in inst.indexed_regs().filter(|(_, source)| {
@@ -154,10 +156,11 @@ impl Execution<'_, '_> {
                 } else {
                     Severity::Fault
                 };
-                let mut value = self.load(id, source).value;
-                if let (Some(class), Some(reg)) = (inst.operand_class(target, index), source.reg.phys())
+                let mut value = self.load_value(id, source);
+                if let Some(reg) = source.reg.phys()
                     && !source.is_implicit()
                     && target.sub_regs(reg).is_empty()
+                    && let Some(class) = inst.operand_class(target, index)
                 {
                     value = value.slice(0, target.bits(class).max(1));
                 }
@@ -176,7 +179,7 @@ impl Execution<'_, '_> {
             reads.push(Read::new(
                 role(inst.operands.len(), &source),
                 source,
-                self.load(id, &source).value,
+                self.load_value(id, &source),
                 Severity::Fault,
             ));
         }
@@ -190,7 +193,7 @@ impl Execution<'_, '_> {
             && let Some(&run) = self.events.last()
         {
             let source = length.map_or(Source::Result(run, Role::Implicit(0, reg)), Source::VectorLength);
-            self.fill(id, &decoder.geometry.physical(reg).spans, source);
+            self.fill(id, decoder.geometry.physical(reg).spans.iter().copied(), source);
         }
     }
 }

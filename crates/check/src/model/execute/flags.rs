@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::model::operands::is_for_liveness;
 use crate::model::state::Clobber;
-use crate::model::{Action, Source, UndefCause, Value};
+use crate::model::{Action, Source, Span, UndefCause, Value};
 
 use super::{Execution, Writes};
 
@@ -25,22 +25,46 @@ impl Execution<'_, '_> {
         let decoder = self.version.decoder;
         let is_written = |def: &RegOperand| writes.iter().any(|(written, ..)| written.reg == def.reg);
         let is_kept =
-            |def: &&RegOperand| is_for_liveness(decoder.machine, inst, def) || inst.opcode() == Opcode::SUBREG_TO_REG;
-        let (declared, clobbered): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
-            inst.defs().filter(|def| !is_written(def)).partition(is_kept);
-        // The last move of an expanded copy declares the whole tuple, and so vouches for the moves before it.
-        let ends_copy = matches!(self.version.decoded(id).action, Action::Means(Meaning::Move(_)));
+            |def: &RegOperand| is_for_liveness(decoder.machine, inst, def) || inst.opcode() == Opcode::SUBREG_TO_REG;
+        let (mut declared, mut clobbered) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+        for def in inst.defs().filter(|def| !is_written(def)) {
+            if is_kept(def) { declared.push(def) } else { clobbered.push(def) }
+        }
         if self.trusts_flags() {
             let physical = |operand: &&RegOperand| operand.reg.is_phys() && !decoder.is_reserved(operand.reg);
-            let sources: SmallVec<[_; 4]> = inst
-                .uses()
-                .filter(|source| !source.is_undef() && !declared.is_empty())
-                .filter(|source| source.is_implicit() || matches!(inst.opcode(), Opcode::KILL | Opcode::SUBREG_TO_REG))
-                .map(|source| self.operand_shape(id, source))
-                .collect();
-            let mut carried = Vec::new();
-            for span in declared.into_iter().filter(physical).flat_map(|def| self.operand_shape(id, def).spans.clone())
-            {
+            declared.retain(|def| physical(def));
+            let carried = if declared.is_empty() { Vec::new() } else { self.carried(id, inst, &declared) };
+            // A kill inside a packet may come before the def that another of its instructions has already made.
+            let is_packet = !self.read_ahead.is_empty();
+            for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
+                self.kill(id, source);
+            }
+            carried.into_iter().for_each(|(span, value)| self.state.write(span, &value.0));
+        }
+        for mask in inst.masks() {
+            let mut survivors = FixedBitSet::clone(&decoder.geometry.survivors(mask));
+            survivors.union_with(&decoder.reserved);
+            let (survivors, survive_if_cleared) = (Rc::new(survivors), Rc::default());
+            self.state.clobber(Clobber { survivors, survive_if_cleared, cause: UndefCause::Clobbered, by: Some(id) });
+        }
+        for def in clobbered.into_iter().filter(|def| !decoder.is_reserved(def.reg)) {
+            self.fill(id, self.operand_shape(id, def).spans(), Source::Undefined(UndefCause::Clobbered));
+        }
+    }
+
+    /// What the registers hold that `inst` declares to be defined without writing them.
+    fn carried(&self, id: InstId, inst: &Inst, declared: &[&RegOperand]) -> Vec<(Span, Value)> {
+        // The last move of an expanded copy declares the whole tuple, and so vouches for the moves before it.
+        let ends_copy = matches!(self.version.decoded(id).action, Action::Means(Meaning::Move(_)));
+        let sources: SmallVec<[_; 4]> = inst
+            .uses()
+            .filter(|source| !source.is_undef())
+            .filter(|source| source.is_implicit() || matches!(inst.opcode(), Opcode::KILL | Opcode::SUBREG_TO_REG))
+            .map(|source| self.operand_shape(id, source).into_shape())
+            .collect();
+        let mut carried = Vec::new();
+        for def in declared {
+            for span in self.operand_shape(id, def).spans() {
                 let value = self.state.read(span);
                 let kept = if ends_copy || sources.iter().any(|source| source.spans.contains(&span)) {
                     value
@@ -51,22 +75,8 @@ impl Execution<'_, '_> {
                 };
                 carried.push((span, kept));
             }
-            // A kill inside a packet may come before the def that another of its instructions has already made.
-            let is_packet = !self.read_ahead.is_empty();
-            for source in inst.uses().filter(physical).filter(|source| source.is_kill() && !is_packet) {
-                self.kill(id, source);
-            }
-            carried.into_iter().for_each(|(span, value)| self.state.write(span, value));
         }
-        for mask in inst.masks() {
-            let mut survivors = FixedBitSet::clone(&decoder.geometry.survivors(mask));
-            survivors.union_with(&decoder.reserved);
-            let (survivors, survive_if_cleared) = (Rc::new(survivors), Rc::default());
-            self.state.clobber(Clobber { survivors, survive_if_cleared, cause: UndefCause::Clobbered, by: Some(id) });
-        }
-        for def in clobbered.into_iter().filter(|def| !decoder.is_reserved(def.reg)) {
-            self.fill(id, &self.operand_shape(id, def).spans, Source::Undefined(UndefCause::Clobbered));
-        }
+        carried
     }
 
     /// Once the members of a bundle have run, ends the values that its header kills and that none of them has replaced.
@@ -87,7 +97,6 @@ impl Execution<'_, '_> {
     /// The bits that its def cleared die with it, though a copy of a tuple around it may still move them.
     fn kill(&mut self, id: InstId, source: &RegOperand) {
         let shape = self.operand_shape(id, source);
-        self.fill(id, &shape.spans, Source::Undefined(UndefCause::Dead));
-        self.fill(id, &shape.above, Source::Undefined(UndefCause::Dead));
+        self.fill(id, shape.spans().chain(shape.above()), Source::Undefined(UndefCause::Dead));
     }
 }

@@ -6,7 +6,7 @@ use lanescope_mir::{InstId, Reg, RegOperand};
 use super::arithmetic::Linear;
 use super::{Execution, Writes};
 use crate::model::decode::{Access, Memory};
-use crate::model::{Effect, Extent, Location, Read, Role, RunId, Severity, Signature, Source, Span, Value};
+use crate::model::{Effect, Extent, Location, Piece, Read, Role, RunId, Severity, Signature, Source, Span, Value};
 
 const MEMORY: Span = Span { location: Location::Memory, start: 0, width: 1 };
 
@@ -22,7 +22,7 @@ impl Execution<'_, '_> {
         self.terms.runs[run].event = Some(number);
         self.events.push(run);
         if changes_memory {
-            self.state.write(MEMORY, Value::of(Source::Memory(number), 1, id));
+            self.state.write(MEMORY, &[Piece::new(Source::Memory(number), 1, Some(id))]);
         }
         run
     }
@@ -77,7 +77,7 @@ impl Execution<'_, '_> {
         let inst = &self.version.function[id];
         let read = |index: usize| {
             let source = inst.reg(index);
-            Some(Read::new(Role::Operand(index as u16), *source, self.load(id, source).value, Severity::Fault))
+            Some(Read::new(Role::Operand(index as u16), *source, self.load_value(id, source), Severity::Fault))
         };
         let address = Linear::new(inst, sum, read).expect("every register can be read");
         let width = address.terms.iter().map(|(_, read)| read.value.width()).min().unwrap_or(64);

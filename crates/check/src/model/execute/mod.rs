@@ -102,7 +102,7 @@ impl<'a, 't> Execution<'a, 't> {
                 let sources: Vec<_> = function.phis(block).filter_map(source).collect();
                 let loaded: Vec<_> = sources.iter().map(|&(phi, source)| self.load(phi, &source)).collect();
                 for ((phi, _), Loaded { value, above }) in sources.into_iter().zip(loaded) {
-                    self.commit(phi, smallvec![(*function[phi].reg(0), value, Above::Copied(above))]);
+                    self.commit(phi, &smallvec![(*function[phi].reg(0), value, Above::Copied(above))]);
                 }
             }
             Step::Run(head) if !function.is_bundled(head) => self.instruction(head),
@@ -132,7 +132,7 @@ impl<'a, 't> Execution<'a, 't> {
         let Version { decoder, function, .. } = self.version;
         if let (None, Some((reg, Some(length)))) = (from, decoder.vector_length) {
             let span = decoder.geometry.physical(reg).spans[0];
-            self.state.write(span, Piece::new(Source::VectorLength(length), span.width, None).into());
+            self.state.write(span, &[Piece::new(Source::VectorLength(length), span.width, None)]);
         }
         if self.trusts_flags() {
             let [survivors, survive_if_cleared] = self.version.live_cells(block);
@@ -172,7 +172,7 @@ impl<'a, 't> Execution<'a, 't> {
                 if let Location::Cell(cell) = span.location
                     && !function[call].masks().all(|mask| decoder.geometry.survivors(mask).contains(cell.index()))
                 {
-                    self.fill(call, &[span], Source::Result(run, Role::Unwound(cell)));
+                    self.fill(call, [span], Source::Result(run, Role::Unwound(cell)));
                 }
             }
         }
@@ -199,7 +199,7 @@ impl<'a, 't> Execution<'a, 't> {
         };
         self.store_to_memory(id, &mut writes);
         self.apply_flags(id, inst, &writes);
-        self.commit(id, writes);
+        self.commit(id, &writes);
         if decoded.effect == Effect::MovesStackPointer {
             self.note_stack_pointer(id);
         }

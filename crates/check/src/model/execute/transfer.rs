@@ -65,8 +65,8 @@ impl Execution<'_, '_> {
     }
 
     pub(super) fn evaluate(&mut self, id: InstId, inst: &Inst, meaning: Meaning) -> Value {
-        let width = self.operand_shape(id, inst.reg(0)).width;
-        let mut source = |index| inst.reg_at(index).map(|source| self.load(id, source).value).unwrap_or_default();
+        let width = self.operand_shape(id, inst.reg(0)).width();
+        let mut source = |index| inst.reg_at(index).map(|source| self.load_value(id, source)).unwrap_or_default();
         match meaning {
             Meaning::Move(index) => source(index),
             Meaning::Constant(number) => Value::of(Source::Number(number), width, id),
@@ -99,14 +99,14 @@ impl Execution<'_, '_> {
         let Version { decoder, function, .. } = self.version;
         let (mut writes, mut offset) = (Writes::new(), 0);
         for register in access.registers.iter().map(|&index| inst.reg(index)) {
-            let width = self.operand_shape(id, register).width.min(access.bits.unwrap_or(u32::MAX));
+            let width = self.operand_shape(id, register).width().min(access.bits.unwrap_or(u32::MAX));
             let whole = Span { location: Location::Slot(slot), start: offset, width };
             let span = decoder.slot_span(function, slot, i64::from(offset / 8), width).unwrap_or(whole);
             if register.is_def() {
                 writes.push((*register, self.state.read(span), Above::Cleared));
             } else {
-                let value = self.load(id, register).value.slice(0, width);
-                self.store(id, None, span, value);
+                let value = self.load_value(id, register).slice(0, width);
+                self.store(id, None, span, &value.0);
             }
             offset += width;
         }
