@@ -133,7 +133,8 @@ impl Run {
         while self.advance().is_ok() {}
     }
 
-    fn run_pass(&self, pass: Step, before: Rc<Version>, listen: Listen) -> Record {
+    /// Leaves the run as it is, so it can also try a pass aside from the run's own steps.
+    pub fn run_pass(&self, pass: Step, before: Rc<Version>, listen: Listen) -> Record {
         let (machine, lineage, has_assignments) =
             (before.machine.clone(), before.lineage, !before.reported.assignments.is_empty());
         let mut input: Snapshot = match Rc::try_unwrap(before) {
@@ -148,11 +149,6 @@ impl Run {
         Record::new(pass.run(input, &machine, listen), machine, lineage)
     }
 
-    /// Runs a pass aside from the run's own steps.
-    pub fn try_pass(&self, pass: Step, before: Rc<Version>) -> Record {
-        self.run_pass(pass, before, self.listen())
-    }
-
     /// Gives a dump the decisions that `pass` made when it was tried on `before`, if the run is to have decisions.
     pub fn adopt(&mut self, step: usize, pass: Step, before: Rc<Version>, record: Record) {
         if self.needs.decisions {
@@ -160,7 +156,7 @@ impl Run {
         }
     }
 
-    fn listen(&self) -> Listen {
+    pub fn listen(&self) -> Listen {
         if self.needs.decisions { Listen::All } else { Listen::No }
     }
 

@@ -6,19 +6,18 @@
 mod catch_up;
 mod index_list;
 mod inputs;
+mod search;
 mod slots;
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
-use lanescope_driver::flags::Flag;
-use lanescope_driver::{Options, Record, Run, Step, Version};
-use lanescope_machine::Bug;
-use lanescope_pass::{Role, Snapshot};
+use lanescope_driver::{Options, Run, Step, Version};
+use lanescope_pass::Role;
 use serde::Serialize;
 
 use crate::difference::{Difference, correspondence};
 use inputs::History;
+use search::{Found, Search};
 
 /// Passes of `llc` that print a dump and cannot change the code.
 const ONLY_REPORTING: [&str; 2] = ["stack-frame-layout", "machineverifier"];
@@ -68,7 +67,7 @@ fn is_impossible(run: &Run, step: usize) -> bool {
         && matches!((run.version(step - 1), run.version(step)), (Ok(before), Ok(after)) if differs(&before, &after))
 }
 
-/// Replays a log one step at a time, so that the page can answer questions in between.
+/// Replays a log a little at a time, so that the page can answer questions in between.
 pub struct Replayer {
     pub replayed: Vec<ReplayedStep>,
     /// The last step that has been looked at.
@@ -78,23 +77,8 @@ pub struct Replayer {
     options: Options,
     assumed: Vec<String>,
     history: History,
-}
-
-/// Our passes on one input. Each record comes with the version that it was made from.
-struct Attempt {
-    records: Vec<(Rc<Version>, Record)>,
-    /// Why it is not the same: a pass failed, or the code differs.
-    mismatch: Option<Result<Difference, String>>,
-}
-
-impl Attempt {
-    fn depth(&self) -> usize {
-        match &self.mismatch {
-            None => usize::MAX,
-            Some(Ok(difference)) => difference.depth + 1,
-            Some(Err(_)) => 0,
-        }
-    }
+    /// For the group that ends with the step that has been reached.
+    search: Option<Search>,
 }
 
 impl Replayer {
@@ -106,11 +90,19 @@ impl Replayer {
             options: run.options.clone(),
             assumed: Vec::new(),
             history: History::default(),
+            search: None,
         }
     }
 
-    /// Looks at the next step. Returns whether there was one.
+    /// Makes the next trial, or looks at the next step. Returns whether there was anything left to do.
     pub fn advance(&mut self, run: &mut Run) -> bool {
+        if let Some(mut search) = self.search.take() {
+            match search.advance(run) {
+                Some(found) => self.finish_group(run, search, found),
+                None => self.search = Some(search),
+            }
+            return true;
+        }
         let last = self.reached + 1;
         if last == run.stages.len() {
             return false;
@@ -125,24 +117,69 @@ impl Replayer {
         }
         let group = run.group_of(last);
         if run.stages[last].is_dump() && *group.end() == last {
-            self.replay_group(run, group);
+            self.start_group(run, group);
         }
         true
     }
 
-    fn replay_group(&mut self, run: &mut Run, group: RangeInclusive<usize>) {
+    fn start_group(&mut self, run: &Run, group: RangeInclusive<usize>) {
         let ((first, last), passes) = (group.clone().into_inner(), self.passes(run, group.clone()));
         // An allocator that the log does not follow to its rewriter has no result to compare.
         let is_whole = passes.last().is_some_and(|&(step, pass)| step == last && pass.pass.role != Role::Allocator);
         if !is_whole || run.stages[first].role() == Some(Role::Rewriter) {
             return;
         }
-        let (outcome, records) = self.replay(run, group, &passes);
-        if run.stages[first].role() != Some(Role::Analysis) {
-            self.replayed.push(outcome);
+        let inputs = self.history.inputs(run, group);
+        match inputs.and_then(|inputs| Ok((inputs, run.version(last).map_err(|error| error.to_string())?))) {
+            Ok((inputs, dump)) => self.search = Some(Search::new(passes, inputs, dump, self.options.clone())),
+            Err(cause) => self.report(run, ReplayedStep { failure: Some(cause), ..self.blank_outcome(run) }),
         }
-        for ((step, pass), (input, record)) in passes.into_iter().zip(records) {
+    }
+
+    fn finish_group(&mut self, run: &mut Run, mut search: Search, Found { trial, mismatch, bug }: Found) {
+        let (mut outcome, records) = (self.blank_outcome(run), search.records(run, &trial));
+        if let Some(info) = bug.map(|bug| bug.info()) {
+            outcome.bug = Some(KnownBug { name: info.name.to_owned(), summary: info.summary.to_owned() });
+        } else if let Some(flag) = &trial.flag {
+            self.options = search.options_of(&trial);
+            self.assumed.push(flag.to_string());
+        }
+        outcome.assumed = self.assumed.clone();
+        match mismatch {
+            None => outcome.is_same = true,
+            Some(Ok(difference)) => outcome.difference = Some(difference),
+            Some(Err(failure)) => outcome.failure = Some(failure),
+        }
+        if !outcome.is_same {
+            outcome.caveats.extend(run.caveat_of(search.passes[0].1, &search.inputs[0]).map(str::to_owned));
+            outcome.caveats.extend(records.iter().flat_map(|(_, record)| record.warnings.iter().cloned()));
+        }
+        let result = if outcome.is_same { records.last() } else { None };
+        self.history.go_on_from(run, self.reached, result.map(|(_, record)| record.version.clone()));
+        self.report(run, outcome);
+        for ((step, pass), (input, record)) in search.passes.into_iter().zip(records) {
             run.adopt(step, pass, input, record);
+        }
+    }
+
+    /// For the group that has been reached.
+    fn blank_outcome(&self, run: &Run) -> ReplayedStep {
+        let (first, last) = run.group_of(self.reached).into_inner();
+        ReplayedStep {
+            pass: run.stages[first].name.clone(),
+            steps: [first, last],
+            is_same: false,
+            difference: None,
+            failure: None,
+            caveats: Vec::new(),
+            assumed: Vec::new(),
+            bug: None,
+        }
+    }
+
+    fn report(&mut self, run: &Run, outcome: ReplayedStep) {
+        if run.stages[outcome.steps[0]].role() != Some(Role::Analysis) {
+            self.replayed.push(outcome);
         }
     }
 
@@ -162,122 +199,4 @@ impl Replayer {
         };
         group.filter_map(ours).collect()
     }
-
-    fn replay(
-        &mut self,
-        run: &Run,
-        group: RangeInclusive<usize>,
-        passes: &[(usize, Step)],
-    ) -> (ReplayedStep, Vec<(Rc<Version>, Record)>) {
-        let (first, last) = group.clone().into_inner();
-        let mut outcome = ReplayedStep {
-            pass: run.stages[first].name.clone(),
-            steps: [first, last],
-            is_same: false,
-            difference: None,
-            failure: None,
-            caveats: Vec::new(),
-            assumed: Vec::new(),
-            bug: None,
-        };
-        let found = self
-            .history
-            .inputs(run, group.clone())
-            .and_then(|inputs| Ok((inputs, run.version(last).map_err(|error| error.to_string())?)));
-        let (inputs, dump) = match found {
-            Ok(found) => found,
-            Err(cause) => return (ReplayedStep { failure: Some(cause), ..outcome }, Vec::new()),
-        };
-        let best_under = |options: &Options| {
-            let mut best: Option<Attempt> = None;
-            for input in &inputs {
-                let attempt = attempt(run, input, options, passes, &dump);
-                if best.as_ref().is_none_or(|best| attempt.depth() > best.depth()) {
-                    best = Some(attempt);
-                }
-                if best.as_ref().is_some_and(|best| best.mismatch.is_none()) {
-                    break;
-                }
-            }
-            best.expect("there is an input")
-        };
-        let with = |flag: &Flag| {
-            let mut options = self.options.clone();
-            options.add(flag.clone()).expect("these flags are our own");
-            options
-        };
-
-        let mut best = best_under(&self.options);
-        if best.mismatch.is_some() {
-            let guesses = unknowns(&self.options, &inputs[0], dump.snapshot.slots.is_some());
-            let fitting = guesses
-                .into_iter()
-                .map(|flag| (best_under(&with(&flag)), flag))
-                .find(|(attempt, _)| attempt.mismatch.is_none());
-            if let Some((attempt, flag)) = fitting {
-                (best, self.options) = (attempt, with(&flag));
-                self.assumed.push(flag.to_string());
-            } else if let Some((attempt, bug)) = known_bug(&best, |flag| best_under(&with(flag))) {
-                let info = bug.info();
-                (best, outcome.bug) =
-                    (attempt, Some(KnownBug { name: info.name.to_owned(), summary: info.summary.to_owned() }));
-            }
-        }
-
-        outcome.assumed = self.assumed.clone();
-        match best.mismatch {
-            None => outcome.is_same = true,
-            Some(Ok(difference)) => outcome.difference = Some(difference),
-            Some(Err(failure)) => outcome.failure = Some(failure),
-        }
-        if !outcome.is_same {
-            outcome.caveats.extend(run.caveat_of(passes[0].1, &inputs[0]).map(str::to_owned));
-            outcome.caveats.extend(best.records.iter().flat_map(|(_, record)| record.warnings.iter().cloned()));
-        }
-        let result = if outcome.is_same { best.records.last() } else { None };
-        self.history.go_on_from(run, last, result.map(|(_, record)| record.version.clone()));
-        (outcome, best.records)
-    }
-}
-
-fn attempt(run: &Run, input: &Version, options: &Options, passes: &[(usize, Step)], dump: &Version) -> Attempt {
-    let mut machine = options.machine(input.function());
-    // The intervals that a log prints may have shown that lanes are tracked.
-    if options.machine.sub_reg_liveness.is_none() {
-        machine.sub_reg_liveness |= input.machine.sub_reg_liveness;
-    }
-    let mut version = Rc::new(Version::made(Snapshot::clone(&input.snapshot), machine.into(), input.lineage));
-    let mut records = Vec::new();
-    for &(_, pass) in passes {
-        let record = run.try_pass(pass, version.clone());
-        let (result, failure) =
-            (record.version.clone(), record.failure.as_ref().map(|failure| failure.message.clone()));
-        records.push((std::mem::replace(&mut version, result), record));
-        if let Some(failure) = failure {
-            return Attempt { records, mismatch: Some(Err(format!("our pass stops: {failure}"))) };
-        }
-    }
-    Attempt { records, mismatch: correspondence(dump.function(), version.function()).err().map(Ok) }
-}
-
-/// The flags that `llc` may have had, of which neither the user nor the log says anything.
-fn unknowns(options: &Options, input: &Version, has_intervals: bool) -> Vec<Flag> {
-    let mut flags = Vec::new();
-    if options.flag("frame-pointer").is_none() && input.function().header.ir.attribute("frame-pointer").is_none() {
-        flags.push(Flag::new("frame-pointer", "all"));
-    }
-    if has_intervals && options.machine.sub_reg_liveness.is_none() {
-        flags.push(Flag::new("enable-subreg-liveness", &(!input.machine.sub_reg_liveness).to_string()));
-    }
-    flags
-}
-
-/// The bug with which the step is the same. One attempt with all of them tells whether any matters here.
-fn known_bug(without: &Attempt, attempt_with: impl Fn(&Flag) -> Attempt) -> Option<(Attempt, Bug)> {
-    let names: Vec<_> = Bug::ALL.iter().map(|bug| bug.info().name).collect();
-    if attempt_with(&Flag::new("replay-bug", &names.join(","))).mismatch == without.mismatch {
-        return None;
-    }
-    let attempts = Bug::ALL.iter().map(|&bug| (attempt_with(&Flag::new("replay-bug", bug.info().name)), bug));
-    attempts.into_iter().find(|(attempt, _)| attempt.mismatch.is_none())
 }

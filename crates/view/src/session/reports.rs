@@ -17,8 +17,8 @@ pub struct Replay {
 }
 
 impl Session {
-    /// Replays the next step of a log, which from then on has our pass's decisions, and moments inside it. Once no step
-    /// is left, it gives the result.
+    /// Takes the replay of a log a little further. A step that has been replayed has our pass's decisions, and moments
+    /// inside it. Once no step is left, it gives the result.
     pub fn replay_step(&mut self) -> Option<Replay> {
         let replayer = self.replayer.get_or_insert_with(|| Replayer::new(&self.run));
         if replayer.advance(&mut self.run) {
