@@ -1,7 +1,7 @@
 //! The lines of a function, and what a step did to each.
 
 use lanescope_check::Pairing;
-use lanescope_mir::{BlockId, Function, InstId, RegFlags, RegOperand, VReg};
+use lanescope_mir::{BlockId, Function, InstId, Operand, RegFlags, RegOperand, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Changes;
@@ -98,7 +98,10 @@ fn is_plainly_same(before: &Function, after: &Function, entry: Entry, vregs_look
     }
     let printed_flags = RegFlags::KILL | RegFlags::DEAD | RegFlags::UNDEF;
     let look = |operand: &RegOperand| (operand.reg, operand.sub, operand.flags & printed_flags);
-    (!old.regs().map(look).eq(new.regs().map(look))).then_some(false)
+    let is_same_shape = old.opcode() == new.opcode()
+        && old.regs().map(look).eq(new.regs().map(look))
+        && old.operands.iter().map(Operand::stack).eq(new.operands.iter().map(Operand::stack));
+    (!is_same_shape).then_some(false)
 }
 
 /// An instruction's text also shows its registers' names and classes.
