@@ -90,6 +90,7 @@ async function throughPage(files, flags) {
     await time("Spills", click("Spills"), until(".report[aria-busy=false]"));
     await page.keyboard.press("c");
     await time("Compare two runs", click("The basic allocator"), until(".pane + .pane"));
+    await time("… and then check both runs", idle);
     return new URL(address).hash;
   });
 
@@ -105,9 +106,10 @@ async function throughPage(files, flags) {
     await tab.open();
     await tab.setFlags(flags);
     await time("Open a log", choose(files.log), rows);
-    await time("Check a log", past("Reading", "Checking"));
-    await time("Replay a log", idle);
+    // The two go on side by side, so both count from the same moment.
+    await Promise.all([time("Check a log", past("Reading", "Checking")), time("Replay a log", idle)]);
     await time("Compare two logs", choose(files.log, files.otherLog), until(".pane + .pane"));
+    await time("… and then check both logs, and replay the new one", idle);
   });
   return times;
 }

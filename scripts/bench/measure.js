@@ -60,9 +60,9 @@ export function measureCheck({ path, flags }) {
   return best([NATIVE, "check", ...flags, path, allocated]);
 }
 
-/** The best time of llc on the program. */
-export function measureLlc({ path, flags }) {
-  return best([...TOOLS.llc.command, path, ...flags, RUN_PASSES]);
+/** The best time of llc for these passes on the program. */
+export function measureLlc({ path, flags }, passes) {
+  return best([...TOOLS.llc.command, path, ...flags, `-run-pass=${passes.join(",")}`]);
 }
 
 /** The best time of the library on the program, and of a Node process that does nothing. */

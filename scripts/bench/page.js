@@ -14,19 +14,27 @@ const TYPING_PAUSE_MS = 150;
 const REPEATS = 15;
 const BACKEND_FILE = /\.(wasm|pack|models)$|\/worker-/;
 
-/** Each text is the path of a file. Returns rows of `{ name, value, unit }`. */
+/** Each text is the path of a file. Returns `rows` of `{ name, value, unit }`, and the `passes` of the large function. */
 export async function measurePage({ large, small, huge, log, flags = [] }) {
   const rows = [];
   const report = (name, value, unit = "ms") => rows.push({ name, value, unit });
   await inNewTab((tab) => firstView(tab, report));
-  await inNewTab(async (tab) => {
+  const passes = await inNewTab(async (tab) => {
     await opening(tab, large, flags, "", report);
+    await tab.page.keyboard.press("u");
     await moving(tab, report);
+    return passesOfLlc(tab);
   });
   if (small) await inNewTab((tab) => editing(tab, small, flags, report));
   if (huge) await inNewTab((tab) => opening(tab, huge, flags, "Ten times the size: ", report));
   if (log) await inNewTab((tab) => readingLog(tab, log, report));
-  return rows;
+  return { rows, passes };
+}
+
+/** Those of the listed steps that llc has too, as `-run-pass` spells them. */
+async function passesOfLlc(tab) {
+  const names = await tab.steps.locator(":scope:not(:has(.not-in-llc)) .name").allTextContents();
+  return names.slice(1).map((name) => name.split(",")[0]);
 }
 
 /** Holds the backend's files back until every step of the first example has been shown. */
@@ -76,7 +84,6 @@ async function opening(tab, path, flags, prefix, report) {
 
 async function moving(tab, report) {
   const { page } = tab;
-  await page.keyboard.press("u");
   const count = await tab.steps.count();
   async function series(name, repeats, act) {
     const times = [];
@@ -138,7 +145,8 @@ function median(values) {
 if (process.argv[1] === import.meta.filename) {
   const options = Object.fromEntries(["large", "small", "huge", "log"].map((name) => [name, { type: "string" }]));
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  for (const { name, value, unit } of await measurePage({ ...values, flags: positionals })) {
+  const { rows } = await measurePage({ ...values, flags: positionals });
+  for (const { name, value, unit } of rows) {
     console.log(`${Math.round(value).toString().padStart(7)} ${unit}  ${name}`);
   }
 }

@@ -99,14 +99,20 @@ async function page() {
   // Only this benchmark needs a browser's packages.
   const { measurePage } = await import("./page.js");
   const [small, large] = [SMALL, LARGE].map(tupleProgram);
-  const figures = await measurePage({ small: small.path, large: large.path, flags: large.flags });
-  const llc = 1000 * measureLlc(large);
-  const rows = figures.map(({ name, value, unit }) => [
+  const { rows, passes } = await measurePage({ small: small.path, large: large.path, flags: large.flags });
+  const [same, fewer] = [passes, Object.keys(PASSES)].map((list) => measureLlc(large, list));
+  const cells = rows.map(({ name, value, unit }) => [
     name,
     `${count(Math.round(value))} ${unit}`,
-    name.startsWith("Paste to all") ? ratio(value / llc) : "",
+    ...[same, fewer].map((seconds) => (name.startsWith("Paste to all") ? ratio(value / 1000 / seconds) : "")),
   ]);
-  return `### The page\n\n${table(["In Chromium", "Measured", `÷ \`llc\`'s ${duration(llc / 1000)}`], rows)}`;
+  const headings = [
+    "In Chromium",
+    "Measured",
+    `÷ \`llc\`'s ${duration(same)} for the page's ${passes.length} passes`,
+    `÷ its ${duration(fewer)} for the ${Object.keys(PASSES).length} above`,
+  ];
+  return `### The page\n\n${table(headings, cells)}`;
 }
 
 function download() {
