@@ -4,7 +4,7 @@ import "./contents.css";
 import { useState } from "react";
 import { Dialog } from "../../ui/Dialog";
 import { Prose } from "../../ui/Section";
-import { addressOf } from "./address";
+import { addressOf, inFull } from "./address";
 import { builtInLessons, glossary, type NamedLesson } from "./catalogue";
 import { useOwnLessons } from "./ownLessons";
 import { type Progress, resetProgress, useProgress, visitOf } from "./progress";
@@ -39,7 +39,7 @@ export function Contents() {
             <ul>
               {ownLessons.map(({ title, name, step }) => (
                 <li key={title}>
-                  <a className="link" href={addressOf(name, step)}>
+                  <a className="link" href={inFull(addressOf(name, step))}>
                     {title}
                   </a>
                 </li>
@@ -89,7 +89,7 @@ function Entry({ named, progress }: { named: NamedLesson; progress: Progress }) 
   return (
     <li>
       <div>
-        <a className="link" href={addressOf(named.name, resumed?.slug)}>
+        <a className="link" href={inFull(addressOf(named.name, resumed?.slug))}>
           {title}
         </a>
         <Text nodes={summary} />

@@ -7,7 +7,7 @@ import { PageContext } from "../../state/context";
 import { linkOf } from "../../state/state";
 import { CopyButton } from "../../ui/CopyButton";
 import { useIsCompact } from "../../ui/screen";
-import { addressOf, CONTENTS } from "./address";
+import { addressOf, CONTENTS, inFull } from "./address";
 import { builtInLessons, glossary, type NamedLesson } from "./catalogue";
 import type { PreparedStep } from "./dryRun";
 import { Exercise } from "./Exercise";
@@ -73,7 +73,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
             {lesson.steps.map((other, position) => (
               <a
                 key={other.slug}
-                href={addressOf(name, other.slug)}
+                href={inFull(addressOf(name, other.slug))}
                 title={other.title}
                 aria-current={other === step && "step"}
                 className={other.spec.exercise && "asks"}
@@ -95,11 +95,11 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
             {grade && <Text nodes={step.debrief} findTerms={findTerms} />}
           </article>
           <footer>
-            <a className="control" href={previous}>
+            <a className="control" href={inFull(previous)}>
               Back
             </a>
             <span className="extras">
-              <CopyButton key={step.slug} text={() => new URL(addressOf(name, step.slug), location.href).href}>
+              <CopyButton key={step.slug} text={() => inFull(addressOf(name, step.slug))}>
                 Copy link
               </CopyButton>
               <button
@@ -112,7 +112,7 @@ export function LessonPage({ named, step, prepared, isProjected }: Props) {
                 Explore
               </button>
             </span>
-            <a className={isAsking ? "control" : "control primary"} href={next.address}>
+            <a className={isAsking ? "control" : "control primary"} href={inFull(next.address)}>
               {next.label}
             </a>
           </footer>

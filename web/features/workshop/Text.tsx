@@ -1,5 +1,6 @@
 // A lesson's prose. Nothing in it becomes markup but what Markdown itself makes, and it loads nothing.
 
+import { inFull } from "./address";
 import "./text.css";
 import { createElement, Fragment, type ReactNode, useId, useState } from "react";
 import { Prose } from "../../ui/Section";
@@ -44,7 +45,8 @@ export function Text({ nodes, findTerms = (text) => [{ text }] }: Props) {
         return " ";
       case "link": {
         const href = String(token.attrGet("href"));
-        return element("a", { href, className: "link", ...(!href.startsWith("#") && NEW_TAB) }, inside());
+        const target = href.startsWith("#") ? { href: inFull(href) } : { href, ...NEW_TAB };
+        return element("a", { className: "link", ...target }, inside());
       }
       case "heading":
         return element("h3", null, inside());

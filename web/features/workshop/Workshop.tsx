@@ -10,7 +10,7 @@ import { useKeys } from "../../ui/keys";
 import { Hint, Prose } from "../../ui/Section";
 import { toggleTheme } from "../../ui/theme";
 import { Saving } from "../offline/Offline";
-import { CONTENTS, openLessonFile } from "./address";
+import { CONTENTS, inFull, openLessonFile } from "./address";
 import { Contents } from "./Contents";
 import { builtInLessons, findLesson, type NamedLesson } from "./catalogue";
 import { useDryRun } from "./dryRun";
@@ -65,7 +65,7 @@ export function Workshop() {
     >
       <header className="top-bar">
         <Brand />
-        <a className="control quiet" href={CONTENTS}>
+        <a className="control quiet" href={inFull(CONTENTS)}>
           Lessons
         </a>
         {named && (

@@ -17,6 +17,11 @@ export function addressOf(lesson: string, step?: string): string {
   return [CONTENTS, lesson, ...(step ? [step] : [])].join("/");
 }
 
+/** For a link. These addresses name pages, and an `href` that starts with `#` is taken for a jump within one. */
+export function inFull(address: string): string {
+  return new URL(address, location.href).href;
+}
+
 /** Other Markdown, such as a saved bug report, is a text with MIR in it. */
 export async function isLessonFile(file: File): Promise<boolean> {
   return /\.(md|markdown)$/i.test(file.name) && /^ *(`{3,}|~{3,}) *lesson\s*$/m.test(await file.text());
