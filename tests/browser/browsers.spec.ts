@@ -27,7 +27,7 @@ async function takeMainFlows(browser: Browser, site: string) {
     await browser.type("ac", true);
     await browser.evaluate(`${query("#source")}.remove()`);
     await browser.type("v", true);
-    await expectText("[aria-label=Findings]", /Every step is proved.*all 2 functions/);
+    await expectText("[aria-label=Findings]", /Every step is proved.*both functions/);
   });
 
   await test.step("Copy MIR copies", async () => {

@@ -102,7 +102,7 @@ test("an all-clear covers every function of a file or a pair, and one that canno
 }) => {
   const [one, two] = [returning("one", 1), returning("two", 2)];
   await app.paste(X86 + one + two);
-  await expect(app.findings).toContainText(/None\. Every step is proved: \d+ steps of all 2 functions/);
+  await expect(app.findings).toContainText(/None\. Every step is proved: \d+ steps of both functions/);
 
   await app.paste(X86 + one + two.replace("gr32", "gr33"));
   await expect(app.findings).toContainText(/two is not checked to the end.*gr33/);

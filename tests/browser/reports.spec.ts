@@ -49,7 +49,7 @@ test("logs of llc-19 and llc-22 open at their first difference, are ranked, and 
     buffer: readFileSync(new URL(`../../web/examples/logs/splat-${version}.log`, import.meta.url)),
   });
   await page.locator("input[type=file]").setInputFiles([file(22), file(19)]);
-  await expect(app.selectedStep).toHaveText(/^greedy .*≠/);
+  await expect(app.selectedStep).toHaveText(/^greedy .*≠ old/);
   const [old, recent] = [app.code.locator(".pane").first(), app.code.locator(".pane").last()];
   await expect(old).toContainText(/Old log, after greedy.*%stack\.0/);
   await expect(recent).not.toContainText("%stack.0");

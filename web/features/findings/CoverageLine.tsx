@@ -33,7 +33,8 @@ export function CoverageLine({ isClean, hasFinding }: Props) {
   if (isCancelled) return <p className="coverage">{none}The checks were cancelled.</p>;
   if (!run) return null;
 
-  const subject = survey ? `all ${survey.names.length} functions` : functionName;
+  let subject = functionName;
+  if (survey) subject = survey.names.length === 2 ? "both functions" : `all ${survey.names.length} functions`;
   // The steps on screen may go on from a dump with our own passes, which the survey does not.
   const checks = [...new Map(survey?.checks).set(functionName, checkOf(run)).values()];
   if (hasFinding) return survey && <p className="coverage">The checker has been through {subject}.</p>;

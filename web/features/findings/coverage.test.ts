@@ -4,9 +4,7 @@ import { describeCoverage, markOf } from "./coverage";
 const proved = { proved: 3, tested: 0, undecided: 0 };
 
 test("an all-clear says what it covers", () => {
-  expect(describeCoverage([proved, proved], "all 2 functions")).toBe(
-    "Every step is proved: 6 steps of all 2 functions.",
-  );
+  expect(describeCoverage([proved, proved], "both functions")).toBe("Every step is proved: 6 steps of both functions.");
 });
 
 test.each([
@@ -14,7 +12,7 @@ test.each([
   [{ undecided: 2 }, "2 undecided", " ?"],
   [{ failure: "unknown class" }, "1 function not checked to the end", " ?"],
 ])("%j is no proof", (gap, words, mark) => {
-  const sentence = describeCoverage([proved, { ...proved, ...gap }], "all 2 functions");
+  const sentence = describeCoverage([proved, { ...proved, ...gap }], "both functions");
   expect(sentence).toContain(words);
   expect(sentence).not.toContain("Every step");
   expect(markOf({ ...proved, ...gap })).toBe(mark);

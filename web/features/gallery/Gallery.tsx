@@ -47,8 +47,10 @@ function Details({ shown, onClose }: { shown: Case; onClose(): void }) {
           Download the report
         </button>
       </div>
-      <Listing caption="The reduced input" lines={shown.before} />
-      <Listing caption={`After -run-pass=${shown.passes}`} lines={shown.after} />
+      <div className="listings">
+        <Listing caption="The reduced input" lines={shown.before} />
+        <Listing caption={`After -run-pass=${shown.passes}`} lines={shown.after} />
+      </div>
       <h4>How it was confirmed</h4>
       <p>{withCode(shown.confirmation)}</p>
       <h4>In LLVM's tracker</h4>

@@ -2,7 +2,7 @@ import "./passes.css";
 import { useEffect, useId } from "react";
 import type { StepOutcome } from "../../backend/model";
 import { usePage } from "../../state/context";
-import { lastReachable, replayOf } from "../../state/steps";
+import { lastReachable, replayOf, runNames } from "../../state/steps";
 import { useKeys } from "../../ui/keys";
 import { listKeys } from "../../ui/listKeys";
 import { Section } from "../../ui/Section";
@@ -89,8 +89,9 @@ export function Passes() {
               )}
               {name === state.base && <span className="tag">base</span>}
               {run.comparison?.steps[index]?.differs && (
-                <span className="tag" title="Differs from the other run">
-                  ≠
+                <span className="tag" title={`Differs from the ${runNames(run.plan)[0].toLowerCase()}`}>
+                  {/* A log's step also says whether it differs from its replay. */}
+                  {run.plan.comparesLogs ? "≠ old" : "≠"}
                 </span>
               )}
               {timed && <Counts outcome={timed.outcome} />}

@@ -24,7 +24,7 @@ export default function Schedule({ ask, moment }: TabProps) {
       ) : (
         <Hint>
           {cursor === undefined
-            ? "Select an instruction, here or in the code, for its dependences and the candidates that it beat."
+            ? "Each bar is an instruction, and counts the registers that are live after it. Select one, here or in the code, for its dependences and the candidates that it beat."
             : "Lanescope's scheduler did not place this instruction."}
         </Hint>
       )}
