@@ -1,5 +1,6 @@
 import { type Remote, wrap } from "comlink";
 import { backendModule, newWorker } from "./assets";
+import type { Request } from "./model";
 import type { Backend } from "./worker";
 
 /** A new worker would take about as long to get a pack and a text ready. */
@@ -9,6 +10,8 @@ const PATIENCE_MS = 250;
 export class Connection {
   /** The text that the worker was last given, and still has. */
   text: string | undefined;
+  /** The request that it has read the text for, where that is certain. */
+  request: Request | undefined;
   #current: { worker: Promise<Worker>; backend: Promise<{ remote: Remote<Backend> }> } | undefined;
   /** How to reject each call in flight. */
   #unanswered = new Set<(error: Error) => void>();
@@ -39,6 +42,7 @@ export class Connection {
     this.#current?.worker.then((worker) => worker.terminate());
     this.#current = undefined;
     this.text = undefined;
+    this.request = undefined;
     this.#unanswered.clear();
   }
 

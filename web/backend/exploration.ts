@@ -3,6 +3,7 @@
 import type {
   Comparison,
   Note,
+  OtherFinding,
   Plan,
   Problem,
   ReplayedStep,
@@ -27,6 +28,8 @@ export interface Run {
   /** By step. The input has none, and nor has an allocator that is checked with its rewriter. */
   verdicts: (VerdictView | undefined)[];
   comparison?: Comparison;
+  /** Those of the comparison's other run, once all its steps have been checked. */
+  otherFindings?: OtherFinding[];
   /** Of a log: how our passes fare on its steps. It comes last of all. */
   replayed?: ReplayedStep[];
   /** No more steps will run. */

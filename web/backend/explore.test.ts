@@ -6,21 +6,27 @@ type Role = "viewer" | "judge";
 type Hook = (call: string) => Promise<void> | void;
 
 /** Explores with stand-ins for the workers, whose three steps report each call, such as "viewer runs 1", to `hook`. */
-function start(hook: Hook = () => {}, { source = "", origin = "pass" } = {}) {
+function start(hook: Hook = () => {}, { source = "", origin = "pass", request = {} } = {}) {
   const calls: string[] = [];
   const report = async (call: string) => {
     calls.push(call);
     await hook(call);
   };
   const explorerOf = (role: Role) => {
-    let step = 0;
+    let [step, replayed] = [0, 0];
     return {
       overview: async () => ({ plan: { steps: ["input", "first", "second"].map((name) => ({ name, origin })) } }),
       runStep: () => report(`${role} runs ${step++}`).then(() => ({ outcome: {} })),
       check: (step: number) => report(`${role} checks ${step}`).then(() => ({ kind: "proved" })),
       mir: (step: number) => report(`${role} prints ${step}`).then(() => "the text"),
       pairing: async () => undefined,
-      replayStep: async () => ({ steps: [], decisions: [] }),
+      replayStep: () =>
+        report(`${role} replays ${++replayed}`).then(() =>
+          replayed < 2 ? undefined : { steps: [], decisions: [0, 7] },
+        ),
+      compare: () => report(`${role} compares`).then(() => ({ steps: [] })),
+      checkOther: async (step: number) =>
+        step > 2 ? undefined : report(`${role} checks the other ${step}`).then(() => [{ pass: `other ${step}` }]),
     };
   };
   const connection = (role: Role) => ({
@@ -38,7 +44,7 @@ function start(hook: Hook = () => {}, { source = "", origin = "pass" } = {}) {
   };
   const superseded = new AbortController();
   const published: Exploration[] = [];
-  const job = { source, request: {} };
+  const job = { source, request };
   const cancel = explore(workers as unknown as Workers, job, superseded.signal, (each) => published.push(each));
   const last = () => published.at(-1) as Exploration;
   const print = (step: number, signal?: AbortSignal) => last().run?.ask((explorer) => explorer.mir(step), signal);
@@ -110,6 +116,38 @@ test("a question does not wait for the check of a log", async () => {
   const { print } = start(holding("judge checks 1").hook, { origin: "llc" });
   await idle();
   expect(await print(2)).toBe("the text");
+});
+
+test("a log is replayed while it is checked, and the decisions are counted once both have ended", async () => {
+  const { hook, release } = holding("judge checks 1");
+  const { calls, last } = start(hook, { origin: "llc" });
+  await idle();
+  expect(calls).toContain("viewer replays 2");
+  expect(last().isFinished).toBe(false);
+  release();
+  await idle();
+  expect(last().run?.outcomes.map(({ outcome }) => outcome.decisions)).toEqual([0, 7, 0]);
+});
+
+test("a new worker makes a finished replay again, but not one that was cancelled", async () => {
+  const finished = start(failing("viewer prints 1", "rows are sorted"), { origin: "llc" });
+  const cancelled = start(holding("viewer replays 2").hook, { origin: "llc" });
+  await idle();
+  finished.print(1);
+  cancelled.cancel();
+  await Promise.all([finished.print(2), cancelled.print(2)]);
+  expect(finished.calls.slice(-3)).toEqual(["viewer replays 1", "viewer replays 2", "viewer prints 2"]);
+  expect(cancelled.calls.slice(-3)).toEqual(["viewer ends", "viewer runs 0", "viewer prints 2"]);
+});
+
+test("a comparison is shown before the other run is checked", async () => {
+  const { hook, release } = holding("viewer checks the other 1");
+  const { last } = start(hook, { request: { compare: [] } });
+  await idle();
+  expect(last()).toMatchObject({ isFinished: false, run: { comparison: { steps: [] } } });
+  release();
+  await idle();
+  expect(last().run?.otherFindings).toEqual([{ pass: "other 1" }, { pass: "other 2" }]);
 });
 
 test("replies to a superseded request are dropped", async () => {

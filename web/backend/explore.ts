@@ -2,7 +2,7 @@
 
 import { callsUntil, never } from "./calls";
 import { blankExploration, type Exploration, type Run } from "./exploration";
-import type { Comparison, Plan, Replay, TimedOutcome, VerdictView } from "./model";
+import type { Comparison, OtherFinding, Plan, Replay, TimedOutcome, VerdictView } from "./model";
 import { Runner } from "./runner";
 import type { Job, Workers } from "./workers";
 
@@ -73,10 +73,20 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       askWhenIdle: (question, signal) => viewer.inBackground(question, signal).catch(leaveUnanswered),
     });
 
-    // The viewer parses a dump when it is shown, so a worker that nobody waits for can go through them all.
-    if (isOnlyDumps(job, plan)) await checkDumps(plan, viewer, judge);
-    else await runAndCheck(plan, viewer);
-    if (plan.steps.slice(1).some(({ origin }) => origin === "llc")) await replay(viewer);
+    async function finishInViewer() {
+      await checkOtherRun(viewer);
+      return plan.steps.slice(1).some(({ origin }) => origin === "llc") ? replay(viewer) : undefined;
+    }
+    let replayed: Replay | undefined;
+    if (isOnlyDumps(job, plan)) {
+      await compare(plan, viewer);
+      // The viewer parses a dump when it is shown, so a worker that nobody waits for can go through them all.
+      [replayed] = await Promise.all([finishInViewer(), checkDumps(plan, viewer, judge)]);
+    } else {
+      await runAndCheck(plan, viewer);
+      replayed = await finishInViewer();
+    }
+    if (replayed) growBy(replayed);
   }
 
   async function runAndCheck(plan: Plan, viewer: Runner) {
@@ -88,12 +98,7 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
       // A log goes on after a dump that cannot be read.
       if (result.outcome.failure && (origin !== "llc" || hasCrashedIn(name))) break;
     }
-    if (compares(job, plan)) {
-      const comparison = await viewer
-        .change((explorer) => explorer.compare())
-        .catch((error) => incomparable(noteCrash(error, "making the other run")));
-      grow({ comparison });
-    }
+    await compare(plan, viewer);
     for (const [step, { name, origin }] of [...plan.steps.entries()].slice(1, run().outcomes.length)) {
       if (origin !== "llc" && run().outcomes[step]?.outcome.failure) break;
       const verdict = hasCrashedTooOften()
@@ -101,6 +106,29 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
         : await check(viewer, step).catch((error) => undecided(noteCrash(error, `checking ${name}`, name)));
       grow({ verdicts: [...run().verdicts, verdict] });
     }
+  }
+
+  async function compare(plan: Plan, viewer: Runner) {
+    if (job.request.compare === undefined && !plan.comparesLogs) return;
+    const comparison = await viewer
+      .change((explorer) => explorer.compare())
+      .catch((error) => incomparable(noteCrash(error, "making the other run")));
+    grow({ comparison });
+  }
+
+  async function checkOtherRun(viewer: Runner) {
+    if (!run().comparison) return;
+    const otherFindings: OtherFinding[] = [];
+    try {
+      for (let step = 1; ; step++) {
+        const findings = await viewer.inBackground((explorer) => explorer.checkOther(step));
+        if (!findings) break;
+        otherFindings.push(...findings);
+      }
+    } catch (error) {
+      noteCrash(error as Error, "checking the other run");
+    }
+    grow({ otherFindings });
   }
 
   async function checkDumps(plan: Plan, viewer: Runner, judge: Runner) {
@@ -116,32 +144,42 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
             obstacle = note(error);
             return failed(obstacle);
           });
-      if (!obstacle) {
-        const pairing = await judge.inBackground((explorer) => explorer.pairing(step));
-        if (pairing) await viewer.change((explorer) => explorer.adoptPairing(pairing));
-        grow({ outcomes: [...run().outcomes, result] });
+      if (obstacle) {
+        grow({ verdicts: [...run().verdicts, undecided(obstacle)] });
+        continue;
       }
-      const verdict = obstacle
-        ? undecided(obstacle)
-        : await checkDump(viewer, judge, step).catch((error) => undecided(note(error)));
+      const pairing = await judge.inBackground((explorer) => explorer.pairing(step));
+      // The viewer may be busy with the replay, so the judge goes on meanwhile.
+      const adopted = pairing && viewer.change((explorer) => explorer.adoptPairing(pairing));
+      const checked = checkDump(viewer, judge, step).catch((error) => undecided(note(error)));
+      await adopted;
+      grow({ outcomes: [...run().outcomes, result] });
+      const verdict = await checked;
       grow({ verdicts: [...run().verdicts, verdict] });
     }
     if (job.source.length > LONG_TEXT) workers.judge.stop();
   }
 
-  async function replay(viewer: Runner) {
+  async function replay(viewer: Runner): Promise<Replay | undefined> {
     try {
       let result: Replay | undefined;
-      while (!result) result = await viewer.change((explorer) => explorer.replayStep());
-      const { steps, decisions } = result;
-      const outcomes = run().outcomes.map(({ outcome, ...rest }, step) => ({
-        ...rest,
-        outcome: { ...outcome, decisions: decisions[step] ?? 0 },
-      }));
-      grow({ outcomes, replayed: steps });
+      while (!result) result = await viewer.inBackground((explorer) => explorer.replayStep());
+      // Not before, or the next question after a cancellation would wait for half a replay.
+      viewer.remember(async (explorer) => {
+        while (!(await explorer.replayStep()));
+      });
+      return result;
     } catch (error) {
       noteCrash(error as Error, "replaying the log");
     }
+  }
+
+  function growBy({ steps, decisions }: Replay) {
+    const outcomes = run().outcomes.map(({ outcome, ...rest }, step) => ({
+      ...rest,
+      outcome: { ...outcome, decisions: decisions[step] ?? 0 },
+    }));
+    grow({ outcomes, replayed: steps });
   }
 
   const hasCrashedIn = (pass: string) => exploration.restarts.some((restart) => restart.pass === pass);
@@ -162,13 +200,9 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
   };
 }
 
-function compares(job: Job, plan: Plan): boolean {
-  return job.request.compare !== undefined || plan.comparesLogs;
-}
-
-/** Whether the steps are checked in the judge, so that the viewer is free meanwhile. */
+/** Whether the steps are checked in the judge, so that the viewer is free for other work. */
 export function isOnlyDumps(job: Job, plan: Plan): boolean {
-  return !compares(job, plan) && plan.steps.every(({ origin }) => origin === "llc");
+  return job.request.compare === undefined && plan.steps.every(({ origin }) => origin === "llc");
 }
 
 function advance(judge: Runner, step: number): Promise<TimedOutcome> {
@@ -214,5 +248,5 @@ function undecided(detail: string): VerdictView {
 }
 
 function incomparable(failure: string): Comparison {
-  return { steps: [], firstDifference: undefined, failure, problems: [], findings: [] };
+  return { steps: [], firstDifference: undefined, failure, problems: [] };
 }

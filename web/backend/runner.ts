@@ -45,6 +45,11 @@ export class Runner {
     });
   }
 
+  /** Has a new worker do in one task what the background work so far has done in many. */
+  remember(task: Task<unknown>) {
+    this.#changes.push(task);
+  }
+
   /** Drops all background work, even what has begun. It never settles. */
   interrupt() {
     this.#waiting = this.#waiting.filter(({ isQuestion }) => isQuestion);

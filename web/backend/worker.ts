@@ -51,10 +51,14 @@ const backend = {
   /** As `read` of the same text, but without a scan. Nothing if the request calls for one. */
   reread(request: Request) {
     const same = paste?.forRequest(request);
-    const choice = same?.packChoice();
-    same?.free();
-    return choice;
+    if (!same) return undefined;
+    paste?.free();
+    paste = same;
+    return paste.packChoice();
   },
+
+  /** Of the text that was read last. */
+  packChoice: () => (paste as Paste).packChoice(),
 
   hasPack: (name: string) => packs.has(name),
 
@@ -62,10 +66,10 @@ const backend = {
     packs.set(name, new Pack(bytes, models));
   },
 
-  /** Opens the text that was read last. */
-  open(request: Request, pack: string | Uint8Array) {
+  /** Opens the text that was read last, for the request that it was read for. */
+  open(pack: string | Uint8Array) {
     explorer?.free();
-    explorer = withPack(pack, (tables) => paste?.forRequest(request)?.open(tables) as Explorer);
+    explorer = withPack(pack, (tables) => (paste as Paste).copy().open(tables));
     return proxy(explorer);
   },
 

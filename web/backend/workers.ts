@@ -29,12 +29,19 @@ export class Workers {
 
   /** Looks through the text, unless the worker has done so under these flags. `call` goes to `connection`. */
   async read(connection: Connection, call: Call, { source, request }: Job, onProgress = (_fraction: number) => {}) {
-    const known = connection.text === source && (await call((backend) => backend.reread(request)));
-    if (known) return known;
-    return call((backend) => {
-      connection.text = source;
-      return backend.read(source, request, proxy(onProgress));
-    });
+    const hasText = connection.text === source;
+    // A request holds the second text of a pair, which is slow to send and to scan.
+    if (hasText && connection.request === request) return call((backend) => backend.packChoice());
+    connection.request = undefined;
+    const known = hasText && (await call((backend) => backend.reread(request)));
+    const choice =
+      known ||
+      (await call((backend) => {
+        connection.text = source;
+        return backend.read(source, request, proxy(onProgress));
+      }));
+    connection.request = request;
+    return choice;
   }
 
   /** Gives the worker the text and the pack: the name of one of the page's, or the bytes of the user's own. */
@@ -50,6 +57,6 @@ export class Workers {
 
   async open(connection: Connection, call: Call, job: Job, pack: string | Uint8Array) {
     await this.prepare(connection, call, job, pack);
-    return call((backend) => backend.open(job.request, pack));
+    return call((backend) => backend.open(pack));
   }
 }

@@ -4,7 +4,7 @@ import { Copy, PanelBottom } from "lucide-react";
 import { useState } from "react";
 import { Listing } from "../features/code/Listing";
 import { Search } from "../features/code/Search";
-import { usePreparedSteps } from "../features/code/usePreparedSteps";
+import { useNearbyFrames } from "../features/code/useNearbyFrames";
 import { ViewMenu } from "../features/code/ViewMenu";
 import { CompareBar } from "../features/compare/CompareBar";
 import { Commands } from "../features/editor/Commands";
@@ -23,11 +23,12 @@ import { Section } from "../ui/Section";
 export function Code() {
   const { exploration, isStale, step, state, show } = usePage();
   const [showsAbout, setShowsAbout] = useState(false);
-  usePreparedSteps();
+  const nearby = useNearbyFrames();
   if (!step) return <NoCode />;
 
   const { moment, ask, outcome, caveat } = step;
   const [warning, ...otherWarnings] = exploration?.run ? warningsOf(exploration.run, step.index) : [];
+  const hasMovedNothing = outcome && !outcome.failure && outcome.changes.added + outcome.changes.removed === 0;
   const tools = (
     <>
       <StepStatus step={step} />
@@ -65,7 +66,11 @@ export function Code() {
         </p>
       )}
       <FindingBar step={step} />
-      <Listing key={`${exploration?.textId} ${exploration?.triple} ${exploration?.functionName}`} step={step} />
+      <Listing
+        key={`${exploration?.textId} ${exploration?.triple} ${exploration?.functionName}`}
+        step={step}
+        nearby={nearby}
+      />
       {/* Under the code, which then stays still as these come and go. */}
       {exploration?.isOfLastGoodText && (
         <p className="footnote warning" role="status">
@@ -74,6 +79,7 @@ export function Code() {
       )}
       {isScheduler(step) && state.tab !== "schedule" && (
         <p className="footnote">
+          {hasMovedNothing && "The scheduler has kept the order. "}
           <button type="button" className="link" onClick={() => show({ tab: "schedule" })}>
             Show the pressure before and after, and the dependences
           </button>

@@ -102,7 +102,9 @@ function useRun({ job, textId }: Input, pass: string | undefined, isTyping: bool
       if (latest && !superseded.signal.aborted) setDrawn({ ...latest, textId });
     };
     const publish = (news: Exploration) => {
-      const isAwaited = news.isFinished || (hasReached(news, pass) && !hasReached(latest, pass));
+      const isNewly = (isSo: (exploration?: Exploration) => boolean) => isSo(news) && !isSo(latest);
+      const isAwaited =
+        news.isFinished || isNewly((each) => hasReached(each, pass)) || isNewly(hasAllSteps) || isNewly(hasComparison);
       latest = news;
       if (isAwaited) draw();
       else pause ??= setTimeout(draw, REDRAW_PAUSE_MS);
@@ -118,6 +120,15 @@ function useRun({ job, textId }: Input, pass: string | undefined, isTyping: bool
     };
   }, [job]);
   return { drawn, cancel };
+}
+
+function hasAllSteps(exploration?: Exploration): boolean {
+  const run = exploration?.run;
+  return run !== undefined && run.outcomes.length === run.plan.steps.length;
+}
+
+function hasComparison(exploration?: Exploration): boolean {
+  return exploration?.run?.comparison !== undefined;
 }
 
 function hasReached(exploration: Exploration | undefined, pass: string | undefined): boolean {

@@ -2,7 +2,7 @@
 
 import { Check, ChevronDown, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ReactNode } from "react";
+import { createContext, memo, type ReactNode, use } from "react";
 import { IconButton } from "./IconButton";
 import { type KeyAction, keyOf } from "./keys";
 
@@ -15,7 +15,22 @@ interface Props {
   children: ReactNode;
 }
 
-export function Menu({ label, icon, isBusy, children }: Props) {
+const ItemsContext = createContext<ReactNode>(undefined);
+
+/** The items are new at each render. They go past the frame, so that a closed menu costs nothing. */
+export function Menu({ children, ...frame }: Props) {
+  return (
+    <ItemsContext value={children}>
+      <MenuFrame {...frame} />
+    </ItemsContext>
+  );
+}
+
+function Items() {
+  return use(ItemsContext);
+}
+
+const MenuFrame = memo(function MenuFrame({ label, icon, isBusy }: Omit<Props, "children">) {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild aria-busy={isBusy}>
@@ -28,11 +43,11 @@ export function Menu({ label, icon, isBusy, children }: Props) {
         )}
       </DropdownMenu.Trigger>
       <DropdownMenu.Content className="menu popup" align="start" sideOffset={4} collisionPadding={8}>
-        {children}
+        <Items />
       </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
-}
+});
 
 interface ItemProps {
   onSelect(): void;

@@ -17,7 +17,7 @@ use lanescope_view::{
     IntervalView, Location, Matches, Moment, Occupancy, Overview, PackChoice, Pressure, Request, StepOutcome, Switch,
     TargetChoice,
 };
-use lanescope_view::{Comparison, ReductionView, Session, VerdictView};
+use lanescope_view::{Comparison, OtherFinding, ReductionView, Session, VerdictView};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -89,6 +89,11 @@ impl Document {
     #[wasm_bindgen(js_name = forRequest)]
     pub fn for_request(&self, request: Ts<Request>) -> Reply<Option<Document>> {
         Ok(self.0.for_request(request.to_rust()?).map(Document))
+    }
+
+    /// It shares the texts, and what was found in them.
+    pub fn copy(&self) -> Document {
+        Document(self.0.clone())
     }
 
     /// Uses the paste up.
@@ -184,6 +189,12 @@ impl Explorer {
     pub fn prepare(&mut self, listings: Vec<Ts<Frame>>) -> Reply<bool> {
         let frames = listings.iter().map(Ts::to_rust).collect::<Result<Vec<_>, _>>()?;
         Ok(self.session()?.prepare(&frames))
+    }
+
+    /// How many listings can be ready at once.
+    #[wasm_bindgen(js_name = listingsKept)]
+    pub fn listings_kept(&mut self) -> Reply<usize> {
+        Ok(self.session()?.listings_kept())
     }
 
     /// The live interval of `register` (`%7`, `$x0`) after a step, if the code mentions it then.
@@ -303,6 +314,12 @@ impl Explorer {
     /// Makes the request's second run.
     pub fn compare(&mut self) -> Reply<Ts<Comparison>> {
         Ok(self.session()?.compare().into_ts()?)
+    }
+
+    /// The findings of one step of the second run. Nothing past its last.
+    #[wasm_bindgen(js_name = checkOther)]
+    pub fn check_other(&mut self, step: usize) -> Reply<Option<Vec<Ts<OtherFinding>>>> {
+        self.session()?.check_other(step).as_deref().map(list).transpose()
     }
 
     /// The ids by which a listing knows these instructions, which may be those of another dump.

@@ -23,8 +23,15 @@ import { useViewport } from "./useViewport";
 const NARROWEST_SIDE_BY_SIDE = 700;
 const NARROWEST_WITH_MINIMAP = 800;
 
-/** A lesson leaves out what it does not teach: the minimap, and the flag `renamable`. */
-export function Listing({ step, isLesson = false }: { step: Step; isLesson?: boolean }) {
+interface Props {
+  step: Step;
+  /** What the reader may go to next, the likeliest first. */
+  nearby?: Frame[];
+  /** A lesson leaves out what it does not teach: the minimap, and the flag `renamable`. */
+  isLesson?: boolean;
+}
+
+export function Listing({ step, nearby = [], isLesson = false }: Props) {
   const { state, isStale } = usePage();
   const [whole, scroller] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [{ width: wholeWidth }] = useViewport(whole);
@@ -36,12 +43,13 @@ export function Listing({ step, isLesson = false }: { step: Step; isLesson?: boo
   const { ask, headings, frame } = step;
   const { instructions } = state;
   const [reserved] = usePreference("show-reserved");
-  const isTooNarrow = frame?.layout === "sideBySide" && wholeWidth < NARROWEST_SIDE_BY_SIDE;
-  const listing = useStable<Frame | undefined>(
-    frame && wholeWidth > 0 ? { ...frame, reserved, layout: isTooNarrow ? "unified" : frame.layout } : undefined,
-  );
+  function fitted(frame: Frame): Frame {
+    const isTooNarrow = frame.layout === "sideBySide" && wholeWidth < NARROWEST_SIDE_BY_SIDE;
+    return { ...frame, reserved, layout: isTooNarrow ? "unified" : frame.layout };
+  }
+  const listing = useStable(frame && wholeWidth > 0 ? fitted(frame) : undefined);
   const wanted = useMemo(() => listing && { ask, listing, instructions }, [ask, listing, instructions]);
-  const shown = useCodeWindow(wanted, { scroller, scrollTop, height, jumpTo });
+  const shown = useCodeWindow(wanted, nearby.map(fitted), { scroller, scrollTop, height, jumpTo });
   const isLate = !wanted || shown?.ask !== ask || shown.listing !== listing || shown.instructions !== instructions;
   const lead = shown?.lead ?? 0;
   const top = Math.max(0, scrollTop - lead);

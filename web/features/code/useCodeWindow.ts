@@ -1,14 +1,12 @@
 // Fetches the rows around the viewport, and decides where to scroll when the listing or the selection changes.
 
 import type { Remote } from "comlink";
-import { type RefObject, useEffect, useEffectEvent, useState } from "react";
+import { type RefObject, useEffectEvent, useLayoutEffect, useState } from "react";
 import type { Ask } from "../../backend/exploration";
 import type { CodeWindow, Explorer, Frame } from "../../backend/model";
 import { ROW_HEIGHT } from "../lanes/rows";
-import { HEADER_HEIGHT } from "../lanes/shape";
-
-/** Rows are fetched this many beyond each end of the viewport, and again once half of those are left. */
-const MARGIN = 32;
+import { MARGIN, type Place, placeIn, type RowsAtPlace, rowsAt, rowsIn, shiftOf } from "./place";
+import { useRowsAhead } from "./useRowsAhead";
 
 export interface Wanted {
   ask: Ask;
@@ -29,6 +27,13 @@ export interface Shown extends Wanted {
   screenTop: number;
 }
 
+/** A position in a listing, and rows that may or may not cover it. */
+interface Start {
+  top: number;
+  window: CodeWindow | undefined;
+  highlighted: number[];
+}
+
 interface Scrolling {
   scroller: RefObject<HTMLElement | null>;
   scrollTop: number;
@@ -39,52 +44,80 @@ interface Scrolling {
 /** `wanted` must keep its identity until it changes. Until its rows arrive, the result is what was shown before. */
 export function useCodeWindow(
   wanted: Wanted | undefined,
+  nearby: Frame[],
   { scroller, scrollTop, height, jumpTo }: Scrolling,
 ): Shown | undefined {
   const [shown, setShown] = useState<Shown>();
+  const isCurrent = shown?.ask === wanted?.ask && shown?.listing === wanted?.listing;
+  const viewport = { top: scrollTop - (shown?.lead ?? 0), height };
+  const ahead = useRowsAhead(nearby, shown && isCurrent ? placeOf(shown, shown.instructions, viewport) : undefined);
 
   const fetchRows = useEffectEvent(async (next: Wanted, outdated: AbortSignal) => {
     const { lead = 0, reach = 0 } = shown ?? {};
     const now = (scroller.current?.scrollTop ?? 0) - lead;
     const screenTop = scroller.current?.getBoundingClientRect().top ?? 0;
     // The render that asks for rows may also have changed the room for them.
-    const visibleRows = Math.max(1, Math.floor(((scroller.current?.clientHeight ?? 0) - HEADER_HEIGHT) / ROW_HEIGHT));
+    const visibleRows = rowsIn(scroller.current?.clientHeight ?? 0);
     const isSameListing = shown?.ask === next.ask && shown.listing === next.listing;
     const isSameSelection = shown?.instructions === next.instructions;
+    const isNewEvidence = hasNewEvidence(shown?.listing, next.listing);
+    const isInPlace = isSameListing && isSameSelection && shown.screenTop === screenTop;
+    if (isInPlace && covers(shown.window, now, visibleRows)) return;
 
-    const { top, ...rows } = await next.ask(async (explorer) => {
-      // Ids mean nothing across an edit.
-      const canKeepPlace = shown?.ask === next.ask && !isSameListing;
-      // Asked together, since each wait for the worker lets a frame in between.
-      const [start, [...highlighted]] = await Promise.all([
-        canKeepPlace
-          ? keepPlace(explorer, shown, next, now, visibleRows, screenTop)
-          : { top: now, atHand: isSameListing ? shown.window : undefined },
-        explorer.follow(next.listing, next.instructions),
-      ]);
-      let { top, atHand } = start;
-      if (hasNewEvidence(shown?.listing, next.listing)) top = await revealEvidence(explorer, next, top, visibleRows);
+    // Ids mean nothing across an edit.
+    const canKeepPlace = shown?.ask === next.ask && !isSameListing;
+    const place = canKeepPlace ? placeOf(shown, next.instructions, { top: now, height }) : undefined;
+    function keepPlace(place: Place, rows: RowsAtPlace): Start {
+      const shift = shiftOf(place, rows);
+      const top = shift === undefined ? Math.max(0, now) : now + shift + screenTop - (shown as Shown).screenTop;
+      return { top, window: rows.window, highlighted: rows.highlighted };
+    }
+
+    function findAtHand() {
+      let start: Start | undefined;
+      const known = place && isSameSelection ? ahead(next.listing, place) : undefined;
+      if (place && known) start = keepPlace(place, known);
+      if (isSameListing && !isSameSelection && showsAll(shown.window, next.instructions, now, visibleRows))
+        start = { top: now, window: shown.window, highlighted: next.instructions };
+      if (isNewEvidence || !start?.window || !covers(start.window, start.top, visibleRows)) return undefined;
+      return { ...start, window: start.window };
+    }
+
+    async function fetchAll(explorer: Remote<Explorer>) {
+      let { top, window, highlighted }: Start = place
+        ? keepPlace(place, await rowsAt(explorer, next.listing, place))
+        : {
+            top: now,
+            window: isSameListing ? shown.window : undefined,
+            highlighted: [...(await explorer.follow(next.listing, next.instructions))],
+          };
+      if (isNewEvidence) top = await revealEvidence(explorer, next, top, visibleRows);
       if (!isSameSelection) top = await reveal(explorer, next, top, visibleRows);
-      if (atHand && covers(atHand, top, visibleRows)) return { top, window: atHand, highlighted };
-      const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
-      return { top, window: await explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN), highlighted };
-    }, outdated);
+      if (!window || !covers(window, top, visibleRows)) {
+        const firstRow = Math.max(0, Math.floor(top / ROW_HEIGHT) - MARGIN);
+        window = await explorer.code(next.listing, firstRow, visibleRows + 2 * MARGIN);
+      }
+      return { top, window, highlighted };
+    }
+
+    // With no `await` before them, rows that are at hand are in the very frame that answers the key.
+    const { top, ...rows } = findAtHand() ?? (await next.ask(fetchAll, outdated));
     if (outdated.aborted) return;
 
     const isPlaced = top !== now || !isSameListing;
     // Only a selection is worth blank space.
-    const place = !isPlaced
+    const space = !isPlaced
       ? { lead, reach }
       : rows.highlighted.length > 0 && isSameSelection
         ? { lead: Math.max(0, -top), reach: Math.max(0, top) }
         : { lead: 0, reach: 0 };
-    setShown({ ...next, ...rows, ...place, screenTop });
-    if (top !== now || place.lead !== lead) jumpTo(Math.max(0, top));
+    setShown({ ...next, ...rows, ...space, screenTop });
+    if (top !== now || space.lead !== lead) jumpTo(Math.max(0, top));
   });
 
   const chunk = Math.floor(scrollTop / ROW_HEIGHT / (MARGIN / 4));
   // biome-ignore lint/correctness/useExhaustiveDependencies: scrolling and resizing are what call for other rows.
-  useEffect(() => {
+  useLayoutEffect(() => {
     const outdated = new AbortController();
     if (wanted) fetchRows(wanted, outdated.signal);
     return () => outdated.abort();
@@ -101,46 +134,29 @@ function covers({ firstRow, totalRows, after }: CodeWindow, top: number, visible
   );
 }
 
-/** The position that keeps a highlighted instruction, or else the topmost, still on screen, and the rows near it. */
-async function keepPlace(
-  explorer: Remote<Explorer>,
-  shown: Shown,
-  next: Wanted,
-  top: number,
-  visibleRows: number,
-  screenTop: number,
-): Promise<{ top: number; atHand?: CodeWindow }> {
-  const { firstRow, after } = shown.window;
-  const topRow = Math.floor(top / ROW_HEIGHT);
-  const rows = new Map<number, number>();
-  for (let row = topRow; row < topRow + visibleRows; row++) {
-    const instruction = after.lines[row - firstRow]?.instruction;
-    if (instruction !== undefined) rows.set(instruction, row);
-  }
-  const selected = (next.instructions === shown.instructions ? shown.highlighted : next.instructions).filter((id) =>
-    rows.has(id),
-  );
-  const anchors = top > 0 ? [...selected, ...rows.keys()] : selected;
-  const rowsAbove = (rows.get(anchors[0] as number) ?? topRow) - topRow + MARGIN;
-  const rowCount = visibleRows + 2 * MARGIN;
-  const [found, atHand] = await Promise.all([
-    explorer.locate(next.listing, anchors),
-    anchors.length > 0
-      ? explorer.codeNear(next.listing, anchors, rowsAbove, rowCount)
-      : explorer.code(next.listing, Math.max(0, topRow - MARGIN), rowCount),
-  ]);
-  if (!found) return { top: Math.max(0, top), atHand };
-  const moved = (found.row - (rows.get(found.instruction) as number)) * ROW_HEIGHT;
-  return { top: top + moved + screenTop - shown.screenTop, atHand };
+function isInView(row: number, top: number, visibleRows: number): boolean {
+  const rowOnScreen = row - top / ROW_HEIGHT;
+  return rowOnScreen > -0.5 && rowOnScreen <= visibleRows - 1;
+}
+
+/** Whether each has a line in view, under that very id. */
+function showsAll({ firstRow, after }: CodeWindow, instructions: number[], top: number, visibleRows: number): boolean {
+  return instructions.every((id) => {
+    const index = after.lines.findIndex((line) => line?.instruction === id && !line.change.endsWith("From"));
+    return index >= 0 && isInView(firstRow + index, top, visibleRows);
+  });
+}
+
+function placeOf(shown: Shown, instructions: number[], viewport: { top: number; height: number }): Place {
+  const selected = instructions === shown.instructions ? shown.highlighted : instructions;
+  return placeIn(shown.window, viewport, selected, instructions);
 }
 
 /** The position that shows the first highlighted instruction: `top` if that does already. */
 async function reveal(explorer: Remote<Explorer>, next: Wanted, top: number, visibleRows: number): Promise<number> {
   const found = await explorer.locate(next.listing, next.instructions);
-  if (!found) return top;
-  const rowOnScreen = found.row - top / ROW_HEIGHT;
-  const isVisible = rowOnScreen > -0.5 && rowOnScreen <= visibleRows - 1;
-  return isVisible ? top : Math.max(0, found.row - Math.floor(visibleRows / 3)) * ROW_HEIGHT;
+  if (!found || isInView(found.row, top, visibleRows)) return top;
+  return Math.max(0, found.row - Math.floor(visibleRows / 3)) * ROW_HEIGHT;
 }
 
 /** A finding or a second run has just come into the listing. */

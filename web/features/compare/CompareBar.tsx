@@ -61,9 +61,9 @@ function Outcome({ step }: { step: Step }) {
   const { exploration, isStale, dispatch, show, state } = usePage();
   const run = exploration?.run;
   if (!run?.comparison || isStale) return <p>Making the other run…</p>;
-  const { firstDifference, failure, problems, findings } = run.comparison;
+  const { firstDifference, failure, problems } = run.comparison;
   const first = run.plan.steps[firstDifference ?? -1]?.name;
-  const [finding] = findings;
+  const [finding] = run.otherFindings ?? [];
   const theirs = runNames(run.plan)[0].toLowerCase();
   function swap(pass: string) {
     const { source, after = "", flags, compare, function: name, note } = state;

@@ -49,6 +49,7 @@ function describe({ run, progress }: Exploration): [label: string, done?: number
   const next = run.plan.steps[run.outcomes.length];
   if (run.outcomes.length < count && next?.origin !== "llc")
     return [`Running ${next?.name}`, run.outcomes.length / count];
+  if (run.verdicts.length >= count && run.comparison && !run.otherFindings) return ["Checking the other run"];
   if (run.verdicts.length >= count && run.plan.steps[1]?.origin === "llc") return ["Replaying the log"];
   return ["Checking the steps", run.verdicts.length / count];
 }

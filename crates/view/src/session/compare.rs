@@ -1,8 +1,10 @@
 //! A second run of the same input under other flags, or an older log, lined up with the first.
 
+use std::rc::Rc;
+
 use lanescope_analysis::Costs;
 use lanescope_driver::flags::{self, Effect, Flag};
-use lanescope_driver::{Document, Request, Version};
+use lanescope_driver::{Document, Needs, Request, Version};
 use lanescope_mir::PrintOptions;
 use lanescope_reports::comparison::aligned;
 use lanescope_reports::correspondence;
@@ -22,7 +24,6 @@ pub struct Comparison {
     pub failure: Option<String>,
     /// The other run's flags that had no effect, and whatever else makes the comparison say less than it seems to.
     pub problems: Vec<String>,
-    pub findings: Vec<OtherFinding>,
 }
 
 /// A finding in the other run.
@@ -54,7 +55,7 @@ pub struct CostsView {
 }
 
 impl Session {
-    /// Makes the request's second run, and compares it with the steps that have run.
+    /// Makes the request's second run, and compares it with the steps that can be shown.
     pub fn compare(&mut self) -> Comparison {
         let (document, mut problems) = match self.other_document() {
             Ok(found) => found,
@@ -72,52 +73,52 @@ impl Session {
         problems.extend(
             document.input().warnings(&self.run.pack).into_iter().filter(|warning| !own_warnings.contains(warning)),
         );
-        let (overview, other) = Self::open(document, &self.run.pack);
+        let (overview, other) =
+            Self::open_for(document, &self.run.pack, Needs { decisions: false, ..Needs::EVERYTHING });
         let mut failure = overview.problems.into_iter().find(|problem| problem.is_error).map(|problem| problem.message);
         let Some(mut other) = other else { return Comparison { failure, problems, ..Comparison::default() } };
-        let mut findings = Vec::new();
         while let Ok(step) = other.run.advance() {
             failure = failure.or(other.run.failure(step).map(|failure| failure.message.clone()));
-            // Under other flags, a dump or a pair is the same in both runs, and so is its verdict.
-            if (self.old_log.is_some() || other.run.stages[step].is_ours())
-                && let Ok(Some(checked)) = other.run.check(step)
-            {
-                let pass = &other.run.stages[step].name;
-                let found = checked.judgement.findings().iter();
-                findings.extend(
-                    found.map(|finding| OtherFinding { pass: pass.clone(), sentence: finding.message.clone() }),
-                );
-            }
         }
 
         let mut steps: Vec<ComparedStep> = Vec::new();
         let pairs = aligned(&other.run, &self.run).into_iter();
         let counterparts: Vec<_> = pairs.filter(|(_, ours)| ours.is_some()).map(|(theirs, _)| theirs).collect();
-        for (step, ours) in (0..self.run.steps_run()).map_while(|step| Some((step, self.run.version(step).ok()?))) {
+        let mut latest: Option<[Rc<Version>; 2]> = None;
+        let shown = (0..self.run.stages.len()).take_while(|&step| self.run.can_show(step));
+        for (step, ours) in shown.map_while(|step| Some((step, self.run.version(step).ok()?))) {
             let last = steps.last();
             let mut counterpart = counterparts[step];
             // The fast allocator is its own rewriter.
             if !self.run.stages[step].awaits_rewriter {
                 counterpart = counterpart.map(|counterpart| *other.run.group_of(counterpart).end());
             }
-            let reached = counterpart.and_then(|counterpart| Some((counterpart, other.run.version(counterpart).ok()?)));
+            let version_of = |counterpart: usize| {
+                // Reading takes most of the time, and two logs are often alike for many steps.
+                let text = other.run.dump_text(counterpart).filter(|_| self.old_log.is_some());
+                let is_shared = text.is_some() && text == self.run.dump_text(step);
+                Some((counterpart, if is_shared { ours.clone() } else { other.run.version(counterpart).ok()? }))
+            };
             let earlier = last.map_or(0, |last| last.step);
-            let Some((counterpart, theirs)) = reached.or_else(|| Some((earlier, other.run.version(earlier).ok()?)))
-            else {
+            let Some((counterpart, theirs)) = counterpart.and_then(version_of).or_else(|| version_of(earlier)) else {
                 break;
             };
+            let name = other.run.stages[counterpart].name.clone();
+            let is_as_before =
+                latest.is_some_and(|[own, other]| Rc::ptr_eq(&own, &ours) && Rc::ptr_eq(&other, &theirs));
             let unlowered = if self.run.stages[step].pass == "postrapseudos" { last } else { None };
             steps.push(ComparedStep {
                 step: counterpart,
-                name: other.run.stages[counterpart].name.clone(),
-                differs: if self.old_log.is_some() {
-                    correspondence(theirs.function(), ours.function()).is_err()
-                } else {
-                    differs(&ours, &theirs)
+                name,
+                differs: match last {
+                    Some(last) if is_as_before => last.differs,
+                    _ if self.old_log.is_some() => correspondence(theirs.function(), ours.function()).is_err(),
+                    _ => differs(&ours, &theirs),
                 },
                 ours: costs(&ours, unlowered.map(|last| last.ours)),
                 theirs: costs(&theirs, unlowered.map(|last| last.theirs)),
             });
+            latest = Some([ours, theirs]);
         }
         // What a pass that only the new log has does, some other pass of the old one may do too.
         if self.old_log.is_some() {
@@ -126,7 +127,21 @@ impl Session {
             }
         }
         self.other = Some(other.into());
-        Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure, problems, findings }
+        Comparison { first_difference: steps.iter().position(|step| step.differs), steps, failure, problems }
+    }
+
+    /// The findings of one step of the other run. Nothing past its last.
+    pub fn check_other(&self, step: usize) -> Option<Vec<OtherFinding>> {
+        let run = &self.other.as_ref()?.run;
+        let stage = run.stages[..run.steps_run()].get(step)?;
+        // Under other flags, a dump or a pair is the same in both runs, and so is its verdict.
+        let checked = if self.old_log.is_some() || stage.is_ours() { run.check(step).ok().flatten() } else { None };
+        let findings = checked.iter().flat_map(|checked| checked.judgement.findings());
+        Some(
+            findings
+                .map(|finding| OtherFinding { pass: stage.name.clone(), sentence: finding.message.clone() })
+                .collect(),
+        )
     }
 
     /// With the sentences of [`Comparison::problems`] that its flags call for.
@@ -174,12 +189,15 @@ impl Session {
 
 /// In the code, or in an allocator's choices.
 fn differs(ours: &Version, theirs: &Version) -> bool {
+    // Printing is slow, and most runs that have parted differ in this already.
+    let opcodes =
+        |version: &Version| Vec::from_iter(version.function().all_insts().map(|id| version.function()[id].opcode()));
     let content = |Version { snapshot, .. }: &Version| {
         let assigned: Vec<_> =
             snapshot.function.vregs().filter_map(|vreg| snapshot.allocation.assigned[vreg]).collect();
         (snapshot.function.body_text(PrintOptions::default()), assigned)
     };
-    content(ours) != content(theirs)
+    opcodes(ours) != opcodes(theirs) || content(ours) != content(theirs)
 }
 
 /// Once copies have become the target's own moves, they are counted as they were in `unlowered`.

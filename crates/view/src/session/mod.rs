@@ -50,7 +50,11 @@ impl Session {
         if let Some([old, new]) = document.two_logs() {
             return Self::open_new_log(old, new, pack);
         }
-        let (remarks, run) = document.open(document.requested_function(), pack, Needs::EVERYTHING);
+        Self::open_for(document, pack, Needs::EVERYTHING)
+    }
+
+    fn open_for(document: Document, pack: &Arc<Pack>, needs: Needs) -> (Overview, Option<Self>) {
+        let (remarks, run) = document.open(document.requested_function(), pack, needs);
         let overview = Overview::new(&document, pack, remarks, run.as_ref());
         let session = run.map(|run| {
             let (other, old_log, pairings, faults, reduction, replayer, scenes, listings) = Default::default();

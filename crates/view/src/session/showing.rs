@@ -61,8 +61,8 @@ impl Session {
         true
     }
 
-    /// Each dump of a log is a function of its own, which takes far longer to make and far more room.
-    fn listings_kept(&self) -> usize {
+    /// Few of a log, since each dump is a function of its own, which takes far longer to make and far more room.
+    pub fn listings_kept(&self) -> usize {
         match self.run.stages[0].source {
             Source::Text(Some(ref input)) => {
                 (INSTRUCTIONS_KEPT / input.snapshot.function.inst_capacity().max(1)).min(self.run.stages.len())
