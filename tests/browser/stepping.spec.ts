@@ -157,3 +157,32 @@ test("a decision leads to its instruction, which then stays still from step to s
   await expect(highlighted).toContainText("$q");
   await expect.poll(() => highlighted.boundingBox()).toEqual(before);
 });
+
+test("after a rest, the next step is drawn without a wait for the backend, and at the same place", async ({
+  app,
+  page,
+}) => {
+  await app.paste(crowdedFunction(200));
+  await app.goTo("greedy");
+  await app.code.getByRole("searchbox").fill("%stack.100");
+  await page.keyboard.press("Enter");
+  const highlighted = app.code.locator(".row[aria-current=true]").last();
+  await expect(highlighted).toContainText("%stack.100");
+  await page.keyboard.press("Escape");
+  const before = await highlighted.boundingBox();
+
+  // No answer of a worker's can arrive between these two lines.
+  const stepAndLook = () => {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "]", bubbles: true }));
+    return document.querySelector(".listing")?.ariaBusy;
+  };
+  let rest = 100;
+  await expect(async () => {
+    await app.goTo("greedy");
+    rest *= 2;
+    await page.waitForTimeout(rest);
+    expect(await page.evaluate(stepAndLook)).toBe("false");
+  }).toPass();
+  await expect(highlighted).toContainText("$q");
+  await expect.poll(() => highlighted.boundingBox()).toEqual(before);
+});
