@@ -67,8 +67,10 @@ impl Machine {
     /// Whether no register that holds `unit` can be allocated.
     pub fn is_reserved_unit(&self, unit: RegUnit) -> bool {
         *self.registers.reserved_units[unit.index()].get_or_init(|| {
+            // The root of an artificial unit is always reserved, and there are too many to list the holders of each.
             self.target.unit_roots(unit).iter().any(|&root| self.is_reserved(root))
-                && self.target.holders(&[unit]).all(|reg| self.is_reserved(reg))
+                && self.target.smallest_real_holder(unit).is_none_or(|reg| self.is_reserved(reg))
+                && self.target.holders_of(unit).iter().all(|&reg| self.is_reserved(reg))
         })
     }
 

@@ -59,20 +59,20 @@ pub fn for_triple(triple: &str) -> Option<&'static Entry> {
 #[cfg(feature = "embedded")]
 impl Entry {
     pub fn load(&self) -> std::sync::Arc<crate::Pack> {
-        let mut pack = crate::Pack::from_embedded(self.bytes).expect("the packs built into the program are whole");
-        pack.scheduling = self.models().map(|file| {
-            crate::scheduling::SchedulingModels::from_bytes(file.into()).expect("the built-in models are whole")
-        });
+        use crate::parts::Part;
+        let parts = Part::all_embedded(self.bytes);
+        let mut pack = crate::Pack::from_parts(parts).expect("the packs built into the program are whole");
+        pack.scheduling = self.models().map(Part::all_embedded).map(crate::scheduling::SchedulingModels::from_parts);
         pack.into()
     }
 
     fn models(&self) -> Option<&'static [u8]> {
         Some(match self.name {
-            "aarch64" => include_bytes!("../packs/aarch64.models"),
-            "arm" => include_bytes!("../packs/arm.models"),
-            "powerpc" => include_bytes!("../packs/powerpc.models"),
-            "riscv" => include_bytes!("../packs/riscv.models"),
-            "x86" => include_bytes!("../packs/x86.models"),
+            "aarch64" => include_bytes!(concat!(env!("OUT_DIR"), "/aarch64.models")),
+            "arm" => include_bytes!(concat!(env!("OUT_DIR"), "/arm.models")),
+            "powerpc" => include_bytes!(concat!(env!("OUT_DIR"), "/powerpc.models")),
+            "riscv" => include_bytes!(concat!(env!("OUT_DIR"), "/riscv.models")),
+            "x86" => include_bytes!(concat!(env!("OUT_DIR"), "/x86.models")),
             _ => return None,
         })
     }

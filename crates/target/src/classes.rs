@@ -3,12 +3,11 @@
 //! Classes are numbered so that every class comes before its subclasses. Hence the first class that passes a test
 //! is a largest one.
 
-use std::hash::Hash;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::memo::Memo;
 use crate::pack::ListId;
 use crate::{Class, LaneMask, Pack, PhysReg, RegisterSet, SpillRecipe, SubReg, Target};
 
@@ -58,8 +57,6 @@ pub(crate) struct ProjectionAnswers {
     /// Whether a class's parts at an index all lie in another class.
     projects: Memo<(Class, SubReg, Class), bool>,
     places: Memo<(Tables, Class), Arc<[Place]>>,
-    /// Every place, with the part that the first register of its class has there.
-    samples: Memo<Tables, Arc<[(Place, PhysReg)]>>,
     shared: Memo<(Tables, [Place; 2]), Option<SharedClass>>,
 }
 
@@ -68,23 +65,6 @@ type Place = (Class, SubReg);
 
 /// The class table and the projection table of a variant.
 type Tables = (usize, usize);
-
-#[derive(Debug)]
-struct Memo<Question, Answer>(Mutex<FxHashMap<Question, Answer>>);
-
-impl<Question, Answer> Default for Memo<Question, Answer> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<Question: Eq + Hash, Answer: Clone> Memo<Question, Answer> {
-    /// `work_out` must not ask this memo.
-    fn get(&self, question: Question, work_out: impl FnOnce() -> Answer) -> Answer {
-        let mut answers = self.0.lock().expect("nothing panics while it holds the lock");
-        answers.entry(question).or_insert_with(work_out).clone()
-    }
-}
 
 /// A class that can hold two values at once, and where each of them sits in it.
 pub type SharedClass = (Class, SubReg, SubReg);
@@ -140,20 +120,27 @@ impl Pack {
         self.members(class).iter().find(|&reg| self.sub_reg(reg, index) == Some(part))
     }
 
-    fn has_part_in(&self, reg: PhysReg, index: SubReg, part_class: Class) -> bool {
-        self.sub_reg(reg, index).is_some_and(|part| self.members(part_class).contains(part))
-    }
-
     /// Like [`Pack::projects_into`], going by the first register alone.
     fn may_project_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
         if index.is_whole() {
             return self.is_sub_class(class, part_class);
         }
-        self.members(class).iter().next().is_some_and(|reg| self.has_part_in(reg, index, part_class))
+        let part = self.members(class).iter().next().and_then(|reg| self.sub_reg(reg, index));
+        part.is_some_and(|part| self.members(part_class).contains(part))
     }
 
     fn projects_into(&self, class: Class, index: SubReg, part_class: Class) -> bool {
-        let all_do = || self.members(class).iter().all(|reg| self.has_part_in(reg, index, part_class));
+        let all_do = || {
+            // Neighbouring tuples mostly list their parts alike, which saves a search among hundreds.
+            let (wanted, mut position) = (self.members(part_class), 0);
+            self.members(class).iter().all(|reg| {
+                let parts = self.sub_regs(reg);
+                if parts.get(position).is_none_or(|&(own, _)| own != index) {
+                    position = parts.partition_point(|&(own, _)| own < index);
+                }
+                parts.get(position).is_some_and(|&(own, part)| own == index && wanted.contains(part))
+            })
+        };
         self.may_project_into(class, index, part_class)
             && (index.is_whole() || self.projection_answers.projects.get((class, index, part_class), all_do))
     }
@@ -236,24 +223,17 @@ impl Target {
     /// Each class with an index at which its registers may have a part in `inner`, the narrowest classes first.
     fn places_of(&self, inner: Class) -> Arc<[Place]> {
         self.projection_answers.places.get((self.tables(), inner), || {
-            let (samples, members, bits) = (self.samples(), self.members(inner), self.bits(inner));
-            let fitting =
-                samples.iter().filter(|&&((class, _), part)| members.contains(part) && self.bits(class) >= bits);
-            let mut places: Vec<_> = fitting.map(|&(place, _)| place).collect();
+            let (members, bits, mut places) = (self.members(inner), self.bits(inner), Vec::new());
+            for class in self.all_classes().filter(|&class| self.bits(class) >= bits) {
+                let Some(first) = self.members(class).iter().next() else { continue };
+                for &(at, part) in self.sub_regs(first) {
+                    if members.contains(part) && self.sub_class_with(class, at) == Some(class) {
+                        places.push((class, at));
+                    }
+                }
+            }
             places.sort_by_key(|&(class, at)| (self.bits(class), at));
             places.into()
-        })
-    }
-
-    fn samples(&self) -> Arc<[(Place, PhysReg)]> {
-        self.projection_answers.samples.get(self.tables(), || {
-            let mut samples = Vec::new();
-            for class in self.all_classes() {
-                let Some(first) = self.members(class).iter().next() else { continue };
-                samples
-                    .extend(self.sub_reg_indices(class).filter_map(|at| Some(((class, at), self.sub_reg(first, at)?))));
-            }
-            samples.into()
         })
     }
 

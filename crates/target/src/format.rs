@@ -1,12 +1,9 @@
-//! The file of a pack: a line that names the format, then parts of zlib-compressed postcard, each after its length.
+//! The file of a pack: a line that names the format, then [`Part`]s.
 //!
 //! The first part is the [`Pack`] without its registers and its opcodes' descriptors, and with the outline of each
 //! register. The chunks of those two tables follow. Format 1 is one part, without a length, an outline or a supplement.
 
-use std::borrow::Cow;
-
-use serde::{Deserialize, Serialize};
-
+use crate::parts::{Part, cut_short, decode, encode, inflate, stored};
 use crate::registers::{Outline, Recoding, RegisterInfo};
 use crate::supplement::Supplement;
 use crate::table::{ROWS_IN_CHUNK, Row, Table};
@@ -34,24 +31,14 @@ impl Pack {
 
     /// For a pack that ships with Lanescope. It reads only what every function needs.
     pub fn from_trusted_bytes(bytes: &[u8]) -> Result<Self, PackError> {
-        let parts = parts(bytes.strip_prefix(MAGIC).ok_or(PackError::NotAPack)?)?;
-        let (first, chunks) = parts.split_first().ok_or_else(cut_short)?;
-        Self::from_parts(
-            &inflate(first, &mut { MAX_INFLATED_BYTES })?,
-            chunks.iter().map(|chunk| chunk.to_vec().into()),
-        )
+        Self::from_parts(Part::all_of_file(bytes.strip_prefix(MAGIC).ok_or(PackError::NotAPack)?)?)
     }
 
-    /// `build.rs` has left out the first line, and has inflated the first part.
-    #[cfg(feature = "embedded")]
-    pub(crate) fn from_embedded(bytes: &'static [u8]) -> Result<Self, PackError> {
-        let parts = parts(bytes)?;
-        Self::from_parts(parts[0], parts[1..].iter().map(|&chunk| chunk.into()))
-    }
-
-    fn from_parts(first: &[u8], mut chunks: impl Iterator<Item = Cow<'static, [u8]>>) -> Result<Self, PackError> {
-        let (mut pack, mut outlines, chunk_count): (Self, Vec<Outline>, usize) = decode(first)?;
-        if chunks.size_hint().0 != chunk_count {
+    pub(crate) fn from_parts(parts: Vec<Part>) -> Result<Self, PackError> {
+        let mut chunks = parts.into_iter();
+        let (mut pack, mut outlines, chunk_count): (Self, Vec<Outline>, usize) =
+            chunks.next().ok_or_else(cut_short)?.read(&mut { MAX_INFLATED_BYTES })?;
+        if chunks.len() != chunk_count {
             return Err(cut_short());
         }
         pack.recode_lists(Recoding::FromDifferences);
@@ -77,46 +64,6 @@ impl Pack {
         Outline::recode(&mut outlines, Recoding::ToDifferences);
         self.recode_lists(Recoding::ToDifferences);
         let chunks = [self.registers.take_stored(), self.signatures.take_stored()].concat();
-        let mut bytes = MAGIC.to_vec();
-        for part in [deflate(&encode(&(self, outlines, chunks.len())))].iter().chain(&chunks) {
-            bytes.extend((part.len() as u32).to_le_bytes());
-            bytes.extend(part);
-        }
-        bytes
+        [MAGIC, &stored(&(self, outlines, chunks.len())), &chunks.concat()].concat()
     }
-}
-
-fn parts(mut bytes: &[u8]) -> Result<Vec<&[u8]>, PackError> {
-    let mut parts = Vec::new();
-    while !bytes.is_empty() {
-        let (length, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
-        let (part, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize).ok_or_else(cut_short)?;
-        parts.push(part);
-        bytes = rest;
-    }
-    Ok(parts)
-}
-
-fn cut_short() -> PackError {
-    PackError::Damaged("it is cut short".to_owned())
-}
-
-pub(crate) fn encode(tables: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(tables).expect("a pack holds only lists of known length")
-}
-
-pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, PackError> {
-    postcard::from_bytes(bytes).map_err(|error| PackError::Damaged(error.to_string()))
-}
-
-pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec_zlib(bytes, 9)
-}
-
-/// Takes what it inflates off `limit`.
-pub(crate) fn inflate(bytes: &[u8], limit: &mut usize) -> Result<Vec<u8>, PackError> {
-    let inflated = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(bytes, *limit)
-        .map_err(|error| PackError::Damaged(error.to_string()))?;
-    *limit -= inflated.len();
-    Ok(inflated)
 }

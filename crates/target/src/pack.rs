@@ -3,17 +3,19 @@
 //! The extractor prints JSON of this same shape. Tables that many entries share are stored once and referred to by
 //! their position, which keeps AMDGPU's 50,000 opcodes and 130 variants small.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use crate::classes::{ClassInfo, ClassVariant, Projection, ProjectionAnswers};
+use crate::memo::Memo;
 use crate::registers::{Outline, RegisterInfo, RegisterSet};
 use crate::scheduling::SchedulingModels;
 use crate::sub_registers::SubRegInfo;
 use crate::supplement::Supplement;
 use crate::table::Table;
-use crate::{CallMask, Class, GroupUnits, Names, Opcode, OpcodeInfo, PhysReg, RegUnit, SubReg};
+use crate::unit_groups::UnitPlace;
+use crate::{CallMask, Class, Names, Opcode, OpcodeInfo, PhysReg, RegUnit, SubReg};
 
 /// A position in [`Pack::register_lists`].
 pub(crate) type ListId = usize;
@@ -65,7 +67,9 @@ pub struct Pack {
     #[serde(skip)]
     pub(crate) projection_answers: ProjectionAnswers,
     #[serde(skip)]
-    pub(crate) unit_places: OnceLock<Vec<(RegUnit, GroupUnits)>>,
+    pub(crate) unit_places: OnceLock<Vec<UnitPlace>>,
+    #[serde(skip)]
+    pub(crate) unit_holders: Memo<RegUnit, Arc<[PhysReg]>>,
 }
 
 /// What LLVM said about an empty function on one subtarget.

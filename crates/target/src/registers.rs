@@ -1,6 +1,6 @@
 //! Physical registers, their parts and their units.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
@@ -199,6 +199,10 @@ impl Pack {
                 units.get(units.partition_point(|&unit| unit < first_unit)).is_some_and(|&unit| unit <= last_unit);
             spans_one && (is_consecutive || self.units(reg).any(|unit| units.binary_search(&unit).is_ok()))
         })
+    }
+
+    pub fn holders_of(&self, unit: RegUnit) -> Arc<[PhysReg]> {
+        self.unit_holders.get(unit, || self.holders(&[unit]).collect())
     }
 
     /// The smallest registers that hold `unit`: one, or two for a unit that stands for an ad hoc alias.

@@ -2,7 +2,6 @@
 //!
 //! A function names few of a target's opcodes and tuples, and reading them all would take longer than allocating it.
 
-use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::OnceLock;
 
@@ -10,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::PackError;
-use crate::format::{decode, deflate, encode, inflate};
+use crate::parts::{Part, stored};
 
 pub(crate) const ROWS_IN_CHUNK: usize = 128;
 
@@ -27,13 +26,13 @@ pub(crate) struct Table<T> {
 
 #[derive(Debug)]
 struct Chunk<T> {
-    stored: Cow<'static, [u8]>,
+    stored: Part,
     rows: OnceLock<Vec<T>>,
 }
 
 impl<T: Row> Chunk<T> {
     fn read(&self, limit: &mut usize) -> Result<Vec<T>, PackError> {
-        let mut rows: Vec<T> = decode(&inflate(&self.stored, limit)?)?;
+        let mut rows: Vec<T> = self.stored.read(limit)?;
         T::unpack(&mut rows);
         Ok(rows)
     }
@@ -50,12 +49,12 @@ impl<T: Row> Table<T> {
         let mut chunks = Vec::new();
         while rows.peek().is_some() {
             let rows: Vec<_> = rows.by_ref().take(ROWS_IN_CHUNK).collect();
-            chunks.push(Chunk { stored: Cow::default(), rows: rows.into() });
+            chunks.push(Chunk { stored: Part::Inflated(&[]), rows: rows.into() });
         }
         Self { chunks }
     }
 
-    pub fn from_stored(chunks: impl Iterator<Item = Cow<'static, [u8]>>) -> Self {
+    pub fn from_stored(chunks: impl Iterator<Item = Part>) -> Self {
         Self { chunks: chunks.map(|stored| Chunk { stored, rows: OnceLock::new() }).collect() }
     }
 
@@ -90,7 +89,7 @@ impl<T: Row> Table<T> {
     pub fn take_stored(&mut self) -> Vec<Vec<u8>> {
         let store = |rows: &mut [T]| {
             T::pack(rows);
-            deflate(&encode(&&*rows))
+            stored(&&*rows)
         };
         self.take_rows().chunks_mut(ROWS_IN_CHUNK).map(store).collect()
     }

@@ -20,13 +20,30 @@ pub struct GroupShare {
     pub parts: Vec<(GroupUnits, LaneMask)>,
 }
 
+/// Where a unit stands in its group.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UnitPlace {
+    host: RegUnit,
+    bit: GroupUnits,
+    /// For a unit that has joined a group, the register that has both it and the host.
+    shared_register: Option<PhysReg>,
+}
+
 impl Pack {
+    fn unit_place(&self, unit: RegUnit) -> UnitPlace {
+        self.unit_places.get_or_init(|| self.group_units())[unit.index()]
+    }
+
+    /// The smallest real register that has an artificial unit, if that is in a group.
+    pub fn smallest_real_holder(&self, unit: RegUnit) -> Option<PhysReg> {
+        self.unit_place(unit).shared_register
+    }
+
     /// The units of `reg`, by group.
     pub fn group_shares(&self, reg: PhysReg) -> &[GroupShare] {
         self.registers[reg.index()].shares.get_or_init(|| {
-            let places = self.unit_places.get_or_init(|| self.group_units());
-            let mut parts: Vec<_> =
-                self.unit_lanes(reg).iter().map(|&(unit, lanes)| (places[unit.index()], lanes)).collect();
+            let place = |unit| (self.unit_place(unit).host, self.unit_place(unit).bit);
+            let mut parts: Vec<_> = self.unit_lanes(reg).iter().map(|&(unit, lanes)| (place(unit), lanes)).collect();
             parts.sort_unstable_by_key(|&(place, _)| place);
             let shares = parts.chunk_by(|((a, _), _), ((b, _), _)| a == b).map(|parts| GroupShare {
                 host: parts[0].0.0,
@@ -38,11 +55,11 @@ impl Pack {
         })
     }
 
-    /// Each unit's host and bit. An artificial unit joins the first real one of the smallest register that has both.
-    fn group_units(&self) -> Vec<(RegUnit, GroupUnits)> {
+    /// An artificial unit joins the first real one of the smallest register that has both.
+    fn group_units(&self) -> Vec<UnitPlace> {
         let units = || (0..self.unit_count()).map(RegUnit::from);
         let is_real: Vec<_> = units().map(|unit| !self.is_artificial(self.unit_roots(unit)[0])).collect();
-        let mut places: Vec<_> = units().map(|unit| (unit, 1)).collect();
+        let mut places: Vec<_> = units().map(|host| UnitPlace { host, bit: 1, shared_register: None }).collect();
         let mut members = vec![1; self.unit_count()];
         let outline = |reg: PhysReg| self.outlines()[reg.index()];
         let fits_a_group = |&reg: &PhysReg| (2..=GroupUnits::BITS).contains(&outline(reg).unit_count.into());
@@ -50,13 +67,14 @@ impl Pack {
         registers.sort_by_key(|&reg| outline(reg).unit_count);
         for reg in registers {
             // The outline spares reading most tuples, whose units have been placed by then.
-            if outline(reg).span().all(|unit| is_real[unit] || places[unit].0.index() != unit) {
+            if outline(reg).span().all(|unit| is_real[unit] || places[unit].host.index() != unit) {
                 continue;
             }
             let Some(host) = self.units(reg).find(|unit| is_real[unit.index()]) else { continue };
             for unit in self.units(reg).filter(|unit| !is_real[unit.index()]) {
-                if places[unit.index()].0 == unit && members[host.index()] < GroupUnits::BITS {
-                    places[unit.index()] = (host, 1 << members[host.index()]);
+                if places[unit.index()].host == unit && members[host.index()] < GroupUnits::BITS {
+                    places[unit.index()] =
+                        UnitPlace { host, bit: 1 << members[host.index()], shared_register: Some(reg) };
                     members[host.index()] += 1;
                 }
             }

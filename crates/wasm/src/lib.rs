@@ -113,7 +113,7 @@ impl Pack {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8], models: Option<Vec<u8>>) -> Reply<Pack> {
         let mut pack = lanescope_target::Pack::from_trusted_bytes(bytes)?;
-        pack.scheduling = models.map(|file| SchedulingModels::from_bytes(file.into())).transpose()?;
+        pack.scheduling = models.map(|file| SchedulingModels::from_bytes(&file)).transpose()?;
         Ok(Pack(pack.into()))
     }
 

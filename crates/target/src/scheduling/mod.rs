@@ -1,16 +1,16 @@
 //! What the machine scheduler knows of a target: pressure sets, address forms, and a model for each processor.
 //!
-//! These tables have a file of their own beside the pack, `NAME.models`: a magic line, then postcard in which the
-//! shared tables and each model are compressed separately, so that a run inflates only its processor's model.
+//! These tables have a file of their own beside the pack, `NAME.models`: a magic line, then one [`Part`] for
+//! the shared tables and one for each model, so that a run reads only its processor's.
 
 mod model;
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::parts::{Part, stored};
 use crate::{Class, Opcode, PackError};
 pub use model::{Choice, OperandTest, ProcessorModel, Resource, ResourceUse, Timing};
 
@@ -19,7 +19,7 @@ const MAGIC: &[u8] = b"lanescope models 1\n";
 /// The contents of a `.models` file. Such files ship with Lanescope, so their tables are trusted.
 #[derive(Debug)]
 pub struct SchedulingModels {
-    file: Cow<'static, [u8]>,
+    parts: Vec<Part>,
     tables: OnceLock<SchedulingTables>,
     models: Vec<OnceLock<ProcessorModel>>,
 }
@@ -73,39 +73,31 @@ pub struct AddressForm {
 }
 
 impl SchedulingModels {
-    pub fn from_bytes(file: Cow<'static, [u8]>) -> Result<Self, PackError> {
-        let models = parts(&file)?.iter().skip(1).map(|_| OnceLock::new()).collect();
-        Ok(Self { file, tables: OnceLock::new(), models })
+    pub fn from_bytes(file: &[u8]) -> Result<Self, PackError> {
+        let parts = file.strip_prefix(MAGIC).and_then(|rest| Part::all_of_file(rest).ok());
+        parts.map(Self::from_parts).ok_or_else(|| PackError::Damaged("its scheduling models cannot be read".to_owned()))
+    }
+
+    pub(crate) fn from_parts(parts: Vec<Part>) -> Self {
+        Self { models: parts.iter().skip(1).map(|_| OnceLock::new()).collect(), tables: OnceLock::new(), parts }
     }
 
     pub fn encode(tables: &SchedulingTables, models: &[ProcessorModel]) -> Vec<u8> {
-        let parts: Vec<_> = [compressed(tables)].into_iter().chain(models.iter().map(compressed)).collect();
-        postcard::to_extend(&parts, MAGIC.to_vec()).expect("the parts have known lengths")
+        [MAGIC.to_vec(), stored(tables), models.iter().flat_map(stored).collect()].concat()
     }
 
     pub fn tables(&self) -> &SchedulingTables {
-        self.tables.get_or_init(|| self.inflate(0))
+        self.tables.get_or_init(|| self.read(0))
     }
 
     pub fn model(&self, processor: &str) -> Option<&ProcessorModel> {
         let &(_, position) = self.tables().processors.iter().find(|(name, _)| name == processor)?;
-        Some(self.models[position].get_or_init(|| self.inflate(position + 1)))
+        Some(self.models[position].get_or_init(|| self.read(position + 1)))
     }
 
-    fn inflate<T: DeserializeOwned>(&self, part: usize) -> T {
-        let parts = parts(&self.file).expect("the file has been split before");
-        let bytes = miniz_oxide::inflate::decompress_to_vec_zlib(parts[part]).expect("the built-in models are whole");
-        postcard::from_bytes(&bytes).expect("the built-in models have this format")
+    fn read<T: DeserializeOwned>(&self, part: usize) -> T {
+        self.parts[part].read(&mut { usize::MAX }).expect("the built-in models are whole")
     }
-}
-
-fn parts(file: &[u8]) -> Result<Vec<&[u8]>, PackError> {
-    let parts = file.strip_prefix(MAGIC).and_then(|rest| postcard::from_bytes(rest).ok());
-    parts.ok_or_else(|| PackError::Damaged("its scheduling models cannot be read".to_owned()))
-}
-
-fn compressed(part: &impl Serialize) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec_zlib(&postcard::to_stdvec(part).expect("the lists have known lengths"), 9)
 }
 
 impl SchedulingTables {
