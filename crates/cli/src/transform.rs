@@ -28,7 +28,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let needs = Needs { decisions: arguments.options.is_on("print-decisions"), keep, first_dump_only: true };
     let print_options = PrintOptions { simplify: input.options.is_on("simplify-mir") };
     let all: Vec<_> = (0..input.file.functions.len()).collect();
-    let outcomes = texts.each(&all, needs, |mut run| {
+    let transform = |mut run: Run| {
         let mut steps = Steps::new(&texts, &arguments.options);
         let result = steps.take(&mut run).map(|()| last_function(run));
         let printed = result.map(|function| {
@@ -42,7 +42,9 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
         });
         steps.timing.lap("print");
         Ok((steps, printed))
-    });
+    };
+    let print_ir = || input.file.ir.as_ref().map(|ir| print_file(Some(ir), [], print_options));
+    let (outcomes, printed_ir) = rayon::join(|| texts.each(&all, needs, transform), print_ir);
 
     let (mut errors, mut report) = (Errors::default(), Report::default());
     let (mut functions, mut documents) = (Vec::new(), Vec::new());
@@ -64,9 +66,9 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let status = worst([errors.status, report.exit_status()]);
     let lost = all.len() - functions.len();
     if status != 1 && (lost == 0 || !functions.is_empty()) && arguments.options.value("filetype") != Some("null") {
-        match &input.file.ir {
-            Some(ir) if lost == 0 => documents.insert(0, print_file(Some(ir), [], print_options)),
-            ir => documents = vec![print_file(ir.as_ref(), &functions, print_options)],
+        match printed_ir {
+            Some(ir) if lost == 0 => documents.insert(0, ir),
+            _ => documents = vec![print_file(input.file.ir.as_ref(), &functions, print_options)],
         }
         write_parts(arguments.output(), &documents)?;
         if lost > 0 {
@@ -78,7 +80,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
         note(&timing.table());
     }
     // The process is about to end, and freeing these piece by piece takes half as long as making them.
-    std::mem::forget(functions);
+    std::mem::forget((functions, documents));
     std::mem::forget(texts);
     Ok(status)
 }

@@ -6,12 +6,12 @@ mod target;
 mod truncation;
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lanescope_machine::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, Lines, MirFile, SourceMap};
 use lanescope_paste::{LogIndex, Note, Paste, Source};
-use lanescope_target::{Pack, TargetSpec, catalog};
+use lanescope_target::{Pack, Target, TargetSpec, catalog};
 
 pub use reading::Reading;
 
@@ -39,6 +39,8 @@ pub struct Input<'text> {
     /// The target that the text is for when no flag is given. Only an error message asks for it.
     own_target: OnceLock<Option<&'static catalog::Entry>>,
     functions_by_name: OnceLock<HashMap<String, usize>>,
+    /// Most functions of a text have the same hundreds of features.
+    last_target: Mutex<Option<Arc<Target>>>,
 }
 
 /// A function that has been parsed and verified.
@@ -71,7 +73,7 @@ impl<'text> Input<'text> {
         let (options, candidates) = target::complete(given, &mut paste, text);
         let Paste { file, source, log, notes, .. } = paste;
         let target_flag = given.flag("march").or(given.flag("mtriple")).cloned();
-        let (own_target, functions_by_name) = Default::default();
+        let (own_target, functions_by_name, last_target) = Default::default();
         Self {
             text,
             lines: Lines::new(text),
@@ -84,6 +86,7 @@ impl<'text> Input<'text> {
             target_flag,
             own_target,
             functions_by_name,
+            last_target,
         }
     }
 
@@ -149,10 +152,12 @@ impl<'text> Input<'text> {
 
     /// Like [`Input::load`], but a function that fails verification is returned with its violations.
     pub fn open(&self, source: &FunctionSource, pack: &Arc<Pack>) -> Result<Reading, Vec<Diagnostic>> {
-        let mut reading = Reading::new(&self.source, source, pack, &self.options).map_err(|mut errors| {
-            truncation::explain_errors(self.text, &mut errors);
-            self.blame_target_flag(errors)
-        })?;
+        let mut reading = Reading::new(&self.source, source, &self.options, |spec| self.target(pack, spec)).map_err(
+            |mut errors| {
+                truncation::explain_errors(self.text, &mut errors);
+                self.blame_target_flag(errors)
+            },
+        )?;
         truncation::explain_violations(self.text, &mut reading);
         if let Some(log) = &self.log {
             reported::add(&log.surroundings(self.text, 0), &mut reading);
@@ -174,10 +179,16 @@ impl<'text> Input<'text> {
         let source = log.source(self.text, dump);
         let file = source.documents();
         let Some(function) = file.functions.first() else { return Err(file.diagnostics) };
-        let mut reading =
-            Reading::new(&source, function, pack, options).map_err(|errors| self.blame_target_flag(errors))?;
+        let mut reading = Reading::new(&source, function, options, |spec| self.target(pack, spec))
+            .map_err(|errors| self.blame_target_flag(errors))?;
         reported::add(&log.surroundings(self.text, dump), &mut reading);
         Ok(reading)
+    }
+
+    fn target(&self, pack: &Arc<Pack>, spec: TargetSpec) -> Arc<Target> {
+        let mut last = self.last_target.lock().expect("nothing panics while it holds the lock");
+        last.take_if(|target| target.spec != spec || !Arc::ptr_eq(&target.pack, pack));
+        last.get_or_insert_with(|| Arc::new(Target::new(pack.clone(), spec))).clone()
     }
 
     /// Names that a target lacks are the flag's fault if the text is for another.

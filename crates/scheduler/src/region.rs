@@ -1,6 +1,6 @@
 //! Scheduling regions: the stretches of a block that no call, label or terminator interrupts.
 
-use lanescope_mir::{BlockId, Function, InstId, Position};
+use lanescope_mir::{BlockId, Function, InstId, Operand, Position};
 use lanescope_target::Opcode;
 
 use crate::Subtarget;
@@ -50,13 +50,18 @@ pub fn regions(function: &Function, block: BlockId, subtarget: &Subtarget) -> Ve
 /// LLVM would move a bundle as a whole. Before allocation nearly all of them are calls.
 fn is_boundary(function: &Function, id: InstId, subtarget: &Subtarget) -> bool {
     let inst = &function[id];
-    let mut written = inst.defs().filter_map(|def| def.reg.phys());
+    let stands_in_the_way = |operand: &Operand| match operand {
+        Operand::Reg(operand) => {
+            let is_stack_pointer = |reg| function.target.overlap(reg, subtarget.policy.stack_pointer);
+            operand.is_def() && operand.reg.phys().is_some_and(is_stack_pointer)
+        }
+        other => other.mask().is_some(),
+    };
     inst.is_call()
         || inst.is_terminator()
         || inst.is_position()
         || matches!(inst.opcode(), Opcode::INLINEASM_BR | Opcode::FAKE_USE)
-        || inst.masks().next().is_some()
         || function.is_bundled(id)
-        || written.any(|reg| function.target.overlap(reg, subtarget.policy.stack_pointer))
+        || inst.operands.iter().any(stands_in_the_way)
         || subtarget.rules.is_boundary(function, id)
 }

@@ -35,30 +35,33 @@ impl<'a> Scheduler<'a> {
     }
 
     pub fn run(mut self, code: &mut LiveEditor, context: &mut Context) -> Progress {
-        let progress = code.function().blocks().to_vec().into_iter().try_for_each(|block| {
+        let (mut progress, mut killers) = (Ok(()), Vec::new());
+        for block in code.function().blocks().to_vec() {
             let regions = regions(code.function(), block, self.subtarget);
-            regions.iter().try_for_each(|region| self.schedule(code, region, context))
-        });
-        self.drop_kill_flags(code);
+            killers.extend(code.function().insts(block).filter(|&id| code[id].regs().any(RegOperand::is_kill)));
+            progress =
+                progress.and_then(|()| regions.iter().try_for_each(|region| self.schedule(code, region, context)));
+        }
+        self.drop_kill_flags(code, killers);
         progress
     }
 
     /// Another reader may have become the last. As in LLVM, a physical register that a moved instruction names loses its
     /// kill flags throughout the function.
-    fn drop_kill_flags(&self, code: &mut LiveEditor) {
+    fn drop_kill_flags(&self, code: &mut LiveEditor, mut killers: Vec<InstId>) {
         let target = &code.machine().target;
         let is_stale = |operand: &RegOperand| {
             let has_range = |reg| target.units(reg).any(|unit| self.pressure.has_range(unit));
             operand.is_kill() && operand.reg.phys().is_some_and(has_range)
         };
-        let stale: Vec<_> = code.function().all_insts().filter(|&id| code[id].regs().any(is_stale)).collect();
-        stale.into_iter().for_each(|id| code.edit(id, |inst| inst.set_flags(RegFlags::KILL, false, is_stale)));
+        killers.retain(|&id| code[id].regs().any(is_stale));
+        killers.into_iter().for_each(|id| code.edit(id, |inst| inst.set_flags(RegFlags::KILL, false, is_stale)));
     }
 
     fn schedule(&mut self, code: &mut LiveEditor, region: &Region, context: &mut Context) -> Progress {
         let subtarget = self.subtarget;
         let graph = Graph::new(code, region, subtarget, &mut self.registers, &mut self.aliases);
-        let tracks_pressure = region.insts.len() >= subtarget.tracks_pressure_from;
+        let tracks_pressure = region.insts.len() >= subtarget.tracks_pressure_from && graph.leaves_a_choice();
         let pressure = tracks_pressure.then(|| RegionPressure::new(code, &graph, subtarget, &mut self.pressure));
         let mut strategy = Strategy::new(code, region.block, &graph, subtarget, pressure);
         code.reorder(&region.insts, |code| {

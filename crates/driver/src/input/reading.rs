@@ -6,7 +6,7 @@ use lanescope_analysis::SlotIndexes;
 use lanescope_machine::Machine;
 use lanescope_mir::{Diagnostic, Function, FunctionSource, SourceMap, Violation, verify};
 use lanescope_paste::{Guesses, Note, Parsed, Source};
-use lanescope_target::{Pack, Target, TargetSpec};
+use lanescope_target::{Target, TargetSpec};
 
 use super::LoadedFunction;
 use crate::Options;
@@ -32,8 +32,8 @@ impl Reading {
     pub(crate) fn new(
         file: &Source,
         source: &FunctionSource,
-        pack: &Arc<Pack>,
         options: &Options,
+        target_for: impl FnOnce(TargetSpec) -> Arc<Target>,
     ) -> Result<Self, Vec<Diagnostic>> {
         // As in llc, a function's own CPU wins over the flag's, and the flag's features win over its own.
         let attribute = |name| source.header.ir.attribute(name);
@@ -42,9 +42,8 @@ impl Reading {
             cpu: attribute("target-cpu").or(options.cpu.as_deref()).unwrap_or_default().to_owned(),
             features: [attribute("target-features").unwrap_or_default(), &options.features].concat(),
         };
-        let target = Arc::new(Target::new(pack.clone(), spec));
         let Parsed { function, machine, source_map, notes, guesses, truncation } =
-            file.parse(source, target, |function| options.machine(function))?;
+            file.parse(source, target_for(spec), |function| options.machine(function))?;
         let violations = truncation.into_iter().chain(verify(&function, &machine.always_live(&function))).collect();
         let numbering = file.margins().and_then(|margins| Numbering::new(&function, margins));
         let slots = numbering.as_ref().map(|numbering| numbering.slots(&function));

@@ -32,7 +32,7 @@ pub(super) fn complete(given: &Options, paste: &mut Paste, text: &str) -> (Optio
     if let (Some(ir), Some(old)) = (&mut paste.file.ir, &in_ir)
         && let Some((triple, _)) = current_triple(old)
     {
-        ir.text = ir.text.replace(&format!("\"{old}\""), &format!("\"{triple}\""));
+        ir.text = ir.text.replace(&format!("\"{old}\""), &format!("\"{triple}\"")).into();
     }
     let candidates = guess_from_names(&mut options, paste, text, &mut notes);
     paste.notes.extend(notes);

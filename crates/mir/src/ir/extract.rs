@@ -18,7 +18,7 @@ const LINKAGES: [&str; 8] =
 impl IrSection {
     /// The module in which only the functions that pass `is_kept` are defined.
     pub(crate) fn defining_only(&self, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
-        let text = &*self.text;
+        let text = self.text.as_str();
         let outline = Outline::of(text);
         let mut dropped = FxHashSet::default();
         let mut edits = Vec::new();

@@ -19,7 +19,7 @@ use tokens::{Kind, Token, Tokens};
 #[derive(Clone, Debug, Default)]
 pub struct IrSection {
     /// Without the indentation that YAML adds.
-    pub text: String,
+    pub text: Arc<String>,
 }
 
 /// What the `define` of a function says. All empty for a function that has no IR.
@@ -59,7 +59,8 @@ impl IrSection {
         let groups =
             outline.groups.iter().map(|(number, tokens)| (*number, Arc::new(Attributes::read(tokens)))).collect();
         let flags = outline.flags.into();
-        let module = Arc::new(Module::new(self.text.clone()));
+        let definitions = outline.functions.iter().filter_map(|function| function.definition.clone()).collect();
+        let module = Arc::new(Module::new(self.text.clone(), definitions));
         let read = |text| IrFunction::read(text, &groups, &flags, &module);
         outline.functions.iter().map(|text| (text.name.unescaped(), read(text))).collect()
     }

@@ -1,6 +1,7 @@
 //! The text of a module, with its types, globals and functions found by name when they are first asked for.
 
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,9 @@ use super::types::DataLayout;
 
 #[derive(Debug)]
 pub(super) struct Module {
-    pub text: String,
+    pub text: Arc<String>,
+    /// Where the functions are defined, in order.
+    definitions: Vec<Range<usize>>,
     index: OnceLock<Index>,
 }
 
@@ -23,8 +26,8 @@ struct Index {
 }
 
 impl Module {
-    pub fn new(text: String) -> Self {
-        Self { text, index: OnceLock::new() }
+    pub fn new(text: Arc<String>, definitions: Vec<Range<usize>>) -> Self {
+        Self { text, definitions, index: OnceLock::new() }
     }
 
     pub fn layout(&self) -> &DataLayout {
@@ -43,13 +46,13 @@ impl Module {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let (mut index, mut tokens) = (Index::default(), Tokens::new(&self.text));
+            let mut definitions = self.definitions.iter().peekable();
             while !tokens.remaining().is_empty() {
                 let start = tokens.position;
                 tokens.skip_line();
-                let line = &self.text[start..tokens.position];
-                index.add(line, start);
-                if line.starts_with("define") && line.trim_end().ends_with('{') {
-                    tokens.skip_braces();
+                index.add(&self.text[start..tokens.position], start);
+                if let Some(definition) = definitions.next_if(|definition| definition.start < tokens.position) {
+                    tokens.position = definition.end;
                 }
             }
             index

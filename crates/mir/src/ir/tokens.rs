@@ -95,6 +95,23 @@ impl<'a> Tokens<'a> {
         self.skip_past(b'\n');
     }
 
+    /// The text of the next token or, if that opens a bracket, of all up to the one that closes it.
+    pub fn next_group(&mut self) -> Option<&'a str> {
+        let first = self.next()?;
+        let mut depth = usize::from(matches!(first.kind, Kind::Mark(b'{' | b'[' | b'<')));
+        while depth > 0 {
+            let byte = self.next_byte()?;
+            self.position += 1;
+            match byte {
+                b'{' | b'[' | b'<' => depth += 1,
+                b'}' | b']' | b'>' => depth -= 1,
+                b'"' => self.skip_past(b'"'),
+                _ => {}
+            }
+        }
+        Some(&self.text[first.span.start..self.position])
+    }
+
     /// Steps past the `}` that closes a brace just read. Bodies are most of a module, so this makes no tokens.
     pub fn skip_braces(&mut self) {
         let (mut depth, bytes) = (1, self.text.as_bytes());
@@ -147,6 +164,7 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         self.skip_blanks();
         let start = self.position;

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::module::Module;
 use super::tokens::{Kind, Tokens};
@@ -83,8 +82,8 @@ pub(super) enum Parts {
 
 pub(super) struct Types<'a> {
     module: &'a Module,
-    /// The named types and the scalars, by whether they are scalars and by their names.
-    known: FxHashMap<(bool, SmolStr), Option<Rc<Type>>>,
+    /// By their text. A type without a name is spelt out wherever it is used, and may have hundreds of fields.
+    known: FxHashMap<Box<str>, Option<Rc<Type>>>,
 }
 
 impl<'a> Types<'a> {
@@ -101,24 +100,24 @@ impl<'a> Types<'a> {
         if depth > MAX_DEPTH {
             return None;
         }
+        let text = tokens.next_group()?;
+        // Other address spaces may have pointers of another size.
+        if text == "ptr" && tokens.remaining().trim_ascii_start().starts_with("addrspace") {
+            return None;
+        }
+        if let Some(known) = self.known.get(text) {
+            return known.clone();
+        }
+        let found = self.read_new(&mut Tokens::new(text), depth);
+        self.known.insert(text.into(), found.clone());
+        found
+    }
+
+    fn read_new(&mut self, tokens: &mut Tokens, depth: usize) -> Option<Rc<Type>> {
         let first = tokens.next()?;
         match first.kind {
-            Kind::Word | Kind::Name(b'%') => {
-                // Other address spaces may have pointers of another size.
-                if first.is_word("ptr") && tokens.remaining().trim_start().starts_with("addrspace") {
-                    return None;
-                }
-                let key = (first.kind == Kind::Word, SmolStr::new(first.text));
-                if let Some(known) = self.known.get(&key) {
-                    return known.clone();
-                }
-                let found = match (key.0, first.text) {
-                    (true, word) => self.scalar(word),
-                    (false, name) => self.read_nested(&mut self.module.type_body(name)?, depth + 1),
-                };
-                self.known.insert(key, found.clone());
-                found
-            }
+            Kind::Word => self.scalar(first.text),
+            Kind::Name(b'%') => self.read_nested(&mut self.module.type_body(first.text)?, depth + 1),
             Kind::Mark(b'{') => self.fields(tokens, false, depth),
             Kind::Mark(b'<') if tokens.eat(b'{') => {
                 let fields = self.fields(tokens, true, depth)?;

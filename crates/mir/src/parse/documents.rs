@@ -142,7 +142,7 @@ fn ir_section(lines: &[Line]) -> IrSection {
         text.push_str(line);
         text.push('\n');
     }
-    IrSection { text }
+    IrSection { text: text.into() }
 }
 
 fn function_source(text: &str, lines: &[Line]) -> Parsed<FunctionSource> {

@@ -42,7 +42,7 @@ pub fn print_file<'a>(
     if let Some(ir) = ir.or(stand_in.as_ref()) {
         out.push_str("--- |\n");
         let names: FxHashSet<_> = functions.iter().map(|function| function.name()).collect();
-        let text = if names.is_empty() { Cow::from(&ir.text) } else { ir.defining_only(|name| names.contains(name)) };
+        let text = if names.is_empty() { Cow::from(&*ir.text) } else { ir.defining_only(|name| names.contains(name)) };
         out.reserve(text.len() * 9 / 8);
         text.lines().for_each(|line| out.extend(["  ", line, "\n"]));
         out.push_str("...\n");

@@ -119,7 +119,7 @@ pub(super) fn module(functions: &[Cow<Function>]) -> Option<IrSection> {
     if let Some(abi) = functions[0].header.ir.module_flag("target-abi") {
         append!(text, "!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"target-abi\", !\"{}\"}}\n", escaped(abi));
     }
-    Some(IrSection { text })
+    Some(IrSection { text: text.into() })
 }
 
 /// What follows the parameters in the function's `define`, each part after a space.

@@ -42,10 +42,10 @@ pub(super) fn repair_inst(site: &mut Site) {
     }
 }
 
-pub(crate) fn repair_ir(text: &mut String, notes: &mut Notes) {
+pub(crate) fn repair_ir(text: &mut Arc<String>, notes: &mut Notes) {
     let has_literals = ["f0x", "+inf", "-inf", "qnan"].iter().any(|mark| text.contains(mark));
     if let Some(repaired) = has_literals.then(|| floats(text)).flatten() {
-        *text = repaired;
+        *text = repaired.into();
         notes.repaired(FLOATS);
     }
 }
@@ -56,6 +56,10 @@ pub(super) fn scalars(ty: &str) -> Cow<'_, str> {
 
 /// LLVM 22 takes the bits of a `double` for any narrower type, provided that the value fits it exactly.
 fn floats(text: &str) -> Option<String> {
+    // Building the pattern takes longer than reading a small function does.
+    if !["f0x", "inf", "qnan", "half ", "float "].iter().any(|mark| text.contains(mark)) {
+        return None;
+    }
     let literal =
         regex!(r"(?:\b(half|bfloat|float) | |^)([+-](?:inf|qnan)|f0x[0-9A-Fa-f]+|-?\d+\.\d+(?:e[+-]?\d+)?)\b");
     let respelt = literal.replace_all(text, |found: &Captures| {

@@ -185,7 +185,7 @@ fn find_dumps(text: &str, progress: &mut dyn FnMut(usize)) -> Vec<Dump> {
 fn module(text: &str) -> IrSection {
     let rest = memmem::find(text.as_bytes(), b"; ModuleID").map_or("", |start| &text[start..]);
     let end = memmem::find(rest.as_bytes(), b"*** IR Dump").unwrap_or(rest.len());
-    IrSection { text: rest[..end].to_owned() }
+    IrSection { text: rest[..end].to_owned().into() }
 }
 
 /// How many stack objects a dump lists, other than fixed ones.

@@ -132,6 +132,12 @@ impl<'a> Graph<'a> {
         self.nodes.len() - 1
     }
 
+    /// False if each instruction must follow the one before it.
+    pub fn leaves_a_choice(&self) -> bool {
+        let binds = |edge: &Edge, node: NodeId| edge.node() + 1 == node && !edge.dependence.is_weak();
+        !(1..self.exit()).all(|node| self.nodes[node].predecessors.iter().any(|edge| binds(edge, node)))
+    }
+
     /// A result that nothing in the region reads should still be ready when the region ends.
     fn add_latency_to_exit(&mut self, function: &Function, node: NodeId) {
         let (inst, Node { cost, successors, .. }) = (&function[self.insts[node]], &self.nodes[node]);

@@ -13,15 +13,21 @@ use crate::region::Region;
 /// What lies below the instruction that is being added. It is reused from region to region.
 #[derive(Default)]
 pub struct RegisterChains {
-    vregs: SecondaryMap<VReg, Chain>,
-    units: Vec<Chain>,
-    region: u32,
+    /// Those of the current region.
+    chains: Vec<Chain>,
+    /// Positions in `chains`. Each holds only if the chain there agrees.
+    of_vreg: SecondaryMap<VReg, u32>,
+    of_unit: Vec<u32>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Virtual(VReg),
+    Unit(RegUnit),
+}
+
 struct Chain {
-    /// The rest counts only if this is the current region.
-    region: u32,
+    owner: Owner,
     /// The reads that the next write reaches.
     reads: SmallVec<[Read; 2]>,
     /// The nearest write. For a unit, also the dead writes before the nearest live one.
@@ -53,14 +59,6 @@ struct Write {
 }
 
 impl Chain {
-    fn of(&mut self, region: u32) -> &mut Self {
-        if std::mem::replace(&mut self.region, region) != region {
-            self.reads.clear();
-            self.writes.clear();
-        }
-        self
-    }
-
     fn add_read(&mut self, graph: &mut Graph, read: Read) {
         for write in self.writes.iter().filter(|write| write.node != read.node) {
             graph.link(read.node as NodeId, write.node as NodeId, Dependence::Anti(write.reg), 0);
@@ -71,16 +69,16 @@ impl Chain {
 
 impl RegisterChains {
     pub(super) fn start_region(&mut self, graph: &Graph, function: &Function, region: &Region) {
-        self.region += 1;
-        self.units.resize_with(function.target.unit_count(), Chain::default);
-        self.vregs.resize(function.vregs().len());
+        self.chains.clear();
+        self.of_unit.resize(function.target.unit_count(), 0);
+        self.of_vreg.resize(function.vregs().len());
         let (target, exit) = (&function.target, region.exit.map(|id| &function[id]));
         let node = graph.exit() as u32;
         for (operand, kind) in exit.into_iter().flat_map(|inst| sources(function, inst)) {
             let kind = if matches!(kind, ReadKind::Added) { ReadKind::LiveOut } else { kind };
             let read = Read { node, reg: operand.reg, kind };
             match operand.reg {
-                Reg::Virt(vreg) => self.vregs[vreg].of(self.region).reads.push(read),
+                Reg::Virt(vreg) => self.chain(Owner::Virtual(vreg)).reads.push(read),
                 Reg::Phys(reg) => target.units(reg).for_each(|unit| self.unit(unit).reads.push(read)),
                 Reg::None => {}
             }
@@ -118,7 +116,7 @@ impl RegisterChains {
         for (operand, kind) in sources(function, inst) {
             let read = Read { node: node as u32, reg: operand.reg, kind };
             match operand.reg {
-                Reg::Virt(vreg) => self.vregs[vreg].of(self.region).add_read(graph, read),
+                Reg::Virt(vreg) => self.chain(Owner::Virtual(vreg)).add_read(graph, read),
                 Reg::Phys(reg) if !target.is_constant(reg) => {
                     target.units(reg).for_each(|unit| self.unit(unit).add_read(graph, read));
                 }
@@ -128,11 +126,24 @@ impl RegisterChains {
     }
 
     fn unit(&mut self, unit: RegUnit) -> &mut Chain {
-        self.units[unit.index()].of(self.region)
+        self.chain(Owner::Unit(unit))
+    }
+
+    #[inline]
+    fn chain(&mut self, owner: Owner) -> &mut Chain {
+        let position = match owner {
+            Owner::Virtual(vreg) => &mut self.of_vreg[vreg],
+            Owner::Unit(unit) => &mut self.of_unit[unit.index()],
+        };
+        if self.chains.get(*position as usize).is_none_or(|chain| chain.owner != owner) {
+            *position = self.chains.len() as u32;
+            self.chains.push(Chain { owner, reads: SmallVec::new(), writes: SmallVec::new() });
+        }
+        &mut self.chains[*position as usize]
     }
 
     fn write_virtual(&mut self, graph: &mut Graph, vreg: VReg, write: Write, result: usize, overwrite_latency: u32) {
-        let (chain, node) = (self.vregs[vreg].of(self.region), write.node as NodeId);
+        let (chain, node) = (self.chain(Owner::Virtual(vreg)), write.node as NodeId);
         if !write.is_dead {
             chain.reads.drain(..).for_each(|read| link_to_read(graph, node, Some(result), read));
         }

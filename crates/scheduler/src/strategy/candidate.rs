@@ -119,6 +119,7 @@ impl Strategy<'_> {
     }
 }
 
+#[inline]
 fn compare_pressure(heuristic: Heuristic, new: Option<Change>, best: Option<Change>, is_same_end: bool) -> Verdict {
     if new == best {
         return None;

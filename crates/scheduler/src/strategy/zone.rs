@@ -235,8 +235,8 @@ impl<'a> Zone<'a> {
     }
 
     fn check_resource_limit(&mut self) {
-        let cycles = self.work[self.critical_resource] / self.subtarget.ticks_per_cycle;
-        self.is_resource_limited = cycles > self.scheduled_latency();
+        let limit = (u64::from(self.scheduled_latency()) + 1) * u64::from(self.subtarget.ticks_per_cycle);
+        self.is_resource_limited = u64::from(self.work[self.critical_resource]) >= limit;
     }
 }
 

@@ -1,8 +1,8 @@
 //! Whether the address of a local object may be kept anywhere. Matches `PointerMayBeCaptured`.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::by_name::ByName;
 use super::instructions::{bracket_depth, is_call, list};
 use super::{Value, ValueId, Values, first_line};
 use crate::ir::tokens::{Kind, Token, Tokens};
@@ -11,7 +11,7 @@ use crate::ir::tokens::{Kind, Token, Tokens};
 const MAX_USES: usize = 100;
 
 /// For each local name, where the lines start that have it as an operand, once for each time that they do.
-pub(super) struct Mentions<'a>(FxHashMap<&'a str, SmallVec<[u32; 4]>>);
+pub(super) struct Mentions<'a>(ByName<'a, SmallVec<[u32; 4]>>);
 
 enum Use {
     Harmless,
@@ -21,11 +21,11 @@ enum Use {
 }
 
 impl<'a> Mentions<'a> {
-    fn of(body: &'a str, capacity: usize) -> Self {
-        let mut lines = FxHashMap::<_, SmallVec<_>>::with_capacity_and_hasher(capacity, Default::default());
+    fn of(body: &'a str) -> Self {
+        let mut lines = ByName::<SmallVec<_>>::new(body);
         let (mut start, mut skips_line) = (0, false);
         for at in memchr::memchr3_iter(b'%', b'\n', b'#', body.as_bytes()) {
-            let is_first = || body[start..at].trim_start().is_empty();
+            let is_first = || body[start..at].trim_ascii_start().is_empty();
             match body.as_bytes()[at] {
                 b'\n' => (start, skips_line) = (at + 1, false),
                 // A debug record is no use of its operands.
@@ -33,7 +33,7 @@ impl<'a> Mentions<'a> {
                 _ if skips_line || is_first() => {}
                 _ => {
                     let name = Tokens::new(&body[at..]).next().expect("it starts with a sigil").text;
-                    lines.entry(name).or_default().push(start as u32);
+                    lines.entry(name).get_or_insert_default().push(start as u32);
                 }
             }
         }
@@ -46,7 +46,7 @@ impl<'a> Values<'a> {
     pub fn escapes(&mut self, object: ValueId) -> bool {
         let (mut pointers, mut next, mut uses) = (vec![object], 0, 0);
         while let Some(&pointer) = pointers.get(next) {
-            let mentions = self.mentions.get_or_insert_with(|| Mentions::of(self.body, self.locals.len()));
+            let mentions = self.mentions.get_or_insert_with(|| Mentions::of(self.body));
             let lines = mentions.0.get(self.names[pointer]).map_or(&[][..], |lines| lines);
             uses += lines.len();
             if uses > MAX_USES {

@@ -8,9 +8,6 @@ use super::operands::{flags, rounded_to_alignment};
 use super::{Arithmetic, Local, Operator, Value, ValueInfo, Values};
 use crate::ir::tokens::{Kind, Token, Tokens};
 
-/// For guessing the number of a function's locals from the length of its text.
-const TYPICAL_LINE_BYTES: usize = 64;
-
 /// The tokens between two commas of a list in parentheses.
 type Item<'a> = SmallVec<[Token<'a>; 4]>;
 
@@ -22,19 +19,20 @@ impl<'a> Values<'a> {
         let parameters = list(&mut tokens);
         tokens.skip_line();
         self.body = tokens.remaining();
-        self.locals.reserve(self.body.len() / TYPICAL_LINE_BYTES);
         parameters.iter().for_each(|parameter| self.read_parameter(parameter));
 
-        let (mut tokens, mut block, mut has_started) = (Tokens::new(self.body), 0, false);
-        while let Some(first) = tokens.next() {
+        let (body, mut start, mut block, mut has_started) = (self.body, 0, 0, false);
+        for end in memchr::memchr_iter(b'\n', body.as_bytes()) {
+            let (line_start, mut tokens) = (start, Tokens::new(&body[start..end]));
+            start = end + 1;
+            let Some(first) = tokens.next() else { continue };
             if first.kind == Kind::Name(b'%') && tokens.eat(b'=') {
-                let local = Local { id: None.into(), start: tokens.position as u32, block: NonZeroU32::new(block) };
-                self.locals.insert(first.text, local);
+                let (name, start, block) = (first.text, (line_start + tokens.position) as u32, NonZeroU32::new(block));
+                *self.locals.entry(name) = Some(Local { name, id: None.into(), start, block });
             } else if has_started && tokens.remaining().starts_with(':') {
                 block += 1;
             }
             has_started = true;
-            tokens.skip_line();
         }
     }
 
@@ -46,7 +44,7 @@ impl<'a> Values<'a> {
             dereferenceable_bytes: bytes.and_then(|words| words[2].text.parse().ok()).unwrap_or(0),
         };
         let id = self.values.push(ValueInfo { value, block: None });
-        self.locals.insert(name.text, Local { id: id.into(), start: 0, block: None });
+        *self.locals.entry(name.text) = Some(Local { name: name.text, id: id.into(), start: 0, block: None });
         self.names[id] = name.text;
     }
 

@@ -3,6 +3,7 @@
 //!
 //! Most instructions never matter to that, so one is read only when a memory operand leads to it.
 
+mod by_name;
 mod captures;
 mod instructions;
 mod operands;
@@ -20,6 +21,7 @@ use super::IrFunction;
 use super::module::Module;
 use super::tokens::Tokens;
 use super::types::Types;
+use by_name::ByName;
 use captures::Mentions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,7 +120,7 @@ pub struct Values<'a> {
     values: PrimaryMap<ValueId, ValueInfo>,
     /// The function's instructions, one on each line.
     body: &'a str,
-    locals: FxHashMap<&'a str, Local>,
+    locals: ByName<'a, Local<'a>>,
     names: SecondaryMap<ValueId, &'a str>,
     /// The values that have an id and are still to be read, with where their instructions start.
     unread: Vec<(ValueId, u32)>,
@@ -131,7 +133,8 @@ pub struct Values<'a> {
 
 /// A parameter, or the result of an instruction.
 #[derive(Clone, Copy)]
-struct Local {
+struct Local<'a> {
+    name: &'a str,
     id: PackedOption<ValueId>,
     /// Where the opcode stands in the body.
     start: u32,
@@ -142,10 +145,11 @@ impl IrFunction {
     /// Nothing for a function without a body.
     pub fn values(&self) -> Option<Values<'_>> {
         let (module, span) = self.definition.as_ref()?;
-        let (values, body, locals, names, unread, globals, constants, mentions) = Default::default();
-        let types = Types::new(module);
+        let (values, body, names, unread, globals, constants, mentions) = Default::default();
+        let definition = &module.text[span.clone()];
+        let (types, locals) = (Types::new(module), ByName::new(definition));
         let mut values = Values { module, types, values, body, locals, names, unread, globals, constants, mentions };
-        values.find_locals(&module.text[span.clone()]);
+        values.find_locals(definition);
         Some(values)
     }
 }
@@ -179,10 +183,10 @@ impl<'a> Values<'a> {
 
     /// Its value is there once [`Self::read_unread`] has run.
     fn local(&mut self, name: &str) -> Option<ValueId> {
-        let (&name, &Local { id, start, block }) = self.locals.get_key_value(name)?;
+        let &Local { name, id, start, block } = self.locals.get(name)?;
         id.expand().or_else(|| {
             let id = self.values.push(ValueInfo { value: Value::Unknown, block });
-            self.locals.insert(name, Local { id: id.into(), start, block });
+            *self.locals.entry(name) = Some(Local { name, id: id.into(), start, block });
             self.names[id] = name;
             self.unread.push((id, start));
             Some(id)

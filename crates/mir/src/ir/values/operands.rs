@@ -34,7 +34,7 @@ impl Values<'_> {
             (Kind::Word, number) => Value::Integer(number.parse().ok()?),
             _ => return None,
         };
-        Some(self.constant(rest[..tokens.position - start].trim_start(), value))
+        Some(self.constant(rest[..tokens.position - start].trim_ascii_start(), value))
     }
 
     /// From after the keyword to the last index.

@@ -1,0 +1,41 @@
+//! A table with an entry for each local name of a function.
+
+use rustc_hash::FxHashMap;
+
+/// Clang numbers most locals from 0 on, and those need no hashing.
+pub(super) struct ByName<'a, T> {
+    numbered: Vec<Option<T>>,
+    /// No function has as many locals as this, so a higher number is treated as a word.
+    limit: usize,
+    named: FxHashMap<&'a str, Option<T>>,
+}
+
+impl<'a, T> ByName<'a, T> {
+    /// `body` is the function's text.
+    pub fn new(body: &str) -> Self {
+        Self { numbered: Vec::new(), limit: body.len() / 8, named: FxHashMap::default() }
+    }
+
+    fn number(&self, name: &str) -> Option<usize> {
+        let append = |number: usize, byte: u8| {
+            let digit = char::from(byte).to_digit(10)?;
+            Some(10 * number + digit as usize).filter(|&number| number < self.limit)
+        };
+        if name.is_empty() { None } else { name.bytes().try_fold(0, append) }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&T> {
+        match self.number(name) {
+            Some(number) => self.numbered.get(number)?.as_ref(),
+            None => self.named.get(name)?.as_ref(),
+        }
+    }
+
+    pub fn entry(&mut self, name: &'a str) -> &mut Option<T> {
+        let Some(number) = self.number(name) else { return self.named.entry(name).or_default() };
+        if number >= self.numbered.len() {
+            self.numbered.resize_with(number + 1, || None);
+        }
+        &mut self.numbered[number]
+    }
+}
