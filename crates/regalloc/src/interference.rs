@@ -13,13 +13,6 @@ use crate::{EvictionBar, Interference, Obstacle};
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
 pub(crate) type Taken = Option<(Slot, Slot)>;
 
-pub(crate) fn hull(a: Taken, b: Taken) -> Taken {
-    match (a, b) {
-        (Some(a), Some(b)) => Some((a.0.min(b.0), a.1.max(b.1))),
-        _ => a.or(b),
-    }
-}
-
 pub(crate) type Occupants = SmallVec<[VReg; 8]>;
 
 /// All that may have one physical register, gathered for asking about many blocks.
@@ -37,21 +30,44 @@ pub(crate) struct Holders<'a> {
 impl Holders<'_> {
     /// What LLVM's `InterferenceCache` says of a block.
     pub fn taken_in(&self, block: BlockId) -> Taken {
+        Some((self.first_taken(block, Slot::default())?, self.last_taken(block, self.slots.function_end())?))
+    }
+
+    /// The search stops at a moment before `enough`, though there may be an earlier one.
+    pub fn first_taken(&self, block: BlockId, enough: Slot) -> Option<Slot> {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
-        let by_units = self.shares.iter().map(|share| self.matrix.span(share.into(), start, end));
-        let mut span = by_units.fold(None, hull);
-        let mut widen = |taken| span = hull(span, Some(taken));
+        let mut first = self.calls_in(block).next().unwrap_or(end);
         for range in &self.named {
-            let later = range.segments_from(start);
-            if let Some(first) = later.first().filter(|first| first.start < end) {
-                widen((first.start, later[later.partition_point(|segment| segment.start < end) - 1].end));
+            first = range.segments_from(start).first().map_or(first, |segment| segment.start.min(first));
+        }
+        for share in self.shares {
+            if first < enough {
+                break;
             }
+            first = self.matrix.first_start(share.into(), start, end).map_or(first, |own| own.min(first));
         }
-        let mut calls = self.fixed.masks_in(block).iter().filter(|(_, mask)| mask.clobbers(self.pack, self.reg));
-        if let Some(&(first, _)) = calls.next() {
-            widen((first, calls.next_back().map_or(first, |&(last, _)| last).dead()));
+        (first < end).then_some(first)
+    }
+
+    /// The search stops at a moment after `enough`, though there may be a later one.
+    pub fn last_taken(&self, block: BlockId, enough: Slot) -> Option<Slot> {
+        let (start, end) = (self.slots.start(block), self.slots.end(block));
+        let mut last = self.calls_in(block).next_back().map_or(start, Slot::dead);
+        for LiveRange { segments, .. } in &self.named {
+            let earlier = &segments[..segments.partition_point(|segment| segment.start < end)];
+            last = earlier.last().map_or(last, |segment| segment.end.max(last));
         }
-        span
+        for share in self.shares {
+            if last > enough {
+                break;
+            }
+            last = self.matrix.last_end(share.into(), start, end).map_or(last, |own| own.max(last));
+        }
+        (last > start).then_some(last)
+    }
+
+    fn calls_in(&self, block: BlockId) -> impl DoubleEndedIterator<Item = Slot> {
+        self.fixed.masks_in(block).iter().filter(|(_, mask)| mask.clobbers(self.pack, self.reg)).map(|&(slot, _)| slot)
     }
 }
 

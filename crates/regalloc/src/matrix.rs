@@ -14,7 +14,6 @@ use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
-use crate::interference::{Taken, hull};
 use crate::taken_blocks::{Places, Word, bits, words_of};
 use crate::timeline::{Stay, Timeline};
 
@@ -180,7 +179,9 @@ impl Matrix {
             let (top, bottom) = places.span(&changed);
             let mut mark = |(start, end)| places.mark(&mut summary.words, &changed, slots, start, end);
             if changed.len() == 1 {
-                self.span(units, top, bottom).into_iter().for_each(mark);
+                if let Some(first) = self.first_start(units, top, bottom) {
+                    mark((first, self.last_end(units, top, bottom).expect("there is a stay")));
+                }
             } else {
                 self.find_between(units, top, bottom, |stay| {
                     mark((stay.start, stay.end));
@@ -195,9 +196,17 @@ impl Matrix {
         &self.groups[units.host.index()]
     }
 
-    /// From the start of the first stay in `units` that reaches between two slots to the end of the last.
-    pub fn span(&self, units: Units, start: Slot, end: Slot) -> Taken {
-        self.timelines(units).iter().map(|timeline| timeline.span(units.members, start, end)).fold(None, hull)
+    /// The start of the first stay in `units` that reaches between two slots.
+    #[inline]
+    pub fn first_start(&self, units: Units, start: Slot, end: Slot) -> Option<Slot> {
+        let first = |timeline: &Timeline| timeline.find_between(units.members, start, end, |stay| Some(stay.start));
+        self.timelines(units).iter().filter_map(first).min()
+    }
+
+    /// The end of the last.
+    #[inline]
+    pub fn last_end(&self, units: Units, start: Slot, end: Slot) -> Option<Slot> {
+        self.timelines(units).iter().filter_map(|timeline| timeline.last_end(units.members, start, end)).max()
     }
 
     pub fn is_empty(&self, units: Units) -> bool {

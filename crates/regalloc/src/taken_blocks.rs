@@ -42,6 +42,7 @@ pub(crate) struct Places {
     /// For each place, the block's start and the slot of its terminators. The end of the function comes last.
     bounds: Vec<(Slot, Slot)>,
     early_exits: EntitySet<BlockId>,
+    prologues: EntitySet<BlockId>,
 }
 
 impl Places {
@@ -51,8 +52,15 @@ impl Places {
         let bounds = blocks.iter().map(|&block| (slots.start(block), terminators(block)));
         let mut early_exits = EntitySet::new();
         early_exits.extend(blocks.iter().copied().filter(|&block| has_early_exit(function, block)));
+        let may_have_prologue = |&block: &BlockId| {
+            let first = function.insts(block).find(|&id| !function[id].is_debug());
+            code.machine().hooks.has_block_prologues() || first.is_some_and(|id| function[id].is_position())
+        };
+        let mut prologues = EntitySet::new();
+        prologues.extend(blocks.iter().copied().filter(may_have_prologue));
         Self {
             early_exits,
+            prologues,
             of_block: blocks.iter().copied().zip(0..).collect(),
             bounds: bounds.chain([(slots.function_end(), slots.function_end())]).collect(),
         }
@@ -70,6 +78,11 @@ impl Places {
 
     pub fn has_early_exit(&self, block: BlockId) -> bool {
         self.early_exits.contains(block)
+    }
+
+    /// False if a copy can stand at the very top of the block.
+    pub fn may_have_prologue(&self, block: BlockId) -> bool {
+        self.prologues.contains(block)
     }
 
     pub fn word_count(&self) -> usize {

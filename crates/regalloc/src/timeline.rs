@@ -101,20 +101,28 @@ impl Timeline {
         }
     }
 
-    /// From the start of the first stay that reaches between two slots to the end of the last.
+    /// The end of the last stay that reaches between two slots.
     #[inline]
-    pub fn span(&self, units: GroupUnits, start: Slot, end: Slot) -> Option<(Slot, Slot)> {
-        let first = self.find_between(units, start, end, |&stay| Some(stay))?;
-        if first.end >= end {
-            return Some((first.start, first.end));
+    pub fn last_end(&self, units: GroupUnits, start: Slot, end: Slot) -> Option<Slot> {
+        let mut stays = self.pages.get(page_of(end)).map_or(&[][..], Vec::as_slice);
+        let count = stays.partition_point(|stay| stay.end < end);
+        // The first stay that ends no earlier may still start in time, and may be on a later page.
+        let next = stays.get(count).or_else(|| self.pages[self.next_page(page_of(end) + 1)?].first());
+        if let Some(stay) = next.filter(|stay| stay.start < end && stay.units & units != 0) {
+            return Some(stay.end);
         }
-        let reaching_the_end = self.find_between(units, end.just_before(), end, |stay| Some(stay.end));
-        let earlier = || {
-            let pages = &self.pages[..self.pages.len().min(page_of(end) + 1)];
-            let mut stays =
-                pages.iter().rev().flat_map(|page| page[..page.partition_point(|stay| stay.end < end)].iter().rev());
-            stays.find(|stay| stay.units & units != 0).map(|stay| stay.end)
-        };
-        Some((first.start, reaching_the_end.or_else(earlier)?))
+        stays = &stays[..count];
+        let mut earlier_pages = page_of(start)..page_of(end).min(self.pages.len());
+        loop {
+            for stay in stays.iter().rev() {
+                if stay.end <= start {
+                    return None;
+                }
+                if stay.units & units != 0 {
+                    return Some(stay.end);
+                }
+            }
+            stays = &self.pages[earlier_pages.next_back()?];
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod graph;
 mod merges;
+mod place_set;
 mod print;
 mod range;
 mod range_edit;

@@ -13,6 +13,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::graph::{Graph, Place};
+use super::place_set::PlaceSet;
 use super::stretches::Stretches;
 use crate::Dominators;
 
@@ -67,7 +68,7 @@ pub struct Router {
     answers: Vec<(Vec<Effect>, Vec<Passage>)>,
     latest: Vec<Passage>,
     states: Vec<BlockState>,
-    touched: Vec<Place>,
+    touched: PlaceSet,
     /// The blocks between the current read and the writes behind it. The read's own comes first.
     crossed: Vec<Place>,
     pending: Vec<Place>,
@@ -75,7 +76,6 @@ pub struct Router {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct BlockState {
-    touched: bool,
     has_effect: bool,
     own_exit: Exit,
     /// What its successors get, once a search has asked. It stays `Unchanged` if no value arrives to pass on.
@@ -116,6 +116,7 @@ impl Router {
 
     fn route_afresh(&mut self, flow: Flow, effects: &[Effect]) {
         self.states.resize(flow.graph.places().len(), BlockState::default());
+        self.touched.make_room(self.states.len());
         for effect in effects {
             let state = self.touch(effect.block);
             (state.has_effect, state.own_exit) = (true, effect.leaves);
@@ -125,16 +126,15 @@ impl Router {
                 self.serve(flow, effects, effect.block);
             }
         }
-        self.touched.sort_unstable();
         self.latest.clear();
-        for first in self.touched.drain(..) {
+        self.touched.take_each(|first| {
             let BlockState { has_effect, exit, entry_value, shortcut_to, .. } =
                 std::mem::take(&mut self.states[first as usize]);
             if has_effect || entry_value.is_some() {
                 let is_live_out = matches!(exit, Some(Exit::Value(_)));
                 self.latest.push(Passage { first, end: shortcut_to.unwrap_or(first + 1), entry_value, is_live_out });
             }
-        }
+        });
     }
 
     fn state(&self, block: Place) -> &BlockState {
@@ -142,11 +142,8 @@ impl Router {
     }
 
     fn touch(&mut self, block: Place) -> &mut BlockState {
-        let state = &mut self.states[block as usize];
-        if !std::mem::replace(&mut state.touched, true) {
-            self.touched.push(block);
-        }
-        state
+        self.touched.insert(block);
+        &mut self.states[block as usize]
     }
 
     /// The predecessors of `block`, once stretches are left out.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::graph::Place;
+use super::place_set::PlaceSet;
 use super::routes::Flow;
 use super::{LiveRange, Segment, ValueId};
 use crate::Slot;
@@ -21,7 +22,10 @@ pub(super) struct Shrinker {
     walk: u32,
     /// For each value, how far it is needed from its def on.
     reach: Vec<Slot>,
-    /// The other pieces that are needed. Each starts at the top of a block.
+    /// The blocks into which a value is needed, each with that value and how far it is needed.
+    entered: PlaceSet,
+    entries: Vec<(ValueId, Slot)>,
+    /// The pieces that do not start at a def, in order at the end.
     entering: Vec<Segment>,
     /// The blocks whose predecessors are still to be visited, each with the segment that enters it.
     pending: Vec<(Place, Segment)>,
@@ -33,6 +37,8 @@ impl Shrinker {
     pub fn shrink(&mut self, flow: Flow, range: &mut LiveRange, reads: impl Iterator<Item = Read>) -> bool {
         self.walks.resize(flow.graph.places().len(), [0; 2]);
         self.walk += 1;
+        self.entered.make_room(self.walks.len());
+        self.entries.resize(self.walks.len(), Default::default());
         self.reach.clear();
         self.reach.extend(range.defs.iter().map(|def| def.dead()));
         self.entering.clear();
@@ -47,6 +53,10 @@ impl Shrinker {
         while let Some((block, segment)) = self.pending.pop() {
             self.visit_predecessors(flow, range, block, segment);
         }
+        self.entered.take_each(|block| {
+            let (value, end) = self.entries[block as usize];
+            self.entering.push(Segment { start: flow.graph.start(block), end, value });
+        });
         self.keep_what_is_needed(range)
     }
 
@@ -61,11 +71,13 @@ impl Shrinker {
                 return;
             }
         } else {
-            match self.entering.last_mut() {
-                Some(last) if last.value == value && last.start <= end && top <= last.end => {
-                    (last.start, last.end) = (last.start.min(top), last.end.max(end));
-                }
-                _ => self.entering.push(Segment { start: top, end, value }),
+            let entry = &mut self.entries[block as usize];
+            if self.entered.insert(block) {
+                *entry = (value, end);
+            } else if entry.0 == value {
+                entry.1 = entry.1.max(end);
+            } else {
+                self.entering.push(Segment { start: top, end, value });
             }
         }
         if self.is_first_visit(block, false) {
@@ -117,6 +129,7 @@ impl Shrinker {
         if self.kept.len() < defs.len() {
             self.entering.extend(defs.iter_mut().enumerate().filter_map(|(value, def)| from_def(value, def)));
         }
+        // But for such odd pieces, they are in order already.
         self.entering.sort_unstable_by_key(|segment| segment.start);
         range.set_to_union(&self.kept, &self.entering);
         has_lost_a_merge

@@ -18,6 +18,7 @@ use lanescope_mir::{BlockId, FunctionFlags, InstId, Reg, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_regalloc::{DeadCodeOwner, Rematerializer, remove_dead_code};
 use lanescope_target::Opcode;
+use rustc_hash::FxHashMap;
 
 pub use reason::{Coalescing, JoinObstacle};
 
@@ -60,7 +61,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             overlong: Vec::new(),
             offers: SecondaryMap::new(),
             tallies: SecondaryMap::new(),
-            refusals: SecondaryMap::new(),
+            refusals: FxHashMap::default(),
         };
         coalescer.visit_copies(loops)?;
         coalescer.widen_classes()
@@ -79,7 +80,7 @@ struct Coalescer<'a, 'c> {
     offers: SecondaryMap<VReg, usize>,
     tallies: SecondaryMap<BlockId, u32>,
     /// Why each copy stayed when last tried, so that a retry with the same outcome is not reported again.
-    refusals: SecondaryMap<InstId, Option<JoinObstacle>>,
+    refusals: FxHashMap<InstId, JoinObstacle>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -186,7 +187,7 @@ impl Coalescer<'_, '_> {
         obstacle: JoinObstacle,
         verdict: Verdict,
     ) -> Result<Verdict, Halt> {
-        if self.refusals[id].replace(obstacle.clone()).as_ref() != Some(&obstacle) {
+        if self.refusals.insert(id, obstacle.clone()).as_ref() != Some(&obstacle) {
             let (source, destination) = (ends.source.reg, ends.destination.reg);
             self.context.decide(id, || Coalescing::JoinRefused { source, destination, obstacle })?;
         }

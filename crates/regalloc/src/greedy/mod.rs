@@ -4,6 +4,7 @@
 //! and is then split around them. What cannot be split is spilled.
 
 mod block_split;
+mod bounded_list;
 mod bundles;
 mod evict;
 mod hint_recoloring;

@@ -12,15 +12,6 @@ use crate::interference::{Holders, Taken};
 use crate::split::{Usage, UseBlock};
 use crate::taken_blocks::{Places, WORD, Word, words_of};
 
-/// What a block without uses means for one register.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Passage {
-    Free,
-    Taken([BorderConstraint; 2]),
-    /// It is taken, and no copy can go at the block's top.
-    Impassable,
-}
-
 /// The passages through some blocks, as they were for an earlier register.
 pub(super) struct Record(Vec<(usize, u64, Word)>);
 
@@ -53,14 +44,7 @@ impl Passages {
             });
             places.mark(&mut calls[position].1, &everything, code.slots(), *slot, slot.dead());
         }
-        let is_irregular = |&block: &BlockId| {
-            code.machine().hooks.has_block_prologues()
-                || function
-                    .insts(block)
-                    .find(|&id| !function[id].is_debug())
-                    .is_some_and(|id| function[id].is_position())
-                || places.has_early_exit(block)
-        };
+        let is_irregular = |&block: &BlockId| places.may_have_prologue(block) || places.has_early_exit(block);
         Self {
             calls,
             irregular: function.blocks().iter().copied().filter(is_irregular).collect(),
@@ -114,7 +98,7 @@ impl Passages {
         for &(block, split_point) in &self.early_exits {
             let (word, bit) = (&mut words[places.of(block) / WORD], 1 << (places.of(block) % WORD));
             if word.anywhere & !word.at_bottom & bit != 0
-                && holders.taken_in(block).is_some_and(|(_, last)| last >= split_point)
+                && holders.last_taken(block, split_point).is_some_and(|last| last >= split_point)
             {
                 word.at_bottom |= bit;
             }
@@ -122,20 +106,27 @@ impl Passages {
     }
 
     #[inline]
-    pub fn through(&self, places: &Places, block: BlockId) -> Passage {
+    pub fn is_taken(&self, places: &Places, block: BlockId) -> bool {
         let place = places.of(block);
-        let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
-        if word.anywhere & bit == 0 {
-            return Passage::Free;
-        }
-        if self.prologues[place / WORD] & bit != 0 {
-            return Passage::Impassable;
-        }
-        let on_stack = |taken: u64| if taken & bit != 0 { MustBeOnStack } else { PrefersStack };
-        Passage::Taken([on_stack(word.at_top), on_stack(word.at_bottom)])
+        self.words[place / WORD].anywhere >> (place % WORD) & 1 == 1
     }
 
-    /// When the register is taken in a block with uses. It is exact only at the ends at which the value is live.
+    /// Whether no copy can go at the top of a block that the range passes through.
+    #[inline]
+    pub fn has_prologue(&self, places: &Places, block: BlockId) -> bool {
+        let place = places.of(block);
+        self.prologues[place / WORD] >> (place % WORD) & 1 == 1
+    }
+
+    /// What a block without uses, in which the register is taken, wants at its two ends.
+    #[inline]
+    pub fn constraints_of_taken(&self, places: &Places, block: BlockId) -> [BorderConstraint; 2] {
+        let place = places.of(block);
+        let on_stack = |taken: u64| if taken >> (place % WORD) & 1 == 1 { MustBeOnStack } else { PrefersStack };
+        [on_stack(self.words[place / WORD].at_top), on_stack(self.words[place / WORD].at_bottom)]
+    }
+
+    /// When the register is taken in a block with uses. It is only as exact as the block's constraints need.
     #[inline]
     pub fn taken_at_borders(&self, allocator: &Allocator, holders: &Holders, found: &UseBlock) -> Taken {
         let (place, slots) = (allocator.places().of(found.block), allocator.code.slots());
@@ -143,10 +134,16 @@ impl Passages {
         if word.anywhere & bit == 0 {
             return None;
         }
-        if (found.is_live_in && word.at_top & bit == 0) || (found.is_live_out && word.at_bottom & bit == 0) {
-            return holders.taken_in(found.block);
+        let (mut first, mut last) = (slots.start(found.block), slots.end(found.block));
+        if found.is_live_in && word.at_top & bit == 0 {
+            first = holders.first_taken(found.block, found.first)?;
         }
-        Some((slots.start(found.block), slots.end(found.block)))
+        if found.is_live_out && word.at_bottom & bit == 0 {
+            // Unless the block can be left early, the bit has ruled out anything from the last split point on.
+            let enough = if allocator.places().has_early_exit(found.block) { last } else { found.last };
+            last = holders.last_taken(found.block, enough)?;
+        }
+        Some((first, last))
     }
 
     pub fn record(&self, places: &Places, blocks: &[BlockId]) -> Record {

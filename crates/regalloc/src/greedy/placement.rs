@@ -3,9 +3,12 @@
 //! Each block pulls its bundles one way or the other with its frequency, and a block that the value merely passes
 //! through ties its two bundles together. Bundles then follow the stronger pull, until none changes.
 
+use std::hint::select_unpredictable;
+
 use fixedbitset::FixedBitSet;
 use lanescope_mir::BlockId;
 
+use super::bounded_list::BoundedList;
 use super::bundles::{Bundle, EdgeBundles};
 
 /// A bundle of more blocks than this comes from a large switch or the like, and has a small bias against a register.
@@ -28,70 +31,79 @@ enum Leaning {
     Register,
 }
 
-#[derive(Clone, Default)]
+/// A bundle that is not active has no leaning, no links, and only its bias.
+#[derive(Clone, Copy, Default)]
 struct Node {
     is_large: bool,
     is_active: bool,
     is_pending: bool,
     leaning: Leaning,
-    /// These mean nothing unless the node is active.
     for_register: u64,
     for_stack: u64,
-    links: Vec<(Bundle, u64)>,
+    /// Its part of [`Placement::links`], which has room for one through each of its blocks.
+    first_link: u32,
+    end_of_links: u32,
 }
 
 pub(super) struct Placement {
     pub bundles: EdgeBundles,
     nodes: Vec<Node>,
-    active: Vec<Bundle>,
-    pending: Vec<Bundle>,
+    /// The bundle at the other end of a block, and the block's frequency.
+    links: Vec<(Bundle, u64)>,
+    active: BoundedList<Bundle>,
+    pending: BoundedList<Bundle>,
     /// A difference below this is taken for rounding.
     threshold: u64,
     large_bundle_bias: u64,
 }
 
+impl Node {
+    fn reset(&mut self, large_bundle_bias: u64) {
+        let for_stack = if self.is_large { large_bundle_bias } else { 0 };
+        let Self { is_large, first_link, .. } = *self;
+        *self = Self { is_large, for_stack, first_link, end_of_links: first_link, ..Self::default() };
+    }
+
+    fn links(&self) -> std::ops::Range<usize> {
+        self.first_link as usize..self.end_of_links as usize
+    }
+}
+
 impl Placement {
     pub fn new(bundles: EdgeBundles, entry_frequency: u64) -> Self {
-        let node = |bundle| Node { is_large: bundles.blocks(bundle).len() > LARGE_BUNDLE, ..Node::default() };
+        let (mut link_count, large_bundle_bias) = (0, entry_frequency >> 4);
+        let node = |bundle| {
+            let blocks = bundles.blocks(bundle).len();
+            let mut node = Node { is_large: blocks > LARGE_BUNDLE, first_link: link_count as u32, ..Node::default() };
+            node.reset(large_bundle_bias);
+            link_count += blocks;
+            node
+        };
         Self {
             nodes: (0..bundles.count()).map(node).collect(),
+            links: vec![(0, 0); link_count],
+            active: BoundedList::new(bundles.count(), 0),
+            pending: BoundedList::new(bundles.count(), 0),
             bundles,
-            active: Vec::new(),
-            pending: Vec::new(),
             threshold: ((entry_frequency >> 13) + (entry_frequency >> 12 & 1)).max(1),
-            large_bundle_bias: entry_frequency >> 4,
+            large_bundle_bias,
         }
     }
 
     pub fn reset(&mut self) {
-        for bundle in self.active.drain(..) {
-            let node = &mut self.nodes[bundle];
-            (node.is_active, node.is_pending, node.leaning) = (false, false, Leaning::Neither);
-        }
-        self.pending.clear();
+        self.active.take_all().iter().for_each(|&bundle| self.nodes[bundle].reset(self.large_bundle_bias));
+        self.pending.truncate(0);
     }
 
     #[inline(always)]
     fn touch(&mut self, bundle: Bundle) -> &mut Node {
         let node = &mut self.nodes[bundle];
-        if !std::mem::replace(&mut node.is_pending, true) {
-            self.pending.push(bundle);
-        }
-        if !std::mem::replace(&mut node.is_active, true) {
-            self.active.push(bundle);
-            (node.for_register, node.for_stack) = (0, if node.is_large { self.large_bundle_bias } else { 0 });
-            node.links.clear();
-        }
+        self.pending.push_if(!std::mem::replace(&mut node.is_pending, true), bundle);
+        self.active.push_if(!std::mem::replace(&mut node.is_active, true), bundle);
         node
     }
 
-    fn make_pending(&mut self, bundle: Bundle) {
-        if !std::mem::replace(&mut self.nodes[bundle].is_pending, true) {
-            self.pending.push(bundle);
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn constrain_ends(&mut self, block: BlockId, [entry, exit]: [BorderConstraint; 2], frequency: u64) {
         self.constrain(self.bundles.entry(block), entry, frequency);
         self.constrain(self.bundles.exit(block), exit, frequency);
@@ -103,34 +115,32 @@ impl Placement {
             return;
         }
         let node = self.touch(bundle);
-        match constraint {
-            BorderConstraint::PrefersRegister => node.for_register = node.for_register.saturating_add(frequency),
-            BorderConstraint::PrefersStack => node.for_stack = node.for_stack.saturating_add(frequency),
-            _ => node.for_stack = u64::MAX,
-        }
+        let pull = select_unpredictable(constraint == BorderConstraint::MustBeOnStack, u64::MAX, frequency);
+        let is_for_register = constraint == BorderConstraint::PrefersRegister;
+        node.for_register = add_if(is_for_register, node.for_register, pull);
+        node.for_stack = add_if(!is_for_register, node.for_stack, pull);
     }
 
-    /// It costs `frequency` if the two ends of the block disagree.
-    #[inline]
+    /// It costs `frequency` if the two ends of the block disagree. No block may be linked twice.
+    #[inline(always)]
     pub fn link_ends(&mut self, block: BlockId, frequency: u64) {
         let (a, b) = (self.bundles.entry(block), self.bundles.exit(block));
         if a == b {
             return;
         }
         for (own, other) in [(a, b), (b, a)] {
-            let links = &mut self.touch(own).links;
-            match links.iter_mut().find(|(known, _)| *known == other) {
-                Some((_, weight)) => *weight = weight.saturating_add(frequency),
-                None => links.push((other, frequency)),
-            }
+            let node = self.touch(own);
+            let position = node.end_of_links as usize;
+            node.end_of_links += 1;
+            self.links[position] = (other, frequency);
         }
     }
 
     /// Before there are links: lets each bundle lean, and lists those that want a register.
     pub fn seed(&mut self, positive: &mut Vec<Bundle>) {
-        self.active.sort_unstable();
+        self.active.as_mut_slice().sort_unstable();
         for position in 0..self.active.len() {
-            let bundle = self.active[position];
+            let bundle = self.active.as_slice()[position];
             self.update(bundle);
             let node = &self.nodes[bundle];
             if node.leaning == Leaning::Register && node.for_stack < node.for_register.saturating_add(self.threshold) {
@@ -151,33 +161,28 @@ impl Placement {
     }
 
     /// Says whether the bundle has gone into a register or out of one.
-    #[inline]
+    #[inline(always)]
     fn update(&mut self, bundle: Bundle) -> bool {
         let node = &self.nodes[bundle];
         let (mut for_register, mut for_stack) = (node.for_register, node.for_stack);
-        for &(other, weight) in &node.links {
-            match self.nodes[other].leaning {
-                Leaning::Register => for_register = for_register.saturating_add(weight),
-                Leaning::Stack => for_stack = for_stack.saturating_add(weight),
-                Leaning::Neither => {}
-            }
+        let links = &self.links[node.links()];
+        for &(other, weight) in links {
+            let leaning = self.nodes[other].leaning;
+            for_register = add_if(leaning == Leaning::Register, for_register, weight);
+            for_stack = add_if(leaning == Leaning::Stack, for_stack, weight);
         }
-        let leaning = if for_stack >= for_register.saturating_add(self.threshold) {
-            Leaning::Stack
-        } else if for_register >= for_stack.saturating_add(self.threshold) {
-            Leaning::Register
-        } else {
-            Leaning::Neither
-        };
+        let outweighs = |one: u64, other: u64| one >= other.saturating_add(self.threshold);
+        let leaning = select_unpredictable(outweighs(for_register, for_stack), Leaning::Register, Leaning::Neither);
+        let leaning = select_unpredictable(outweighs(for_stack, for_register), Leaning::Stack, leaning);
         let before = std::mem::replace(&mut self.nodes[bundle].leaning, leaning);
         if (before == Leaning::Register) == (leaning == Leaning::Register) {
             return false;
         }
-        for link in 0..self.nodes[bundle].links.len() {
-            let other = self.nodes[bundle].links[link].0;
-            if self.nodes[other].leaning != leaning {
-                self.make_pending(other);
-            }
+        for &(other, _) in links {
+            let neighbour = &mut self.nodes[other];
+            let disagrees = neighbour.leaning != leaning;
+            self.pending.push_if(disagrees & !neighbour.is_pending, other);
+            neighbour.is_pending |= disagrees;
         }
         true
     }
@@ -187,10 +192,15 @@ impl Placement {
     }
 
     pub fn has_any_in_register(&self) -> bool {
-        self.active.iter().any(|&bundle| self.is_in_register(bundle))
+        self.active.as_slice().iter().any(|&bundle| self.is_in_register(bundle))
     }
 
     pub fn in_register(&self) -> FixedBitSet {
-        self.active.iter().copied().filter(|&bundle| self.is_in_register(bundle)).collect()
+        self.active.as_slice().iter().copied().filter(|&bundle| self.is_in_register(bundle)).collect()
     }
+}
+
+#[inline(always)]
+fn add_if(condition: bool, sum: u64, weight: u64) -> u64 {
+    sum.saturating_add(select_unpredictable(condition, weight, 0))
 }

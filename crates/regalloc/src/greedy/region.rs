@@ -6,8 +6,9 @@ use fixedbitset::FixedBitSet;
 use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
+use super::bounded_list::BoundedList;
 use super::bundles::{Bundle, EdgeBundles};
-use super::passages::{Passage, Passages, Record};
+use super::passages::{Passages, Record};
 use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
 use super::placement::Placement;
 use crate::allocator::Allocator;
@@ -43,19 +44,21 @@ pub(super) struct RegionFinder {
     /// For each block with uses, what it wants at its start and at its end.
     constraints: Vec<[BorderConstraint; 2]>,
     /// The blocks without uses that have been reached.
-    through: Vec<BlockId>,
+    through: BoundedList<BlockId>,
     unreached: FixedBitSet,
     positive: Vec<Bundle>,
     /// The blocks that wait to be handed to the placement.
-    free: Vec<BlockId>,
-    taken: Vec<(BlockId, [BorderConstraint; 2])>,
+    free: BoundedList<BlockId>,
+    taken: BoundedList<BlockId>,
 }
 
 impl RegionFinder {
     pub fn new(allocator: &Allocator) -> Self {
         let placement =
             Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
-        let (passages, constraints, through, unreached, positive, free, taken) = Default::default();
+        let (passages, constraints, unreached, positive) = Default::default();
+        let bounds = [allocator.code.function().blocks().len(), GROUP, GROUP];
+        let [through, free, taken] = bounds.map(|bound| BoundedList::new(bound, BlockId::new(0)));
         Self { placement, passages, constraints, through, unreached, positive, free, taken }
     }
 
@@ -93,7 +96,7 @@ impl RegionFinder {
             let constraints = self.constraints.clone();
             precedents.push(Precedent {
                 constraints,
-                passages: passages.record(allocator.places(), &self.through),
+                passages: passages.record(allocator.places(), self.through.as_slice()),
                 border_cost,
             });
         }
@@ -111,7 +114,7 @@ impl RegionFinder {
     }
 
     fn region(&self, reg: Option<PhysReg>, cost: u64) -> Region {
-        Region { reg, cost, bundles: self.placement.in_register(), through: self.through.clone() }
+        Region { reg, cost, bundles: self.placement.in_register(), through: self.through.as_slice().to_vec() }
     }
 
     /// Returns the cost of the copies that the blocks with uses need however the bundles fall, if that is below
@@ -148,9 +151,9 @@ impl RegionFinder {
         }
         self.positive.clear();
         self.placement.seed(&mut self.positive);
-        self.through.clear();
-        self.free.clear();
-        self.taken.clear();
+        for list in [&mut self.through, &mut self.free, &mut self.taken] {
+            list.truncate(0);
+        }
         self.unreached.clone_from(&usage.through);
         let mut budget = GROWTH_BUDGET;
         loop {
@@ -163,10 +166,8 @@ impl RegionFinder {
                 }
                 budget -= blocks.len();
                 for &block in blocks {
-                    if self.unreached.contains(block.index()) {
-                        self.unreached.remove(block.index());
-                        self.through.push(block);
-                    }
+                    self.through.push_if(self.unreached.contains(block.index()), block);
+                    self.unreached.remove(block.index());
                 }
             }
             if self.through.len() == known {
@@ -184,40 +185,43 @@ impl RegionFinder {
     fn add_through_blocks(&mut self, allocator: &Allocator, passages: &Passages, known: usize) -> bool {
         let places = allocator.places();
         for position in known..self.through.len() {
-            let block = self.through[position];
-            match passages.through(places, block) {
-                Passage::Free => self.free.push(block),
-                Passage::Taken(constraints) => self.taken.push((block, constraints)),
-                Passage::Impassable => {
-                    self.through.truncate(position + 1);
-                    return false;
-                }
+            let block = self.through.as_slice()[position];
+            let is_taken = passages.is_taken(places, block);
+            if is_taken & passages.has_prologue(places, block) {
+                self.through.truncate(position + 1);
+                return false;
             }
+            self.free.push_if(!is_taken, block);
+            self.taken.push_if(is_taken, block);
             if self.free.len() == GROUP {
                 self.link_free_blocks(allocator);
             }
             if self.taken.len() == GROUP {
-                self.constrain_taken_blocks(allocator);
+                self.constrain_taken_blocks(allocator, passages);
             }
         }
-        self.constrain_taken_blocks(allocator);
+        self.constrain_taken_blocks(allocator, passages);
         self.link_free_blocks(allocator);
         true
     }
 
     fn link_free_blocks(&mut self, allocator: &Allocator) {
-        self.free.drain(..).for_each(|block| self.placement.link_ends(block, allocator.frequencies.count(block)));
+        for &block in self.free.take_all() {
+            self.placement.link_ends(block, allocator.frequencies.count(block));
+        }
     }
 
-    fn constrain_taken_blocks(&mut self, allocator: &Allocator) {
-        for (block, constraints) in self.taken.drain(..) {
+    fn constrain_taken_blocks(&mut self, allocator: &Allocator, passages: &Passages) {
+        let places = allocator.places();
+        for &block in self.taken.take_all() {
+            let constraints = passages.constraints_of_taken(places, block);
             self.placement.constrain_ends(block, constraints, allocator.frequencies.count(block));
         }
     }
 
     /// A compact region keeps out of these blocks, but for a loop's own way round if the value steps that loop.
     fn repel_through_blocks(&mut self, allocator: &Allocator, usage: &Usage, known: usize) {
-        let (loops, added) = (allocator.loops, &self.through[known..]);
+        let (loops, added) = (allocator.loops, &self.through.as_slice()[known..]);
         let header = added[0];
         let is_way_round = added.len() >= 2
             && loops.is_header(header)
@@ -246,10 +250,10 @@ impl RegionFinder {
             let at_exit = found.is_live_out && exit != (wanted[1] == PrefersRegister);
             (found.block, u64::from(at_entry) + u64::from(at_exit))
         });
-        let passed = self.through.iter().map(|&block| match in_register(block) {
-            [true, true] => (block, 2 * u64::from(passages.through(allocator.places(), block) != Passage::Free)),
-            [false, false] => (block, 0),
-            _ => (block, 1),
+        let places = allocator.places();
+        let passed = self.through.as_slice().iter().map(|&block| {
+            let [entry, exit] = in_register(block);
+            (block, u64::from(entry != exit) + 2 * u64::from(entry & exit & passages.is_taken(places, block)))
         });
         used.chain(passed)
             .fold(0, |sum, (block, copies)| sum.saturating_add(copies * allocator.frequencies.count(block)))
@@ -269,7 +273,10 @@ fn constrain(allocator: &Allocator, found: &UseBlock, taken: Taken) -> Option<([
             entry = PrefersStack;
         }
         // A use in the target's prologue comes before any place for a reload.
-        if entry != PrefersRegister && found.first.base() < first_insert_point(&allocator.code, found.block) {
+        if entry != PrefersRegister
+            && allocator.places().may_have_prologue(found.block)
+            && found.first.base() < first_insert_point(&allocator.code, found.block)
+        {
             return None;
         }
         copies += u64::from(entry != PrefersRegister || first < found.last);
