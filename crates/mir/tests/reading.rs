@@ -33,7 +33,7 @@ fn attributes_are_found_however_the_ir_is_laid_out() {
         !0 = !{i32 1, !"target-abi", !"lp64"}
         !1 = !{i32 1, !"override-stack-alignment", i32 8}
     "#;
-    let section = IrSection { text: text.to_owned() };
+    let section = IrSection { text: text.to_owned().into() };
     assert_eq!(section.triple(), Some("thumbv7m"));
     let functions = section.functions();
     assert_eq!(functions.len(), 2);
