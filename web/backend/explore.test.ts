@@ -19,7 +19,8 @@ function start(hook: Hook = () => {}, { source = "", origin = "pass", request = 
       runStep: () => report(`${role} runs ${step++}`).then(() => ({ outcome: {} })),
       check: (step: number) => report(`${role} checks ${step}`).then(() => ({ kind: "proved" })),
       mir: (step: number) => report(`${role} prints ${step}`).then(() => "the text"),
-      pairing: async () => undefined,
+      pairing: async (step: number) => [step],
+      adoptPairing: ([step]: number[]) => report(`${role} adopts ${step}`),
       replayStep: () =>
         report(`${role} replays ${++replayed}`).then(() =>
           replayed < 2 ? undefined : { steps: [], decisions: [0, 7] },
@@ -129,6 +130,17 @@ test("a log is replayed while it is checked, and the decisions are counted once 
   expect(last().run?.outcomes.map(({ outcome }) => outcome.decisions)).toEqual([0, 7, 0]);
 });
 
+test("the check of a log does not wait for its replay, and a question comes after the pairings so far", async () => {
+  const { hook, release } = holding("viewer replays 1");
+  const { calls, last, print } = start(hook, { origin: "llc" });
+  await idle();
+  expect(last().run?.verdicts).toHaveLength(3);
+  print(2);
+  release();
+  await idle();
+  expect(calls.slice(-4)).toEqual(["viewer adopts 1", "viewer adopts 2", "viewer prints 2", "viewer replays 2"]);
+});
+
 test("a new worker makes a finished replay again, but not one that was cancelled", async () => {
   const finished = start(failing("viewer prints 1", "rows are sorted"), { origin: "llc" });
   const cancelled = start(holding("viewer replays 2").hook, { origin: "llc" });
@@ -136,8 +148,10 @@ test("a new worker makes a finished replay again, but not one that was cancelled
   finished.print(1);
   cancelled.cancel();
   await Promise.all([finished.print(2), cancelled.print(2)]);
-  expect(finished.calls.slice(-3)).toEqual(["viewer replays 1", "viewer replays 2", "viewer prints 2"]);
-  expect(cancelled.calls.slice(-3)).toEqual(["viewer ends", "viewer runs 0", "viewer prints 2"]);
+  const inNewWorker = (calls: string[]) =>
+    calls.slice(calls.indexOf("viewer ends")).filter((call) => /replays|prints/.test(call));
+  expect(inNewWorker(finished.calls)).toEqual(["viewer replays 1", "viewer replays 2", "viewer prints 2"]);
+  expect(inNewWorker(cancelled.calls)).toEqual(["viewer prints 2"]);
 });
 
 test("a comparison is shown before the other run is checked", async () => {

@@ -149,12 +149,10 @@ export function explore(workers: Workers, job: Job, signal: AbortSignal, publish
         continue;
       }
       const pairing = await judge.inBackground((explorer) => explorer.pairing(step));
-      // The viewer may be busy with the replay, so the judge goes on meanwhile.
-      const adopted = pairing && viewer.change((explorer) => explorer.adoptPairing(pairing));
-      const checked = checkDump(viewer, judge, step).catch((error) => undecided(note(error)));
-      await adopted;
+      // The viewer may be in the middle of a replay, for which the judge does not wait.
+      if (pairing) viewer.tell((explorer) => explorer.adoptPairing(pairing)).catch(note);
       grow({ outcomes: [...run().outcomes, result] });
-      const verdict = await checked;
+      const verdict = await checkDump(viewer, judge, step).catch((error) => undecided(note(error)));
       grow({ verdicts: [...run().verdicts, verdict] });
     }
     if (job.source.length > LONG_TEXT) workers.judge.stop();

@@ -45,6 +45,11 @@ export class Runner {
     });
   }
 
+  /** A quick change that goes before every later task, so that nobody need wait for it. */
+  tell(task: Task<unknown>): Promise<unknown> {
+    return this.#enqueue(task, { isQuestion: true }, () => this.#changes.push(task));
+  }
+
   /** Has a new worker do in one task what the background work so far has done in many. */
   remember(task: Task<unknown>) {
     this.#changes.push(task);
