@@ -107,3 +107,12 @@ fn a_lost_def_that_gave_no_value_only_leaves_a_stale_live_in() {
         ],
     );
 }
+
+#[test]
+fn an_early_clobber_with_a_folded_slot_may_read_its_tied_source() {
+    let before = "liveins: $r2d, $r3d, $r4d\n STG $r4d, %stack.0, 0, $noreg\n $r1d = COPY $r2d
+                  early-clobber $r3d = SG $r3d, %stack.0, 0, $noreg, implicit-def dead $cc
+                  STG $r3d, $r1d, 0, $noreg\n Return";
+    let step = step("s390x z13", before).with_slots(&[8]);
+    step.proves(&step.edited("STG $r3d, $r1d", "STG $r3d, $r2d"));
+}

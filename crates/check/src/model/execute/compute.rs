@@ -125,8 +125,13 @@ impl Execution<'_, '_> {
     fn register_reads(&mut self, id: InstId, inst: &Inst) -> Vec<Read> {
         let decoder = self.version.decoder;
         let (machine, target) = (decoder.machine, &decoder.machine.target);
+        // Folding can tie a source to the result, and the unfolded form then names that register twice without a tie.
+        let is_tied_by_fold = |def: &RegOperand| {
+            def.tied.is_none() && self.version.function[id].defs().any(|own| own.reg == def.reg && own.tied.is_some())
+        };
         let is_early = |def: &&RegOperand| {
             def.is_early_clobber()
+                && !is_tied_by_fold(def)
                 && !decoder.is_reserved(def.reg)
                 && self.version.side == Side::After
                 && !decoder.overlapping_results.contains(&(inst.opcode(), def.reg))
