@@ -66,6 +66,14 @@ test("on a phone, a link shows its note, code, lanes and finding in either orien
   }
 });
 
+test("the top bar keeps its last button in view between a phone and a laptop", async ({ app, page }) => {
+  await app.settle();
+  for (const width of [760, 830, 900, 960, 1060]) {
+    await page.setViewportSize({ width, height: 700 });
+    await expect(page.getByRole("button", { name: "Keys and legend" })).toBeInViewport({ ratio: 1 });
+  }
+});
+
 test("a cause that is too far from its effect is quoted under the code, and no label covers an instruction", async ({
   page,
 }) => {
