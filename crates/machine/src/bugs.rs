@@ -78,6 +78,8 @@ bugs! {
         "Where lanes are not tracked, the coalescer puts an early-clobber result into an undefined part of a tuple that the instruction reads.";
     RenameLeavesNoDef: "rename-leaves-no-def", "A renamed register lacks a def on one path",
         "rename-independent-subregs adds IMPLICIT_DEFs only where a lane is merged, and overlooks one that enters a block without a merge.";
+    TwinCopyLosesLanes: "twin-copy-loses-lanes", "Of two copies, the one that lacks a lane stays",
+        "The coalescer takes two chains of copies from one value for equal, although a lane has become undefined along the one that it keeps.";
 }
 
 impl Bug {

@@ -395,13 +395,19 @@ impl Judge<'_> {
 
     fn are_copies_of_one_value(&self, side: Side, value: ValueId, other: ValueId) -> bool {
         let other_def = self.ranges[1 - side].defs[other];
-        let ours = self.follow_copies(side, self.ranges[side].defs[value]);
-        ours == (self.parts[1 - side].vreg, Some(other_def)) || ours == self.follow_copies(1 - side, other_def)
+        let (ours, our_losses) = self.follow_copies(side, self.ranges[side].defs[value]);
+        if ours == (self.parts[1 - side].vreg, Some(other_def)) {
+            return true;
+        }
+        // The other side's copy is the one that stays, so it must bring every lane that ours does.
+        let (theirs, their_losses) = self.follow_copies(1 - side, other_def);
+        ours == theirs && (our_losses.covers(their_losses) || self.code.machine().replays(Bug::TwinCopyLosesLanes))
     }
 
     /// The register and the def at which a chain of whole copies starts. There is no def if it copies nothing.
-    fn follow_copies(&self, side: Side, mut def: Slot) -> (VReg, Option<Slot>) {
-        let mut vreg = self.parts[side].vreg;
+    /// For main ranges, also the lanes that are undefined somewhere along the chain.
+    fn follow_copies(&self, side: Side, mut def: Slot) -> ((VReg, Option<Slot>), LaneMask) {
+        let (mut vreg, mut lost) = (self.parts[side].vreg, LaneMask::NONE);
         while def.kind() != SlotKind::Block {
             let copy = self.code.slots().inst_at(def).map(|id| &self.code[id]).filter(|inst| inst.is_full_copy());
             let Some(source) = copy.and_then(|copy| copy.reg(1).reg.virt()) else { break };
@@ -418,9 +424,12 @@ impl Judge<'_> {
                     break;
                 }
             }
-            let Some(found) = found else { return (source, None) };
+            if self.subrange.is_none() && !interval.subranges.is_empty() {
+                lost |= self.code.function().all_lanes(source).without(interval.lanes_at(def.base()));
+            }
+            let Some(found) = found else { return ((source, None), lost) };
             (vreg, def) = (source, found);
         }
-        (vreg, Some(def))
+        ((vreg, Some(def)), lost)
     }
 }
