@@ -46,3 +46,20 @@ fn take_ones(word: &mut u64) -> impl Iterator<Item = usize> + use<> {
         Some(lowest)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::PlaceSet;
+
+    #[test]
+    fn gives_each_place_once_and_in_order() {
+        let mut set = PlaceSet::default();
+        set.make_room(9000);
+        let are_new = [8999, 64, 4096, 0, 64, 63, 4095].map(|place| set.insert(place));
+        assert_eq!(are_new, [true, true, true, true, false, true, true]);
+        let mut taken = Vec::new();
+        set.take_each(|place| taken.push(place));
+        set.take_each(|place| taken.push(place));
+        assert_eq!(taken, [0, 63, 64, 4095, 4096, 8999]);
+    }
+}

@@ -45,7 +45,7 @@ pub enum Source {
     Merge(Place),
 }
 
-/// A block that has an effect or that a value enters, or a whole stretch.
+/// A block that has an effect or that a value enters, or neighbouring blocks that one value passes through.
 #[derive(Clone, Copy, Debug)]
 pub struct Passage {
     pub first: Place,
@@ -127,13 +127,24 @@ impl Router {
             }
         }
         self.latest.clear();
+        let mut last_passes_on = false;
         self.touched.take_each(|first| {
             let BlockState { has_effect, exit, entry_value, shortcut_to, .. } =
                 std::mem::take(&mut self.states[first as usize]);
-            if has_effect || entry_value.is_some() {
-                let is_live_out = matches!(exit, Some(Exit::Value(_)));
-                self.latest.push(Passage { first, end: shortcut_to.unwrap_or(first + 1), entry_value, is_live_out });
+            if !has_effect && entry_value.is_none() {
+                return;
             }
+            let (end, is_live_out) = (shortcut_to.unwrap_or(first + 1), matches!(exit, Some(Exit::Value(_))));
+            let only_passes_on = is_live_out && !has_effect;
+            match self.latest.last_mut() {
+                Some(last)
+                    if last_passes_on && only_passes_on && (last.end, last.entry_value) == (first, entry_value) =>
+                {
+                    last.end = end;
+                }
+                _ => self.latest.push(Passage { first, end, entry_value, is_live_out }),
+            }
+            last_passes_on = only_passes_on;
         });
     }
 
@@ -147,6 +158,7 @@ impl Router {
     }
 
     /// The predecessors of `block`, once stretches are left out.
+    #[inline]
     fn arrivals<'a>(&self, graph: &'a Graph, block: Place) -> impl Iterator<Item = Place> + use<'a> {
         let BlockState { shortcut_from, shortcut_to, .. } = *self.state(block);
         let left_out = shortcut_from.map_or(block, |_| 0)..shortcut_to.unwrap_or(block);
@@ -188,7 +200,7 @@ impl Router {
             next += 1;
             is_mixed |= flow.graph.predecessors(block).is_empty();
             self.take_shortcut(flow.stretches, effects, block);
-            for from in self.arrivals(flow.graph, block) {
+            self.arrivals(flow.graph, block).for_each(|from| {
                 let state = self.touch(from);
                 let is_new = state.exit.is_none();
                 let found = if state.own_exit == Exit::Unchanged { state.entry_value.map(Exit::Value) } else { None };
@@ -198,7 +210,7 @@ impl Router {
                     Exit::Unchanged if is_new && from == reader => search.is_circular = true,
                     Exit::Unchanged => self.crossed.extend(is_new.then_some(from)),
                 }
-            }
+            });
         }
         search.only_value.take_if(|_| is_mixed);
         search

@@ -128,6 +128,9 @@ impl Walk<'_> {
     /// Marks where the present value of `reg` is last needed.
     fn end(&mut self, reg: PhysReg) {
         let (pack, history) = (self.pack, self.history(reg));
+        if history.read.is_none() && history.write.is_none() {
+            return;
+        }
         let read_parts = self.reads_of_parts(reg);
         if let Some(read) = history.read {
             let (_, last) = read_parts.iter().map(|&(_, place)| place).fold(read, Ord::max);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 /// Clang numbers most locals from 0 on, and those need no hashing.
 pub(super) struct ByName<'a, T> {
     numbered: Vec<Option<T>>,
-    /// No function has as many locals as this, so a higher number is treated as a word.
+    /// A higher number is treated as a word, so that a short text cannot ask for a long list.
     limit: usize,
     named: FxHashMap<&'a str, Option<T>>,
 }
@@ -37,5 +37,21 @@ impl<'a, T> ByName<'a, T> {
             self.numbered.resize_with(number + 1, || None);
         }
         &mut self.numbered[number]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ByName;
+
+    #[test]
+    fn numbers_and_words_are_told_apart() {
+        let names = ["0", "7", "7x", "", "p.addr", "99999999999999999999999"];
+        let mut table = ByName::new(&" ".repeat(800));
+        for (position, name) in names.into_iter().enumerate() {
+            *table.entry(name) = Some(position);
+        }
+        assert_eq!(names.map(|name| table.get(name).copied()), [0, 1, 2, 3, 4, 5].map(Some));
+        assert_eq!(["3", "8", "q"].map(|name| table.get(name)), [None; 3]);
     }
 }
