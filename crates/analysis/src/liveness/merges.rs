@@ -1,9 +1,14 @@
 //! Carries into the pieces of a split register what only its interval knew: that a lane is undefined on some of the
 //! edges into a merge. LLVM's `SplitEditor` keeps such a merge, and extends the lane along the other edges alone.
+//!
+//! It goes through the merges once, in the order of their numbers, and drops each that nothing has needed so far. If a
+//! later one then needs the lane there, what the dropped one knew is lost. Matches `extendPHIKillRanges`.
 
 use lanescope_mir::{Function, VReg};
 use lanescope_target::LaneMask;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::graph::{Graph, Place};
 use super::routes::Flow;
 use super::solver::{Action, Event};
 use super::{LiveRange, Liveness, SubRange, Touch, partition};
@@ -21,45 +26,68 @@ impl Liveness {
     ) -> LaneMask {
         let mut changed = LaneMask::NONE;
         for position in 0..self[parent].subranges.len() {
-            let merges = self.incomplete_merges(function, parent, position, &owns);
-            if !merges.is_empty() {
-                let lanes = self[parent].subranges[position].lanes;
-                self.solve_with(function, piece, lanes, &merges);
-                changed |= lanes;
+            let (main, SubRange { lanes, range }) = (&self[parent].main, &self[parent].subranges[position]);
+            let is_inherited = |&top: &Slot| top.is_block() && owns(top) && main.at(top).defined.is_some();
+            let merges = range.values().map(|(_, def)| def).filter(is_inherited);
+            if merges.clone().all(|top| self.edges_into(top).all(|end| range.value_before(end).is_some())) {
+                continue;
             }
+            let (lanes, mut touches) = (*lanes, Vec::new());
+            self.find_touches(function, piece, &mut touches);
+            touches.retain(|touch| !touch.main_only && touch.lanes.overlaps(lanes));
+            let mut kept = self.kept_merges(range, merges.collect(), &touches);
+            for &top in &kept {
+                let reads = self.edges_into(top).filter(|&end| range.value_before(end).is_some());
+                let events = reads.map(|end| (end, Action::Read)).chain([(top, Action::Write)]);
+                touches.extend(events.map(|event| Touch { event, lanes, main_only: false }));
+            }
+            touches.sort_by_key(|touch| touch.event);
+            kept.sort_unstable_by_key(|&top| main.value_at(top));
+            self.solve_again(piece, lanes, &touches, &kept);
+            changed |= lanes;
         }
         changed
     }
 
-    /// Each as a write at the top of its block, with a read on each edge that brings a value.
-    fn incomplete_merges(
-        &self,
-        function: &Function,
-        parent: VReg,
-        position: usize,
-        owns: impl Fn(Slot) -> bool,
-    ) -> Vec<Event> {
-        let (main, range) = (&self[parent].main, &self[parent].subranges[position].range);
-        let mut events = Vec::new();
-        for (_, top) in range.values().filter(|&(_, def)| def.is_block() && owns(def)) {
-            let edges = function[self.slots.block_at(top)].predecessors().iter().map(|&from| self.slots.end(from));
-            let has_value = |&end: &Slot| range.value_before(end).is_some();
-            if main.at(top).defined.is_some() && !edges.clone().all(|end| has_value(&end)) {
-                events.push((top, Action::Write));
-                events.extend(edges.filter(has_value).map(|end| (end, Action::Read)));
-            }
-        }
-        events
+    fn place_at(&self, slot: Slot) -> Place {
+        self.graph.place(self.slots.block_at(slot))
     }
 
-    /// Replaces the subranges of `lanes` by those that the operands and `extra` call for.
-    fn solve_with(&mut self, function: &Function, vreg: VReg, lanes: LaneMask, extra: &[Event]) {
-        let mut touches = Vec::new();
-        self.find_touches(function, vreg, &mut touches);
-        touches.retain(|touch| !touch.main_only && touch.lanes.overlaps(lanes));
-        touches.extend(extra.iter().map(|&event| Touch { event, lanes, main_only: false }));
-        touches.sort_by_key(|touch| touch.event);
+    /// The ends of the predecessors of the block that starts at `top`.
+    fn edges_into(&self, top: Slot) -> impl Iterator<Item = Slot> {
+        self.graph.predecessors(self.place_at(top)).iter().map(|&from| self.graph.start(from + 1))
+    }
 
+    /// Those of the `merges` of `parent` that are needed when their turn comes.
+    fn kept_merges(&self, parent: &LiveRange, mut merges: Vec<Slot>, touches: &[Touch]) -> Vec<Slot> {
+        let mut demand = Demand {
+            graph: &self.graph,
+            writes: touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Read).collect(),
+            is_needed: merges.iter().map(|&top| (self.place_at(top), false)).collect(),
+            entered: FxHashSet::default(),
+        };
+        for (slot, _) in touches.iter().map(|touch| touch.event).filter(|&(_, action)| action == Action::Read) {
+            demand.add(self.place_at(slot), slot);
+        }
+        merges.retain(|&top| {
+            let block = self.place_at(top);
+            if !demand.is_needed[&block] {
+                demand.is_needed.remove(&block);
+                return false;
+            }
+            for &from in self.graph.predecessors(block) {
+                let end = self.graph.start(from + 1);
+                if parent.value_before(end).is_some() {
+                    demand.add(from, end);
+                }
+            }
+            true
+        });
+        merges
+    }
+
+    /// Replaces the subranges of `lanes` by those that `touches` call for. The values at `first` are numbered first.
+    fn solve_again(&mut self, vreg: VReg, lanes: LaneMask, touches: &[Touch], first: &[Slot]) {
         let subranges = &mut self.intervals[vreg].subranges;
         subranges.iter_mut().for_each(|subrange| subrange.lanes = subrange.lanes.without(lanes));
         subranges.retain(|subrange| subrange.lanes.any());
@@ -68,8 +96,40 @@ impl Liveness {
         for set in sets.into_iter().filter(|set| set.overlaps(lanes)) {
             let events: Vec<_> =
                 touches.iter().filter(|touch| touch.lanes.overlaps(set)).map(|touch| touch.event).collect();
-            let range = self.solver.solve(flow, &self.slots, &events, LiveRange::default());
+            let mut range = self.solver.solve(flow, &self.slots, &events, LiveRange::default());
+            let order: Vec<_> =
+                first.iter().filter_map(|&top| range.value_at(top)).chain(0..range.defs.len()).collect();
+            range.renumber(order);
             subranges.push(SubRange { lanes: set, range });
+        }
+    }
+}
+
+/// Which merges the reads of a lane have reached so far.
+struct Demand<'a> {
+    graph: &'a Graph,
+    /// In order.
+    writes: Vec<Event>,
+    /// For each block whose merge has not been dropped.
+    is_needed: FxHashMap<Place, bool>,
+    entered: FxHashSet<Place>,
+}
+
+impl Demand<'_> {
+    /// The lane is read in `block`, at `slot`.
+    fn add(&mut self, block: Place, slot: Slot) {
+        let mut pending = vec![(block, slot)];
+        while let Some((block, slot)) = pending.pop() {
+            let earlier = &self.writes[..self.writes.partition_point(|&(write, _)| write < slot)];
+            if earlier.last().is_some_and(|&(write, _)| write > self.graph.start(block)) || !self.entered.insert(block)
+            {
+                continue;
+            }
+            match self.is_needed.get_mut(&block) {
+                Some(is_needed) => *is_needed = true,
+                None => pending
+                    .extend(self.graph.predecessors(block).iter().map(|&from| (from, self.graph.start(from + 1)))),
+            }
         }
     }
 }
