@@ -139,3 +139,21 @@ fn a_part_that_is_named_beside_its_register_is_that_register() {
     );
     step.proves(&step.edited("implicit-def $cr0", "implicit-def dead $cr0, implicit-def $cr0gt"));
 }
+
+#[test]
+fn an_any_extension_to_a_pair_leaves_the_upper_half_undefined() {
+    let body = |extension: &str| {
+        format!(
+            "liveins: $r2d, $r3d
+             %0:gr64bit = COPY $r2d
+             %1:gr64bit = COPY $r3d
+             {extension}
+             %3:gr128bit = DSGR %2, %1
+             $r2d = COPY %3.subreg_l64
+             Return implicit $r2d"
+        )
+    };
+    let right = body("%4:gr128bit = IMPLICIT_DEF\n %2:gr128bit = INSERT_SUBREG %4, %0, %subreg.subreg_l64");
+    let step = step("s390x", &body("%2:gr128bit = AEXT128 %0")).by("finalize-isel");
+    step.proves(&right).finds(&edit(&right, "%subreg.subreg_l64", "%subreg.subreg_h64"), expect!["DSGR reads lane subreg_ll32 of %2. It should be lane subreg_ll32 of the result of the AEXT128 that this pass deleted, but it holds nothing, since the IMPLICIT_DEF in bb.0 leaves it undefined, put there by the INSERT_SUBREG in bb.0."]);
+}

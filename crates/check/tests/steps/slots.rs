@@ -34,6 +34,27 @@ fn a_reload_may_be_folded_with_an_extension() {
 }
 
 #[test]
+fn a_read_of_the_first_element_may_be_folded_into_a_load() {
+    let step = step(
+        "riscv64 +v",
+        "liveins: $v8
+         %0:vr = COPY $v8
+         %1:gpr = PseudoVMV_X_S %0, 5
+         %2:fpr64 = PseudoVFMV_FPR64_S %0, 6
+         SD %1, $x2, 0
+         FSD %2, $x2, 8",
+    )
+    .with_fields("stack:\n  - { id: 0, type: spill-slot, size: 8, stack-id: scalable-vector }\n");
+    let right = "liveins: $v8
+         VS1R_V $v8, %stack.0
+         $x11 = LW %stack.0, 0
+         $f0_d = FLD %stack.0, 0
+         SD $x11, $x2, 0
+         FSD $f0_d, $x2, 8";
+    step.proves(right).finds(&edit(right, "LW", "LH"), expect!["SD reads bits 16-31 of $x11. It should be bits 16-31 of the incoming argument $v8, but it holds copies of the sign bit, from the LH in bb.0."]);
+}
+
+#[test]
 fn x86_folds_slots_into_arithmetic() {
     let step = step(
         "x86_64",

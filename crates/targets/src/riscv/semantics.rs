@@ -11,6 +11,12 @@ fn is_zero(target: &Target, inst: &Inst, index: usize) -> bool {
     inst.reg_at(index).and_then(|source| source.reg.phys()).is_some_and(|reg| &target.register_names[reg] == "x0")
 }
 
+/// Once `vsetvli`s are inserted, it is `vtype` that gives the width of an element, and no longer the operand.
+fn states_element_width(target: &Target, inst: &Inst) -> bool {
+    let vtype = target.reg_named("vtype");
+    !inst.uses().any(|source| source.is(vtype))
+}
+
 fn bits_accessed(name: &str) -> Option<u32> {
     match name {
         "LB" | "LBU" | "SB" => Some(8),
@@ -62,6 +68,12 @@ impl Semantics for super::RiscV {
             ("SEXT_H", _) => Some(Meaning::sign_extension(1, 16)),
             ("ZEXT_H_RV32" | "ZEXT_H_RV64", _) => Some(Meaning::zero_extension(1, 16)),
             ("ADD_UW", _) if is_zero(target, inst, 2) => Some(Meaning::zero_extension(1, 32)),
+            ("PseudoVMV_X_S", Some(log_width @ 3..=6)) if states_element_width(target, inst) => {
+                Some(Meaning::sign_extension(1, 1 << log_width))
+            }
+            ("PseudoVFMV_FPR16_S", Some(4)) | ("PseudoVFMV_FPR32_S", Some(5)) | ("PseudoVFMV_FPR64_S", Some(6)) => {
+                states_element_width(target, inst).then_some(Meaning::Move(1))
+            }
             _ => None,
         }
     }
