@@ -136,12 +136,10 @@ impl Router {
             }
             let (end, is_live_out) = (shortcut_to.unwrap_or(first + 1), matches!(exit, Some(Exit::Value(_))));
             let only_passes_on = is_live_out && !has_effect;
+            // A merge is found where its passage starts, even if the block before it in the layout has the same value.
+            let continues = last_passes_on && only_passes_on && entry_value != Some(Source::Merge(first));
             match self.latest.last_mut() {
-                Some(last)
-                    if last_passes_on && only_passes_on && (last.end, last.entry_value) == (first, entry_value) =>
-                {
-                    last.end = end;
-                }
+                Some(last) if continues && (last.end, last.entry_value) == (first, entry_value) => last.end = end,
                 _ => self.latest.push(Passage { first, end, entry_value, is_live_out }),
             }
             last_passes_on = only_passes_on;
