@@ -122,7 +122,9 @@ fn position(entries: &[Entry], point: &PassPoint) -> Result<usize, String> {
 fn natural_start(entries: &[Entry], function: &Function) -> usize {
     let start_of =
         |pass: &Pass| entries.iter().position(|entry| entry.step.pass == pass).expect("the pass is in every pipeline");
-    if !function.has_vregs() {
+    // Instruction selection may leave a function in SSA form that happens to need no virtual register.
+    let is_allocated = function.properties.no_vregs || !function.properties.is_ssa;
+    if is_allocated && !function.has_vregs() {
         let writes_registers = |entry: &Entry| matches!(entry.step.pass.role, Role::Rewriter | Role::DirectAllocator);
         entries.iter().rposition(writes_registers).expect("every pipeline allocates") + 1
     } else if function.properties.is_ssa || !Form::Selected.holds(function) {

@@ -50,3 +50,21 @@ fn a_test_from_a_file_of_several_functions_passes() {
         },
     );
 }
+
+#[test]
+fn a_function_that_needs_no_virtual_register_still_has_every_pass() {
+    let ir = "define void @f() {\n  ret void\n}\n";
+    let mir = mir_at("-mtriple=riscv64", "before=detect-dead-lanes", ir);
+    lit(&lanescope("export -mtriple=riscv64 --pass register-coalescer", &mir).success().stdout).success();
+}
+
+#[test]
+fn a_test_starts_in_ssa_form_where_the_order_of_uses_matters() {
+    let machine = MACHINES.iter().find(|machine| machine.name == "thumb").unwrap();
+    let flags = format!("{} -print-after-all -filetype=null", machine.flags());
+    let log = run("llc-22", flags.split_whitespace(), machine.ir("tuples.c")).success().stderr;
+    let words = format!("export {} --function mostly_dead --pass register-coalescer", machine.flags());
+    let test = lanescope(&words, &log).success().stdout;
+    assert!(test.contains("-run-pass=livevars,"), "{test}");
+    lit(&test).success();
+}

@@ -34,18 +34,38 @@ impl Invocation {
         }
         // Our pass stands in for llc's in finding out whether the dump before it is all that it needs.
         let dump = run.version(last)?;
-        if !alone.before.function().has_vregs()
-            || alone.rerun(run).is_some_and(|result| alone.gives(run, &result, &dump))
-        {
+        if !alone.before.function().has_vregs() || alone.reproduces(run, &dump) {
             return Ok(Some(alone));
         }
-        Ok(Some(match first_with_state(run, last) {
-            Some(first) if first < *run.group_of(last).start() => Self {
-                caveat: Some("It starts some passes earlier, since this one relies on the analyses that they leave."),
-                ..Self::for_steps(run, first..=last)?
-            },
+        let group = *run.group_of(last).start();
+        let starting_at = |first: usize, caveat| {
+            Self::for_steps(run, first..=last).map(|steps| Self { caveat: Some(caveat), ..steps })
+        };
+        let with_state = match first_with_state(run, last) {
+            Some(first) if first < group => starting_at(
+                first,
+                "It starts some passes earlier, since this one relies on the analyses that they leave.",
+            )?,
             _ => alone,
-        }))
+        };
+        // A file does not keep the order of a register's uses, which is the order in which passes made them.
+        if let Some(first) = (1..group).rfind(|&step| run.stages[step].pass == LIVE_VARIABLES)
+            && !with_state.reproduces(run, &dump)
+            && are_listed(run, first..=last)
+        {
+            let from_ssa = starting_at(
+                first,
+                "It starts in SSA form, since this pass relies on the order in which uses were made.",
+            )?;
+            if from_ssa.reproduces(run, &dump) {
+                return Ok(Some(from_ssa));
+            }
+        }
+        Ok(Some(with_state))
+    }
+
+    fn reproduces(&self, run: &Run, dump: &Version) -> bool {
+        self.rerun(run).is_some_and(|result| self.gives(run, &result, dump))
     }
 
     fn for_steps(run: &Run, steps: RangeInclusive<usize>) -> Result<Self, RunError> {
@@ -139,7 +159,11 @@ fn first_with_state(run: &Run, last: usize) -> Option<usize> {
     } else {
         return None;
     };
-    run.stages[start..=last].iter().all(|stage| stage.pass != "unlisted").then_some(start)
+    are_listed(run, start..=last).then_some(start)
+}
+
+fn are_listed(run: &Run, steps: RangeInclusive<usize>) -> bool {
+    run.stages[steps].iter().all(|stage| stage.pass != "unlisted")
 }
 
 /// Whether the steps have an allocator that leaves some registers to a later one.
