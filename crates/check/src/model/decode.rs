@@ -98,7 +98,7 @@ impl Decoder<'_> {
         };
 
         let is_addressed = matches!(memory, Some(Memory::Addressed(_)));
-        let effect = if is_addressed && written.may_store() {
+        let effect = if is_addressed && stores_at_address(written, inst) {
             Effect::Store
         } else if is_addressed && is_ordered(written) {
             Effect::OrderedLoad
@@ -143,7 +143,10 @@ impl Decoder<'_> {
         // An instruction is one event at most.
         let events = [inst.may_store(), inst.may_load() && is_ordered(inst), steers(inst) || inst.has_side_effects()];
         let count = events.into_iter().filter(|&is_event| is_event).count();
-        if inst.is_call() || count > 1 || !self.normalizes && (inst.may_store() || is_ordered(inst)) {
+        if inst.is_call()
+            || count > 1
+            || !self.normalizes && (stores_at_address(inst, &unfolded.inst) || is_ordered(inst))
+        {
             return None;
         }
         let signature = self.operation("load", &inst.operands[address.operands], objects);
@@ -188,6 +191,11 @@ impl Decoder<'_> {
             },
         })
     }
+}
+
+/// A push of what is in memory only loads from its address, and is still a store once that load is taken out.
+fn stores_at_address(inst: &Inst, unfolded: &Inst) -> bool {
+    inst.may_store() && !unfolded.may_store()
 }
 
 fn is_ordered(inst: &Inst) -> bool {

@@ -1,6 +1,7 @@
 //! Spill slots hold bytes.
 
 use expect_test::expect;
+use lanescope_check::Verdict;
 
 use crate::{edit, step};
 
@@ -74,6 +75,26 @@ fn x86_folds_slots_into_arithmetic() {
          $al = SETCCr 4, implicit $eflags
          RET 0, $al";
     step.with_slots(&[4, 4]).proves(right).finds(&edit(right, "SUB32mr %stack.0", "SUB32mr %stack.1"), expect!["CMP32mi reads %stack.0. It should be the result of the SUB32rr in bb.0, but it holds the incoming argument $edi, put there by the MOV32mr in bb.0."]);
+}
+
+#[test]
+fn a_push_may_load_an_argument_again() {
+    let step = step(
+        "i686",
+        "%0:gr32 = MOV32rm %fixed-stack.0, 1, $noreg, 0, $noreg :: (load (s32) from %fixed-stack.0)
+         CALLpcrel32 &g, csr_32, implicit $esp, implicit $ssp
+         PUSH32r %0, implicit-def $esp, implicit $esp :: (store (s32) into stack)",
+    )
+    .with_fields(
+        "fixedStack:
+  - { id: 0, offset: 0, size: 4, isImmutable: true }
+  - { id: 1, offset: 4, size: 4, isImmutable: true }\n",
+    );
+    let right = "CALLpcrel32 &g, csr_32, implicit $esp, implicit $ssp
+         PUSH32rmm %fixed-stack.0, 1, $noreg, 0, $noreg, implicit-def $esp, implicit $esp \
+         :: (store (s32) into stack), (load (s32) from %fixed-stack.0)";
+    step.proves(right);
+    assert_ne!(step.verdict(&right.replace("stack.0", "stack.1")), Verdict::Proved);
 }
 
 #[test]
