@@ -1,5 +1,5 @@
-//! Inflates the packs and the scheduling models that are built into the program, which would otherwise take it longer than
-//! a small function does. `src/parts.rs` describes the files.
+//! Inflates the packs and the scheduling models that are built into the program, which would otherwise take it longer
+//! than a small function does. `src/parts.rs` describes the files.
 
 use std::error::Error;
 use std::path::Path;

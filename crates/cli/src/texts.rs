@@ -32,7 +32,8 @@ pub fn start_threads(arguments: &Arguments) -> Result<(), Error> {
         Some(_) => return Err("-threads needs a number from 1 to 256".to_owned().into()),
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).use_current_thread();
-    // This thread is one of the pool's, so all work goes there. The global pool would first wait for the others to start.
+    // This thread is one of the pool's, so all work goes there.
+    // The global pool would first wait for the others to start.
     std::mem::forget(pool.build().map_err(|error| format!("cannot start threads: {error}"))?);
     Ok(())
 }

@@ -147,8 +147,8 @@ impl Groups {
         names[1..].to_vec()
     }
 
-    /// A lane that enters a block may be undefined on some edge, but a register needs a def on every path. Other lanes used to
-    /// provide it.
+    /// A lane that enters a block may be undefined on some edge, but a register needs a def on every path.
+    /// Before the renaming, other lanes provide it.
     fn edges_without_a_value(&self, code: &LiveEditor, entry: Entry) -> Vec<(usize, BlockId, BlockId)> {
         let slots = code.slots();
         let subranges = || self.interval.subranges.iter().zip(&self.offsets);

@@ -129,7 +129,7 @@ impl Shrinker {
         if self.kept.len() < defs.len() {
             self.entering.extend(defs.iter_mut().enumerate().filter_map(|(value, def)| from_def(value, def)));
         }
-        // But for such odd pieces, they are in order already.
+        // They are nearly in order already.
         self.entering.sort_unstable_by_key(|segment| segment.start);
         range.set_to_union(&self.kept, &self.entering);
         has_lost_a_merge
