@@ -127,15 +127,13 @@ impl Groups {
         }
         let mut implicit_defs = Vec::new();
         for (group, from, to) in self.edges_without_a_value(code, Entry::Merged) {
-            let position = end_of_edge(code.function(), from, to, names[group]);
-            implicit_defs.push(code.insert(position, Inst::implicit_def(&code.machine().target, names[group])));
+            implicit_defs.push(define_on_edge(code, names[group], from, to));
         }
         let mut patched = Vec::new();
         if !code.machine().replays(Bug::RenameLeavesNoDef) {
             for (group, from, to) in self.edges_without_a_value(code, Entry::Unmerged) {
                 if has_path_without_def(code.function(), names[group], from) {
-                    let position = end_of_edge(code.function(), from, to, names[group]);
-                    implicit_defs.push(code.insert(position, Inst::implicit_def(&code.machine().target, names[group])));
+                    implicit_defs.push(define_on_edge(code, names[group], from, to));
                     patched.push(names[group]);
                 }
             }
@@ -196,6 +194,11 @@ impl Entry {
         }
         entered
     }
+}
+
+fn define_on_edge(code: &mut LiveEditor, vreg: VReg, from: BlockId, to: BlockId) -> InstId {
+    let position = end_of_edge(code.function(), from, to, vreg);
+    code.insert(position, Inst::implicit_def(&code.machine().target, vreg))
 }
 
 /// Whether control can get from the entry to the end of `last` without meeting a def of `vreg`.

@@ -41,17 +41,14 @@ impl Invocation {
         let starting_at = |first: usize, caveat| {
             Self::for_steps(run, first..=last).map(|steps| Self { caveat: Some(caveat), ..steps })
         };
-        let with_state = match first_with_state(run, last) {
-            Some(first) if first < group => starting_at(
-                first,
-                "It starts some passes earlier, since this one relies on the analyses that they leave.",
-            )?,
-            _ => alone,
-        };
+        let state_start = first_with_state(run, last).filter(|&first| first < group);
+        let caveat = "It starts some passes earlier, since this one relies on the analyses that they leave.";
+        let with_state = state_start.map(|first| starting_at(first, caveat)).transpose()?;
         // A file does not keep the order of a register's uses, which is the order in which passes made them.
         if let Some(first) = (1..group).rfind(|&step| run.stages[step].pass == LIVE_VARIABLES)
-            && !with_state.reproduces(run, &dump)
+            && state_start != Some(first)
             && are_listed(run, first..=last)
+            && !with_state.as_ref().is_some_and(|steps| steps.reproduces(run, &dump))
         {
             let from_ssa = starting_at(
                 first,
@@ -61,7 +58,7 @@ impl Invocation {
                 return Ok(Some(from_ssa));
             }
         }
-        Ok(Some(with_state))
+        Ok(Some(with_state.unwrap_or(alone)))
     }
 
     fn reproduces(&self, run: &Run, dump: &Version) -> bool {

@@ -8,6 +8,10 @@ use crate::llc::write_up::{words, write_up};
 
 const LONGEST_NAME: usize = 100;
 
+pub fn make(folder: &Path) -> Result<(), String> {
+    std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))
+}
+
 pub fn write_miscompile(folder: &Path, fault: &Fault) -> Result<(), String> {
     let written = write_up(fault)?;
     let Program { text, flags, passes, .. } = &fault.program;
@@ -19,7 +23,7 @@ pub fn write_miscompile(folder: &Path, fault: &Fault) -> Result<(), String> {
         ("test.mir", written.test),
         ("report.md", written.report),
     ];
-    std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
+    make(folder)?;
     files.into_iter().try_for_each(|(name, text)| write(&folder.join(name), &text))
 }
 

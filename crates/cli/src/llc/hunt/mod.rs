@@ -62,7 +62,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let (seeds, folder) = (seed_range(seeds)?, Path::new(folder));
     // An llc that is missing or hangs shows that here, and not once for each seed.
     llc.release()?;
-    std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
+    folder::make(folder)?;
     let Tally { miscompiles, others, unusable } = try_seeds(&llc, seeds.clone())?;
 
     let mut summary = String::new();
