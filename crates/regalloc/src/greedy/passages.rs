@@ -6,14 +6,25 @@ use lanescope_analysis::Slot;
 use lanescope_mir::{BlockId, RegMask};
 use lanescope_target::PhysReg;
 
+use super::bundles::BlockEnds;
 use super::placement::BorderConstraint::{self, MustBeOnStack, PrefersStack};
 use crate::allocator::Allocator;
 use crate::interference::{Holders, Taken};
 use crate::split::{Usage, UseBlock};
-use crate::taken_blocks::{Places, WORD, Word, words_of};
+use crate::taken_blocks::{WORD, Word, words_of};
 
 /// The passages through some blocks, as they were for an earlier register.
+#[derive(Clone, Default)]
 pub(super) struct Record(Vec<(usize, u64, Word)>);
+
+impl Record {
+    /// False for a block that is not among those.
+    pub fn is_free(&self, ends: BlockEnds) -> bool {
+        let place = ends.place as usize;
+        let found = self.0.binary_search_by_key(&(place / WORD), |&(number, ..)| number).map(|at| self.0[at]);
+        found.is_ok_and(|(_, blocks, word)| (blocks & !word.anywhere) >> (place % WORD) & 1 == 1)
+    }
+}
 
 pub(super) struct Passages {
     /// The blocks with a call, for each different mask.
@@ -106,22 +117,22 @@ impl Passages {
     }
 
     #[inline]
-    pub fn is_taken(&self, places: &Places, block: BlockId) -> bool {
-        let place = places.of(block);
+    pub fn is_taken(&self, ends: BlockEnds) -> bool {
+        let place = ends.place as usize;
         self.words[place / WORD].anywhere >> (place % WORD) & 1 == 1
     }
 
     /// Whether no copy can go at the top of a block that the range passes through.
     #[inline]
-    pub fn has_prologue(&self, places: &Places, block: BlockId) -> bool {
-        let place = places.of(block);
+    pub fn has_prologue(&self, ends: BlockEnds) -> bool {
+        let place = ends.place as usize;
         self.prologues[place / WORD] >> (place % WORD) & 1 == 1
     }
 
     /// What a block without uses, in which the register is taken, wants at its two ends.
     #[inline]
-    pub fn constraints_of_taken(&self, places: &Places, block: BlockId) -> [BorderConstraint; 2] {
-        let place = places.of(block);
+    pub fn constraints_of_taken(&self, ends: BlockEnds) -> [BorderConstraint; 2] {
+        let place = ends.place as usize;
         let on_stack = |taken: u64| if taken >> (place % WORD) & 1 == 1 { MustBeOnStack } else { PrefersStack };
         [on_stack(self.words[place / WORD].at_top), on_stack(self.words[place / WORD].at_bottom)]
     }
@@ -146,10 +157,10 @@ impl Passages {
         Some((first, last))
     }
 
-    pub fn record(&self, places: &Places, blocks: &[BlockId]) -> Record {
+    pub fn record(&self, blocks: impl Iterator<Item = BlockEnds>) -> Record {
         let numbers = words_of(&self.window);
         let mut record: Vec<_> = numbers.clone().map(|number| (number, 0, self.words[number])).collect();
-        for place in blocks.iter().map(|&block| places.of(block)) {
+        for place in blocks.map(|ends| ends.place as usize) {
             record[place / WORD - numbers.start].1 |= 1 << (place % WORD);
         }
         record.retain(|&(_, blocks, _)| blocks != 0);

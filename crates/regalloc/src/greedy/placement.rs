@@ -6,10 +6,9 @@
 use std::hint::select_unpredictable;
 
 use fixedbitset::FixedBitSet;
-use lanescope_mir::BlockId;
 
 use super::bounded_list::BoundedList;
-use super::bundles::{Bundle, EdgeBundles};
+use super::bundles::{BlockEnds, Bundle, EdgeBundles};
 
 /// A bundle of more blocks than this comes from a large switch or the like, and has a small bias against a register.
 const LARGE_BUNDLE: usize = 100;
@@ -104,9 +103,9 @@ impl Placement {
     }
 
     #[inline(always)]
-    pub fn constrain_ends(&mut self, block: BlockId, [entry, exit]: [BorderConstraint; 2], frequency: u64) {
-        self.constrain(self.bundles.entry(block), entry, frequency);
-        self.constrain(self.bundles.exit(block), exit, frequency);
+    pub fn constrain_ends(&mut self, ends: BlockEnds, [entry, exit]: [BorderConstraint; 2], frequency: u64) {
+        self.constrain(ends.entry(), entry, frequency);
+        self.constrain(ends.exit(), exit, frequency);
     }
 
     #[inline(always)]
@@ -121,10 +120,10 @@ impl Placement {
         node.for_stack = add_if(!is_for_register, node.for_stack, pull);
     }
 
-    /// It costs `frequency` if the two ends of the block disagree. No block may be linked twice.
+    /// It costs the block's frequency if its two ends disagree. No block may be linked twice.
     #[inline(always)]
-    pub fn link_ends(&mut self, block: BlockId, frequency: u64) {
-        let (a, b) = (self.bundles.entry(block), self.bundles.exit(block));
+    pub fn link_ends(&mut self, ends: BlockEnds) {
+        let (a, b) = (ends.entry(), ends.exit());
         if a == b {
             return;
         }
@@ -132,7 +131,7 @@ impl Placement {
             let node = self.touch(own);
             let position = node.end_of_links as usize;
             node.end_of_links += 1;
-            self.links[position] = (other, frequency);
+            self.links[position] = (other, ends.frequency);
         }
     }
 

@@ -7,7 +7,7 @@ use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
 use super::bounded_list::BoundedList;
-use super::bundles::{Bundle, EdgeBundles};
+use super::bundles::{BlockEnds, Bundle, EdgeBundles};
 use super::passages::{Passages, Record};
 use super::placement::BorderConstraint::{self, DontCare, MustBeOnStack, PrefersRegister, PrefersStack};
 use super::placement::Placement;
@@ -27,6 +27,8 @@ pub(super) struct Region {
     pub bundles: FixedBitSet,
     /// The blocks without uses that touch the region.
     pub through: Vec<BlockId>,
+    /// What those mean for its register.
+    pub passages: Record,
     pub cost: u64,
 }
 
@@ -48,17 +50,17 @@ pub(super) struct RegionFinder {
     unreached: FixedBitSet,
     positive: Vec<Bundle>,
     /// The blocks that wait to be handed to the placement.
-    free: BoundedList<BlockId>,
-    taken: BoundedList<BlockId>,
+    free: BoundedList<BlockEnds>,
+    taken: BoundedList<BlockEnds>,
 }
 
 impl RegionFinder {
     pub fn new(allocator: &Allocator) -> Self {
-        let placement =
-            Placement::new(EdgeBundles::new(allocator.code.function()), allocator.frequencies.entry_count());
+        let bundles = EdgeBundles::new(allocator.code.function(), allocator.frequencies);
+        let placement = Placement::new(bundles, allocator.frequencies.entry_count());
         let (passages, constraints, unreached, positive) = Default::default();
-        let bounds = [allocator.code.function().blocks().len(), GROUP, GROUP];
-        let [through, free, taken] = bounds.map(|bound| BoundedList::new(bound, BlockId::new(0)));
+        let through = BoundedList::new(allocator.code.function().blocks().len(), BlockId::new(0));
+        let [free, taken] = [GROUP; 2].map(|bound| BoundedList::new(bound, BlockEnds::default()));
         Self { placement, passages, constraints, through, unreached, positive, free, taken }
     }
 
@@ -88,17 +90,13 @@ impl RegionFinder {
                 continue;
             }
             let is_grown = self.grow(allocator, usage, Some(&passages));
-            let border_cost = is_grown.then(|| self.border_cost(allocator, usage, &passages));
+            let border_cost = is_grown.then(|| self.border_cost(usage, &passages));
+            let record = passages.record(self.through.as_slice().iter().map(|&block| self.bundles().ends(block)));
             if total(border_cost) < ceiling {
                 ceiling = total(border_cost);
-                best = Some(self.region(Some(reg), ceiling));
+                best = Some(self.region(Some(reg), record.clone(), ceiling));
             }
-            let constraints = self.constraints.clone();
-            precedents.push(Precedent {
-                constraints,
-                passages: passages.record(allocator.places(), self.through.as_slice()),
-                border_cost,
-            });
+            precedents.push(Precedent { constraints: self.constraints.clone(), passages: record, border_cost });
         }
         self.passages = Some(passages);
         best
@@ -110,11 +108,11 @@ impl RegionFinder {
             return None;
         }
         self.constrain_use_blocks(allocator, usage, |_| None, u64::MAX)?;
-        self.grow(allocator, usage, None).then(|| self.region(None, 0))
+        self.grow(allocator, usage, None).then(|| self.region(None, Record::default(), 0))
     }
 
-    fn region(&self, reg: Option<PhysReg>, cost: u64) -> Region {
-        Region { reg, cost, bundles: self.placement.in_register(), through: self.through.as_slice().to_vec() }
+    fn region(&self, reg: Option<PhysReg>, passages: Record, cost: u64) -> Region {
+        Region { reg, passages, cost, bundles: self.placement.in_register(), through: self.through.as_slice().to_vec() }
     }
 
     /// Returns the cost of the copies that the blocks with uses need however the bundles fall, if that is below
@@ -142,18 +140,15 @@ impl RegionFinder {
     /// Starts from the bundles that the uses want in a register, and takes in blocks for as long as more follow.
     fn grow(&mut self, allocator: &Allocator, usage: &Usage, passages: Option<&Passages>) -> bool {
         self.placement.reset();
-        for (position, found) in usage.blocks.iter().enumerate() {
-            self.placement.constrain_ends(
-                found.block,
-                self.constraints[position],
-                allocator.frequencies.count(found.block),
-            );
+        for (found, &constraints) in usage.blocks.iter().zip(&self.constraints) {
+            let ends = self.placement.bundles.ends(found.block);
+            self.placement.constrain_ends(ends, constraints, ends.frequency);
         }
         self.positive.clear();
         self.placement.seed(&mut self.positive);
-        for list in [&mut self.through, &mut self.free, &mut self.taken] {
-            list.truncate(0);
-        }
+        self.through.truncate(0);
+        self.free.truncate(0);
+        self.taken.truncate(0);
         self.unreached.clone_from(&usage.through);
         let mut budget = GROWTH_BUDGET;
         loop {
@@ -174,7 +169,7 @@ impl RegionFinder {
                 return self.placement.has_any_in_register();
             }
             match passages {
-                Some(passages) if !self.add_through_blocks(allocator, passages, known) => return false,
+                Some(passages) if !self.add_through_blocks(passages, known) => return false,
                 Some(_) => {}
                 None => self.repel_through_blocks(allocator, usage, known),
             }
@@ -182,40 +177,35 @@ impl RegionFinder {
         }
     }
 
-    fn add_through_blocks(&mut self, allocator: &Allocator, passages: &Passages, known: usize) -> bool {
-        let places = allocator.places();
+    fn add_through_blocks(&mut self, passages: &Passages, known: usize) -> bool {
         for position in known..self.through.len() {
-            let block = self.through.as_slice()[position];
-            let is_taken = passages.is_taken(places, block);
-            if is_taken & passages.has_prologue(places, block) {
+            let ends = self.bundles().ends(self.through.as_slice()[position]);
+            let is_taken = passages.is_taken(ends);
+            if passages.has_prologue(ends) && is_taken {
                 self.through.truncate(position + 1);
                 return false;
             }
-            self.free.push_if(!is_taken, block);
-            self.taken.push_if(is_taken, block);
+            self.free.push_if(!is_taken, ends);
+            self.taken.push_if(is_taken, ends);
             if self.free.len() == GROUP {
-                self.link_free_blocks(allocator);
+                self.link_free_blocks();
             }
             if self.taken.len() == GROUP {
-                self.constrain_taken_blocks(allocator, passages);
+                self.constrain_taken_blocks(passages);
             }
         }
-        self.constrain_taken_blocks(allocator, passages);
-        self.link_free_blocks(allocator);
+        self.constrain_taken_blocks(passages);
+        self.link_free_blocks();
         true
     }
 
-    fn link_free_blocks(&mut self, allocator: &Allocator) {
-        for &block in self.free.take_all() {
-            self.placement.link_ends(block, allocator.frequencies.count(block));
-        }
+    fn link_free_blocks(&mut self) {
+        self.free.take_all().iter().for_each(|&ends| self.placement.link_ends(ends));
     }
 
-    fn constrain_taken_blocks(&mut self, allocator: &Allocator, passages: &Passages) {
-        let places = allocator.places();
-        for &block in self.taken.take_all() {
-            let constraints = passages.constraints_of_taken(places, block);
-            self.placement.constrain_ends(block, constraints, allocator.frequencies.count(block));
+    fn constrain_taken_blocks(&mut self, passages: &Passages) {
+        for &ends in self.taken.take_all() {
+            self.placement.constrain_ends(ends, passages.constraints_of_taken(ends), ends.frequency);
         }
     }
 
@@ -230,33 +220,29 @@ impl RegionFinder {
             return;
         }
         for &block in added {
-            self.placement.constrain_ends(
-                block,
-                [PrefersStack; 2],
-                allocator.frequencies.count(block).saturating_mul(2),
-            );
+            let ends = self.placement.bundles.ends(block);
+            self.placement.constrain_ends(ends, [PrefersStack; 2], ends.frequency.saturating_mul(2));
         }
     }
 
     /// The copies that are needed where a block does not get what it wanted.
-    fn border_cost(&self, allocator: &Allocator, usage: &Usage, passages: &Passages) -> u64 {
-        let in_register = |block| {
-            [self.bundles().entry(block), self.bundles().exit(block)]
-                .map(|bundle| self.placement.is_in_register(bundle))
-        };
-        let used = usage.blocks.iter().zip(&self.constraints).map(|(found, wanted)| {
-            let [entry, exit] = in_register(found.block);
-            let at_entry = found.is_live_in && entry != (wanted[0] == PrefersRegister);
-            let at_exit = found.is_live_out && exit != (wanted[1] == PrefersRegister);
-            (found.block, u64::from(at_entry) + u64::from(at_exit))
-        });
-        let places = allocator.places();
-        let passed = self.through.as_slice().iter().map(|&block| {
-            let [entry, exit] = in_register(block);
-            (block, u64::from(entry != exit) + 2 * u64::from(entry & exit & passages.is_taken(places, block)))
-        });
-        used.chain(passed)
-            .fold(0, |sum, (block, copies)| sum.saturating_add(copies * allocator.frequencies.count(block)))
+    fn border_cost(&self, usage: &Usage, passages: &Passages) -> u64 {
+        let in_register =
+            |ends: BlockEnds| [ends.entry(), ends.exit()].map(|bundle| self.placement.is_in_register(bundle));
+        let mut cost = 0_u64;
+        for (found, wanted) in usage.blocks.iter().zip(&self.constraints) {
+            let ends = self.bundles().ends(found.block);
+            let [entry, exit] = in_register(ends);
+            let at_entry = found.is_live_in & (entry != (wanted[0] == PrefersRegister));
+            let at_exit = found.is_live_out & (exit != (wanted[1] == PrefersRegister));
+            cost = cost.saturating_add((u64::from(at_entry) + u64::from(at_exit)) * ends.frequency);
+        }
+        for ends in self.through.as_slice().iter().map(|&block| self.bundles().ends(block)) {
+            let [entry, exit] = in_register(ends);
+            let copies = u64::from(entry != exit) + 2 * u64::from(entry & exit & passages.is_taken(ends));
+            cost = cost.saturating_add(copies * ends.frequency);
+        }
+        cost
     }
 }
 

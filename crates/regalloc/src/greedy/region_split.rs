@@ -113,11 +113,13 @@ pub(super) fn split(
     let holders: Vec<_> = regions.iter().map(|region| Some(splitter.allocator.holders(region.reg?))).collect();
     let region_of = |bundle: Bundle| regions.iter().position(|region| region.bundles.contains(bundle));
     let borders = |block: BlockId, is_live: [bool; 2], needs_both: bool| {
-        let entry = if is_live[0] { region_of(bundles.entry(block)) } else { None };
-        let exit = if is_live[1] { region_of(bundles.exit(block)) } else { None };
+        let ends = bundles.ends(block);
+        let entry = if is_live[0] { region_of(ends.entry()) } else { None };
+        let exit = if is_live[1] { region_of(ends.exit()) } else { None };
         let matters = !needs_both || (entry.is_some() && exit.is_some());
         let border = |position: usize| {
-            let taken = if matters { holders[position].as_ref().and_then(|it| it.taken_in(block)) } else { None };
+            let may_be_taken = matters && !regions[position].passages.is_free(ends);
+            let taken = if may_be_taken { holders[position].as_ref().and_then(|it| it.taken_in(block)) } else { None };
             Border { piece: pieces[position], taken }
         };
         let at_entry = entry.map(border);
