@@ -18,6 +18,7 @@ pub struct Reordering<'a, 'b> {
 }
 
 /// An operand of a virtual register in the stretch.
+#[derive(Clone, Copy)]
 struct Mention {
     vreg: VReg,
     old: Slot,
@@ -74,10 +75,17 @@ impl Reordering<'_, '_> {
                 }
             }
         }
-        mentions.sort_unstable_by_key(|mention| (mention.vreg, mention.old));
+        // They are in their old order already, and plain numbers sort fastest.
+        let key = |(mention, position): (&Mention, u64)| u64::from(mention.vreg.as_u32()) << 32 | position;
+        let mut keys: Vec<_> = mentions.iter().zip(0..).map(key).collect();
+        keys.sort_unstable();
+        let mentions: Vec<_> = keys.into_iter().map(|key| mentions[key as u32 as usize]).collect();
 
         let span = (self.old[0].1, self.old[self.old.len() - 1].1.dead());
         for mentions in mentions.chunk_by(|a, b| a.vreg == b.vreg) {
+            if mentions.iter().all(|mention| mention.old == mention.new) {
+                continue;
+            }
             let vreg = mentions[0].vreg;
             let interval = &mut editor.liveness.intervals[vreg];
             let mut ranges = interval.subranges.iter_mut().map(|subrange| (subrange.lanes, &mut subrange.range));

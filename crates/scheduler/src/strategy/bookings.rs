@@ -15,10 +15,11 @@ pub struct Bookings<'a> {
     end: End,
     /// Where the units of each resource start in `units`.
     first_units: Vec<usize>,
+    /// Empty until something is booked, which in most regions is never.
     units: Vec<Unit>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Unit {
     /// From the top, the cycle at which it is free. From the bottom, the cycle of its last use.
     cycle: Option<u32>,
@@ -28,23 +29,32 @@ struct Unit {
 
 impl<'a> Bookings<'a> {
     pub fn new(model: &'a ProcessorModel, end: End) -> Self {
-        let (mut first_units, mut count) = (Vec::new(), 0);
-        if model.resources.iter().skip(1).any(|resource| resource.buffer_size == 0) {
-            for resource in &model.resources {
-                first_units.push(count);
-                count += resource.units as usize;
-            }
+        Self { model, end, first_units: Vec::new(), units: Vec::new() }
+    }
+
+    fn list_units(&mut self) {
+        let mut count = 0;
+        self.first_units.reserve_exact(self.model.resources.len());
+        for resource in &self.model.resources {
+            self.first_units.push(count);
+            count += resource.units as usize;
         }
-        Self { model, end, first_units, units: vec![Unit::default(); count] }
+        self.units.resize_with(count, Unit::default);
     }
 
     /// The first cycle at which an instruction with these `uses` finds all of them free, if that is after `now`.
     pub fn free_at(&self, uses: &[ResourceUse], now: u32) -> u32 {
+        if self.units.is_empty() {
+            return now;
+        }
         let in_order = uses.iter().filter(|&&own| self.is_in_order(own));
         in_order.map(|&own| self.best_unit(uses, own, now).0).fold(now, u32::max)
     }
 
     pub fn book(&mut self, uses: &[ResourceUse], now: u32, issue: u32) {
+        if self.units.is_empty() {
+            self.list_units();
+        }
         for &own in uses {
             if !self.is_in_order(own) {
                 continue;

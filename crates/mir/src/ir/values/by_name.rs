@@ -24,10 +24,10 @@ impl<'a, T> ByName<'a, T> {
         if name.is_empty() { None } else { name.bytes().try_fold(0, append) }
     }
 
-    pub fn get(&self, name: &str) -> Option<&T> {
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut T> {
         match self.number(name) {
-            Some(number) => self.numbered.get(number)?.as_ref(),
-            None => self.named.get(name)?.as_ref(),
+            Some(number) => self.numbered.get_mut(number)?.as_mut(),
+            None => self.named.get_mut(name)?.as_mut(),
         }
     }
 
@@ -51,7 +51,7 @@ mod tests {
         for (position, name) in names.into_iter().enumerate() {
             *table.entry(name) = Some(position);
         }
-        assert_eq!(names.map(|name| table.get(name).copied()), [0, 1, 2, 3, 4, 5].map(Some));
-        assert_eq!(["3", "8", "q"].map(|name| table.get(name)), [None; 3]);
+        assert_eq!(names.map(|name| table.get_mut(name).copied()), [0, 1, 2, 3, 4, 5].map(Some));
+        assert_eq!(["3", "8", "q"].map(|name| table.get_mut(name).copied()), [None; 3]);
     }
 }

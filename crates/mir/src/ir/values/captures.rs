@@ -47,7 +47,7 @@ impl<'a> Values<'a> {
         let (mut pointers, mut next, mut uses) = (vec![object], 0, 0);
         while let Some(&pointer) = pointers.get(next) {
             let mentions = self.mentions.get_or_insert_with(|| Mentions::of(self.body));
-            let lines = mentions.0.get(self.names[pointer]).map_or(&[][..], |lines| lines);
+            let lines = mentions.0.get_mut(self.names[pointer]).map_or(&[][..], |lines| lines);
             uses += lines.len();
             if uses > MAX_USES {
                 return true;

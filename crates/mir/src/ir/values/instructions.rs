@@ -27,8 +27,8 @@ impl<'a> Values<'a> {
             start = end + 1;
             let Some(first) = tokens.next() else { continue };
             if first.kind == Kind::Name(b'%') && tokens.eat(b'=') {
-                let (name, start, block) = (first.text, (line_start + tokens.position) as u32, NonZeroU32::new(block));
-                *self.locals.entry(name) = Some(Local { name, id: None.into(), start, block });
+                let (start, block) = (line_start as u32, NonZeroU32::new(block));
+                *self.locals.entry(first.text) = Some(Local { id: None.into(), start, block });
             } else if has_started && tokens.remaining().starts_with(':') {
                 block += 1;
             }
@@ -44,7 +44,7 @@ impl<'a> Values<'a> {
             dereferenceable_bytes: bytes.and_then(|words| words[2].text.parse().ok()).unwrap_or(0),
         };
         let id = self.values.push(ValueInfo { value, block: None });
-        *self.locals.entry(name.text) = Some(Local { name: name.text, id: id.into(), start: 0, block: None });
+        *self.locals.entry(name.text) = Some(Local { id: id.into(), start: 0, block: None });
         self.names[id] = name.text;
     }
 

@@ -120,9 +120,9 @@ pub struct Values<'a> {
     values: PrimaryMap<ValueId, ValueInfo>,
     /// The function's instructions, one on each line.
     body: &'a str,
-    locals: ByName<'a, Local<'a>>,
+    locals: ByName<'a, Local>,
     names: SecondaryMap<ValueId, &'a str>,
-    /// The values that have an id and are still to be read, with where their instructions start.
+    /// The values that have an id and are still to be read, with where their lines start.
     unread: Vec<(ValueId, u32)>,
     globals: FxHashMap<SmolStr, ValueId>,
     /// By their text. Labels are among them.
@@ -133,10 +133,9 @@ pub struct Values<'a> {
 
 /// A parameter, or the result of an instruction.
 #[derive(Clone, Copy)]
-struct Local<'a> {
-    name: &'a str,
+struct Local {
     id: PackedOption<ValueId>,
-    /// Where the opcode stands in the body.
+    /// Where its line starts in the body.
     start: u32,
     block: Option<NonZeroU32>,
 }
@@ -183,19 +182,20 @@ impl<'a> Values<'a> {
 
     /// Its value is there once [`Self::read_unread`] has run.
     fn local(&mut self, name: &str) -> Option<ValueId> {
-        let &Local { name, id, start, block } = self.locals.get(name)?;
-        id.expand().or_else(|| {
-            let id = self.values.push(ValueInfo { value: Value::Unknown, block });
-            *self.locals.entry(name) = Some(Local { name, id: id.into(), start, block });
-            self.names[id] = name;
-            self.unread.push((id, start));
-            Some(id)
-        })
+        let local = self.locals.get_mut(name)?;
+        if local.id.is_none() {
+            let id = self.values.push(ValueInfo { value: Value::Unknown, block: local.block });
+            local.id = id.into();
+            self.unread.push((id, local.start));
+        }
+        local.id.expand()
     }
 
     fn read_unread(&mut self) {
         while let Some((id, start)) = self.unread.pop() {
             let mut tokens = Tokens::new(first_line(&self.body[start as usize..]));
+            self.names[id] = tokens.next().expect("the line starts with its result").text;
+            tokens.eat(b'=');
             self.values[id].value = self.read_instruction(&mut tokens).unwrap_or_default();
         }
     }
