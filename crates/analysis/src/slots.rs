@@ -234,6 +234,7 @@ impl SlotIndexes {
         self.block_at(Slot(slot.0 - 1))
     }
 
+    #[inline]
     fn place(&self, slot: Slot) -> usize {
         if slot.base() == Slot::of_group(slot.group()) {
             return 0;
@@ -248,11 +249,13 @@ impl SlotIndexes {
     }
 
     /// The instruction at `slot`; for a bundle, its first.
+    #[inline]
     pub fn inst_at(&self, slot: Slot) -> Option<InstId> {
         self.entry(slot).inst.expand()
     }
 
     /// LLVM's number for the slot's entry, plus 0 to 3 for its kind.
+    #[inline]
     pub fn number(&self, slot: Slot) -> u32 {
         self.entry(slot).number + slot.kind() as u32
     }

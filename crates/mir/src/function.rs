@@ -209,6 +209,13 @@ impl Function {
         *Shared::make_mut(&mut self.insts[id]).reg_mut(index) = new;
     }
 
+    /// Puts a physical register in place of a virtual one, whose mentions are then out of date. Once all its operands
+    /// have been replaced, [`Function::drop_mentions`] sets that right.
+    pub fn set_physical_operand(&mut self, id: InstId, index: usize, new: RegOperand) {
+        debug_assert!(!new.reg.is_virt());
+        *Shared::make_mut(&mut self.insts[id]).reg_mut(index) = new;
+    }
+
     /// Applies `change` to every operand that names `vreg`.
     pub fn edit_operands_of(&mut self, vreg: VReg, mut change: impl FnMut(InstId, &mut RegOperand)) {
         // Backwards, so that dropping a mention finds it at once.

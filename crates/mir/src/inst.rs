@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lanescope_target::{Opcode, OpcodeFlags, Pack, SubReg};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::{Frame, MemoryOperand, Operand, Reg, RegFlags, RegMask, RegOperand};
 
@@ -12,7 +13,7 @@ use crate::{Frame, MemoryOperand, Operand, Reg, RegFlags, RegMask, RegOperand};
 pub struct InstId(u32);
 cranelift_entity::entity_impl!(InstId);
 
-// In this order, what every pass looks at shares a cache line.
+// With its reference count it fills two cache lines, and in this order the first has what every pass looks at.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub struct Inst {
@@ -22,12 +23,12 @@ pub struct Inst {
     properties: OpcodeFlags,
     /// Explicit defs, other explicit operands, then implicit registers.
     pub operands: Operands,
-    pub annotations: Vec<Annotation>,
-    pub memory: Vec<MemoryOperand>,
+    pub annotations: ThinVec<Annotation>,
+    pub memory: ThinVec<MemoryOperand>,
 }
 
 /// Most instructions have few enough operands to hold them in place.
-pub type Operands = SmallVec<[Operand; 6]>;
+pub type Operands = SmallVec<[Operand; 5]>;
 
 /// Something said after the operands, such as `debug-location !7`.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,8 +102,8 @@ impl Inst {
             properties: info.flags,
             flags: InstFlags::empty(),
             operands,
-            annotations: Vec::new(),
-            memory: Vec::new(),
+            annotations: ThinVec::new(),
+            memory: ThinVec::new(),
         };
         for (index, expected) in info.operands.iter().enumerate() {
             let Some(Operand::Reg(operand)) = inst.operands.get_mut(index) else { continue };

@@ -151,12 +151,14 @@ impl Mentions {
         }
     }
 
+    #[inline]
     fn add(&mut self, vreg: VReg, id: InstId) {
         let list = &mut self.lists[vreg];
         list.insts.push(id);
         list.times.push([self.clock; 2]);
     }
 
+    #[inline]
     fn remove(&mut self, vreg: VReg, id: InstId) {
         let position = self.position(vreg, id);
         let list = &mut self.lists[vreg];
@@ -164,6 +166,7 @@ impl Mentions {
         list.times.swap_remove(position);
     }
 
+    #[inline]
     fn gain_roles(&mut self, vreg: VReg, id: InstId, old: [bool; 2], new: [bool; 2]) {
         if old == [false; 2] {
             return self.add(vreg, id);
@@ -210,6 +213,12 @@ impl Function {
             mentions.add_inst(id, &self[id]);
         }
         self.mentions = mentions;
+    }
+
+    /// For a register that no operand names any more.
+    pub fn drop_mentions(&mut self, vreg: VReg) {
+        debug_assert!(self.mentions(vreg).iter().all(|&id| !self[id].regs().any(|operand| operand.is(vreg))));
+        self.mentions.lists[vreg] = List::default();
     }
 
     /// Sorts the list that [`Function::mentions`] gives. It is quick if the list was sorted a few edits ago.

@@ -198,6 +198,7 @@ impl RegOperand {
 }
 
 impl RegMask {
+    #[inline]
     pub fn clobbers(&self, pack: &Pack, reg: PhysReg) -> bool {
         match self {
             Self::Named(mask) => !pack.preserved(*mask).contains(reg),

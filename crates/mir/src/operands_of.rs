@@ -25,7 +25,7 @@ impl<'a> OperandsOf<'a> {
         Self { function, vreg, mentions, id: InstId::from_u32(0), operands: (0..).zip(&[]) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_inst(&mut self) -> Option<()> {
         self.id = *self.mentions.next()?;
         let inst = &self.function[self.id];
@@ -40,7 +40,7 @@ impl<'a> OperandsOf<'a> {
 impl<'a> Iterator for OperandsOf<'a> {
     type Item = (InstId, usize, &'a RegOperand);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             for (at, operand) in &mut self.operands {

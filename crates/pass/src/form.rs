@@ -19,26 +19,32 @@ pub enum Form {
 
 impl Form {
     pub fn holds(self, function: &Function) -> bool {
-        self.shortfall(function).is_none()
+        self.shortfall(function, false).is_none()
     }
 
     /// The instruction that keeps `function` from being in this form, and what it would take.
-    pub(crate) fn shortfall(self, function: &Function) -> Option<(Option<InstId>, &'static str)> {
+    pub(crate) fn shortfall(
+        self,
+        function: &Function,
+        is_known_selected: bool,
+    ) -> Option<(Option<InstId>, &'static str)> {
+        let of = |weaker: Self| weaker.shortfall(function, is_known_selected);
         match self {
             Self::Any => None,
+            Self::Selected if is_known_selected => None,
             Self::Selected => {
                 let mut generic = function.vregs().filter(|&vreg| function[vreg].class().is_none());
                 let id = generic.find_map(|vreg| function.mentions(vreg).first())?;
                 Some((Some(*id), "every register to have a class, and this is generic MIR"))
             }
-            Self::Ssa => Self::Selected
-                .shortfall(function)
-                .or((!function.properties.is_ssa).then_some((None, "a function in SSA form"))),
-            Self::NoPhis => Self::Selected.shortfall(function).or_else(|| {
+            Self::Ssa => {
+                of(Self::Selected).or((!function.properties.is_ssa).then_some((None, "a function in SSA form")))
+            }
+            Self::NoPhis => of(Self::Selected).or_else(|| {
                 let phi = function.blocks().iter().find_map(|&block| function.phis(block).next())?;
                 Some((Some(phi), "phi-node-elimination to have run"))
             }),
-            Self::TwoAddress => Self::NoPhis.shortfall(function).or_else(|| {
+            Self::TwoAddress => of(Self::NoPhis).or_else(|| {
                 let id = function.all_insts().find(|&id| needs_copies(&function[id]))?;
                 Some((Some(id), "twoaddressinstruction to have run"))
             }),

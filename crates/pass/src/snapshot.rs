@@ -19,6 +19,8 @@ pub struct Snapshot {
     intervals: Option<Arc<Liveness>>,
     /// Whether the pass that is running has gone through [`Snapshot::edit`].
     pub(crate) has_patched_intervals: bool,
+    /// Whether every register has been seen to have a class. No pass takes one away.
+    pub(crate) is_known_selected: bool,
     pub allocation: Allocation,
     pub control_flow: ControlFlow,
     /// Whether `livevars` has run, so that kill flags are complete. As in `llc`, some choices need that.
@@ -56,6 +58,7 @@ impl Snapshot {
             slots: None,
             intervals: None,
             has_patched_intervals: false,
+            is_known_selected: false,
             allocation: Allocation::default(),
             control_flow: ControlFlow::default(),
             knows_kills: false,

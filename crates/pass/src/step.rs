@@ -4,7 +4,7 @@ use lanescope_machine::Machine;
 use lanescope_mir::{Function, VReg};
 use lanescope_target::PhysReg;
 
-use crate::{Context, ControlFlow, Decision, Failure, Halt, Listen, Pass, Role, Snapshot};
+use crate::{Context, ControlFlow, Decision, Failure, Form, Halt, Listen, Pass, Role, Snapshot};
 
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -55,7 +55,9 @@ impl Step {
         let withheld = (round.withheld)(&snapshot.function, machine);
         let narrowed = (!withheld.is_empty()).then(|| machine.withholding(&snapshot.function, withheld));
         let mut context = Context::new(narrowed.as_ref().unwrap_or(machine), round, listen);
-        let progress = match pass.needs.shortfall(&snapshot.function) {
+        let shortfall = pass.needs.shortfall(&snapshot.function, snapshot.is_known_selected);
+        snapshot.is_known_selected |= shortfall.is_none() && pass.needs != Form::Any;
+        let progress = match shortfall {
             Some((inst, need)) => Err(Halt::failed(inst, format!("{} needs {need}", pass.name))),
             None if pass.role == Role::Missing => {
                 Err(Halt::failed(None, format!("this function needs {}, which Lanescope does not have", pass.name)))

@@ -199,8 +199,13 @@ impl Matrix {
     /// The start of the first stay in `units` that reaches between two slots.
     #[inline]
     pub fn first_start(&self, units: Units, start: Slot, end: Slot) -> Option<Slot> {
-        let first = |timeline: &Timeline| timeline.find_between(units.members, start, end, |stay| Some(stay.start));
-        self.timelines(units).iter().filter_map(first).min()
+        let mut first = end;
+        for timeline in self.timelines(units) {
+            first = timeline
+                .find_between(units.members, start, end, |stay| Some(stay.start))
+                .map_or(first, |own| own.min(first));
+        }
+        (first < end).then_some(first)
     }
 
     /// The end of the last.

@@ -100,6 +100,7 @@ impl Places {
     }
 
     /// Enters a span during which a register is taken, as far as it lies in the blocks `window`.
+    #[inline]
     pub fn mark(&self, words: &mut [Word], window: &Range<usize>, slots: &SlotIndexes, start: Slot, end: Slot) {
         let all = self.reached(slots, start, end);
         let tops = all.start + usize::from(start > self.bounds[all.start].0)..all.end;

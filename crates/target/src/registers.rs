@@ -112,6 +112,7 @@ impl Row for RegisterInfo {
 }
 
 impl RegisterSet {
+    #[inline]
     pub fn contains(&self, reg: PhysReg) -> bool {
         self.members.get_or_init(|| self.iter().map(PhysReg::index).collect()).contains(reg.index())
     }

@@ -40,6 +40,7 @@ impl Pack {
     }
 
     /// The units of `reg`, by group.
+    #[inline]
     pub fn group_shares(&self, reg: PhysReg) -> &[GroupShare] {
         self.registers[reg.index()].shares.get_or_init(|| {
             let place = |unit| (self.unit_place(unit).host, self.unit_place(unit).bit);

@@ -219,6 +219,11 @@ impl<'a> LiveEditor<'a> {
         self.note_change_of_operand(id, index);
     }
 
+    /// As [`Function::set_physical_operand`].
+    pub fn set_physical_operand(&mut self, id: InstId, index: usize, operand: RegOperand) {
+        self.function.set_physical_operand(id, index, operand);
+    }
+
     /// Makes one operand name `vreg`.
     pub fn rename_operand(&mut self, id: InstId, index: usize, vreg: VReg) {
         self.set_operand(id, index, RegOperand { reg: vreg.into(), ..*self.function[id].reg(index) });

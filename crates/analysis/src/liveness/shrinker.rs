@@ -61,7 +61,7 @@ impl Shrinker {
     }
 
     /// The value of `segment` is needed in `block`, up to `end`.
-    #[inline]
+    #[inline(always)]
     fn need(&mut self, flow: Flow, range: &LiveRange, block: Place, segment: Segment, end: Slot) {
         let (top, value) = (flow.graph.start(block), segment.value);
         let def = range.defs[value];

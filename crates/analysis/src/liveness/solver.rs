@@ -97,6 +97,7 @@ struct Drawing {
 
 impl Drawing {
     /// Draws the events of one block. `open` is the segment that comes in, and the result is the one that is left.
+    #[inline]
     fn draw(&mut self, mut open: Option<Piece>, events: &[Event]) -> Option<Piece> {
         for &(slot, action) in events {
             match (action, &mut open) {
@@ -110,6 +111,7 @@ impl Drawing {
         open
     }
 
+    #[inline]
     fn add_piece(&mut self, (start, end, def): Piece) {
         self.defs.extend(Some(def).filter(|&def| def == start));
         match self.pieces.last_mut() {

@@ -1,7 +1,5 @@
 //! Every flag that is taken, and what becomes of it. A flag of `llc` that has no row here changes nothing that we do.
 
-use std::sync::LazyLock;
-
 /// The flags of `llc-22 --help-list-hidden`, one on each line, with `=` after those that need a value.
 const LLC: &str = include_str!("llc.txt");
 
@@ -234,12 +232,10 @@ fn name_in(entry: &str) -> &str {
     entry.trim_end_matches('=')
 }
 
-/// Sorted by name.
-static LLC_ENTRIES: LazyLock<Vec<&str>> = LazyLock::new(|| LLC.lines().collect());
-
 fn llc_entry(name: &str) -> Option<&'static str> {
-    let listed = LLC_ENTRIES.binary_search_by_key(&name, |entry| name_in(entry)).map(|index| LLC_ENTRIES[index]);
-    listed.ok().or(IN_DEBUG_BUILDS.into_iter().find(|entry| name_in(entry) == name))
+    let starts_line = |&at: &usize| at == 0 || LLC.as_bytes()[at - 1] == b'\n';
+    let starts = memchr::memmem::find_iter(LLC.as_bytes(), name).filter(starts_line);
+    starts.filter_map(|at| LLC[at..].lines().next()).chain(IN_DEBUG_BUILDS).find(|entry| name_in(entry) == name)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> + Clone {
@@ -253,7 +249,7 @@ pub fn is_in_llc(name: &str) -> bool {
 /// Nothing if there is no such flag.
 pub fn takes_value(name: &str) -> Option<bool> {
     let own = OWN.iter().map(|&(entry, _)| entry).find(|entry| name_in(entry) == name);
-    own.or(llc_entry(name)).map(|entry| entry.ends_with('='))
+    own.or_else(|| llc_entry(name)).map(|entry| entry.ends_with('='))
 }
 
 /// Nothing if there is no such flag.

@@ -65,7 +65,7 @@ impl Machine {
             }
             _ => self.hooks.fold_load(function, Fold { machine: self, id, operands, context }, load)?,
         };
-        code.last_mut()?.memory = [&function[id].memory[..], &function[load].memory].concat();
+        code.last_mut()?.memory = function[id].memory.iter().chain(&function[load].memory).cloned().collect();
         Some(code)
     }
 

@@ -86,6 +86,11 @@ impl<'a> Cursor<'a> {
         self.position += memchr::memchr(b'\n', self.bytes()).unwrap_or(self.bytes().len());
     }
 
+    /// Stops at the end of the line if `byte` does not come first.
+    pub fn skip_within_line_to(&mut self, byte: u8) {
+        self.position += memchr::memchr2(byte, b'\n', self.bytes()).unwrap_or(self.bytes().len());
+    }
+
     /// Steps over spaces and `/* comments */`, and returns the last such comment.
     #[inline]
     pub fn skip_spaces(&mut self) -> Option<&'a str> {
@@ -165,7 +170,7 @@ impl<'a> Cursor<'a> {
     /// `start` is where the complaint about a missing quote is to start.
     fn skip_to_closing_quote(&mut self, start: usize) -> Parsed<()> {
         self.position += 1;
-        self.take_while(|byte| !matches!(byte, b'"' | b'\n'));
+        self.skip_within_line_to(b'"');
         if self.peek() == Some(b'"') {
             Ok(())
         } else {

@@ -1,6 +1,7 @@
 //! Reads one instruction: `DEFS = FLAGS OPCODE OPERANDS, ANNOTATIONS :: MEMORY`.
 
 use lanescope_target::Opcode;
+use thin_vec::{ThinVec, thin_vec};
 
 use super::operand::Tie;
 use super::{Parsed, Parser};
@@ -37,7 +38,7 @@ impl Parser<'_> {
         }
         let opcode = self.opcode()?;
 
-        let mut annotations = Vec::new();
+        let mut annotations = ThinVec::new();
         let mut more = !self.at_operands_end();
         while more {
             if let Some(keyword) = self.annotation_keyword() {
@@ -58,7 +59,7 @@ impl Parser<'_> {
         inst.flags = flags;
         inst.annotations = annotations;
         if self.cursor.eat("::") {
-            inst.memory = vec![self.memory_operand()?];
+            inst.memory = thin_vec![self.memory_operand()?];
             while self.cursor.eat(",") {
                 inst.memory.push(self.memory_operand()?);
             }

@@ -138,7 +138,7 @@ fn skip_name(cursor: &mut Cursor) -> Parsed<()> {
     match cursor.peek() {
         Some(b'`') => {
             cursor.position += 1;
-            cursor.take_while(|byte| !matches!(byte, b'`' | b'\n'));
+            cursor.skip_within_line_to(b'`');
             return cursor.expect("`");
         }
         Some(b'%' | b'@' | b'&') => cursor.position += 1,

@@ -37,7 +37,9 @@ impl Marker {
         let mut order = SecondaryMap::new();
         order.resize(function.inst_capacity());
         function.all_insts().zip(0..).for_each(|(id, position)| order[id] = position);
-        Self { order, blocks: SecondaryMap::new(), mentions: Vec::new(), pending: Vec::new() }
+        let mut blocks = SecondaryMap::new();
+        blocks.resize(function.block_capacity());
+        Self { order, blocks, mentions: Vec::new(), pending: Vec::new() }
     }
 
     pub fn trace(&mut self, function: &Function, vreg: VReg) {
@@ -71,7 +73,11 @@ impl Marker {
 
     fn make_live_in(&mut self, function: &Function, vreg: VReg, block: BlockId) {
         if self.blocks[block].live_in.replace(vreg) != Some(vreg) {
-            self.pending.extend(function[block].predecessors());
+            for &from in function[block].predecessors() {
+                if self.blocks[from].live_out != Some(vreg) {
+                    self.pending.push(from);
+                }
+            }
         }
     }
 

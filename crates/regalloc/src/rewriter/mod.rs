@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::LiveEditor;
-use lanescope_mir::{InstId, Reg, RegOperand, VReg};
+use lanescope_mir::{Function, InstId, Reg, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::{Opcode, PhysReg};
 
@@ -39,7 +39,12 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         }
         let mut rewriter = Rewriter { code, assigned: &allocation.assigned, by_register: OnceCell::new() };
         rewriter.write_down_liveness();
-        rewriter.rewrite_all(context)
+        let progress = rewriter.rewrite_all(context);
+        if progress.is_err() {
+            // Some operands of a register have been rewritten and some not, so its mentions must be found again.
+            rewriter.code.declare(Function::forget_operand_order);
+        }
+        progress
     })?;
 
     snapshot.allocation.assigned.clear();
@@ -47,9 +52,11 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     if !snapshot.function.has_vregs() {
         snapshot.forget_intervals();
         let function = &mut snapshot.function;
-        function
-            .vregs()
-            .for_each(|vreg| function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None)));
+        if function.has_had_debug_values() {
+            for vreg in function.vregs() {
+                function.edit_operands_of(vreg, |_, operand| *operand = RegOperand::read(Reg::None));
+            }
+        }
         function.retire_vregs();
     }
     Ok(())
@@ -94,7 +101,10 @@ impl Rewriter<'_> {
                 context.decide(id, || removal)?;
             }
         }
-        self.assignments().collect::<Vec<_>>().into_iter().for_each(|(vreg, _)| self.code.forget(vreg));
+        for (vreg, _) in self.assignments().collect::<Vec<_>>() {
+            self.code.declare(|function| function.drop_mentions(vreg));
+            self.code.forget(vreg);
+        }
         Ok(())
     }
 

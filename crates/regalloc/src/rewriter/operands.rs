@@ -37,7 +37,7 @@ impl Rewriter<'_> {
             new.make_physical(target);
             rewritten.push((index, new));
         }
-        rewritten.iter().for_each(|&(index, new)| self.code.set_operand(id, index, new));
+        rewritten.iter().for_each(|&(index, new)| self.code.set_physical_operand(id, index, new));
         if implied.kills.is_empty() && implied.dead.is_empty() && implied.defs.is_empty() {
             return;
         }

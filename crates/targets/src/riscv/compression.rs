@@ -60,5 +60,7 @@ pub fn add_hints(function: &Function, vreg: VReg, hints: &mut Hints) {
             wanted.extend(partner(shared).filter(|&reg| !needs_low || (other_fits && low.contains(reg))));
         }
     }
-    hints.add_in_order(|reg| wanted.contains(&reg));
+    if !wanted.is_empty() {
+        hints.add_in_order(|reg| wanted.contains(&reg));
+    }
 }
