@@ -84,7 +84,7 @@ impl Machine {
         } else if let (&[test], Some(taken)) = (&*exit.tests, exit.taken.filter(|&taken| Some(taken) == next))
             && let Some(reversed) = self.hooks.reversed(&self.target, &function[test])
         {
-            function.edit(test, |inst| *inst = aimed_at(reversed, otherwise));
+            function.rebuild(test, aimed_at(reversed, otherwise));
             otherwise = taken;
         }
         // llc builds anew the branches that it changes, and so forgets which of their results are dead.
@@ -132,7 +132,7 @@ impl Machine {
         let mut tests = tests.into_iter();
         for &id in &exit.tests {
             match tests.next() {
-                Some(test) => function.edit(id, |inst| *inst = test),
+                Some(test) => function.rebuild(id, test),
                 None => function.remove(id),
             }
         }

@@ -178,6 +178,14 @@ impl Function {
         result
     }
 
+    /// For where LLVM builds a new instruction and erases the old one. `id` lives on, but in the order of each register's
+    /// operands those of `inst` are new.
+    pub fn rebuild(&mut self, id: InstId, inst: Inst) {
+        self.mentions.remove_inst(id, &self.insts[id]);
+        self.insts[id] = Shared::new(inst);
+        self.mentions.add_inst(id, &self.insts[id]);
+    }
+
     // Kept out of line, or each of the hundred callers of `edit` has its own copy in the download.
     #[inline(never)]
     fn begin_edit(&mut self, id: InstId) -> (Mentioned, &mut Inst) {

@@ -73,8 +73,12 @@ impl LiveEditor<'_> {
             }
         }
         for (range, &name) in distribute(&whole.main, count, |value| group_of[value]).into_iter().zip(&names) {
-            let LiveInterval { main, .. } = &mut self.liveness.intervals[name];
+            let LiveInterval { main, subranges } = &mut self.liveness.intervals[name];
             *main = range;
+            // LLVM puts each new subrange first, and the first register keeps its own.
+            if name != vreg {
+                subranges.reverse();
+            }
         }
         names[1..].to_vec()
     }

@@ -141,7 +141,7 @@ impl Lowering<'_> {
         };
         replacement = replacement.located_at(&original);
         let early_reader = self.reader_to_precede(function, phi, carrier, prologue);
-        function.edit(phi, |inst| *inst = replacement);
+        function.rebuild(phi, replacement);
         function.move_to(phi, early_reader.map_or(*position, |reader| function.before(reader)));
         position.next = if early_reader.is_some() { position.next } else { Some(phi) };
 

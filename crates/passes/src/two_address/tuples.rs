@@ -37,7 +37,7 @@ pub(super) fn expand_sequence(function: &mut Function, id: InstId) -> (InstId, T
         Inst::new(&target, Opcode::IMPLICIT_DEF, [sequence.operands[0].clone()]).located_at(&sequence)
     });
     let earlier: Vec<_> = copies.into_iter().map(|copy| function.insert_before(id, copy)).collect();
-    function.edit(id, |inst| *inst = last);
+    function.rebuild(id, last);
     (earlier.first().copied().unwrap_or(id), TwoAddress::BuiltByCopies { result, copies: inputs.len() })
 }
 

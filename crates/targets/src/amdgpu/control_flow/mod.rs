@@ -98,7 +98,7 @@ impl Lowerer<'_> {
         let mut code: Vec<_> = code.into_iter().collect();
         let last = code.pop().expect("every pseudo-instruction becomes something");
         code.into_iter().for_each(|inst| _ = self.function.insert_before(id, inst));
-        self.function.edit(id, |inst| *inst = last);
+        self.function.rebuild(id, last);
     }
 
     /// Adds a conditional branch after the terminators from `id` on, but before a jump.
