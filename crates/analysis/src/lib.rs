@@ -17,7 +17,9 @@ pub use dead_lanes::{LaneFlow, LaneUse};
 pub use dominators::Dominators;
 pub use editor::{CopyEnd, CopyEnds, JoinConflict, JoinPair, JoinPlan, JoinedPart, LiveEditor, Reordering, Shrunk};
 pub use frequencies::{Fraction, Frequencies};
-pub use liveness::{AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, UnitLiveness, ValueId};
+pub use liveness::{
+    AtInstruction, LiveInterval, LiveRange, Liveness, Segment, SubRange, Surplus, UnitLiveness, ValueId,
+};
 pub use loops::{Loop, LoopId, Loops};
 pub use mode_regions::mode_changed_insts;
 pub use physical::LiveRegisters;

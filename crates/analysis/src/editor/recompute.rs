@@ -7,7 +7,7 @@ use lanescope_target::{LaneMask, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
 use super::{LiveEditor, Scope};
-use crate::{LiveInterval, LiveRange, Liveness, Slot, SlotIndexes, SubRange};
+use crate::{LiveInterval, LiveRange, Liveness, Slot, SlotIndexes, SubRange, Surplus};
 
 impl Liveness {
     /// Computes the intervals and, as LLVM does, makes the function agree: kill flags go, `dead` and `undef` flags
@@ -40,8 +40,19 @@ impl LiveEditor<'_> {
 
     /// Says whether the register has a dead def.
     pub fn recompute_in_program_order(&mut self, vreg: VReg) -> bool {
+        self.recompute_with(vreg, &Surplus::default())
+    }
+
+    /// For a register that has a fresh interval.
+    pub fn add_surplus(&mut self, vreg: VReg, surplus: &Surplus) {
+        if !surplus.is_empty() {
+            self.recompute_with(vreg, surplus);
+        }
+    }
+
+    fn recompute_with(&mut self, vreg: VReg, surplus: &Surplus) -> bool {
         self.note_change(vreg, Scope::Anywhere);
-        self.liveness.recompute(self.function, vreg);
+        self.liveness.recompute_with(self.function, vreg, surplus);
         let (function, main) = (&*self.function, &self.liveness[vreg].main);
         let mut changes = SmallVec::<[(InstId, usize, RegFlags); 4]>::new();
         let (mut has_dead_def, mut undefines) = (false, false);
@@ -64,7 +75,7 @@ impl LiveEditor<'_> {
         }
         changes.into_iter().for_each(|(id, index, flags)| self.function.set_operand_flags(id, index, flags));
         if undefines {
-            self.liveness.recompute(self.function, vreg);
+            self.liveness.recompute_with(self.function, vreg, surplus);
         }
         has_dead_def
     }

@@ -54,7 +54,7 @@ impl Liveness {
     }
 
     /// The ends of the predecessors of the block that starts at `top`.
-    fn edges_into(&self, top: Slot) -> impl Iterator<Item = Slot> {
+    pub(super) fn edges_into(&self, top: Slot) -> impl Iterator<Item = Slot> {
         self.graph.predecessors(self.place_at(top)).iter().map(|&from| self.graph.start(from + 1))
     }
 

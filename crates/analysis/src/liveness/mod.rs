@@ -54,6 +54,21 @@ impl Index<VReg> for Liveness {
     }
 }
 
+/// What an interval has beyond what its operands call for.
+#[derive(Clone, Default)]
+pub struct Surplus {
+    /// The starts of blocks that define a value, although the same one comes in on each edge.
+    pub merges: Vec<Slot>,
+    /// It is live up to these, although nothing reads it there.
+    pub ends: Vec<Slot>,
+}
+
+impl Surplus {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.merges.is_empty() && self.ends.is_empty()
+    }
+}
+
 /// Lists that every register needs for a moment.
 #[derive(Clone, Debug, Default)]
 struct Scratch {
@@ -136,6 +151,10 @@ impl Liveness {
     }
 
     pub(crate) fn recompute(&mut self, function: &Function, vreg: VReg) {
+        self.recompute_with(function, vreg, &Surplus::default());
+    }
+
+    pub(crate) fn recompute_with(&mut self, function: &Function, vreg: VReg, surplus: &Surplus) {
         if function.mentions(vreg).is_empty() {
             self.intervals[vreg] = LiveInterval::default();
             return;
@@ -143,6 +162,13 @@ impl Liveness {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { touches, whole, events, spares } = &mut scratch;
         let names_parts = self.find_touches(function, vreg, touches);
+        if !surplus.is_empty() {
+            let ends = surplus.merges.iter().flat_map(|&top| self.edges_into(top)).chain(surplus.ends.iter().copied());
+            let events =
+                ends.map(|end| (end, Action::Read)).chain(surplus.merges.iter().map(|&top| (top, Action::Write)));
+            touches.extend(events.map(|event| Touch { event, lanes: function.all_lanes(vreg), main_only: false }));
+            touches.sort_by_key(|touch| touch.event);
+        }
         let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
         whole.clear();
         whole.extend(touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine));

@@ -32,8 +32,10 @@ impl Splitter<'_, '_, '_> {
                 None => {}
             }
         }
-        self.may_leave_dead_code |= !needless.is_empty();
         for def in needless {
+            if let Some(value) = self.value_at(def.base()) {
+                self.recomputed.extend([(REMAINDER, value), (self.piece_at(def.base()), value)]);
+            }
             let members: Vec<_> = self.allocator.code.function().bundle(self.inst_at(def)).collect();
             members.into_iter().rev().for_each(|id| self.allocator.code.remove(id));
         }

@@ -14,7 +14,6 @@ impl Splitter<'_, '_, '_> {
         let lanes = code[self.allocator.allocation.origin(vreg)].lanes_at(slot);
         let insts = if let Some(def) = self.cheap_def(slot) {
             self.rematerialized.push(value);
-            self.may_leave_dead_code = true;
             vec![self.allocator.rematerializer.instance_into(code.function(), def, vreg, position)]
         } else if lanes.is_empty() {
             vec![Inst::implicit_def(&code.machine().target, vreg)]

@@ -6,6 +6,7 @@
 mod back_copies;
 mod blocks;
 mod copies;
+mod inherit;
 mod usage;
 
 use lanescope_analysis::{Slot, ValueId};
@@ -43,8 +44,9 @@ pub(crate) struct Splitter<'s, 'a, 'c> {
     /// The defs that have been added to the remainder, each with the value that it stands for.
     back_copies: Vec<(Slot, ValueId)>,
     rematerialized: Vec<ValueId>,
-    /// Whether some def may have lost its readers.
-    may_leave_dead_code: bool,
+    /// The values that a piece has only as far as it reads them. That holds of every piece for a value that is
+    /// rematerialized, and for a range with subranges.
+    recomputed: Vec<(Piece, ValueId)>,
 }
 
 pub(crate) struct SplitOutcome {
@@ -57,10 +59,9 @@ pub(crate) struct SplitOutcome {
 impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     pub fn new(allocator: &'s mut Allocator<'a, 'c>, usage: &'s Usage, mode: BackCopies) -> Self {
         let earlier = allocator.code.function().vregs().len();
-        let may_leave_dead_code = !allocator.code[usage.vreg].subranges.is_empty();
-        let (pieces, back_copies, rematerialized) = Default::default();
+        let (pieces, back_copies, rematerialized, recomputed) = Default::default();
         let stretches = Vec::with_capacity(usage.live_blocks + usage.blocks.len());
-        Self { allocator, usage, mode, earlier, pieces, stretches, back_copies, rematerialized, may_leave_dead_code }
+        Self { allocator, usage, mode, earlier, pieces, stretches, back_copies, rematerialized, recomputed }
     }
 
     pub fn has_pieces(&self) -> bool {
@@ -147,7 +148,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
         // If the remainder is to be spilled, a copy above the last read keeps the piece shorter.
         if self.mode != BackCopies::LeftInPlace && !def.same_instruction(slot) && code[id].access(self.usage.vreg).reads
         {
-            self.may_leave_dead_code = true;
+            self.recomputed.push((REMAINDER, value));
             self.define(REMAINDER, value, slot, code.function().before(id));
             return slot;
         }
@@ -166,7 +167,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
 
     /// Lets `piece` serve the reads up to `end` although the remainder has the value again.
     fn overlap(&mut self, piece: Piece, start: Slot, end: Slot) {
-        self.may_leave_dead_code = true;
+        self.recomputed.extend(self.value_at(start).map(|value| (REMAINDER, value)));
         let is_tied = |id: InstId| {
             self.allocator.code[id].uses().any(|source| source.is(self.usage.vreg) && source.tied.is_some())
         };
@@ -194,21 +195,8 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
             self.allocator.code.rename_operand(id, index, piece);
         }
 
-        let Self { allocator, pieces, stretches, earlier, may_leave_dead_code, .. } = self;
-        let mut dead = Vec::new();
-        for &piece in &pieces {
-            let has_dead_def = allocator.code.recompute_in_program_order(piece);
-            allocator.code.inherit_lanes(piece, parent, |slot| pieces[piece_in(&stretches, slot)] == piece);
-            if has_dead_def && may_leave_dead_code {
-                let (code, range) = (&allocator.code, &allocator.code[piece].main);
-                let unread = range.segments.iter().filter(|segment| segment.end == range.defs[segment.value].dead());
-                dead.extend(
-                    unread
-                        .filter_map(|segment| code.slots().inst_at(segment.start))
-                        .filter(|&id| code[id].all_defs_are_dead()),
-                );
-            }
-        }
+        let dead = self.give_pieces_intervals();
+        let Self { allocator, pieces, earlier, .. } = self;
         let removed = allocator.remove_dead(dead, &[]);
 
         let made = allocator.pieces_since(earlier);
@@ -222,6 +210,32 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
         }
         allocator.finish_pieces(earlier);
         SplitOutcome { parent, pieces: outcome, removed }
+    }
+
+    /// Returns the defs that have lost their readers.
+    fn give_pieces_intervals(&mut self) -> Vec<InstId> {
+        let (parent, code, mut with_dead_defs) = (self.usage.vreg, &mut self.allocator.code, Vec::new());
+        for &piece in &self.pieces {
+            if code.recompute_in_program_order(piece) {
+                with_dead_defs.push(piece);
+            }
+            code.inherit_lanes(piece, parent, |slot| self.pieces[piece_in(&self.stretches, slot)] == piece);
+        }
+        if code[parent].subranges.is_empty() {
+            for (&piece, surplus) in self.pieces.iter().zip(self.inheritance()) {
+                self.allocator.code.add_surplus(piece, &surplus);
+            }
+            if self.rematerialized.is_empty() && self.recomputed.is_empty() {
+                return Vec::new();
+            }
+        }
+        let (code, mut dead) = (&self.allocator.code, Vec::new());
+        for range in with_dead_defs.into_iter().map(|piece| &code[piece].main) {
+            let unread = range.segments.iter().filter(|segment| segment.end == range.defs[segment.value].dead());
+            let defs = unread.filter_map(|segment| code.slots().inst_at(segment.start));
+            dead.extend(defs.filter(|&id| code[id].all_defs_are_dead()));
+        }
+        dead
     }
 }
 
