@@ -86,6 +86,11 @@ impl Marker {
         self.blocks[block].live_in == Some(vreg)
     }
 
+    /// For the register last traced: whether `block` writes it and does not pass it on.
+    pub fn stays_within(&self, vreg: VReg, block: BlockId) -> bool {
+        self.blocks[block].writes == Some(vreg) && self.blocks[block].live_out != Some(vreg)
+    }
+
     /// Sets the `killed` and `dead` flags of `vreg`, which must not have been traced before. Returns the first
     /// instruction at which it ends, and the number of last reads.
     pub fn mark(&mut self, function: &mut Function, vreg: VReg) -> Option<(InstId, usize)> {

@@ -37,18 +37,22 @@ pub(super) fn split_where_useful(
         phis.flat_map(|phi| inputs(&function[phi])).map(|input| (input.vreg, input.from)).collect();
     sources.sort_unstable();
     sources.dedup();
-    let (mut marker, mut lives_on) = (Marker::new(function), FxHashMap::default());
+    let (mut marker, mut lives_on, mut seems_live) =
+        (Marker::new(function), FxHashMap::default(), FxHashSet::default());
     for of_one in sources.chunk_by(|a, b| a.0 == b.0) {
         let vreg = of_one[0].0;
         marker.trace(function, vreg);
         for &(_, from) in of_one {
             lives_on
                 .insert((vreg, from), function[from].successors().filter(|&to| marker.is_live_in(vreg, to)).collect());
+            if function[from].successors().any(|to| marker.stays_within(vreg, to)) {
+                seems_live.insert((vreg, from));
+            }
         }
     }
     let loops = if knows_loops { control_flow.loops(function).clone() } else { Loops::default() };
     let splits_all = context.machine.options.switch("phi-elim-split-all-critical-edges") == Some(true);
-    let mut edges = Edges { lives_on, loops, in_edge_blocks: FxHashSet::default(), splits_all };
+    let mut edges = Edges { lives_on, loops, seems_live, splits_all };
 
     for to in joins {
         for phi in function.phis(to).collect::<Vec<_>>() {
@@ -58,7 +62,7 @@ pub(super) fn split_where_useful(
                 edges.loops.add_edge_block(between, input.from, to);
                 let moved =
                     function.phis(to).flat_map(|phi| inputs(&function[phi])).filter(|moved| moved.from == between);
-                edges.in_edge_blocks.extend(moved.map(|moved| (moved.vreg, input.from)));
+                edges.seems_live.extend(moved.map(|moved| (moved.vreg, input.from)));
                 context.decide(phi, || PhiElimination::EdgeSplit {
                     from: input.from,
                     to,
@@ -76,8 +80,9 @@ struct Edges {
     /// For each input and its block, the successors that it was live into before any edge was split.
     lives_on: FxHashMap<(VReg, BlockId), SmallVec<[BlockId; 2]>>,
     loops: Loops,
-    /// The inputs that are now live into a new block, with the block before that.
-    in_edge_blocks: FxHashSet<(VReg, BlockId)>,
+    /// The other inputs that count as live out of their block. Some are now live into a new block. Others are `undef`,
+    /// and start and end in a successor, which `LiveVariables::isLiveOut` takes for being live into that.
+    seems_live: FxHashSet<(VReg, BlockId)>,
     /// Even back edges, and those on which the copy stays anyway.
     splits_all: bool,
 }
@@ -89,7 +94,7 @@ impl Edges {
         // A block on a back edge would put a second jump into the loop.
         let is_back_edge = !self.splits_all && (from == to || (self.loops.is_header(to) && from_loop == to_loop));
         let live_into = self.lives_on.get(&(vreg, from))?;
-        let lives_on = !live_into.is_empty() || self.in_edge_blocks.contains(&(vreg, from));
+        let lives_on = !live_into.is_empty() || self.seems_live.contains(&(vreg, from));
         if function[from].edges().len() == 1 || is_back_edge || !lives_on {
             return None;
         }

@@ -126,7 +126,8 @@ impl Lowering<'_> {
         };
 
         let (mut carrier, mut shared) = (None, false);
-        if !inputs(&original).all(|input| is_undefined(function, input)) {
+        // Round a loop, the PHI's own result brings nothing new.
+        if !inputs(&original).all(|input| input.vreg == result || is_undefined(function, input)) {
             let may_share = function[block].predecessors().iter().all(|&from| function[from].edges().len() > 1);
             let key: Vec<_> = inputs(&original).collect();
             let known = if may_share { self.carriers.get(&key).copied() } else { None };
