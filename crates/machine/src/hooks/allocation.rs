@@ -55,6 +55,11 @@ pub trait Allocation {
         false
     }
 
+    /// Whether the coalescer leaves copies within a block for last: LLVM's `enableJoinGlobalCopies`.
+    fn joins_global_copies_first(&self, function: &Function) -> bool {
+        function.target.variant().joins_global_copies_first
+    }
+
     /// Why the target does not want this copy coalesced.
     fn coalescing_veto(&self, _function: &Function, _join: &mut JoinProposal) -> Option<&'static str> {
         None

@@ -18,7 +18,7 @@ impl Coalescer<'_, '_> {
         blocks.sort_by_key(|&block| (Reverse(loops.depth(block)), Reverse(edges(block)), block));
 
         // A copy with an end that stays in one block is easy to place later, so it waits for the rest of its depth.
-        let defers_local = self.code.function().target.variant().joins_global_copies_first;
+        let defers_local = self.machine.hooks.joins_global_copies_first(self.code.function());
         let mut retry = Vec::new();
         let mut deferred = Vec::new();
         for level in blocks.chunk_by(|&a, &b| loops.depth(a) == loops.depth(b)) {

@@ -13,6 +13,10 @@ impl Allocation for Arm {
         matches!(target.name_of(inst), "t2LoopEndDec" | "t2DoLoopStartTP" | "t2WhileLoopStartLR" | "t2WhileLoopStartTP")
     }
 
+    fn joins_global_copies_first(&self, function: &Function) -> bool {
+        super::scheduling::is_scheduled(function)
+    }
+
     /// Wide tuples are few, so each block may only build so many.
     fn coalescing_veto(&self, function: &Function, join: &mut JoinProposal) -> Option<&'static str> {
         let target = &function.target;

@@ -12,6 +12,12 @@ struct Rules {
     fuses_literals: bool,
 }
 
+/// Matches `ARMSubtarget::enableMachineScheduler`.
+pub(super) fn is_scheduled(function: &Function) -> bool {
+    let has = |feature| function.target.has_feature(feature);
+    has("use-misched") && !(has("mclass") && function.header.ir.has_keyword("minsize"))
+}
+
 impl Scheduling for Arm {
     fn scheduling_rules(&self, function: &Function) -> Option<Box<dyn SchedulingRules>> {
         let target = &function.target;
@@ -21,7 +27,7 @@ impl Scheduling for Arm {
         let policy = SchedulingPolicy {
             // ARM has no separate processor to tune for.
             processor: target.spec.cpu.clone(),
-            is_enabled: has("use-misched") && !(has("mclass") && function.header.ir.has_keyword("minsize")),
+            is_enabled: is_scheduled(function),
             pressure_threshold: Some(target.class_named(if is_thumb1 { "tgpr" } else { "gpr" })),
             fusion: if fuses_aes || fuses_literals { Fusion::BeforeClusters } else { Fusion::Never },
             ..SchedulingPolicy::new(function, target.reg_named("sp"))
