@@ -105,6 +105,14 @@ impl Groups {
         self.groups_at(LaneMask::ALL, slot).any(|live| live == group)
     }
 
+    fn lanes(&self, group: usize) -> LaneMask {
+        let subranges = self.interval.subranges.iter().zip(&self.offsets);
+        let own = subranges.filter(|(subrange, offset)| {
+            subrange.range.values().any(|(value, _)| self.group_of[*offset + value] == group)
+        });
+        own.fold(LaneMask::NONE, |lanes, (subrange, _)| lanes | subrange.lanes)
+    }
+
     /// Returns the new registers. The first group keeps `vreg`.
     fn rename(&self, code: &mut LiveEditor, vreg: VReg) -> Vec<VReg> {
         let names: Vec<_> = [vreg].into_iter().chain((1..self.count).map(|_| code.new_vreg_like(vreg))).collect();
@@ -127,13 +135,13 @@ impl Groups {
         }
         let mut implicit_defs = Vec::new();
         for (group, from, to) in self.edges_without_a_value(code, Entry::Merged) {
-            implicit_defs.push(define_on_edge(code, names[group], from, to));
+            implicit_defs.push(define_on_edge(code, names[group], self.lanes(group), from, to));
         }
         let mut patched = Vec::new();
         if !code.machine().replays(Bug::RenameLeavesNoDef) {
             for (group, from, to) in self.edges_without_a_value(code, Entry::Unmerged) {
                 if has_path_without_def(code.function(), names[group], from) {
-                    implicit_defs.push(define_on_edge(code, names[group], from, to));
+                    implicit_defs.push(define_on_edge(code, names[group], self.lanes(group), from, to));
                     patched.push(names[group]);
                 }
             }
@@ -196,9 +204,15 @@ impl Entry {
     }
 }
 
-fn define_on_edge(code: &mut LiveEditor, vreg: VReg, from: BlockId, to: BlockId) -> InstId {
-    let position = end_of_edge(code.function(), from, to, vreg);
-    code.insert(position, Inst::implicit_def(&code.machine().target, vreg))
+/// Defines just `lanes` if one index names them, and else the whole register.
+fn define_on_edge(code: &mut LiveEditor, vreg: VReg, lanes: LaneMask, from: BlockId, to: BlockId) -> InstId {
+    let (function, target) = (code.function(), &code.machine().target);
+    let mut inst = Inst::implicit_def(target, vreg);
+    if let Some(&[sub]) = target.covering_indices(function.class(vreg), lanes).as_deref() {
+        let def = inst.reg_mut(0);
+        *def = RegOperand { sub, ..def.with(RegFlags::UNDEF) };
+    }
+    code.insert(end_of_edge(function, from, to, vreg), inst)
 }
 
 /// Whether control can get from the entry to the end of `last` without meeting a def of `vreg`.

@@ -107,7 +107,8 @@ impl LiveEditor<'_> {
         for &id in implicit_defs {
             let name = self[id].reg(0).reg.virt().expect("it defines one of the names");
             let (start, end) = (self.slots().of(id).register(), self.slots().end(self.function.block_of(id)));
-            let (subranges, mut others) = (&mut self.liveness.intervals[name].subranges, self.function.all_lanes(name));
+            let mut others = self.function.all_lanes(name) & self.function.target.lanes(self[id].reg(0).sub);
+            let subranges = &mut self.liveness.intervals[name].subranges;
             for SubRange { lanes, range } in subranges.iter_mut() {
                 let value = range.new_value(start);
                 range.add(Segment { start, end, value });
