@@ -93,7 +93,8 @@ fn second_way(function: &Function, dominators: &Dominators, loops: &Loops, branc
     blocks.remove(0);
 
     let inside = blocks.iter().flat_map(|&block| function.insts(block)).flat_map(|id| vector_reads(function, id));
-    let leaving = function.phis(exit).flat_map(|id| vector_reads(function, id));
+    let inputs = function.phis(exit).flat_map(|id| vector_reads(function, id));
+    let leaving = inputs.filter(|&(id, index, _)| edge_of(function, id, index) != Some(head));
     let mut values = distinct(inside.chain(leaving));
     values.retain(|&vreg| {
         let def = function.only_def(vreg).map(|def| function.block_of(def));
@@ -166,14 +167,19 @@ impl Region {
     }
 }
 
-fn vector_reads(function: &Function, id: InstId) -> impl Iterator<Item = VReg> {
-    let sources = function[id].uses().filter(move |source| source.reads() && !function[id].is_debug());
-    sources.filter_map(|source| source.reg.virt()).filter(|&vreg| !is_scalar(function, vreg))
+/// An instruction, the index of its operand, and the register there.
+type Read = (InstId, usize, VReg);
+
+fn vector_reads(function: &Function, id: InstId) -> impl Iterator<Item = Read> {
+    let inst = &function[id];
+    let sources = inst.indexed_regs().filter(|(_, source)| source.is_use() && source.reads() && !inst.is_debug());
+    let reads = sources.filter_map(move |(index, source)| Some((id, index, source.reg.virt()?)));
+    reads.filter(|&(.., vreg)| !is_scalar(function, vreg))
 }
 
-fn distinct(vregs: impl Iterator<Item = VReg>) -> Vec<VReg> {
+fn distinct(reads: impl Iterator<Item = Read>) -> Vec<VReg> {
     let mut seen = FxHashSet::default();
-    vregs.filter(|&vreg| seen.insert(vreg)).collect()
+    reads.map(|(.., vreg)| vreg).filter(|&vreg| seen.insert(vreg)).collect()
 }
 
 /// For an input of a PHI, the block that it comes from.
