@@ -195,11 +195,12 @@ impl Pointers<'_> {
 
     /// The least and the greatest value of a term.
     fn bounds(&self, &Term { variable, scale, is_exact }: &Term) -> (i128, i128) {
-        let most = i128::from(self.unsigned_maximum(variable.value, variable.bits, 0));
+        let (least, most) = self.unsigned_bounds(variable.value, variable.bits);
+        let (least, most) = (i128::from(least), i128::from(most));
         let half = 1i128 << (variable.bits.max(1) - 1);
         let (least, most) = match (variable.sign_bits, variable.zero_bits) {
-            _ if most < half || variable.is_non_negative => (0, most.min(half - 1)),
-            (0, 1..) => (0, most),
+            _ if most < half || variable.is_non_negative => (least.min(half - 1), most.min(half - 1)),
+            (0, 1..) => (least, most),
             (_, 0) => (-half, half - 1),
             _ => (0, (1 << (variable.bits + variable.sign_bits)) - 1),
         };
@@ -222,6 +223,21 @@ impl Pointers<'_> {
             }
             _ => is_natural(input),
         })
+    }
+
+    /// Of a PHI of constants, LLVM knows the bits that they share.
+    fn unsigned_bounds(&self, value: ValueId, bits: u32) -> (u64, u64) {
+        let add_input = |(in_all, in_any): (u64, u64), &(input, _): &(ValueId, ValueId)| {
+            let Value::Integer(_) = self.values[input].value else { return None };
+            let number = self.unsigned_maximum(input, bits, 0);
+            Some((in_all & number, in_any | number))
+        };
+        if let Value::Phi { inputs } = &self.values[value].value
+            && let Some(bounds) = inputs.iter().try_fold((u64::MAX, 0), add_input)
+        {
+            return bounds;
+        }
+        (0, self.unsigned_maximum(value, bits, 0))
     }
 
     fn unsigned_maximum(&self, value: ValueId, bits: u32, depth: usize) -> u64 {
