@@ -8,6 +8,7 @@ use crate::Subtarget;
 use crate::alias::AliasAnalysis;
 use crate::graph::{Dependence, Edge, Graph, RegisterChains};
 use crate::region::regions;
+use crate::timing::Costs;
 
 pub struct Neighbours {
     pub latency: u32,
@@ -23,12 +24,14 @@ pub struct Neighbours {
 pub fn neighbours(input: &Snapshot, machine: &Machine, id: InstId) -> Option<Neighbours> {
     let function = &input.function;
     let subtarget = Subtarget::new(function, machine, &mut Context::new(machine, Round::EVERYTHING, Listen::No))?;
-    let region =
-        regions(function, function.block_of(id), &subtarget).into_iter().find(|region| region.insts.contains(&id))?;
+    let region = regions(function, function.block_of(id), &subtarget, |_, _| {})
+        .into_iter()
+        .find(|region| region.insts.contains(&id))?;
     let mut found = None;
     _ = input.clone().edit(machine, |code, _| {
         let mut aliases = AliasAnalysis::new(&function.header.ir, &subtarget);
-        let graph = Graph::new(&code, &region, &subtarget, &mut RegisterChains::default(), &mut aliases);
+        let graph =
+            Graph::new(&code, &region, &subtarget, &mut Costs::default(), &mut RegisterChains::default(), &mut aliases);
         let listed = |edges: &[Edge]| {
             let entry = |edge: &Edge| Some((*graph.insts.get(edge.node())?, edge.dependence, edge.latency));
             edges.iter().filter_map(entry).collect()

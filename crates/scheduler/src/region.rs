@@ -1,14 +1,15 @@
 //! Scheduling regions: the stretches of a block that no call, label or terminator interrupts.
 
-use lanescope_mir::{BlockId, Function, InstId, Operand, Position};
+use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position};
 use lanescope_target::Opcode;
+use smallvec::SmallVec;
 
 use crate::Subtarget;
 
 pub struct Region {
     pub block: BlockId,
     /// Without the debug instructions.
-    pub insts: Vec<InstId>,
+    pub insts: SmallVec<[InstId; 16]>,
     /// The boundary that follows, unless the block ends here.
     pub exit: Option<InstId>,
     /// Each debug value with the instruction before it, which it follows wherever that goes.
@@ -21,12 +22,18 @@ impl Region {
     }
 }
 
-/// The regions that have more than one order, the last first.
-pub fn regions(function: &Function, block: BlockId, subtarget: &Subtarget) -> Vec<Region> {
-    let empty = || Region { block, insts: Vec::new(), exit: None, debug_values: Vec::new() };
+/// The regions that have more than one order, the last first. `visit` sees each instruction of the block.
+pub fn regions(
+    function: &Function,
+    block: BlockId,
+    subtarget: &Subtarget,
+    mut visit: impl FnMut(InstId, &Inst),
+) -> Vec<Region> {
+    let empty = || Region { block, insts: SmallVec::new(), exit: None, debug_values: Vec::new() };
     let (mut regions, mut open) = (Vec::new(), empty());
     for id in function.insts(block) {
         let inst = &function[id];
+        visit(id, inst);
         if inst.is_debug() {
             if matches!(inst.opcode(), Opcode::DBG_VALUE | Opcode::DBG_VALUE_LIST | Opcode::DBG_PHI) {
                 open.debug_values.push((id, function.previous(id)));

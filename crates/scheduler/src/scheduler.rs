@@ -1,7 +1,7 @@
 //! Schedules one region after another, and moves each instruction as it is picked.
 
 use lanescope_analysis::{LiveEditor, Reordering};
-use lanescope_mir::{Function, InstId, IrFunction, Position, RegFlags, RegOperand};
+use lanescope_mir::{Function, Inst, InstId, IrFunction, Position, RegFlags, RegOperand};
 use lanescope_pass::{Context, Progress};
 use lanescope_target::OpcodeFlags;
 
@@ -10,10 +10,12 @@ use crate::graph::{Dependence, Graph, NodeId, RegisterChains};
 use crate::pressure::{FunctionPressure, RegionPressure};
 use crate::region::{Region, regions};
 use crate::strategy::{Rivals, Strategy};
+use crate::timing::Costs;
 use crate::{End, Pick, Subtarget};
 
 pub struct Scheduler<'a> {
     subtarget: &'a Subtarget<'a>,
+    costs: Costs<'a>,
     registers: RegisterChains,
     aliases: AliasAnalysis<'a>,
     pressure: FunctionPressure,
@@ -31,14 +33,14 @@ struct Unscheduled {
 impl<'a> Scheduler<'a> {
     pub fn new(subtarget: &'a Subtarget<'a>, function: &Function, ir: &'a IrFunction) -> Self {
         let (aliases, pressure) = (AliasAnalysis::new(ir, subtarget), FunctionPressure::new(function, subtarget));
-        Self { subtarget, registers: RegisterChains::default(), aliases, pressure }
+        Self { subtarget, costs: Costs::default(), registers: RegisterChains::default(), aliases, pressure }
     }
 
     pub fn run(mut self, code: &mut LiveEditor, context: &mut Context) -> Progress {
         let (mut progress, mut killers) = (Ok(()), Vec::new());
         for block in code.function().blocks().to_vec() {
-            let regions = regions(code.function(), block, self.subtarget);
-            killers.extend(code.function().insts(block).filter(|&id| code[id].regs().any(RegOperand::is_kill)));
+            let note_killer = |id, inst: &Inst| killers.extend(inst.regs().any(RegOperand::is_kill).then_some(id));
+            let regions = regions(code.function(), block, self.subtarget, note_killer);
             progress =
                 progress.and_then(|()| regions.iter().try_for_each(|region| self.schedule(code, region, context)));
         }
@@ -60,7 +62,7 @@ impl<'a> Scheduler<'a> {
 
     fn schedule(&mut self, code: &mut LiveEditor, region: &Region, context: &mut Context) -> Progress {
         let subtarget = self.subtarget;
-        let graph = Graph::new(code, region, subtarget, &mut self.registers, &mut self.aliases);
+        let graph = Graph::new(code, region, subtarget, &mut self.costs, &mut self.registers, &mut self.aliases);
         let tracks_pressure = region.insts.len() >= subtarget.tracks_pressure_from && graph.leaves_a_choice();
         let pressure = tracks_pressure.then(|| RegionPressure::new(code, &graph, subtarget, &mut self.pressure));
         let mut strategy = Strategy::new(code, region.block, &graph, subtarget, pressure);
@@ -92,7 +94,7 @@ impl<'a> Scheduler<'a> {
             if let Some(position) = position {
                 self.move_to(code, id, position);
             }
-            strategy.schedule(node, end, &self.pressure);
+            strategy.schedule(node, end, &mut self.pressure);
             let pulled = self.pull_copies(code, graph, node, end);
             context.decide(id, || Pick {
                 end,
@@ -113,6 +115,9 @@ impl<'a> Scheduler<'a> {
 
     /// Brings up the scheduled copies that only serve to get a physical register to or from `node`. Gives their number.
     fn pull_copies(&mut self, code: &mut Reordering, graph: &Graph, node: NodeId, end: End) -> usize {
+        if !graph.nodes[node].has_physical_data {
+            return 0;
+        }
         let (function, id) = (code.function(), graph.insts[node]);
         let position = if end == End::Top { function.before(id) } else { function.after(id) };
         let mut count = 0;

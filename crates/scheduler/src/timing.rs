@@ -1,8 +1,11 @@
 //! What one instruction costs on the processor. Matches `TargetSchedModel`.
 
+use std::cell::Cell;
+
 use lanescope_mir::{Function, Inst, Reg};
 use lanescope_target::scheduling::{OperandTest, ResourceUse, Timing};
 use lanescope_target::{Opcode, OpcodeFlags};
+use rustc_hash::FxHashMap;
 
 use crate::Subtarget;
 
@@ -22,11 +25,32 @@ pub struct Cost<'a> {
     pub is_unbuffered: bool,
 }
 
+/// The costs that have turned out to depend on the opcode alone.
+#[derive(Default)]
+pub struct Costs<'a>(FxHashMap<Opcode, Cost<'a>>);
+
+impl<'a> Costs<'a> {
+    pub fn of(&mut self, function: &Function, inst: &Inst, subtarget: &Subtarget<'a>) -> Cost<'a> {
+        if let Some(&known) = self.0.get(&inst.opcode()) {
+            return known;
+        }
+        let looks_at_operands = Cell::new(inst.is_inline_asm());
+        let cost = Cost::new(inst, subtarget, |test| {
+            looks_at_operands.set(true);
+            passes(function, inst, test)
+        });
+        if !looks_at_operands.get() {
+            self.0.insert(inst.opcode(), cost);
+        }
+        cost
+    }
+}
+
 impl<'a> Cost<'a> {
-    pub fn of(function: &Function, inst: &Inst, subtarget: &Subtarget<'a>) -> Self {
+    fn new(inst: &Inst, subtarget: &Subtarget<'a>, holds: impl Fn(&OperandTest) -> bool) -> Self {
         let (model, opcode) = (subtarget.model, inst.opcode());
         let class = subtarget.tables.class_of(opcode);
-        let timing = class.and_then(|class| model.timing(opcode, class, |test| passes(function, inst, test)));
+        let timing = class.and_then(|class| model.timing(opcode, class, holds));
         let default_latency = if is_transient(inst) {
             0
         } else if inst.may_load() {

@@ -136,7 +136,7 @@ impl<'a> Tokens<'a> {
 
     /// A word, or what stands between the quotes that are next.
     #[inline]
-    fn word_or_string(&mut self) -> &'a str {
+    pub fn word_or_string(&mut self) -> &'a str {
         if self.next_byte() == Some(b'"') {
             return self.string();
         }

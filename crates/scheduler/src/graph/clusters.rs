@@ -2,6 +2,7 @@
 
 use lanescope_machine::hooks::{Address, AddressBase, ClusterProposal};
 use lanescope_mir::{Function, Inst, Reg};
+use smallvec::SmallVec;
 
 use super::{Dependence, Edge, Graph, NodeId};
 use crate::Subtarget;
@@ -49,7 +50,7 @@ impl Graph<'_> {
                 predecessors: 0,
             })
         };
-        let mut members: Vec<_> = (0..self.exit()).filter_map(member).collect();
+        let mut members: SmallVec<[_; 4]> = (0..self.exit()).filter_map(member).collect();
         let is_huge = members.len().saturating_mul(self.exit()) >= TOO_MANY_FOR_PATHS;
         if is_huge {
             members.iter_mut().for_each(|member| member.group = self.first_ordering(function, member.node, kind));

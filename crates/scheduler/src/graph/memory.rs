@@ -6,6 +6,7 @@
 use indexmap::IndexMap;
 use lanescope_mir::{Function, Inst, InstId, MemoryOperand};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::{Dependence, Graph, NodeId};
 use crate::alias::{Access, AliasAnalysis, Object};
@@ -31,10 +32,13 @@ struct Accesses {
     loads: Lists,
 }
 
-/// Nodes from the bottom up, each with its position in `described`. The key `None` is for an unknown object.
+/// Nodes from the bottom up, each with its position in `described`.
+type List = SmallVec<[(NodeId, usize); 4]>;
+
+/// The key `None` is for an unknown object.
 #[derive(Default)]
 struct Lists {
-    by_object: IndexMap<Option<Object>, Vec<(NodeId, usize)>, FxBuildHasher>,
+    by_object: IndexMap<Option<Object>, List, FxBuildHasher>,
     count: usize,
 }
 
@@ -48,7 +52,7 @@ impl MemoryChains {
         let count = involved.clone().count();
         let is_needed =
             count >= MAX_LISTED || (count > 1 && involved.any(|inst| inst.may_store() || is_barrier(function, inst)));
-        is_needed.then(Self::default)
+        is_needed.then(|| Self { described: Vec::with_capacity(count), ..Self::default() })
     }
 
     pub fn add(&mut self, graph: &mut Graph, function: &Function, node: NodeId, aliases: &mut AliasAnalysis) {
@@ -85,7 +89,7 @@ impl MemoryChains {
         let (described, position) = (&self.described, self.described.len() - 1);
         let access = &described[position];
         // A load waits a cycle for a store that it may read.
-        let mut compare = |list: &Vec<(NodeId, usize)>, latency| {
+        let mut compare = |list: &List, latency| {
             for &(other, position) in list.iter().filter(|&&(other, _)| other != node) {
                 if aliases.may_conflict(access, &described[position]) {
                     graph.link(node, other, Dependence::Memory, latency);
@@ -150,11 +154,11 @@ impl Accesses {
 }
 
 impl Lists {
-    fn lists(&self) -> impl Iterator<Item = &Vec<(NodeId, usize)>> {
+    fn lists(&self) -> impl Iterator<Item = &List> {
         self.by_object.values()
     }
 
-    fn of(&self, object: Option<Object>) -> impl Iterator<Item = &Vec<(NodeId, usize)>> {
+    fn of(&self, object: Option<Object>) -> impl Iterator<Item = &List> {
         self.by_object.get(&object).into_iter()
     }
 

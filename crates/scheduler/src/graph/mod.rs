@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use crate::Subtarget;
 use crate::alias::AliasAnalysis;
 use crate::region::Region;
-use crate::timing::Cost;
+use crate::timing::{Cost, Costs};
 use memory::MemoryChains;
 use order::TopologicalOrder;
 pub use registers::RegisterChains;
@@ -72,6 +72,11 @@ pub struct Node<'a> {
     pub cost: Cost<'a>,
     pub predecessors: SmallVec<[Edge; 4]>,
     pub successors: SmallVec<[Edge; 4]>,
+    /// How many of those edges are weak.
+    pub weak_predecessors: u32,
+    pub weak_successors: u32,
+    /// Whether a physical register carries a value to or from it.
+    pub has_physical_data: bool,
     /// The longest latency from the top of the region, and to its bottom.
     pub depth: u32,
     pub height: u32,
@@ -92,6 +97,7 @@ impl<'a> Graph<'a> {
         code: &LiveEditor,
         region: &Region,
         subtarget: &Subtarget<'a>,
+        costs: &mut Costs<'a>,
         registers: &mut RegisterChains,
         aliases: &mut AliasAnalysis,
     ) -> Self {
@@ -99,7 +105,7 @@ impl<'a> Graph<'a> {
         let insts: Vec<_> = region.insts.iter().copied().chain(region.exit).collect();
         let mut nodes = Vec::with_capacity(region.insts.len() + 1);
         nodes.extend(
-            insts.iter().map(|&id| Node { cost: Cost::of(function, &function[id], subtarget), ..Node::default() }),
+            insts.iter().map(|&id| Node { cost: costs.of(function, &function[id], subtarget), ..Node::default() }),
         );
         nodes.resize_with(region.insts.len() + 1, Node::default);
         let mut graph = Self { order: TopologicalOrder::new(nodes.len()), nodes, insts, cluster_count: 0 };
@@ -141,8 +147,8 @@ impl<'a> Graph<'a> {
     /// A result that nothing in the region reads should still be ready when the region ends.
     fn add_latency_to_exit(&mut self, function: &Function, node: NodeId) {
         let (inst, Node { cost, successors, .. }) = (&function[self.insts[node]], &self.nodes[node]);
-        let has_result = inst.may_load() || inst.defs().any(|def| def.reg.is_virt());
-        if cost.latency > 1 && has_result && !successors.iter().any(|edge| edge.dependence.is_data()) {
+        let has_result = || inst.may_load() || inst.defs().any(|def| def.reg.is_virt());
+        if cost.latency > 1 && !successors.iter().any(|edge| edge.dependence.is_data()) && has_result() {
             self.link(node, self.exit(), Dependence::Artificial, cost.latency - 1);
         }
     }
@@ -162,6 +168,11 @@ impl<'a> Graph<'a> {
     }
 
     fn push_edge(&mut self, from: NodeId, to: NodeId, dependence: Dependence, latency: u32) {
+        if matches!(dependence, Dependence::Data(reg) if reg.is_phys()) {
+            (self.nodes[from].has_physical_data, self.nodes[to].has_physical_data) = (true, true);
+        }
+        self.nodes[to].weak_predecessors += u32::from(dependence.is_weak());
+        self.nodes[from].weak_successors += u32::from(dependence.is_weak());
         self.nodes[to].predecessors.push(Edge { node: from as u32, dependence, latency });
         self.nodes[from].successors.push(Edge { node: to as u32, dependence, latency });
     }

@@ -6,20 +6,23 @@ mod operands;
 mod sets;
 mod tracker;
 
+use std::cell::Cell;
+
 use fixedbitset::FixedBitSet;
+use indexmap::IndexMap;
 use lanescope_analysis::LiveEditor;
 use lanescope_mir::{Function, Inst, VReg};
 use lanescope_target::RegUnit;
 use lanescope_target::scheduling::{PressureWeight, SchedulingTables};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::graph::{Graph, NodeId};
 use crate::{End, Subtarget};
 use operands::{OperandCollector, RegionOperands, RegisterKind, Use};
 pub use sets::Change;
-use sets::{Changes, limit_of, sets_of};
-use tracker::Tracker;
+use sets::{ChangeLists, ChangesId, limit_of, sets_of};
+use tracker::{Level, Tracker};
 
 /// What lasts from one region of a function to the next.
 pub struct FunctionPressure {
@@ -29,7 +32,8 @@ pub struct FunctionPressure {
     /// The units for which LLVM would have a live range by now. From the top, only these are seen to die.
     units_with_ranges: FixedBitSet,
     /// The steps of the instructions whose operands have these weights and effects.
-    known_steps: FxHashMap<Effects, Vec<Step>>,
+    known_steps: IndexMap<Effects, Vec<Step>, FxBuildHasher>,
+    change_lists: ChangeLists,
 }
 
 type Effects = SmallVec<[(u16, u16, Effect); 6]>;
@@ -66,8 +70,11 @@ pub struct RegionPressure<'a> {
     top: Tracker<'a>,
     bottom: Tracker<'a>,
     limits: Vec<SetLimits>,
+    has_critical_sets: bool,
     /// By node.
-    changes: Vec<Changes>,
+    changes: Vec<ChangesId>,
+    /// By node, the position in `known_steps` of what it would do at the top, until it becomes some value's last reader.
+    top_steps: Vec<Cell<Option<u32>>>,
     /// By value, how many of its readers have not been scheduled at the top.
     readers_left: Vec<usize>,
 }
@@ -91,7 +98,8 @@ impl FunctionPressure {
             collector: OperandCollector::new(function),
             limits: vec![None; subtarget.tables.pressure_sets.len()],
             units_with_ranges,
-            known_steps: FxHashMap::default(),
+            known_steps: IndexMap::default(),
+            change_lists: ChangeLists::new(),
         }
     }
 
@@ -110,18 +118,22 @@ impl<'a> RegionPressure<'a> {
         let (tables, operands) = (subtarget.tables, shared.collector.collect(code, graph, subtarget));
         let mut input = Tracker::new(tables, &operands, std::iter::empty());
         let mut is_born_here = FixedBitSet::with_capacity(operands.registers.len());
-        let mut changes = vec![Changes::default(); operands.nodes.len()];
+        let mut changes = vec![ChangesId::default(); operands.nodes.len()];
         for (own, changes) in operands.nodes.iter().zip(&mut changes).rev() {
             input.recede(&operands, own, |_| {});
             is_born_here.extend(own.defs.iter().copied().filter(|&register| !input.live.contains(register)));
-            own.defs.iter().for_each(|&register| changes.add(tables, operands.registers[register].weight, -1));
-            own.uses.iter().for_each(|own| changes.add(tables, operands.registers[own.register].weight, 1));
+            let mut add = |register: usize, sign| {
+                shared.change_lists.add(changes, tables, operands.registers[register].weight, sign)
+            };
+            own.defs.iter().for_each(|&register| add(register, -1));
+            own.uses.iter().for_each(|own| add(own.register, 1));
         }
 
-        let mut limits = vec![SetLimits::default(); input.highest.len()];
-        for (set, &of_input) in input.highest.iter().enumerate().filter(|&(_, &highest)| highest > 0) {
+        let (mut limits, mut has_critical_sets) = (vec![SetLimits::default(); input.levels.len()], false);
+        for (set, of_input) in input.levels.iter().map(|level| level.highest).enumerate().filter(|own| own.1 > 0) {
             let limit = *shared.limits[set].get_or_insert_with(|| limit_of(&tables.pressure_sets[set], subtarget));
             limits[set] = SetLimits { excess: limit, critical: (of_input > limit).then_some(0), of_input };
+            has_critical_sets |= of_input > limit;
         }
         for register in input.live_at_start.difference(&is_born_here).map(|register| &operands.registers[register]) {
             if let RegisterKind::Virtual(_) = register.kind {
@@ -132,30 +144,32 @@ impl<'a> RegionPressure<'a> {
 
         let mut pressure = Self {
             tables,
-            top: Tracker::new(tables, &operands, input.live.ones()),
             bottom: Tracker::new(tables, &operands, input.live_at_start.ones()),
+            top: input.turned_around(),
             readers_left: operands.values.iter().map(|value| value.readers.len()).collect(),
+            top_steps: vec![Cell::new(None); operands.nodes.len()],
             operands,
             limits,
+            has_critical_sets,
             changes,
         };
         for value in 0..pressure.operands.values.len() {
             if pressure.operands.values[value].is_live_out {
-                pressure.discount(value);
+                pressure.discount(value, shared);
             }
         }
         let newly_live = pressure.recede(graph.exit());
-        newly_live.into_iter().for_each(|own| pressure.discount(own.value));
+        newly_live.into_iter().for_each(|own| pressure.discount(own.value, shared));
         pressure
     }
 
     /// The value has become live, so its other reads no longer add to the pressure.
-    fn discount(&mut self, value: usize) {
+    fn discount(&mut self, value: usize, shared: &mut FunctionPressure) {
         let value = &self.operands.values[value];
         let register = &self.operands.registers[value.register];
         if let RegisterKind::Virtual(_) = register.kind {
             for &reader in &value.readers {
-                self.changes[reader as usize].add(self.tables, register.weight, -1);
+                shared.change_lists.add(&mut self.changes[reader as usize], self.tables, register.weight, -1);
             }
         }
     }
@@ -174,29 +188,44 @@ impl<'a> RegionPressure<'a> {
         })
     }
 
-    pub fn schedule(&mut self, node: NodeId, end: End, shared: &FunctionPressure) {
+    pub fn schedule(&mut self, node: NodeId, end: End, shared: &mut FunctionPressure) {
         let mut newly_live = SmallVec::new();
         if end == End::Top {
             let (own, region, readers_left) = (&self.operands.nodes[node], &self.operands, &self.readers_left);
             self.top.advance(region, own, |own| is_last_read(own, region, readers_left, shared));
-            own.uses.iter().for_each(|own| self.readers_left[own.value] -= 1);
+            for own in &own.uses {
+                self.readers_left[own.value] -= 1;
+                if self.readers_left[own.value] == 1 {
+                    region.values[own.value].readers.iter().for_each(|&node| self.top_steps[node as usize].set(None));
+                }
+            }
         } else {
             newly_live = self.recede(node);
         }
-        let highest = if end == End::Top { &self.top.highest } else { &self.bottom.highest };
-        for set in self.changes[node].0.iter().map(|change| usize::from(change.set)) {
+        let levels = if end == End::Top { &self.top.levels } else { &self.bottom.levels };
+        let changes = if self.has_critical_sets { &shared.change_lists[self.changes[node]] } else { &[] };
+        for set in changes.iter().map(|change| usize::from(change.set)) {
             if let Some(critical) = &mut self.limits[set].critical {
-                *critical = highest[set].max(*critical);
+                *critical = levels[set].highest.max(*critical);
             }
         }
-        newly_live.into_iter().for_each(|own| self.discount(own.value));
+        newly_live.into_iter().for_each(|own| self.discount(own.value, shared));
     }
 
     pub fn delta(&self, node: NodeId, end: End, shared: &mut FunctionPressure) -> PressureDelta {
         if end == End::Bottom {
-            let steps = self.changes[node].0.iter().map(|&Change { set, units }| Step { set, net: units, peak: units });
+            let steps = shared.change_lists[self.changes[node]].iter().map(|&Change { set, units }| Step {
+                set,
+                net: units,
+                peak: units,
+            });
             return self.delta_of(&self.bottom, steps);
         }
+        let position = self.top_steps[node].get().unwrap_or_else(|| self.find_top_steps(node, shared));
+        self.delta_of(&self.top, shared.known_steps[position as usize].iter().copied())
+    }
+
+    fn find_top_steps(&self, node: NodeId, shared: &mut FunctionPressure) -> u32 {
         let (own, mut effects) = (&self.operands.nodes[node], Effects::new());
         let mut add = |register: usize, effect| {
             let weight = self.operands.registers[register].weight;
@@ -209,15 +238,27 @@ impl<'a> RegionPressure<'a> {
         dying.for_each(|own| add(own.register, Effect::Dies));
         own.defs.iter().for_each(|&register| add(register, Effect::BecomesLive));
         own.dead_defs.iter().for_each(|&register| add(register, Effect::DeadDef));
-        let steps = shared.known_steps.entry(effects).or_insert_with_key(|effects| steps_of(self.tables, effects));
-        self.delta_of(&self.top, steps.iter().copied())
+        let entry = shared.known_steps.entry(effects);
+        let position = entry.index() as u32;
+        entry.or_insert_with_key(|effects| steps_of(self.tables, effects));
+        // Any move may give a unit a range, and any reader may bring a register to life.
+        let is_settled = |own: &Use| {
+            matches!(self.operands.registers[own.register].kind, RegisterKind::Virtual(_))
+                && self.top.live.contains(own.register)
+        };
+        self.top_steps[node].set(own.uses.iter().all(is_settled).then_some(position));
+        position
     }
 
     fn delta_of(&self, tracker: &Tracker, steps: impl Iterator<Item = Step>) -> PressureDelta {
         let mut delta = PressureDelta::default();
         for Step { set, net, peak } in steps {
             let index = usize::from(set);
-            let (limits, current, highest) = (self.limits[index], tracker.current[index], tracker.highest[index]);
+            let (limits, Level { current, highest }) = (self.limits[index], tracker.levels[index]);
+            // Most steps stay below every limit.
+            if current + i32::from(peak) <= highest && current + i32::from(net.max(0)) <= limits.excess {
+                continue;
+            }
             let note = |first: &mut Option<Change>, units: i32| {
                 if first.is_none() && units != 0 {
                     *first = Some(Change { set, units: units as i16 });

@@ -118,19 +118,22 @@ impl OperandCollector {
         subtarget: &Subtarget,
     ) {
         let (tables, target) = (subtarget.tables, &function.target);
+        let clobbers_early = inst.regs().any(RegOperand::is_early_clobber);
         for operand in inst.regs().filter(|operand| operand.is_def() || operand.reads()) {
+            let is_read_early =
+                clobbers_early && inst.defs().any(|def| def.reg == operand.reg && def.is_early_clobber());
             match operand.reg {
                 Reg::Virt(vreg) => {
                     let weight = tables.class_weights[function.class(vreg).index()];
                     let register = region.number(&mut self.vreg_ids[vreg], RegisterKind::Virtual(vreg), weight);
-                    region.nodes[node].add(inst, operand, register);
+                    region.nodes[node].add(operand, register, is_read_early);
                 }
                 Reg::Phys(reg) if self.can_allocate(reg, subtarget) => {
                     for unit in target.units(reg) {
                         let weight = tables.unit_weights[unit.index()];
                         let register =
                             region.number(&mut self.unit_ids[unit.index()], RegisterKind::Unit(unit), weight);
-                        region.nodes[node].add(inst, operand, register);
+                        region.nodes[node].add(operand, register, is_read_early);
                     }
                 }
                 _ => {}
@@ -159,9 +162,8 @@ impl RegionOperands {
 }
 
 impl Operands {
-    fn add(&mut self, inst: &Inst, operand: &RegOperand, register: RegisterId) {
+    fn add(&mut self, operand: &RegOperand, register: RegisterId, is_read_early: bool) {
         if operand.reads() && !self.uses.iter().any(|own| own.register == register) {
-            let is_read_early = inst.defs().any(|def| def.reg == operand.reg && def.is_early_clobber());
             self.uses.push(Use { register, value: 0, is_read_early });
         }
         let defs = if operand.is_dead() { &mut self.dead_defs } else { &mut self.defs };

@@ -12,18 +12,30 @@ pub struct Tracker<'a> {
     /// The registers that have been found to be live at the end from which the tracker started.
     pub live_at_start: FixedBitSet,
     /// By set.
-    pub current: Vec<i32>,
-    pub highest: Vec<i32>,
+    pub levels: Vec<Level>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Level {
+    pub current: i32,
+    pub highest: i32,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(tables: &'a SchedulingTables, region: &RegionOperands, live: impl Iterator<Item = RegisterId>) -> Self {
-        let (none, zeroes) = (FixedBitSet::with_capacity(region.registers.len()), vec![0; tables.pressure_sets.len()]);
-        let mut tracker =
-            Self { tables, live: none.clone(), live_at_start: none, current: zeroes.clone(), highest: zeroes };
+        let none = || FixedBitSet::with_capacity(region.registers.len());
+        let levels = vec![Level::default(); tables.pressure_sets.len()];
+        let mut tracker = Self { tables, live: none(), live_at_start: none(), levels };
         live.for_each(|register| tracker.make_live(region, register));
         tracker.live_at_start.clone_from(&tracker.live);
         tracker
+    }
+
+    /// A tracker that starts where this one has got to.
+    pub fn turned_around(mut self) -> Self {
+        self.live_at_start.clone_from(&self.live);
+        self.levels.iter_mut().for_each(|level| level.highest = level.current);
+        self
     }
 
     /// Steps up over an instruction, and tells of each value that it is the last to read.
@@ -68,7 +80,7 @@ impl<'a> Tracker<'a> {
             let weight = region.registers[register].weight;
             sets_of(self.tables, weight)
                 .iter()
-                .for_each(|&set| self.highest[usize::from(set)] += i32::from(weight.units));
+                .for_each(|&set| self.levels[usize::from(set)].highest += i32::from(weight.units));
         }
     }
 
@@ -95,9 +107,10 @@ impl<'a> Tracker<'a> {
 
     fn count(&mut self, region: &RegionOperands, register: RegisterId, sign: i32) {
         let weight = region.registers[register].weight;
-        for set in sets_of(self.tables, weight).iter().map(|&set| usize::from(set)) {
-            self.current[set] += sign * i32::from(weight.units);
-            self.highest[set] = self.highest[set].max(self.current[set]);
+        for &set in sets_of(self.tables, weight) {
+            let level = &mut self.levels[usize::from(set)];
+            level.current += sign * i32::from(weight.units);
+            level.highest = level.highest.max(level.current);
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct Candidate {
     pub node: NodeId,
     pub end: End,
     pub pressure: PressureDelta,
+    /// Whether physical registers pull it to this end, if positive, or to the other.
+    pub physical_bias: i8,
 }
 
 /// What the heuristics need to know of an instruction.
@@ -45,6 +47,7 @@ fn by<T: Ord>(heuristic: Heuristic, first: T, second: T) -> Verdict {
 
 impl Strategy<'_> {
     /// Candidates at different ends are compared only where one is clearly better.
+    #[inline(always)]
     pub(super) fn compare(&self, new: &Candidate, best: &Candidate, aims: Aims) -> Verdict {
         let zone = (new.end == best.end).then(|| self.zone(new.end));
         let pressure = |heuristic, of: fn(&PressureDelta) -> Option<Change>| {
@@ -54,7 +57,7 @@ impl Strategy<'_> {
             let cluster = self.zone(own.end).cluster;
             cluster.is_some() && cluster == self.graph.nodes[own.node].cluster
         };
-        by(Heuristic::PhysicalRegister, self.physical_bias(new), self.physical_bias(best))
+        by(Heuristic::PhysicalRegister, new.physical_bias, best.physical_bias)
             .or_else(|| pressure(Heuristic::ExcessPressure, |delta| delta.excess))
             .or_else(|| pressure(Heuristic::CriticalPressure, |delta| delta.critical))
             .or_else(|| self.compare_urgency(zone?, new.node, best.node))
@@ -68,9 +71,9 @@ impl Strategy<'_> {
     }
 
     /// A physical register should be live for as short a time as possible. Matches `biasPhysReg`.
-    fn physical_bias(&self, candidate: &Candidate) -> i32 {
-        let traits = self.traits[candidate.node];
-        let (scheduled_side, open_side, other_zone) = match candidate.end {
+    pub(super) fn physical_bias(&self, node: NodeId, end: End) -> i8 {
+        let traits = self.traits[node];
+        let (scheduled_side, open_side, other_zone) = match end {
             End::Top => (traits.copies_from_physical, traits.copies_to_physical, &self.bottom),
             End::Bottom => (traits.copies_to_physical, traits.copies_from_physical, &self.top),
         };
@@ -78,9 +81,9 @@ impl Strategy<'_> {
             1
         } else if open_side {
             // If it frees nothing, it belongs at the other end.
-            if other_zone.progress[candidate.node].waits_for == 0 { -1 } else { 1 }
+            if other_zone.progress[node].waits_for == 0 { -1 } else { 1 }
         } else if traits.sets_physical {
-            if candidate.end == End::Top { -1 } else { 1 }
+            if end == End::Top { -1 } else { 1 }
         } else {
             0
         }
@@ -92,11 +95,10 @@ impl Strategy<'_> {
     }
 
     fn compare_paths(&self, zone: &Zone, new: NodeId, best: NodeId) -> Verdict {
-        let [(new_behind, new_ahead), (best_behind, best_ahead)] =
-            [new, best].map(|node| zone.end.paths(&self.graph.nodes[node]));
-        let either_waits = new_behind.max(best_behind) > zone.scheduled_latency();
-        let sooner = if either_waits { by(Heuristic::ShorterWait, best_behind, new_behind) } else { None };
-        sooner.or_else(|| by(Heuristic::LongerPath, new_ahead, best_ahead))
+        let (new, best) = (&zone.progress[new], &zone.progress[best]);
+        let either_waits = new.path_behind.max(best.path_behind) > zone.scheduled_latency();
+        let sooner = if either_waits { by(Heuristic::ShorterWait, best.path_behind, new.path_behind) } else { None };
+        sooner.or_else(|| by(Heuristic::LongerPath, new.path_ahead, best.path_ahead))
     }
 
     fn break_tie(&self, zone: &Zone, new: NodeId, best: NodeId, aims: Aims) -> Verdict {

@@ -61,11 +61,10 @@ impl<'a> Strategy<'a> {
             outruns_buffer: false,
         };
 
-        for (zone, node) in (0..exit).flat_map(|node| [(End::Top, node), (End::Bottom, exit - 1 - node)]) {
-            if strategy.zone(zone).progress[node].waits_for == 0 {
-                strategy.zone_mut(zone).release(node);
-            }
+        if subtarget.policy.direction != Direction::BottomUp {
+            strategy.top.release_roots(0..exit);
         }
+        strategy.bottom.release_roots((0..exit).rev());
         strategy.release_neighbours(exit, End::Bottom);
         let depths = strategy.bottom.available.iter().map(|&node| graph.nodes[node].depth);
         strategy.critical_path = depths.fold(graph.nodes[exit].depth, u32::max);
@@ -126,7 +125,9 @@ impl<'a> Strategy<'a> {
     fn best_at(&mut self, end: End, shared: &mut FunctionPressure) -> (Candidate, Aims) {
         let aims = self.aims(end);
         let best = match self.best[end as usize] {
-            Some(known) if !self.is_scheduled[known.node] && aims == Aims::default() => known,
+            Some(known) if !self.is_scheduled[known.node] && aims == Aims::default() => {
+                Candidate { physical_bias: self.physical_bias(known.node, end), ..known }
+            }
             _ => self.best_available(end, aims, shared),
         };
         self.best[end as usize] = Some(best);
@@ -135,25 +136,28 @@ impl<'a> Strategy<'a> {
 
     fn candidate(&self, node: NodeId, end: End, shared: &mut FunctionPressure) -> Candidate {
         let pressure = self.pressure.as_ref().map_or_else(PressureDelta::default, |own| own.delta(node, end, shared));
-        Candidate { node, end, pressure }
+        Candidate { node, end, pressure, physical_bias: self.physical_bias(node, end) }
     }
 
     /// The comparison is not transitive, so the order of the queue counts.
     fn best_available(&self, end: End, aims: Aims, shared: &mut FunctionPressure) -> Candidate {
-        let candidates = self.zone(end).available.iter().map(|&node| self.candidate(node, end, shared));
-        let better = |best, new| match self.compare(&new, &best, aims) {
-            Some((order, _)) if order.is_gt() => new,
-            _ => best,
-        };
-        candidates.reduce(better).expect("time has passed until a node is available")
+        let (&first, others) = self.zone(end).available.split_first().expect("time has passed until one is available");
+        let mut best = self.candidate(first, end, shared);
+        for &node in others {
+            let new = self.candidate(node, end, shared);
+            if self.compare(&new, &best, aims).is_some_and(|(order, _)| order.is_gt()) {
+                best = new;
+            }
+        }
+        best
     }
 
     /// Matches `GenericSchedulerBase::setPolicy`.
-    fn aims(&self, end: End) -> Aims {
+    fn aims(&mut self, end: End) -> Aims {
+        let latency = self.zone_mut(end).remaining_latency();
         let (zone, other) = if end == End::Top { (&self.top, &self.bottom) } else { (&self.bottom, &self.top) };
         let outside = other.work.iter().zip(&self.remaining_work).map(|(done, left)| done + left).enumerate();
         let (busiest, ticks) = outside.fold((0, 0), |most, own| if own.1 > most.1 { own } else { most });
-        let latency = zone.remaining_latency();
         let is_rest_resource_limited = self.subtarget.model.has_timings()
             && u64::from(ticks) > u64::from(latency + 1) * u64::from(self.subtarget.ticks_per_cycle);
 
@@ -170,7 +174,7 @@ impl<'a> Strategy<'a> {
         aims
     }
 
-    pub fn schedule(&mut self, node: NodeId, end: End, shared: &FunctionPressure) {
+    pub fn schedule(&mut self, node: NodeId, end: End, shared: &mut FunctionPressure) {
         for zone in [&mut self.top, &mut self.bottom] {
             if zone.progress[node].waits_for == 0 {
                 zone.remove(node);

@@ -19,6 +19,11 @@ pub struct Zone<'a> {
     pub available: Vec<NodeId>,
     pending: Vec<NodeId>,
     should_check_pending: bool,
+    /// Only an issue can give an available node a hazard.
+    should_check_available: bool,
+    any_reserves_resource: bool,
+    /// The longest path ahead of a node in the two queues, if it is known.
+    longest_waiting: Option<u32>,
     pub progress: Vec<NodeProgress>,
     pub cycle: u32,
     /// Those of the current cycle.
@@ -43,6 +48,9 @@ pub struct NodeProgress {
     /// The edges to nodes that must, or should, be scheduled at this end before it.
     pub waits_for: u32,
     pub would_wait_for: u32,
+    /// The longest latency from it to this end, and to the other.
+    pub path_behind: u32,
+    pub path_ahead: u32,
 }
 
 impl End {
@@ -53,23 +61,20 @@ impl End {
             Self::Bottom => (&node.successors, &node.predecessors),
         }
     }
-
-    /// The longest latency from a node to this end, and to the other.
-    pub(crate) fn paths(self, node: &Node) -> (u32, u32) {
-        match self {
-            Self::Top => (node.depth, node.height),
-            Self::Bottom => (node.height, node.depth),
-        }
-    }
 }
 
 impl<'a> Zone<'a> {
     pub fn new(end: End, graph: &'a Graph<'a>, subtarget: &'a Subtarget<'a>) -> Self {
-        let progress = |node| {
-            let edges = end.edges(node).0;
-            let weak = edges.iter().filter(|edge| edge.dependence.is_weak()).count() as u32;
-            NodeProgress { ready_cycle: 0, waits_for: edges.len() as u32 - weak, would_wait_for: weak }
-        };
+        let mut any_reserves_resource = false;
+        let progress = graph.nodes.iter().map(|node| {
+            any_reserves_resource |= node.cost.reserves_resource;
+            let (weak, path_behind, path_ahead) = match end {
+                End::Top => (node.weak_predecessors, node.depth, node.height),
+                End::Bottom => (node.weak_successors, node.height, node.depth),
+            };
+            let waits_for = end.edges(node).0.len() as u32 - weak;
+            NodeProgress { ready_cycle: 0, waits_for, would_wait_for: weak, path_behind, path_ahead }
+        });
         Self {
             end,
             graph,
@@ -77,7 +82,10 @@ impl<'a> Zone<'a> {
             available: Vec::new(),
             pending: Vec::new(),
             should_check_pending: false,
-            progress: graph.nodes.iter().map(progress).collect(),
+            progress: progress.collect(),
+            should_check_available: false,
+            any_reserves_resource,
+            longest_waiting: None,
             cycle: 0,
             micro_ops: 0,
             earliest_ready: u32::MAX,
@@ -96,9 +104,9 @@ impl<'a> Zone<'a> {
     }
 
     /// The longest path that is still to be covered towards the other end.
-    pub fn remaining_latency(&self) -> u32 {
-        let waiting = self.available.iter().chain(&self.pending);
-        waiting.map(|&node| self.end.paths(&self.graph.nodes[node]).1).fold(self.latency_ahead, u32::max)
+    pub fn remaining_latency(&mut self) -> u32 {
+        let waiting = self.available.iter().chain(&self.pending).map(|&node| self.progress[node].path_ahead);
+        self.latency_ahead.max(*self.longest_waiting.get_or_insert_with(|| waiting.fold(0, u32::max)))
     }
 
     /// The cycles for which the node would hold up the pipeline.
@@ -107,8 +115,18 @@ impl<'a> Zone<'a> {
         if is_unbuffered { self.progress[node].ready_cycle.saturating_sub(self.cycle) } else { 0 }
     }
 
+    pub fn release_roots(&mut self, nodes: impl ExactSizeIterator<Item = NodeId>) {
+        self.available.reserve(nodes.len().min(MAX_AVAILABLE));
+        for node in nodes {
+            if self.progress[node].waits_for == 0 {
+                self.release(node);
+            }
+        }
+    }
+
     /// Takes in a node that waits for no other.
     pub fn release(&mut self, node: NodeId) {
+        self.longest_waiting = self.longest_waiting.map(|longest| longest.max(self.progress[node].path_ahead));
         self.earliest_ready = self.earliest_ready.min(self.progress[node].ready_cycle);
         if self.available.len() < MAX_AVAILABLE && self.can_issue(node) {
             self.available.push(node);
@@ -118,6 +136,7 @@ impl<'a> Zone<'a> {
     }
 
     pub fn remove(&mut self, node: NodeId) {
+        self.longest_waiting = self.longest_waiting.filter(|&longest| longest > self.progress[node].path_ahead);
         for queue in [&mut self.available, &mut self.pending] {
             if let Some(position) = queue.iter().position(|&own| own == node) {
                 queue.swap_remove(position);
@@ -131,6 +150,18 @@ impl<'a> Zone<'a> {
         if self.should_check_pending {
             self.release_pending();
         }
+        if self.should_check_available {
+            self.hold_back_hazards();
+        }
+        while self.available.is_empty() {
+            assert!(!self.pending.is_empty(), "a graph without cycles has a node that waits for no other");
+            self.advance_to(self.cycle + 1);
+            self.release_pending();
+        }
+        if let [only] = self.available[..] { Some(only) } else { None }
+    }
+
+    fn hold_back_hazards(&mut self) {
         let mut position = 0;
         while let Some(&node) = self.available.get(position) {
             if self.has_hazard(node) {
@@ -139,12 +170,7 @@ impl<'a> Zone<'a> {
                 position += 1;
             }
         }
-        while self.available.is_empty() {
-            assert!(!self.pending.is_empty(), "a graph without cycles has a node that waits for no other");
-            self.advance_to(self.cycle + 1);
-            self.release_pending();
-        }
-        if let [only] = self.available[..] { Some(only) } else { None }
+        self.should_check_available = false;
     }
 
     fn release_pending(&mut self) {
@@ -192,9 +218,8 @@ impl<'a> Zone<'a> {
             cycle = cycle.max(self.bookings.free_at(cost.uses(), self.cycle));
             self.bookings.book(cost.uses(), self.cycle, cycle);
         }
-        let (behind, ahead) = self.end.paths(node);
-        self.latency_behind = self.latency_behind.max(behind);
-        self.latency_ahead = self.latency_ahead.max(ahead);
+        self.latency_behind = self.latency_behind.max(self.progress[id].path_behind);
+        self.latency_ahead = self.latency_ahead.max(self.progress[id].path_ahead);
         if cycle > self.cycle {
             self.advance_to(cycle);
         } else {
@@ -207,6 +232,7 @@ impl<'a> Zone<'a> {
             cycle += 1;
             self.advance_to(cycle);
         }
+        self.should_check_available = self.micro_ops > 0 || self.any_reserves_resource;
     }
 
     fn count_work(&mut self, node: &Node, remains: &mut Work) {

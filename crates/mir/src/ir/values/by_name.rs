@@ -17,11 +17,9 @@ impl<'a, T> ByName<'a, T> {
     }
 
     fn number(&self, name: &str) -> Option<usize> {
-        let append = |number: usize, byte: u8| {
-            let digit = char::from(byte).to_digit(10)?;
-            Some(10 * number + digit as usize).filter(|&number| number < self.limit)
-        };
-        if name.is_empty() { None } else { name.bytes().try_fold(0, append) }
+        let append = |number: usize, byte: u8| byte.is_ascii_digit().then(|| 10 * number + usize::from(byte - b'0'));
+        let number = if (1..=9).contains(&name.len()) { name.bytes().try_fold(0, append) } else { None };
+        number.filter(|&number| number < self.limit)
     }
 
     pub fn get_mut(&mut self, name: &str) -> Option<&mut T> {
@@ -31,10 +29,11 @@ impl<'a, T> ByName<'a, T> {
         }
     }
 
+    #[inline]
     pub fn entry(&mut self, name: &'a str) -> &mut Option<T> {
         let Some(number) = self.number(name) else { return self.named.entry(name).or_default() };
         if number >= self.numbered.len() {
-            self.numbered.resize_with(number + 1, || None);
+            self.numbered.resize_with(number + 256, || None);
         }
         &mut self.numbered[number]
     }

@@ -10,8 +10,14 @@ use crate::ir::tokens::{Kind, Token, Tokens};
 /// An object whose address has more uses is taken to escape.
 const MAX_USES: usize = 100;
 
-/// For each local name, where the lines start that have it as an operand, once for each time that they do.
-pub(super) struct Mentions<'a>(ByName<'a, SmallVec<[u32; 4]>>);
+/// Where each local name stands in the body. Few names are ever asked for, so only their lines are looked at.
+pub(super) struct Mentions<'a> {
+    body: &'a str,
+    /// Positions in `all`.
+    last: ByName<'a, u32>,
+    /// Each offset in the body, with the previous mention of the same name.
+    all: Vec<(u32, Option<u32>)>,
+}
 
 enum Use {
     Harmless,
@@ -22,22 +28,23 @@ enum Use {
 
 impl<'a> Mentions<'a> {
     fn of(body: &'a str) -> Self {
-        let mut lines = ByName::<SmallVec<_>>::new(body);
-        let (mut start, mut skips_line) = (0, false);
-        for at in memchr::memchr3_iter(b'%', b'\n', b'#', body.as_bytes()) {
-            let is_first = || body[start..at].trim_ascii_start().is_empty();
-            match body.as_bytes()[at] {
-                b'\n' => (start, skips_line) = (at + 1, false),
-                // A debug record is no use of its operands.
-                b'#' => skips_line |= is_first(),
-                _ if skips_line || is_first() => {}
-                _ => {
-                    let name = Tokens::new(&body[at..]).next().expect("it starts with a sigil").text;
-                    lines.entry(name).get_or_insert_default().push(start as u32);
-                }
-            }
+        let (mut last, mut all) = (ByName::new(body), Vec::with_capacity(body.len() / 24));
+        for at in memchr::memchr_iter(b'%', body.as_bytes()) {
+            let name = Tokens::new(&body[at + 1..]).word_or_string();
+            all.push((at as u32, last.entry(name).replace(all.len() as u32)));
         }
-        Self(lines)
+        Self { body, last, all }
+    }
+
+    /// Where the lines start that have `name` as an operand, once for each time that they do.
+    fn uses_of(&mut self, name: &str) -> impl Iterator<Item = usize> {
+        let (last, all, body) = (self.last.get_mut(name).copied(), &self.all, self.body);
+        std::iter::successors(last, |&mention| all[mention as usize].1).filter_map(move |mention| {
+            let before = &body[..all[mention as usize].0 as usize];
+            let start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |end| end + 1);
+            // A result is no use, nor is an operand of a debug record.
+            before[start..].trim_ascii_start().starts_with(|first| first != '#').then_some(start)
+        })
     }
 }
 
@@ -47,13 +54,13 @@ impl<'a> Values<'a> {
         let (mut pointers, mut next, mut uses) = (vec![object], 0, 0);
         while let Some(&pointer) = pointers.get(next) {
             let mentions = self.mentions.get_or_insert_with(|| Mentions::of(self.body));
-            let lines = mentions.0.get_mut(self.names[pointer]).map_or(&[][..], |lines| lines);
+            let lines: SmallVec<[_; 8]> = mentions.uses_of(self.names[pointer]).take(MAX_USES + 1).collect();
             uses += lines.len();
             if uses > MAX_USES {
                 return true;
             }
-            for start in SmallVec::<[u32; 8]>::from_slice(lines) {
-                match self.use_in(first_line(&self.body[start as usize..]), self.names[pointer]) {
+            for start in lines {
+                match self.use_in(first_line(&self.body[start..]), self.names[pointer]) {
                     Use::Captures => return true,
                     Use::Derives(derived) if !pointers.contains(&derived) => pointers.push(derived),
                     _ => {}

@@ -25,10 +25,11 @@ impl<'a> Values<'a> {
         for end in memchr::memchr_iter(b'\n', body.as_bytes()) {
             let (line_start, mut tokens) = (start, Tokens::new(&body[start..end]));
             start = end + 1;
-            let Some(first) = tokens.next() else { continue };
-            if first.kind == Kind::Name(b'%') && tokens.eat(b'=') {
+            if tokens.eat(b'%') {
                 let (start, block) = (line_start as u32, NonZeroU32::new(block));
-                *self.locals.entry(first.text) = Some(Local { id: None.into(), start, block });
+                *self.locals.entry(tokens.word_or_string()) = Some(Local { id: None.into(), start, block });
+            } else if tokens.next().is_none() {
+                continue;
             } else if has_started && tokens.remaining().starts_with(':') {
                 block += 1;
             }
@@ -72,7 +73,7 @@ impl<'a> Values<'a> {
                 while tokens.eat(b'[') {
                     let input = self.operand(tokens, 0)?;
                     let label = tokens.nth(1)?;
-                    inputs.push((input, self.constant(&format!("%{}", label.text), Value::Unknown)));
+                    inputs.push((input, self.constant(&smol_str::format_smolstr!("%{}", label.text), Value::Unknown)));
                     tokens.eat(b']');
                     tokens.eat(b',');
                 }

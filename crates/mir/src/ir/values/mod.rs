@@ -201,7 +201,12 @@ impl<'a> Values<'a> {
     }
 
     fn constant(&mut self, text: &str, value: Value) -> ValueId {
-        *self.constants.entry(text.into()).or_insert_with(|| self.values.push(ValueInfo { value, block: None }))
+        if let Some(&known) = self.constants.get(text) {
+            return known;
+        }
+        let id = self.values.push(ValueInfo { value, block: None });
+        self.constants.insert(text.into(), id);
+        id
     }
 }
 
