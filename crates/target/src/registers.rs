@@ -114,7 +114,12 @@ impl Row for RegisterInfo {
 impl RegisterSet {
     #[inline]
     pub fn contains(&self, reg: PhysReg) -> bool {
-        self.members.get_or_init(|| self.iter().map(PhysReg::index).collect()).contains(reg.index())
+        let collect = || {
+            let mut members = FixedBitSet::with_capacity(self.iter().map(|reg| reg.index() + 1).max().unwrap_or(0));
+            self.iter().for_each(|reg| members.insert(reg.index()));
+            members
+        };
+        self.members.get_or_init(collect).contains(reg.index())
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = PhysReg> + '_ {

@@ -23,6 +23,11 @@ pub trait SchedulingRules {
         false
     }
 
+    /// A quick test that spares most instructions the one below.
+    fn may_end_pair(&self, _function: &Function, _second: &Inst) -> bool {
+        true
+    }
+
     /// Whether the processor runs the two as one if they are adjacent. `second` depends on `first`.
     fn fuses(&self, _function: &Function, _first: &Inst, _second: &Inst) -> bool {
         false

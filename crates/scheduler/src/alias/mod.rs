@@ -100,7 +100,10 @@ impl<'a> AliasAnalysis<'a> {
 
     fn value(&mut self, operand: &MemoryOperand) -> Option<ValueId> {
         let Pointer::Value(text) = &operand.pointer else { return None };
-        self.pointers.get_or_init(|| self.ir.values().map(Pointers::new));
+        self.pointers.get_or_init(|| {
+            let values = self.ir.values()?;
+            Some(Pointers::new(if self.uses_ir { values } else { values.without_offsets() }))
+        });
         self.pointers.get_mut()?.as_mut()?.values.of_memory_operand(text)
     }
 

@@ -34,7 +34,7 @@ impl Pointers<'_> {
 
     /// Nothing unless every object is identified. Matches `getUnderlyingObjectsForCodeGen`.
     pub fn identified_objects(&self, pointer: ValueId) -> Option<SmallVec<[ValueId; 2]>> {
-        let (mut objects, mut seen) = (SmallVec::new(), SmallVec::<[ValueId; 8]>::new());
+        let (mut objects, mut seen) = (SmallVec::new(), SmallVec::<[ValueId; 16]>::new());
         let mut pending: SmallVec<[ValueId; 8]> = smallvec![pointer];
         while let Some(pointer) = pending.pop() {
             let object = self.underlying_object(pointer);

@@ -40,6 +40,9 @@ impl Graph<'_> {
 
     fn cluster(&mut self, kind: Kind, function: &Function, subtarget: &Subtarget, aliases: &mut AliasAnalysis) {
         let is_of_kind = if kind == Kind::Loads { Inst::may_load } else { Inst::may_store };
+        if self.insts[..self.exit()].iter().filter(|&&id| is_of_kind(&function[id])).nth(1).is_none() {
+            return;
+        }
         let member = |node: NodeId| {
             let inst = Some(&function[self.insts[node]]).filter(|inst| is_of_kind(inst))?;
             Some(Member {

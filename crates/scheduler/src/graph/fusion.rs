@@ -11,9 +11,14 @@ impl Graph<'_> {
     pub(super) fn fuse(&mut self, function: &Function, subtarget: &Subtarget) {
         let start = if subtarget.policy.fusion == Fusion::Branches { self.exit() } else { 0 };
         for second in start..self.insts.len() {
+            let second_inst = &function[self.insts[second]];
+            if !subtarget.rules.may_end_pair(function, second_inst) {
+                continue;
+            }
             for first in bound_by(&self.nodes[second].predecessors) {
-                let [first_inst, second_inst] = [first, second].map(|node| &function[self.insts[node]]);
-                if subtarget.rules.fuses(function, first_inst, second_inst) && self.try_pair(first, second) {
+                if subtarget.rules.fuses(function, &function[self.insts[first]], second_inst)
+                    && self.try_pair(first, second)
+                {
                     break;
                 }
             }

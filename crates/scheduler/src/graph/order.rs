@@ -4,6 +4,7 @@ use super::{Node, NodeId};
 
 pub struct TopologicalOrder {
     nodes: Vec<NodeId>,
+    /// Empty until the first search, which most regions never need.
     positions: Vec<usize>,
     /// The number of the last search that reached each node.
     visits: Vec<u32>,
@@ -13,8 +14,13 @@ pub struct TopologicalOrder {
 
 impl TopologicalOrder {
     pub fn new(count: usize) -> Self {
-        let nodes: Vec<_> = (0..count).collect();
-        Self { positions: nodes.clone(), nodes, visits: vec![0; count], search: 0, stack: Vec::new() }
+        Self { nodes: (0..count).collect(), positions: Vec::new(), visits: Vec::new(), search: 0, stack: Vec::new() }
+    }
+
+    fn prepare(&mut self) {
+        if self.positions.is_empty() {
+            (self.positions, self.visits) = (self.nodes.clone(), vec![0; self.nodes.len()]);
+        }
     }
 
     pub fn nodes(&self) -> &[NodeId] {
@@ -22,6 +28,7 @@ impl TopologicalOrder {
     }
 
     pub fn has_path(&mut self, nodes: &[Node], from: NodeId, to: NodeId) -> bool {
+        self.prepare();
         let limit = self.positions[to];
         if self.positions[from] >= limit {
             return false;
@@ -46,6 +53,7 @@ impl TopologicalOrder {
 
     /// Says of each node whether a path leads to it from `node`, or from it to `node`.
     pub fn relatives(&mut self, nodes: &[Node], node: NodeId) -> impl Fn(NodeId) -> bool {
+        self.prepare();
         self.search += 1;
         for is_downwards in [true, false] {
             self.stack.clear();
@@ -63,6 +71,7 @@ impl TopologicalOrder {
 
     /// Fails if `first` depends on `second`.
     pub fn put_before(&mut self, nodes: &[Node], first: NodeId, second: NodeId) -> bool {
+        self.prepare();
         let (low, high) = (self.positions[second], self.positions[first]);
         if high < low {
             return true;

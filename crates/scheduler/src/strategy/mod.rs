@@ -144,6 +144,10 @@ impl<'a> Strategy<'a> {
         let (&first, others) = self.zone(end).available.split_first().expect("time has passed until one is available");
         let mut best = self.candidate(first, end, shared);
         for &node in others {
+            // That heuristic comes first, and spares working out the pressure.
+            if self.physical_bias(node, end) < best.physical_bias {
+                continue;
+            }
             let new = self.candidate(node, end, shared);
             if self.compare(&new, &best, aims).is_some_and(|(order, _)| order.is_gt()) {
                 best = new;
@@ -156,13 +160,17 @@ impl<'a> Strategy<'a> {
     fn aims(&mut self, end: End) -> Aims {
         let latency = self.zone_mut(end).remaining_latency();
         let (zone, other) = if end == End::Top { (&self.top, &self.bottom) } else { (&self.bottom, &self.top) };
-        let outside = other.work.iter().zip(&self.remaining_work).map(|(done, left)| done + left).enumerate();
-        let (busiest, ticks) = outside.fold((0, 0), |most, own| if own.1 > most.1 { own } else { most });
+        let outside = other.work.iter().zip(&self.remaining_work).map(|(done, left)| done + left);
+        let ticks = outside.clone().fold(0, u32::max);
         let is_rest_resource_limited = self.subtarget.model.has_timings()
             && u64::from(ticks) > u64::from(latency + 1) * u64::from(self.subtarget.ticks_per_cycle);
 
         let is_late = zone.cycle > 0 && zone.cycle + latency > self.critical_path;
         let mut aims = Aims { shortens_paths: is_late && !is_rest_resource_limited, ..Aims::default() };
+        if !zone.is_resource_limited && !is_rest_resource_limited {
+            return aims;
+        }
+        let busiest = outside.take_while(|&own| own < ticks).count();
         if zone.critical_resource != busiest {
             if zone.is_resource_limited {
                 aims.spared_resource = zone.critical_resource;

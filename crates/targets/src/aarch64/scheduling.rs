@@ -27,6 +27,7 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
 struct Rules {
     policy: SchedulingPolicy,
     fused_pairs: Vec<PairTest>,
+    fuses_addresses: bool,
     has_slow_wide_pairs: bool,
 }
 
@@ -48,7 +49,12 @@ impl Scheduling for AArch64 {
             fusion: if fused_pairs.is_empty() { Fusion::Never } else { Fusion::AfterClusters },
             ..base.clone()
         };
-        Some(Box::new(Rules { policy, fused_pairs, has_slow_wide_pairs: has("slow-paired-128") }))
+        Some(Box::new(Rules {
+            policy,
+            fused_pairs,
+            fuses_addresses: has("fuse-address"),
+            has_slow_wide_pairs: has("slow-paired-128"),
+        }))
     }
 }
 
@@ -68,6 +74,10 @@ impl SchedulingRules for Rules {
                     || function.next(id).is_some_and(|next| function[next].opcode() == Opcode::CFI_INSTRUCTION)
             }
         }
+    }
+
+    fn may_end_pair(&self, _: &Function, second: &Inst) -> bool {
+        !second.is_copy() && (self.fuses_addresses || !(second.may_load() || second.may_store()))
     }
 
     fn fuses(&self, function: &Function, first: &Inst, second: &Inst) -> bool {

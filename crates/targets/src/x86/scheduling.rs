@@ -44,6 +44,10 @@ impl SchedulingRules for Rules {
             || matches!(function.opcode_name(id), "ENDBR32" | "ENDBR64" | "PLDTILECFGV")
     }
 
+    fn may_end_pair(&self, _: &Function, second: &Inst) -> bool {
+        second.is_terminator()
+    }
+
     fn fuses(&self, function: &Function, first: &Inst, second: &Inst) -> bool {
         let target = &function.target;
         let (Some(operation), "JCC_1", Some(condition)) =

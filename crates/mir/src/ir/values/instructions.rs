@@ -53,7 +53,8 @@ impl<'a> Values<'a> {
     pub(super) fn read_instruction(&mut self, tokens: &mut Tokens<'a>) -> Option<Value> {
         let opcode = tokens.next()?.text;
         Some(match opcode {
-            "getelementptr" => Value::ElementPointer(self.element_pointer(tokens, 0)?),
+            "getelementptr" if self.reads_offsets => Value::ElementPointer(self.element_pointer(tokens, 0)?),
+            "getelementptr" => Value::ElementPointer(self.base_of_element_pointer(tokens)?),
             "load" => Value::Fetched,
             _ if is_call(opcode) => self.result_of_call(tokens),
             "alloca" => {

@@ -81,7 +81,7 @@ pub struct ElementPointer {
     /// Each index that is not constant, with its bits and its stride.
     pub indices: SmallVec<[(ValueId, u32, i64); 1]>,
     pub is_in_bounds: bool,
-    /// Whether `offset` and `indices` tell all. They do not for a step over a scalable vector.
+    /// Whether `offset` and `indices` tell all. They do not for a step over a scalable vector, or if they were not read.
     pub is_exact: bool,
 }
 
@@ -129,6 +129,7 @@ pub struct Values<'a> {
     constants: FxHashMap<SmolStr, ValueId>,
     /// Listed when the first pointer's uses are asked for.
     mentions: Option<Mentions<'a>>,
+    reads_offsets: bool,
 }
 
 /// A parameter, or the result of an instruction.
@@ -147,7 +148,19 @@ impl IrFunction {
         let (values, body, names, unread, globals, constants, mentions) = Default::default();
         let definition = &module.text[span.clone()];
         let (types, locals) = (Types::new(module), ByName::new(definition));
-        let mut values = Values { module, types, values, body, locals, names, unread, globals, constants, mentions };
+        let mut values = Values {
+            module,
+            types,
+            values,
+            body,
+            locals,
+            names,
+            unread,
+            globals,
+            constants,
+            mentions,
+            reads_offsets: true,
+        };
         values.find_locals(definition);
         Some(values)
     }
@@ -161,6 +174,11 @@ impl Index<ValueId> for Values<'_> {
 }
 
 impl<'a> Values<'a> {
+    /// For a caller that only asks which objects pointers are based on, which takes much less reading.
+    pub fn without_offsets(self) -> Self {
+        Self { reads_offsets: false, ..self }
+    }
+
     pub fn pointer_bits(&self) -> u32 {
         self.module.layout().pointer_bits()
     }

@@ -31,10 +31,22 @@ impl Values<'_> {
                 tokens.eat(b')').then_some(Value::ElementPointer(pointer))?
             }
             (Kind::Word, "true" | "false") => Value::Unknown,
-            (Kind::Word, number) => Value::Integer(number.parse().ok()?),
+            // Nothing asks whether two numbers are the same value.
+            (Kind::Word, number) => {
+                return Some(self.values.push(ValueInfo { value: Value::Integer(number.parse().ok()?), block: None }));
+            }
             _ => return None,
         };
         Some(self.constant(rest[..tokens.position - start].trim_ascii_start(), value))
+    }
+
+    /// From after the keyword to the base.
+    pub(super) fn base_of_element_pointer(&mut self, tokens: &mut Tokens) -> Option<ElementPointer> {
+        let is_in_bounds = flags(tokens).contains(&"inbounds");
+        tokens.next_group()?;
+        tokens.eat(b',');
+        let (_, base) = self.typed_operand(tokens, 0)?;
+        Some(ElementPointer { base, offset: 0, indices: SmallVec::new(), is_in_bounds, is_exact: false })
     }
 
     /// From after the keyword to the last index.
