@@ -94,7 +94,7 @@ impl<'a> Scheduler<'a> {
             if let Some(position) = position {
                 self.move_to(code, id, position);
             }
-            strategy.schedule(node, end, &mut self.pressure);
+            strategy.schedule(node, end, &self.pressure);
             let pulled = self.pull_copies(code, graph, node, end);
             context.decide(id, || Pick {
                 end,

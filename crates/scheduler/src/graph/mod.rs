@@ -104,10 +104,10 @@ impl<'a> Graph<'a> {
         let (function, policy) = (code.function(), &subtarget.policy);
         let insts: Vec<_> = region.insts.iter().copied().chain(region.exit).collect();
         let mut nodes = Vec::with_capacity(region.insts.len() + 1);
-        nodes.extend(
-            insts.iter().map(|&id| Node { cost: costs.of(function, &function[id], subtarget), ..Node::default() }),
-        );
         nodes.resize_with(region.insts.len() + 1, Node::default);
+        for (node, &id) in nodes.iter_mut().zip(&insts) {
+            node.cost = costs.of(function, &function[id], subtarget);
+        }
         let mut graph = Self { order: TopologicalOrder::new(nodes.len()), nodes, insts, cluster_count: 0 };
 
         let mut memory = MemoryChains::if_needed(function, &region.insts);

@@ -70,6 +70,7 @@ impl Chain {
 impl RegisterChains {
     pub(super) fn start_region(&mut self, graph: &Graph, function: &Function, region: &Region) {
         self.chains.clear();
+        self.chains.reserve(2 * graph.nodes.len());
         self.of_unit.resize(function.target.unit_count(), 0);
         self.of_vreg.resize(function.vregs().len());
         let (target, exit) = (&function.target, region.exit.map(|id| &function[id]));

@@ -21,7 +21,7 @@ use crate::graph::{Graph, NodeId};
 use crate::{End, Subtarget};
 use operands::{OperandCollector, RegionOperands, RegisterKind, Use};
 pub use sets::Change;
-use sets::{ChangeLists, ChangesId, limit_of, sets_of};
+use sets::{Changes, limit_of, sets_of};
 use tracker::{Level, Tracker};
 
 /// What lasts from one region of a function to the next.
@@ -33,7 +33,6 @@ pub struct FunctionPressure {
     units_with_ranges: FixedBitSet,
     /// The steps of the instructions whose operands have these weights and effects.
     known_steps: IndexMap<Effects, Vec<Step>, FxBuildHasher>,
-    change_lists: ChangeLists,
 }
 
 type Effects = SmallVec<[(u16, u16, Effect); 6]>;
@@ -54,14 +53,18 @@ struct Step {
 }
 
 /// For each of three limits, the first set in which a candidate would move the pressure beyond it, or back.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct PressureDelta {
     /// The registers that there are.
-    pub excess: Option<Change>,
+    pub excess: Change,
     /// The most that has been scheduled so far, in a set that the input overfills.
-    pub critical: Option<Change>,
+    pub critical: Change,
     /// The most that the input needs.
-    pub maximum: Option<Change>,
+    pub maximum: Change,
+}
+
+impl PressureDelta {
+    pub const NONE: Self = Self { excess: Change::NONE, critical: Change::NONE, maximum: Change::NONE };
 }
 
 pub struct RegionPressure<'a> {
@@ -72,7 +75,7 @@ pub struct RegionPressure<'a> {
     limits: Vec<SetLimits>,
     has_critical_sets: bool,
     /// By node.
-    changes: Vec<ChangesId>,
+    changes: Vec<Changes>,
     /// By node, the position in `known_steps` of what it would do at the top, until it becomes some value's last reader.
     top_steps: Vec<Cell<Option<u32>>>,
     /// By value, how many of its readers have not been scheduled at the top.
@@ -99,7 +102,6 @@ impl FunctionPressure {
             limits: vec![None; subtarget.tables.pressure_sets.len()],
             units_with_ranges,
             known_steps: IndexMap::default(),
-            change_lists: ChangeLists::new(),
         }
     }
 
@@ -118,15 +120,12 @@ impl<'a> RegionPressure<'a> {
         let (tables, operands) = (subtarget.tables, shared.collector.collect(code, graph, subtarget));
         let mut input = Tracker::new(tables, &operands, std::iter::empty());
         let mut is_born_here = FixedBitSet::with_capacity(operands.registers.len());
-        let mut changes = vec![ChangesId::default(); operands.nodes.len()];
+        let mut changes = vec![Changes::default(); operands.nodes.len()];
         for (own, changes) in operands.nodes.iter().zip(&mut changes).rev() {
             input.recede(&operands, own, |_| {});
             is_born_here.extend(own.defs.iter().copied().filter(|&register| !input.live.contains(register)));
-            let mut add = |register: usize, sign| {
-                shared.change_lists.add(changes, tables, operands.registers[register].weight, sign)
-            };
-            own.defs.iter().for_each(|&register| add(register, -1));
-            own.uses.iter().for_each(|own| add(own.register, 1));
+            own.defs.iter().for_each(|&register| changes.add(tables, operands.registers[register].weight, -1));
+            own.uses.iter().for_each(|own| changes.add(tables, operands.registers[own.register].weight, 1));
         }
 
         let (mut limits, mut has_critical_sets) = (vec![SetLimits::default(); input.levels.len()], false);
@@ -155,21 +154,21 @@ impl<'a> RegionPressure<'a> {
         };
         for value in 0..pressure.operands.values.len() {
             if pressure.operands.values[value].is_live_out {
-                pressure.discount(value, shared);
+                pressure.discount(value);
             }
         }
         let newly_live = pressure.recede(graph.exit());
-        newly_live.into_iter().for_each(|own| pressure.discount(own.value, shared));
+        newly_live.into_iter().for_each(|own| pressure.discount(own.value));
         pressure
     }
 
     /// The value has become live, so its other reads no longer add to the pressure.
-    fn discount(&mut self, value: usize, shared: &mut FunctionPressure) {
+    fn discount(&mut self, value: usize) {
         let value = &self.operands.values[value];
         let register = &self.operands.registers[value.register];
         if let RegisterKind::Virtual(_) = register.kind {
             for &reader in &value.readers {
-                shared.change_lists.add(&mut self.changes[reader as usize], self.tables, register.weight, -1);
+                self.changes[reader as usize].add(self.tables, register.weight, -1);
             }
         }
     }
@@ -188,7 +187,7 @@ impl<'a> RegionPressure<'a> {
         })
     }
 
-    pub fn schedule(&mut self, node: NodeId, end: End, shared: &mut FunctionPressure) {
+    pub fn schedule(&mut self, node: NodeId, end: End, shared: &FunctionPressure) {
         let mut newly_live = SmallVec::new();
         if end == End::Top {
             let (own, region, readers_left) = (&self.operands.nodes[node], &self.operands, &self.readers_left);
@@ -203,28 +202,26 @@ impl<'a> RegionPressure<'a> {
             newly_live = self.recede(node);
         }
         let levels = if end == End::Top { &self.top.levels } else { &self.bottom.levels };
-        let changes = if self.has_critical_sets { &shared.change_lists[self.changes[node]] } else { &[] };
+        let changes = if self.has_critical_sets { &self.changes[node].0[..] } else { &[] };
         for set in changes.iter().map(|change| usize::from(change.set)) {
             if let Some(critical) = &mut self.limits[set].critical {
                 *critical = levels[set].highest.max(*critical);
             }
         }
-        newly_live.into_iter().for_each(|own| self.discount(own.value, shared));
+        newly_live.into_iter().for_each(|own| self.discount(own.value));
     }
 
+    #[inline]
     pub fn delta(&self, node: NodeId, end: End, shared: &mut FunctionPressure) -> PressureDelta {
         if end == End::Bottom {
-            let steps = shared.change_lists[self.changes[node]].iter().map(|&Change { set, units }| Step {
-                set,
-                net: units,
-                peak: units,
-            });
+            let steps = self.changes[node].0.iter().map(|&Change { set, units }| Step { set, net: units, peak: units });
             return self.delta_of(&self.bottom, steps);
         }
         let position = self.top_steps[node].get().unwrap_or_else(|| self.find_top_steps(node, shared));
         self.delta_of(&self.top, shared.known_steps[position as usize].iter().copied())
     }
 
+    #[inline(never)]
     fn find_top_steps(&self, node: NodeId, shared: &mut FunctionPressure) -> u32 {
         let (own, mut effects) = (&self.operands.nodes[node], Effects::new());
         let mut add = |register: usize, effect| {
@@ -250,8 +247,9 @@ impl<'a> RegionPressure<'a> {
         position
     }
 
+    #[inline]
     fn delta_of(&self, tracker: &Tracker, steps: impl Iterator<Item = Step>) -> PressureDelta {
-        let mut delta = PressureDelta::default();
+        let mut delta = PressureDelta::NONE;
         for Step { set, net, peak } in steps {
             let index = usize::from(set);
             let (limits, Level { current, highest }) = (self.limits[index], tracker.levels[index]);
@@ -259,9 +257,9 @@ impl<'a> RegionPressure<'a> {
             if current + i32::from(peak) <= highest && current + i32::from(net.max(0)) <= limits.excess {
                 continue;
             }
-            let note = |first: &mut Option<Change>, units: i32| {
-                if first.is_none() && units != 0 {
-                    *first = Some(Change { set, units: units as i16 });
+            let note = |first: &mut Change, units: i32| {
+                if first.units == 0 && units != 0 {
+                    *first = Change { set, units: units as i16 };
                 }
             };
             note(&mut delta.excess, (current + i32::from(net)).max(limits.excess) - current.max(limits.excess));

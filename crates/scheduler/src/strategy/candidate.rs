@@ -50,7 +50,7 @@ impl Strategy<'_> {
     #[inline(always)]
     pub(super) fn compare(&self, new: &Candidate, best: &Candidate, aims: Aims) -> Verdict {
         let zone = (new.end == best.end).then(|| self.zone(new.end));
-        let pressure = |heuristic, of: fn(&PressureDelta) -> Option<Change>| {
+        let pressure = |heuristic, of: fn(&PressureDelta) -> Change| {
             compare_pressure(heuristic, of(&new.pressure), of(&best.pressure), zone.is_some())
         };
         let continues_cluster = |own: &Candidate| {
@@ -122,23 +122,20 @@ impl Strategy<'_> {
 }
 
 #[inline]
-fn compare_pressure(heuristic: Heuristic, new: Option<Change>, best: Option<Change>, is_same_end: bool) -> Verdict {
+fn compare_pressure(heuristic: Heuristic, new: Change, best: Change, is_same_end: bool) -> Verdict {
     if new == best {
         return None;
     }
-    let units = |change: Option<Change>| change.map_or(0, |change| change.units);
-    // Later sets are less constrained, and no set at all is the least.
-    let set = |change: Option<Change>| change.map_or(u16::MAX, |change| change.set);
-    let lowers = units(new) < 0;
-    by(heuristic, lowers, units(best) < 0).or_else(|| {
+    let lowers = new.units < 0;
+    by(heuristic, lowers, best.units < 0).or_else(|| {
         if !is_same_end {
             None
-        } else if set(new) == set(best) {
-            by(heuristic, units(best), units(new))
+        } else if new.set == best.set {
+            by(heuristic, best.units, new.units)
         } else if lowers {
-            by(heuristic, set(best), set(new))
+            by(heuristic, best.set, new.set)
         } else {
-            by(heuristic, set(new), set(best))
+            by(heuristic, new.set, best.set)
         }
     })
 }

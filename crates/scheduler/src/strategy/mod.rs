@@ -135,7 +135,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn candidate(&self, node: NodeId, end: End, shared: &mut FunctionPressure) -> Candidate {
-        let pressure = self.pressure.as_ref().map_or_else(PressureDelta::default, |own| own.delta(node, end, shared));
+        let pressure = self.pressure.as_ref().map_or(PressureDelta::NONE, |own| own.delta(node, end, shared));
         Candidate { node, end, pressure, physical_bias: self.physical_bias(node, end) }
     }
 
@@ -182,7 +182,7 @@ impl<'a> Strategy<'a> {
         aims
     }
 
-    pub fn schedule(&mut self, node: NodeId, end: End, shared: &mut FunctionPressure) {
+    pub fn schedule(&mut self, node: NodeId, end: End, shared: &FunctionPressure) {
         for zone in [&mut self.top, &mut self.bottom] {
             if zone.progress[node].waits_for == 0 {
                 zone.remove(node);

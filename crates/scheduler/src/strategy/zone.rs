@@ -1,6 +1,8 @@
 //! One end of the region: what has been scheduled there, its clock, and the nodes that may come next. Matches
 //! `SchedBoundary`.
 
+use lanescope_machine::hooks::Direction;
+
 use super::bookings::Bookings;
 use crate::graph::{Edge, Graph, Node, NodeId};
 use crate::{End, Subtarget};
@@ -269,8 +271,9 @@ impl<'a> Zone<'a> {
 /// The entries of [`Work`] that a node adds to, with their ticks.
 pub fn work_of<'a>(node: &Node<'a>, subtarget: &'a Subtarget) -> impl Iterator<Item = (usize, u32)> + use<'a> {
     let issue = (0, node.cost.micro_ops * subtarget.ticks_per_micro_op);
-    let uses = node.cost.uses().iter();
-    let ticks = uses.map(|own| {
+    // Resources count only where two ends are weighed against each other.
+    let uses = if subtarget.policy.direction == Direction::Bidirectional { node.cost.uses() } else { &[] };
+    let ticks = uses.iter().map(|own| {
         (own.resource.into(), subtarget.ticks_per_use[usize::from(own.resource)] * (own.release - own.acquire))
     });
     std::iter::once(issue).chain(ticks)
