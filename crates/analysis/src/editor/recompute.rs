@@ -21,7 +21,7 @@ impl Liveness {
         let mut editor = LiveEditor::new(function, &mut liveness, machine);
         editor.drop_physical_kills(live_ins);
         for vreg in vregs {
-            let has_dead_def = editor.recompute_in_program_order(vreg);
+            let has_dead_def = editor.recompute_with(vreg, None);
             editor.number_as_llvm(vreg);
             if has_dead_def {
                 editor.split_components(vreg);
@@ -34,23 +34,24 @@ impl Liveness {
 impl LiveEditor<'_> {
     /// For a new register, and after an edit too rare to be worth a patch of its own. The flags are corrected too.
     pub fn recompute(&mut self, vreg: VReg) {
-        self.recompute_in_program_order(vreg);
+        self.recompute_with(vreg, None);
         self.number_as_llvm(vreg);
     }
 
-    /// Says whether the register has a dead def.
-    pub fn recompute_in_program_order(&mut self, vreg: VReg) -> bool {
-        self.recompute_with(vreg, &Surplus::default())
+    /// For a piece of a split register. Says whether it has a dead def.
+    pub fn compute_piece(&mut self, piece: VReg) -> bool {
+        self.recompute_with(piece, Some(&Surplus::default()))
     }
 
     /// For a register that has a fresh interval.
     pub fn add_surplus(&mut self, vreg: VReg, surplus: &Surplus) {
         if !surplus.is_empty() {
-            self.recompute_with(vreg, surplus);
+            self.recompute_with(vreg, Some(surplus));
         }
     }
 
-    fn recompute_with(&mut self, vreg: VReg, surplus: &Surplus) -> bool {
+    /// Leaves the values in program order, and says whether the register has a dead def.
+    fn recompute_with(&mut self, vreg: VReg, surplus: Option<&Surplus>) -> bool {
         self.note_change(vreg, Scope::Anywhere);
         self.liveness.recompute_with(self.function, vreg, surplus);
         let (function, main) = (&*self.function, &self.liveness[vreg].main);

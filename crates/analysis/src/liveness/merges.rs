@@ -9,7 +9,7 @@ use lanescope_target::LaneMask;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Place};
-use super::routes::Flow;
+use super::routes::{Flow, Searches};
 use super::solver::{Action, Event};
 use super::{LiveRange, Liveness, SubRange, Touch, partition};
 use crate::Slot;
@@ -96,7 +96,7 @@ impl Liveness {
         for set in sets.into_iter().filter(|set| set.overlaps(lanes)) {
             let events: Vec<_> =
                 touches.iter().filter(|touch| touch.lanes.overlaps(set)).map(|touch| touch.event).collect();
-            let mut range = self.solver.solve(flow, &self.slots, &events, LiveRange::default());
+            let mut range = self.solver.solve(flow, &self.slots, &events, Searches::Separate, LiveRange::default());
             let order: Vec<_> =
                 first.iter().filter_map(|&top| range.value_at(top)).chain(0..range.defs.len()).collect();
             range.renumber(order);

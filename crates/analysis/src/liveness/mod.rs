@@ -27,7 +27,7 @@ pub use units::UnitLiveness;
 
 use crate::{Dominators, Respacing, Slot, SlotIndexes};
 use graph::Graph;
-use routes::Flow;
+use routes::{Flow, Searches};
 pub(crate) use shrinker::Read;
 use shrinker::{Shrinker, shrink_within};
 use solver::{Action, Event, Solver};
@@ -151,10 +151,11 @@ impl Liveness {
     }
 
     pub(crate) fn recompute(&mut self, function: &Function, vreg: VReg) {
-        self.recompute_with(function, vreg, &Surplus::default());
+        self.recompute_with(function, vreg, None);
     }
 
-    pub(crate) fn recompute_with(&mut self, function: &Function, vreg: VReg, surplus: &Surplus) {
+    /// Only a piece of a split register has a `surplus`, if an empty one.
+    pub(crate) fn recompute_with(&mut self, function: &Function, vreg: VReg, surplus: Option<&Surplus>) {
         if function.mentions(vreg).is_empty() {
             self.intervals[vreg] = LiveInterval::default();
             return;
@@ -162,7 +163,8 @@ impl Liveness {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { touches, whole, events, spares } = &mut scratch;
         let names_parts = self.find_touches(function, vreg, touches);
-        if !surplus.is_empty() {
+        let searches = if surplus.is_some() { Searches::Separate } else { Searches::Shared };
+        if let Some(surplus) = surplus.filter(|surplus| !surplus.is_empty()) {
             let ends = surplus.merges.iter().flat_map(|&top| self.edges_into(top)).chain(surplus.ends.iter().copied());
             let events =
                 ends.map(|end| (end, Action::Read)).chain(surplus.merges.iter().map(|&top| (top, Action::Write)));
@@ -173,7 +175,7 @@ impl Liveness {
         whole.clear();
         whole.extend(touches.iter().map(|touch| touch.event).filter(|&(_, action)| action != Action::Undefine));
         let LiveInterval { main, mut subranges } = std::mem::take(&mut self.intervals[vreg]);
-        let main = self.solver.solve(flow, &self.slots, whole, main);
+        let main = self.solver.solve(flow, &self.slots, whole, searches, main);
 
         spares.extend(subranges.drain(..).rev().map(|subrange| subrange.range));
         if names_parts && self.tracks_lanes(function, vreg) {
@@ -186,7 +188,7 @@ impl Liveness {
                     range.segments.clone_from(&main.segments);
                     range.defs.clone_from(&main.defs);
                 } else {
-                    range = self.solver.solve(flow, &self.slots, events, range);
+                    range = self.solver.solve(flow, &self.slots, events, searches, range);
                 }
                 subranges.extend((!range.is_empty()).then_some(SubRange { lanes, range }));
             }

@@ -6,7 +6,7 @@
 //! Reads are served one at a time, in program order, and a search never reopens what an earlier one settled. That is
 //! why the result is LLVM's even where LLVM is imprecise: a search that meets one value, and otherwise only blocks
 //! already found to have none, takes that value for all the blocks that it crossed. A lane is then live in a block where
-//! it is undefined, which is harmless.
+//! it is undefined, which is harmless. LLVM's splitter starts each search anew, and so is precise there.
 
 use std::hash::BuildHasher;
 
@@ -55,6 +55,13 @@ pub struct Passage {
     pub is_live_out: bool,
 }
 
+/// Whether a search overlooks the blocks in which an earlier one found no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Searches {
+    Shared,
+    Separate,
+}
+
 #[derive(Clone, Copy)]
 pub struct Flow<'a> {
     pub graph: &'a Graph,
@@ -72,6 +79,8 @@ pub struct Router {
     /// The blocks between the current read and the writes behind it. The read's own comes first.
     crossed: Vec<Place>,
     pending: Vec<Place>,
+    /// Whether the latest answer depends on [`Searches`].
+    has_met_valueless_block: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +91,8 @@ struct BlockState {
     exit: Option<Exit>,
     /// Whether the current search has crossed it, and has yet to find that a write reaches it.
     unreached: bool,
+    /// Whether an earlier search has found that none does.
+    is_valueless: bool,
     entry_value: Option<Source>,
     /// The first block of the stretch that leads here, if a search has crossed that in one step.
     shortcut_from: Option<Place>,
@@ -99,12 +110,12 @@ struct Search {
 
 impl Router {
     /// Both lists are in the order of the layout.
-    pub fn route(&mut self, flow: Flow, effects: &[Effect]) -> &[Passage] {
+    pub fn route(&mut self, flow: Flow, effects: &[Effect], searches: Searches) -> &[Passage] {
         self.answers.resize_with(REMEMBERED.min(4 * flow.graph.places().len()), Default::default);
         let position = (FxBuildHasher.hash_one(effects) % self.answers.len() as u64) as usize;
         if self.answers[position].0 != effects {
-            self.route_afresh(flow, effects);
-            if self.latest.len() > LONGEST_REMEMBERED {
+            self.route_afresh(flow, effects, searches);
+            if self.has_met_valueless_block || self.latest.len() > LONGEST_REMEMBERED {
                 return &self.latest;
             }
             let (question, answer) = &mut self.answers[position];
@@ -114,7 +125,8 @@ impl Router {
         &self.answers[position].1
     }
 
-    fn route_afresh(&mut self, flow: Flow, effects: &[Effect]) {
+    fn route_afresh(&mut self, flow: Flow, effects: &[Effect], searches: Searches) {
+        self.has_met_valueless_block = false;
         self.states.resize(flow.graph.places().len(), BlockState::default());
         self.touched.make_room(self.states.len());
         for effect in effects {
@@ -123,7 +135,7 @@ impl Router {
         }
         for effect in effects {
             if effect.reads_first && self.state(effect.block).entry_value.is_none() {
-                self.serve(flow, effects, effect.block);
+                self.serve(flow, effects, effect.block, searches);
             }
         }
         self.latest.clear();
@@ -166,8 +178,8 @@ impl Router {
     }
 
     /// Finds the value at the start of `reader`, and of every block on the way there.
-    fn serve(&mut self, flow: Flow, effects: &[Effect], reader: Place) {
-        let Search { is_circular, only_value } = self.search(flow, effects, reader);
+    fn serve(&mut self, flow: Flow, effects: &[Effect], reader: Place, searches: Searches) {
+        let Search { is_circular, only_value } = self.search(flow, effects, reader, searches);
         let mut crossed = std::mem::take(&mut self.crossed);
         let last_block = if is_circular { None } else { Some(reader) };
         match only_value {
@@ -189,7 +201,7 @@ impl Router {
         }
     }
 
-    fn search(&mut self, flow: Flow, effects: &[Effect], reader: Place) -> Search {
+    fn search(&mut self, flow: Flow, effects: &[Effect], reader: Place, searches: Searches) -> Search {
         let mut search = Search { is_circular: false, only_value: None };
         let (mut next, mut is_mixed) = (0, false);
         self.crossed.clear();
@@ -206,7 +218,12 @@ impl Router {
                     Exit::Value(value) => is_mixed |= *search.only_value.get_or_insert(value) != value,
                     Exit::Undefined => is_mixed = true,
                     Exit::Unchanged if is_new && from == reader => search.is_circular = true,
-                    Exit::Unchanged => self.crossed.extend(is_new.then_some(from)),
+                    Exit::Unchanged if is_new => self.crossed.push(from),
+                    Exit::Unchanged if state.is_valueless => {
+                        self.has_met_valueless_block = true;
+                        is_mixed |= searches == Searches::Separate;
+                    }
+                    Exit::Unchanged => {}
                 }
             });
         }
@@ -237,7 +254,11 @@ impl Router {
                 (true, _, beyond) => self.pending.extend(beyond),
             }
         }
-        crossed.retain(|&block| !std::mem::take(&mut self.states[block as usize].unreached));
+        crossed.retain(|&block| {
+            let state = &mut self.states[block as usize];
+            state.is_valueless = std::mem::take(&mut state.unreached);
+            !state.is_valueless
+        });
     }
 
     /// A block gets the value that leaves its immediate dominator, unless something else can arise on the way from

@@ -5,7 +5,7 @@
 
 use super::graph::Graph;
 use super::range::{LiveRange, Segment};
-use super::routes::{Effect, Exit, Flow, Passage, Router, Source};
+use super::routes::{Effect, Exit, Flow, Passage, Router, Searches, Source};
 use crate::{Slot, SlotIndexes};
 
 /// Events at one slot happen in the order of these variants.
@@ -32,7 +32,14 @@ pub struct Solver {
 
 impl Solver {
     /// `events` must be sorted. The result is written over `spare`, to reuse its memory.
-    pub fn solve(&mut self, flow: Flow, slots: &SlotIndexes, mut events: &[Event], spare: LiveRange) -> LiveRange {
+    pub fn solve(
+        &mut self,
+        flow: Flow,
+        slots: &SlotIndexes,
+        mut events: &[Event],
+        searches: Searches,
+        spare: LiveRange,
+    ) -> LiveRange {
         // Most ranges are written first and stay in their block, and need no search.
         if let (Some(&(def, Action::Write)), Some(&last)) = (events.first(), events.last())
             && is_before(last, slots.end(slots.block_at(def)))
@@ -42,7 +49,7 @@ impl Solver {
             return self.drawing.finish(spare);
         }
         self.summarize(flow.graph, slots, events);
-        for &Passage { first, end, entry_value, is_live_out } in self.router.route(flow, &self.effects) {
+        for &Passage { first, end, entry_value, is_live_out } in self.router.route(flow, &self.effects, searches) {
             let (start, end) = (flow.graph.start(first), flow.graph.start(end));
             let entering = entry_value.map(|value| match value {
                 Source::Write(effect) => (start, start, self.last_writes[effect as usize]),

@@ -10,7 +10,7 @@ use lanescope_target::{OpcodeFlags, Pack, PhysReg, RegUnit};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::routes::Flow;
+use super::routes::{Flow, Searches};
 use super::solver::{Action, Event, Solver};
 use super::{LiveRange, Liveness, is_read_early};
 use crate::Slot;
@@ -78,7 +78,7 @@ impl UnitLiveness {
                 events.push((Slot::default(), Action::Write));
             }
             events.sort_unstable();
-            solver.solve(flow, slots, &events, LiveRange::default())
+            solver.solve(flow, slots, &events, Searches::Shared, LiveRange::default())
         };
         let (mut ranges, mut known) = (vec![LiveRange::default()], FxHashMap::default());
         let range_of_unit = events.into_iter().map(|events| match events.is_empty() {

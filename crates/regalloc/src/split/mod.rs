@@ -216,7 +216,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     fn give_pieces_intervals(&mut self) -> Vec<InstId> {
         let (parent, code, mut with_dead_defs) = (self.usage.vreg, &mut self.allocator.code, Vec::new());
         for &piece in &self.pieces {
-            if code.recompute_in_program_order(piece) {
+            if code.compute_piece(piece) {
                 with_dead_defs.push(piece);
             }
             code.inherit_lanes(piece, parent, |slot| self.pieces[piece_in(&self.stretches, slot)] == piece);
