@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::LiveEditor;
-use lanescope_mir::{Function, InstId, Reg, RegOperand, VReg};
+use lanescope_machine::Bug;
+use lanescope_mir::{Function, InstId, Reg, RegFlags, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::{Opcode, PhysReg};
 
@@ -97,7 +98,7 @@ impl Rewriter<'_> {
                 context.decide(id, || Rewritten { vreg, reg })?;
             }
             self.unbundle_copies(id)?;
-            if let Some(removal) = self.drop_if_identity(id) {
+            if let Some(removal) = self.drop_if_identity(id).or_else(|| self.drop_if_empty(id)) {
                 context.decide(id, || removal)?;
             }
         }
@@ -122,5 +123,20 @@ impl Rewriter<'_> {
             self.code.remove(id);
         }
         Some(Removal::IdentityCopy { reg, kept_as_kill })
+    }
+
+    /// A split may copy a part that exists only in name. LLVM leaves that copy, and crashes when it comes to expand it.
+    fn drop_if_empty(&mut self, id: InstId) -> Option<Removal> {
+        let (machine, copy) = (self.code.machine(), &self.code[id]);
+        let reg = copy.reg_at(0).filter(|_| copy.is_copy())?.reg;
+        let is_empty = machine.target.is_artificial(reg.phys()?) && machine.hooks.artificial_parts_are_empty();
+        if !is_empty || machine.replays(Bug::CopyArtificialLanes) {
+            return None;
+        }
+        self.code.edit(id, |inst| inst.set_opcode(&machine.target, Opcode::KILL));
+        // Once a pair's reload has been expanded, nothing defines the source.
+        self.code.set_flag(id, 1, RegFlags::KILL, false);
+        self.code.set_flag(id, 1, RegFlags::UNDEF, true);
+        Some(Removal::EmptyCopy { reg })
     }
 }
