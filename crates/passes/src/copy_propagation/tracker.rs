@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use lanescope_machine::Move;
 use lanescope_mir::{InstId, RegMask};
 use lanescope_target::{Pack, PhysReg, RegUnit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// A copy's place in the order of the block.
@@ -28,6 +28,8 @@ pub struct Tracker<'a> {
     copies: Vec<TrackedCopy>,
     /// The copy that last wrote each unit, unless something else has since.
     writer: FxHashMap<RegUnit, CopyNumber>,
+    /// The units whose copy LLVM no longer uses, although it may hold.
+    forgotten: FxHashSet<RegUnit>,
     /// The copies that stop holding when each unit is written.
     dependents: FxHashMap<RegUnit, SmallVec<[CopyNumber; 2]>>,
     /// The copies that a call might still affect.
@@ -40,6 +42,7 @@ impl<'a> Tracker<'a> {
             pack,
             copies: Vec::new(),
             writer: FxHashMap::default(),
+            forgotten: FxHashSet::default(),
             dependents: FxHashMap::default(),
             open: Vec::new(),
         }
@@ -51,6 +54,7 @@ impl<'a> Tracker<'a> {
         self.copies.push(TrackedCopy { id, copy, holds: true, is_idle, debug_readers: Vec::new() });
         self.open.push(number);
         self.writer.extend(also_defined.chain([copy.to]).flat_map(|reg| pack.units(reg)).map(|unit| (unit, number)));
+        pack.units(copy.to).for_each(|unit| _ = self.forgotten.remove(&unit));
         for unit in pack.units(copy.to).chain(pack.units(copy.from)) {
             self.dependents.entry(unit).or_default().push(number);
         }
@@ -63,6 +67,9 @@ impl<'a> Tracker<'a> {
     /// The copy that all of `reg` came from, if its source is still the same, and the part of that source.
     pub fn origin(&self, reg: PhysReg) -> Option<(CopyNumber, PhysReg)> {
         let number = self.writer_of(reg).filter(|&number| self[number].holds)?;
+        if self.forgotten.contains(&self.pack.units(reg).next()?) {
+            return None;
+        }
         let Move { to, from, .. } = self[number].copy;
         Some((number, self.pack.sub_reg(from, self.pack.index_of_part(to, reg)?)?))
     }
@@ -75,7 +82,12 @@ impl<'a> Tracker<'a> {
 
     pub fn write(&mut self, reg: PhysReg) {
         for unit in self.pack.units(reg) {
-            self.writer.remove(&unit);
+            // LLVM gives up all units of the old copy's destination, even those that a newer copy has written.
+            if let Some(old) = self.writer.remove(&unit).map(|number| self[number].copy.to)
+                && self.pack.units(old).any(|own| own == unit)
+            {
+                self.forgotten.extend(self.pack.units(old));
+            }
             for number in self.dependents.remove(&unit).unwrap_or_default() {
                 self[number].holds = false;
             }
