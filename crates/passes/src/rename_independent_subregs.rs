@@ -172,6 +172,8 @@ impl Groups {
                 }
             }
         }
+        // LLVM takes one new register after another.
+        edges.sort_by_key(|&(group, ..)| group);
         edges
     }
 }

@@ -119,7 +119,10 @@ impl LiveEditor<'_> {
                 subranges[0].range.define(start);
             }
         }
-        names.iter().for_each(|&name| _ = self.shrink(name));
+        for &name in names {
+            self.number_main_by_subranges(name);
+            self.shrink(name);
+        }
     }
 
     /// The operands by which debug instructions name `vreg`.

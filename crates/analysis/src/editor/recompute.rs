@@ -132,8 +132,14 @@ impl LiveEditor<'_> {
         let order = lanes_in_order_of_discovery(touched.map(|(_, operand)| function.lanes_of(vreg, operand.sub)));
         subranges.sort_by_key(|subrange| order.iter().rev().position(|lanes| lanes.overlaps(subrange.lanes)));
         subranges.iter_mut().for_each(|subrange| number_by_defs(&mut subrange.range, defs.clone()));
-        let defs = subranges.iter().flat_map(|subrange| &subrange.range.defs);
-        number_by_defs(main, defs.copied().filter(|def| !def.is_block()));
+        self.number_main_by_subranges(vreg);
+    }
+
+    /// The order in which `constructMainRangeFromSubranges` makes the values.
+    pub(super) fn number_main_by_subranges(&mut self, vreg: VReg) {
+        let LiveInterval { main, subranges } = &mut self.liveness.intervals[vreg];
+        let defs = subranges.iter().flat_map(|subrange| subrange.range.values()).map(|(_, def)| def);
+        number_by_defs(main, defs.filter(|def| !def.is_block()));
     }
 }
 
