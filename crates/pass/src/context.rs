@@ -22,7 +22,7 @@ pub struct Context<'a> {
 pub enum Listen {
     No,
     All,
-    /// The pass stops after so many.
+    /// The pass stops after so many, and only the last of them is wanted.
     UpTo(usize),
 }
 
@@ -52,17 +52,17 @@ impl<'a> Context<'a> {
         Self { machine, round, decisions: Vec::new(), warnings: Vec::new(), listen, count: 0 }
     }
 
-    /// Whether reasons are wanted, for a pass that must gather the facts for one before it acts.
+    /// Whether the next decision's reason is wanted, for a pass that must gather the facts for one before it acts.
     pub fn is_heard(&self) -> bool {
-        self.listen != Listen::No
+        self.listen == Listen::All || self.listen == Listen::UpTo(self.count + 1)
     }
 
     /// Records a decision that has been carried out. The function must be in a state fit to show.
     pub fn decide<R: Reason>(&mut self, at: impl Into<Option<InstId>>, reason: impl FnOnce() -> R) -> Progress {
-        self.count += 1;
         if !self.is_heard() {
-            return Ok(());
+            return self.decide_unheard();
         }
+        self.count += 1;
         self.decisions.push(Decision { at: at.into(), reason: Arc::new(reason()) });
         if self.listen == Listen::UpTo(self.count) { Err(Halt::BudgetSpent) } else { Ok(()) }
     }
