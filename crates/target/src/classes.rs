@@ -254,10 +254,13 @@ impl Target {
         let for_b = places_for_b(SubReg::WHOLE);
         let within_a = self.class(a).sub_classes.iter().find_map(|&class| place_b(class, SubReg::WHOLE, &for_b));
         within_a.or_else(|| {
-            let places = self.places_of(a);
+            let (places, of_b) = (self.places_of(a), self.places_of(b));
             let mut equals = places.chunk_by(|&(x, x_at), &(y, y_at)| (self.bits(x), x_at) == (self.bits(y), y_at));
             equals.find_map(|places| {
-                let for_b = places_for_b(places[0].1);
+                let (bits, mut for_b) = (self.bits(places[0].0), places_for_b(places[0].1));
+                // Most indices hold no register of `b` in any class of this size.
+                let order = |&(class, at): &Place| (self.bits(class), at);
+                for_b.retain(|&at| at.is_whole() || of_b.binary_search_by_key(&(bits, at), order).is_ok());
                 let found = places.iter().filter_map(|&(class, a_at)| place_b(class, a_at, &for_b));
                 found.filter(|&(class, a_at, _)| self.projects_into(class, a_at, a)).min_by_key(|&(.., b_at)| b_at)
             })

@@ -15,6 +15,7 @@ use std::ops::Range;
 use lanescope_machine::repair::Repair;
 use lanescope_mir::{Diagnostic, Function, Inst, InstFlags, InstId, Place, SourceMap};
 use lanescope_target::{OpaqueRole, Opcode};
+use lanescope_targets::hooks_for;
 use rustc_hash::FxHashSet;
 
 use crate::note::{NoteKind, Notes};
@@ -93,7 +94,7 @@ pub(crate) fn repair(
 ) -> Result<Vec<InstId>, Diagnostic> {
     literals::repair_function(function, notes);
     repair_blocks(function, map, notes);
-    let (mut unknown, mut repaired) = (FxHashSet::default(), Vec::new());
+    let (hooks, mut unknown, mut repaired) = (hooks_for(&function.target), FxHashSet::default(), Vec::new());
     for id in function.all_insts().collect::<Vec<_>>() {
         let mut site = Site { function, id, span: map.span(Place::Inst(id)), notes };
         let stated_operands = site.inst().explicit_operand_count();
@@ -106,7 +107,7 @@ pub(crate) fn repair(
         }
         if site.inst().is_inline_asm() {
             inline_asm::repair(&mut site)?;
-        } else if !site.repair(|repair| operands::fit(repair, written_as.as_deref())) && is_whole_dump {
+        } else if !site.repair(|repair| operands::fit(repair, hooks, written_as.as_deref())) && is_whole_dump {
             site.note(
                 NoteKind::Warning,
                 format!("{} has other operands in LLVM 22: it is opaque, with side effects", site.name()),

@@ -12,9 +12,13 @@ pub fn is_conditional(target: &Target, inst: &Inst) -> bool {
 }
 
 pub fn move_form(target: &Target, inst: &Inst) -> Option<MoveForm> {
-    let sets_flags = inst.defs().skip(1).any(|def| def.is(target.reg_named("cpsr")));
+    if !inst.has(OpcodeFlags::MOVE_REGISTER) {
+        return None;
+    }
     let source = |index| inst.reg_at(index).map_or(Reg::None, |operand| operand.reg);
-    let mixes = target.name_of(inst).contains("VORR") && source(1) != source(2);
-    let is_move = inst.has(OpcodeFlags::MOVE_REGISTER) && !mixes;
-    is_move.then(|| MoveForm { is_partial: is_conditional(target, inst) || sets_flags, ..MoveForm::plain(1) })
+    if target.name_of(inst).contains("VORR") && source(1) != source(2) {
+        return None;
+    }
+    let sets_flags = inst.defs().skip(1).any(|def| def.is(target.reg_named("cpsr")));
+    Some(MoveForm { is_partial: is_conditional(target, inst) || sets_flags, ..MoveForm::plain(1) })
 }
