@@ -86,23 +86,33 @@ impl Survey<'_> {
 
     /// For a single function, the report also has the decisions behind the costliest spill code.
     pub fn spills(self) -> SpillReport {
+        if self.functions.len() == 1 {
+            let (functions, skipped) = self.each(self.functions, |function| self.trace_spills(function));
+            return SpillReport { functions, skipped };
+        }
         let (counted, skipped) = self.count_spills();
         let spilling = counted.iter().filter(|(_, found)| found.counts.has_spill_code());
         let chosen: Vec<_> = spilling.map(|&(function, _)| function).take(FUNCTIONS_EXPLAINED).collect();
         let (explained, _) = self.each(&chosen, |function| {
-            let is_alone = self.functions.len() == 1;
-            let mut run = self.open(function, Needs { decisions: is_alone, ..VERSIONS })?;
+            let mut run = self.open(function, VERSIONS)?;
             let mut found = FunctionSpills::count(&mut run)?;
             found.explain(&run);
-            if is_alone {
-                replay(&mut run);
-                found.add_causes(&run, LOOPS_TRACED);
-            }
             Ok((function, found))
         });
         let mut explained: FxHashMap<_, _> = explained.into_iter().collect();
         let functions = counted.into_iter().map(|(function, found)| explained.remove(&function).unwrap_or(found));
         SpillReport { functions: functions.collect(), skipped }
+    }
+
+    fn trace_spills(self, function: usize) -> Result<FunctionSpills, String> {
+        let mut run = self.open(function, Needs { decisions: true, ..VERSIONS })?;
+        let mut found = FunctionSpills::count(&mut run)?;
+        if found.counts.has_spill_code() {
+            found.explain(&run);
+            replay(&mut run);
+            found.add_causes(&run, LOOPS_TRACED);
+        }
+        Ok(found)
     }
 
     pub fn replay(self) -> Result<ReplayReport, String> {
