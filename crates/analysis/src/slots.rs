@@ -127,13 +127,18 @@ pub struct SlotIndexes {
     crowded: bool,
 }
 
-/// The old keys of all entries, in order.
-pub struct Respacing(Vec<Slot>);
+/// The entries as they were.
+pub struct Respacing {
+    groups: Vec<Group>,
+    /// For each group, the new group of its first entry.
+    firsts: Vec<usize>,
+}
 
 impl Respacing {
     /// What an old slot has become.
     pub fn moved(&self, slot: Slot) -> Slot {
-        Slot::of_group(self.0.partition_point(|&old| old < slot.base())).with_kind(slot.kind())
+        let place = self.groups[slot.group()].partition_point(|entry| entry.slot < slot.base());
+        Slot::of_group(self.firsts[slot.group()] + place).with_kind(slot.kind())
     }
 }
 
@@ -194,7 +199,9 @@ impl SlotIndexes {
         let entries = (self.groups.iter().zip(&self.block_of_group))
             .flat_map(|(group, block)| group.iter().map(|entry| (block.expand(), entry.inst.expand(), entry.number)));
         let respaced = Self::from_entries(function, entries);
-        Respacing(std::mem::replace(self, respaced).groups.into_iter().flatten().map(|entry| entry.slot).collect())
+        let groups = std::mem::replace(self, respaced).groups;
+        let firsts = groups.iter().scan(0, |count, group| Some(std::mem::replace(count, *count + group.len())));
+        Respacing { firsts: firsts.collect(), groups }
     }
 
     /// The `B` slot of an instruction, or of its bundle. A debug instruction has none.

@@ -8,7 +8,6 @@ use crate::Reason;
 pub enum Removal {
     DeadCode { reg: Reg },
     IdentityCopy { reg: Reg, kept_as_kill: bool },
-    EmptyCopy { reg: Reg },
 }
 
 impl Reason for Removal {
@@ -17,7 +16,7 @@ impl Reason for Removal {
     }
 
     fn regs(&self) -> Vec<Reg> {
-        let (Self::DeadCode { reg } | Self::IdentityCopy { reg, .. } | Self::EmptyCopy { reg }) = *self;
+        let (Self::DeadCode { reg } | Self::IdentityCopy { reg, .. }) = *self;
         vec![reg]
     }
 
@@ -28,9 +27,6 @@ impl Reason for Removal {
             Self::IdentityCopy { kept_as_kill: false, .. } => format!("The copy from {reg} to itself goes."),
             Self::IdentityCopy { kept_as_kill: true, .. } => {
                 format!("The copy from {reg} to itself becomes a KILL, which keeps what it says about liveness.")
-            }
-            Self::EmptyCopy { .. } => {
-                format!("{reg} has no bits that an instruction could move, so its copy becomes a KILL.")
             }
         }
     }

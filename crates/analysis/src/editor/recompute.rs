@@ -39,13 +39,14 @@ impl LiveEditor<'_> {
     }
 
     /// For a piece of a split register. Says whether it has a dead def.
-    pub fn compute_piece(&mut self, piece: VReg) -> bool {
-        self.recompute_with(piece, Some(&Surplus::default()))
+    pub fn compute_piece(&mut self, piece: VReg, parent: VReg) -> bool {
+        let subranges = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
+        self.recompute_with(piece, Some(&Surplus { subranges, ..Surplus::default() }))
     }
 
     /// For a register that has a fresh interval.
     pub fn add_surplus(&mut self, vreg: VReg, surplus: &Surplus) {
-        if !surplus.is_empty() {
+        if surplus.has_events() {
             self.recompute_with(vreg, Some(surplus));
         }
     }

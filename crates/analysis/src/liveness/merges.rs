@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::{Graph, Place};
 use super::routes::{Flow, Searches};
 use super::solver::{Action, Event};
-use super::{LiveRange, Liveness, SubRange, Touch, partition};
+use super::{LiveRange, Liveness, SubRange, Touch, partition, widen_reads};
 use crate::Slot;
 
 impl Liveness {
@@ -34,6 +34,7 @@ impl Liveness {
             }
             let (lanes, mut touches) = (*lanes, Vec::new());
             self.find_touches(function, piece, &mut touches);
+            widen_reads(&mut touches, &[lanes]);
             touches.retain(|touch| !touch.main_only && touch.lanes.overlaps(lanes));
             let mut kept = self.kept_merges(range, merges.collect(), &touches);
             for &top in &kept {
@@ -92,7 +93,8 @@ impl Liveness {
         subranges.iter_mut().for_each(|subrange| subrange.lanes = subrange.lanes.without(lanes));
         subranges.retain(|subrange| subrange.lanes.any());
         let flow = Flow { graph: &self.graph, dominators: &self.dominators, stretches: &self.stretches };
-        let sets = partition(touches.iter().filter(|touch| touch.event.1 != Action::Undefine));
+        let named = touches.iter().filter(|touch| touch.event.1 != Action::Undefine);
+        let sets = partition(named.map(|touch| touch.lanes));
         for set in sets.into_iter().filter(|set| set.overlaps(lanes)) {
             let events: Vec<_> =
                 touches.iter().filter(|touch| touch.lanes.overlaps(set)).map(|touch| touch.event).collect();

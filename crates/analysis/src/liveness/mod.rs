@@ -61,11 +61,13 @@ pub struct Surplus {
     pub merges: Vec<Slot>,
     /// It is live up to these, although nothing reads it there.
     pub ends: Vec<Slot>,
+    /// The lanes of the subranges that it starts with.
+    pub subranges: SmallVec<[LaneMask; 8]>,
 }
 
 impl Surplus {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.merges.is_empty() && self.ends.is_empty()
+    pub(crate) fn has_events(&self) -> bool {
+        !self.merges.is_empty() || !self.ends.is_empty()
     }
 }
 
@@ -164,7 +166,7 @@ impl Liveness {
         let Scratch { touches, whole, events, spares } = &mut scratch;
         let names_parts = self.find_touches(function, vreg, touches);
         let searches = if surplus.is_some() { Searches::Separate } else { Searches::Shared };
-        if let Some(surplus) = surplus.filter(|surplus| !surplus.is_empty()) {
+        if let Some(surplus) = surplus.filter(|surplus| surplus.has_events()) {
             let ends = surplus.merges.iter().flat_map(|&top| self.edges_into(top)).chain(surplus.ends.iter().copied());
             let events =
                 ends.map(|end| (end, Action::Read)).chain(surplus.merges.iter().map(|&top| (top, Action::Write)));
@@ -180,7 +182,11 @@ impl Liveness {
         spares.extend(subranges.drain(..).rev().map(|subrange| subrange.range));
         if names_parts && self.tracks_lanes(function, vreg) {
             touches.retain(|touch| !touch.main_only);
-            for lanes in partition(touches.iter().filter(|touch| touch.event.1 != Action::Undefine)) {
+            if let Some(surplus) = surplus {
+                widen_reads(touches, &surplus.subranges);
+            }
+            let named = touches.iter().filter(|touch| touch.event.1 != Action::Undefine);
+            for lanes in partition(named.map(|touch| touch.lanes)) {
                 events.clear();
                 events.extend(touches.iter().filter(|touch| touch.lanes.overlaps(lanes)).map(|touch| touch.event));
                 let mut range = spares.pop().unwrap_or_default();
@@ -285,10 +291,24 @@ fn is_read_early(inst: &Inst, operand: &RegOperand) -> bool {
     }
 }
 
-/// The coarsest sets of lanes that no operand tells apart, lowest first.
-fn partition<'a>(touches: impl Iterator<Item = &'a Touch>) -> SmallVec<[LaneMask; 8]> {
+/// Only a def cuts one of `subranges` in two, so a read of some of its lanes keeps them all alive.
+fn widen_reads(touches: &mut [Touch], subranges: &[LaneMask]) {
+    let is_read = |touch: &Touch| touch.event.1 == Action::Read;
+    let cuts = |read: LaneMask| subranges.iter().any(|&lanes| lanes.overlaps(read) && !read.covers(lanes));
+    if !touches.iter().any(|touch| is_read(touch) && cuts(touch.lanes)) {
+        return;
+    }
+    let written = touches.iter().filter(|touch| touch.event.1 == Action::Write).map(|touch| touch.lanes);
+    let sets = partition(subranges.iter().copied().chain(written));
+    for touch in touches.iter_mut().filter(|touch| is_read(touch)) {
+        touch.lanes |= sets.iter().copied().filter(|set| set.overlaps(touch.lanes)).collect();
+    }
+}
+
+/// The coarsest sets of lanes that none of `masks` tells apart, lowest first.
+fn partition(masks: impl Iterator<Item = LaneMask>) -> SmallVec<[LaneMask; 8]> {
     let mut sets = SmallVec::<[LaneMask; 8]>::new();
-    for &Touch { lanes, .. } in touches {
+    for lanes in masks {
         let mut fresh = lanes;
         for position in 0..sets.len() {
             let (inside, outside) = (sets[position] & lanes, sets[position].without(lanes));

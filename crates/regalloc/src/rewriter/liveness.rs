@@ -9,31 +9,46 @@ use super::Rewriter;
 
 impl Rewriter<'_> {
     pub(super) fn write_down_liveness(&mut self) {
-        let (function, slots) = (self.code.function(), self.code.slots());
-        let blocks = function.blocks().to_vec();
-        let starts: Vec<_> = blocks.iter().map(|&block| slots.start(block)).chain([slots.function_end()]).collect();
-        let places: SecondaryMap<_, usize> = blocks.iter().copied().zip(0..).collect();
-        let (mut live_ins, mut flags) = (vec![Vec::new(); blocks.len()], Vec::new());
-        for (vreg, reg) in self.assignments() {
-            for (lanes, range) in self.code[vreg].by_lanes() {
-                for segment in &range.segments {
-                    let mut place = places[slots.block_at(segment.start)] + usize::from(!segment.start.is_block());
-                    while starts[place] < segment.end {
-                        add_live_in(&mut live_ins[place], reg, lanes);
-                        place += 1;
-                    }
-                }
-            }
-            self.find_kills(vreg, reg, &mut flags);
-        }
+        let mut flags = Vec::new();
+        self.assignments().for_each(|(vreg, reg)| self.find_kills(vreg, reg, &mut flags));
         flags.into_iter().for_each(|(id, index, is_kill)| self.code.set_flag(id, index, RegFlags::KILL, is_kill));
+        let all_live_ins = self.find_live_ins();
         self.code.declare(|function| {
-            for (&block, mut live_ins) in blocks.iter().zip(live_ins) {
-                live_ins.append(&mut function[block].live_ins);
-                merge_live_ins(&mut live_ins);
+            for (block, mut live_ins) in function.blocks().to_vec().into_iter().zip(all_live_ins) {
+                if !function[block].live_ins.is_empty() {
+                    live_ins.append(&mut function[block].live_ins);
+                    merge_live_ins(&mut live_ins);
+                }
                 function[block].live_ins = live_ins;
             }
         });
+    }
+
+    /// For each block in the order of the code, its registers in order.
+    fn find_live_ins(&self) -> Vec<Vec<(PhysReg, LaneMask)>> {
+        let (blocks, slots) = (self.code.function().blocks(), self.code.slots());
+        let places: SecondaryMap<_, usize> = blocks.iter().copied().zip(0..).collect();
+        let (mut live_ins, mut live_lanes) = (vec![Vec::new(); blocks.len()], vec![LaneMask::NONE; blocks.len()]);
+        for (&reg, vregs) in &self.by_register {
+            let (mut lowest, mut highest) = (blocks.len(), 0);
+            for (lanes, range) in vregs.iter().flat_map(|&vreg| self.code[vreg].by_lanes()) {
+                for segment in &range.segments {
+                    let first = places[slots.block_at(segment.start)] + usize::from(!segment.start.is_block());
+                    let end = places[slots.block_before(segment.end)] + 1;
+                    if first < end {
+                        live_lanes[first..end].iter_mut().for_each(|live| *live |= lanes);
+                        (lowest, highest) = (lowest.min(first), highest.max(end));
+                    }
+                }
+            }
+            for place in lowest..highest {
+                let lanes = std::mem::take(&mut live_lanes[place]);
+                if !lanes.is_empty() {
+                    live_ins[place].push((reg, lanes));
+                }
+            }
+        }
+        live_ins
     }
 
     /// Lists the operands whose kill flag is to be set or cleared, as LLVM's `addKillFlags` has them.
@@ -90,14 +105,6 @@ impl Rewriter<'_> {
             |&&(unit, _): &&(RegUnit, LaneMask)| machine.target.is_artificial(machine.target.unit_roots(unit)[0]);
         let artificial = || machine.target.unit_lanes(reg).iter().filter(is_artificial).map(|&(_, lanes)| lanes);
         !is_updated && (others.is_empty() || artificial().collect::<LaneMask>().covers(others))
-    }
-}
-
-/// The lanes of one register come one after another.
-fn add_live_in(live_ins: &mut Vec<(PhysReg, LaneMask)>, reg: PhysReg, lanes: LaneMask) {
-    match live_ins.last_mut() {
-        Some((last, known)) if *last == reg => *known |= lanes,
-        _ => live_ins.push((reg, lanes)),
     }
 }
 

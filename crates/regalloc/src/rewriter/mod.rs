@@ -7,13 +7,11 @@ mod bundles;
 mod liveness;
 mod operands;
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::LiveEditor;
-use lanescope_machine::Bug;
-use lanescope_mir::{Function, InstId, Reg, RegFlags, RegOperand, VReg};
+use lanescope_mir::{Function, InstId, Reg, RegOperand, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_target::{Opcode, PhysReg};
 
@@ -38,7 +36,7 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             let message = format!("{} has not been given a register: run an allocator first", function.reg_text(vreg));
             return Err(Halt::failed(function.users(vreg).min(), message));
         }
-        let mut rewriter = Rewriter { code, assigned: &allocation.assigned, by_register: OnceCell::new() };
+        let mut rewriter = Rewriter::new(code, &allocation.assigned);
         rewriter.write_down_liveness();
         let progress = rewriter.rewrite_all(context);
         if progress.is_err() {
@@ -66,24 +64,26 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 struct Rewriter<'a> {
     code: LiveEditor<'a>,
     assigned: &'a SecondaryMap<VReg, Option<PhysReg>>,
-    by_register: OnceCell<BTreeMap<PhysReg, Vec<VReg>>>,
+    by_register: BTreeMap<PhysReg, Vec<VReg>>,
 }
 
-impl Rewriter<'_> {
+impl<'a> Rewriter<'a> {
+    fn new(code: LiveEditor<'a>, assigned: &'a SecondaryMap<VReg, Option<PhysReg>>) -> Self {
+        let mut by_register = BTreeMap::<_, Vec<_>>::new();
+        for (vreg, &reg) in assigned.iter() {
+            if let Some(reg) = reg {
+                by_register.entry(reg).or_default().push(vreg);
+            }
+        }
+        Self { code, assigned, by_register }
+    }
+
     fn assignment(&self, operand: &RegOperand) -> Option<(VReg, PhysReg)> {
         operand.reg.virt().and_then(|vreg| Some((vreg, self.assigned[vreg]?)))
     }
 
-    fn assignments(&self) -> impl Iterator<Item = (VReg, PhysReg)> + use<'_> {
+    fn assignments(&self) -> impl Iterator<Item = (VReg, PhysReg)> + use<'_, 'a> {
         self.assigned.iter().filter_map(|(vreg, &reg)| Some((vreg, reg?)))
-    }
-
-    fn by_register(&self) -> &BTreeMap<PhysReg, Vec<VReg>> {
-        self.by_register.get_or_init(|| {
-            let mut lists = BTreeMap::<_, Vec<_>>::new();
-            self.assignments().for_each(|(vreg, reg)| lists.entry(reg).or_default().push(vreg));
-            lists
-        })
     }
 
     fn rewrite_all(&mut self, context: &mut Context) -> Progress {
@@ -98,7 +98,7 @@ impl Rewriter<'_> {
                 context.decide(id, || Rewritten { vreg, reg })?;
             }
             self.unbundle_copies(id)?;
-            if let Some(removal) = self.drop_if_identity(id).or_else(|| self.drop_if_empty(id)) {
+            if let Some(removal) = self.drop_if_identity(id) {
                 context.decide(id, || removal)?;
             }
         }
@@ -123,20 +123,5 @@ impl Rewriter<'_> {
             self.code.remove(id);
         }
         Some(Removal::IdentityCopy { reg, kept_as_kill })
-    }
-
-    /// A split may copy a part that exists only in name. LLVM leaves that copy, and crashes when it comes to expand it.
-    fn drop_if_empty(&mut self, id: InstId) -> Option<Removal> {
-        let (machine, copy) = (self.code.machine(), &self.code[id]);
-        let reg = copy.reg_at(0).filter(|_| copy.is_copy())?.reg;
-        let is_empty = machine.target.is_artificial(reg.phys()?) && machine.hooks.artificial_parts_are_empty();
-        if !is_empty || machine.replays(Bug::CopyArtificialLanes) {
-            return None;
-        }
-        self.code.edit(id, |inst| inst.set_opcode(&machine.target, Opcode::KILL));
-        // Once a pair's reload has been expanded, nothing defines the source.
-        self.code.set_flag(id, 1, RegFlags::KILL, false);
-        self.code.set_flag(id, 1, RegFlags::UNDEF, true);
-        Some(Removal::EmptyCopy { reg })
     }
 }

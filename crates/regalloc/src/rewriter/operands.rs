@@ -106,7 +106,7 @@ impl Rewriter<'_> {
             return missing;
         }
         let target = &function.target;
-        let rivals = self.by_register().iter().filter(|&(&held, _)| target.overlap(held, reg));
+        let rivals = self.by_register.iter().filter(|&(&held, _)| target.overlap(held, reg));
         let rivals = rivals.flat_map(|(&held, others)| others.iter().map(move |&other| (other, held)));
         for (other, held) in rivals.filter(|&(other, _)| self.code[other].main.overlaps_span(slot, slot.register())) {
             for &(unit, held_lanes) in target.unit_lanes(held) {

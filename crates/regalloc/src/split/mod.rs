@@ -216,7 +216,7 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     fn give_pieces_intervals(&mut self) -> Vec<InstId> {
         let (parent, code, mut with_dead_defs) = (self.usage.vreg, &mut self.allocator.code, Vec::new());
         for &piece in &self.pieces {
-            if code.compute_piece(piece) {
+            if code.compute_piece(piece, parent) {
                 with_dead_defs.push(piece);
             }
             code.inherit_lanes(piece, parent, |slot| self.pieces[piece_in(&self.stretches, slot)] == piece);

@@ -5,6 +5,7 @@ mod branches;
 mod condsets;
 mod copies;
 mod copy_hoisting;
+mod empty_copies;
 mod folding;
 mod pastes;
 mod pipeline;

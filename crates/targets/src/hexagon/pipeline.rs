@@ -4,10 +4,10 @@ use lanescope_pass::{Pass, Round};
 use lanescope_passes::coalescer;
 use lanescope_regalloc::rewriter;
 
-use super::{Hexagon, condsets, copy_hoisting, transfer_cleanup};
+use super::{Hexagon, condsets, copy_hoisting, empty_copies, transfer_cleanup};
 use crate::{Backend, Pipeline};
 
-static OWN_PASSES: &[&Pass] = &[&condsets::PASS, &copy_hoisting::PASS, &transfer_cleanup::PASS];
+static OWN_PASSES: &[&Pass] = &[&condsets::PASS, &copy_hoisting::PASS, &transfer_cleanup::PASS, &empty_copies::PASS];
 
 impl Backend for Hexagon {
     fn own_passes(&self) -> &'static [&'static Pass] {
@@ -20,6 +20,8 @@ impl Backend for Hexagon {
         pipeline.insert_after(&coalescer::PASS, &copy_hoisting::PASS);
         pipeline.allocate_and_rewrite(Round::EVERYTHING);
         pipeline.insert_after(&rewriter::PASS, &transfer_cleanup::PASS);
+        pipeline.insert_after(&rewriter::PASS, &empty_copies::PASS);
+        pipeline.run_only_if(&empty_copies::PASS, pipeline.machine.target.has_feature("hvx"));
         pipeline.clean_up();
     }
 }
