@@ -36,6 +36,9 @@ pub(crate) struct Allocator<'a, 'c> {
     pub cascades: SecondaryMap<VReg, u32>,
     pub stores: StoreGroups,
     pub debug_values: DebugValues,
+    /// The copies of parts that splits have made. Some may have been removed since.
+    pub part_copies: Vec<InstId>,
+    pub may_copy_artificial: bool,
     /// Dead defs that stay until the end, so that other pieces of their register can still be recomputed from them.
     dead_remats: Vec<InstId>,
     /// The registers that those write. They are never allocated.
@@ -89,6 +92,8 @@ pub(crate) fn allocate<S: Strategy>(
             hints: SecondaryMap::new(),
             cascades: SecondaryMap::new(),
             stores: StoreGroups::default(),
+            part_copies: Vec::new(),
+            may_copy_artificial: true,
             dead_remats: Vec::new(),
             placeholders: EntitySet::new(),
             is_finishing: false,
@@ -116,19 +121,10 @@ impl Allocator<'_, '_> {
         }
         used.into_iter().for_each(|vreg| self.enqueue(vreg));
 
-        let mut new = Vec::new();
-        while let Some(vreg) = self.queue.pop() {
-            if !self.is_waiting(vreg) {
-                continue;
-            }
-            self.make_room_for_slots();
-            if let Err(halt) = strategy.place(self, vreg, &mut new) {
-                self.publish_queue(vreg, new);
-                return Err(halt);
-            }
-            new.drain(..).for_each(|vreg| self.enqueue(vreg));
+        self.empty_queue(strategy)?;
+        while self.replace_artificial_copies()? {
+            self.empty_queue(strategy)?;
         }
-        strategy.polish(self)?;
         self.is_finishing = true;
         self.hoist_stores()?;
         for id in std::mem::take(&mut self.dead_remats) {
@@ -143,6 +139,22 @@ impl Allocator<'_, '_> {
         self.code.drop_physical_kills(self.considered.take().ones().map(PhysReg::from));
         std::mem::take(&mut self.debug_values).relocate(&mut self.code, self.allocation);
         Ok(())
+    }
+
+    fn empty_queue(&mut self, strategy: &mut impl Strategy) -> Progress {
+        let mut new = Vec::new();
+        while let Some(vreg) = self.queue.pop() {
+            if !self.is_waiting(vreg) {
+                continue;
+            }
+            self.make_room_for_slots();
+            if let Err(halt) = strategy.place(self, vreg, &mut new) {
+                self.publish_queue(vreg, new);
+                return Err(halt);
+            }
+            new.drain(..).for_each(|vreg| self.enqueue(vreg));
+        }
+        strategy.polish(self)
     }
 
     /// If the budget ends halfway through a turn, `current` is still the next.

@@ -39,6 +39,11 @@ pub enum AllocationReason {
         kind: SplitKind,
         pieces: Vec<VReg>,
     },
+    /// A split's copy into `vreg` named an artificial part.
+    CopyWidened {
+        vreg: VReg,
+        source: VReg,
+    },
     /// Without `making_room_for`, it moves to be with the ranges that it is copied to or from.
     Recolored {
         vreg: VReg,
@@ -151,7 +156,7 @@ impl Reason for AllocationReason {
             Self::Assigned { .. } | Self::Recolored { .. } => "assign",
             Self::Evicted { .. } => "evict",
             Self::Postponed { .. } | Self::Refused { .. } | Self::HeldByMode { .. } => "refuse",
-            Self::Split { .. } => "split",
+            Self::Split { .. } | Self::CopyWidened { .. } => "split",
             Self::Rematerialized { .. } | Self::LoadFolded { .. } => "rematerialize",
             Self::Spilled { .. } => "spill",
             Self::StoreRedundant { .. } => "erase",
@@ -164,6 +169,7 @@ impl Reason for AllocationReason {
         match *self {
             Assigned { vreg, reg, .. } | Recolored { vreg, to: reg, .. } => vec![vreg.into(), reg.into()],
             Evicted { vreg, victim: Interference { vreg: other, .. }, .. }
+            | CopyWidened { vreg, source: other }
             | Rematerialized { replacement: vreg, vreg: other } => vec![vreg.into(), other.into()],
             Split { vreg, ref pieces, .. } => [&vreg].into_iter().chain(pieces).map(|&piece| piece.into()).collect(),
             Postponed { vreg, .. }
@@ -247,6 +253,11 @@ impl Reason for AllocationReason {
                     pieces.iter().map(|&piece| virt(piece)).collect::<Vec<_>>().join(", ")
                 )
             }
+            Self::CopyWidened { vreg, source } => format!(
+                "The copy from {} to {} stays, and no instruction can move one of its parts. It now copies larger parts, and both wait for a register again.",
+                virt(source),
+                virt(vreg)
+            ),
             Self::Recolored { vreg, from, to, making_room_for } => format!(
                 "{} moves from {} to {}, {}.",
                 virt(vreg),

@@ -1,9 +1,7 @@
 //! Gives a piece its value: by running a cheap def again, or by copying the lanes that are live.
 
 use lanescope_analysis::{Slot, ValueId};
-use lanescope_machine::Bug;
-use lanescope_mir::{Inst, InstFlags, InstId, Position, RegFlags, RegOperand};
-use lanescope_target::{LaneMask, SubReg};
+use lanescope_mir::{Inst, InstId, Position};
 
 use super::{Piece, REMAINDER, Splitter};
 
@@ -12,19 +10,23 @@ impl Splitter<'_, '_, '_> {
     pub(super) fn define(&mut self, piece: Piece, value: ValueId, slot: Slot, position: Position) -> Slot {
         let (code, vreg) = (&self.allocator.code, self.pieces[piece]);
         let lanes = code[self.allocator.allocation.origin(vreg)].lanes_at(slot);
-        let insts = if let Some(def) = self.cheap_def(slot) {
+        let cheap_def = self.cheap_def(slot);
+        let insts = if let Some(def) = cheap_def {
             self.rematerialized.push(value);
             vec![self.allocator.rematerializer.instance_into(code.function(), def, vreg, position)]
         } else if lanes.is_empty() {
             vec![Inst::implicit_def(&code.machine().target, vreg)]
         } else {
-            self.copies(piece, lanes)
+            self.allocator.copies_of_lanes(vreg, self.usage.vreg, lanes)
         };
         // A piece starts as late as it can, in case what it avoids ends at an instruction that has been erased.
         let ids: Vec<_> = insts
             .into_iter()
             .map(|inst| self.allocator.code.insert_among_gaps(position, inst, piece != REMAINDER))
             .collect();
+        if cheap_def.is_none() && self.allocator.code[ids[0]].reg(0).sub.is_part() {
+            self.allocator.part_copies.extend(&ids);
+        }
         let def = self.allocator.code.slots().of(ids[0]).def(self.allocator.code[ids[0]].reg(0).is_early_clobber());
         if piece == REMAINDER {
             self.back_copies.push((def, value));
@@ -52,60 +54,5 @@ impl Splitter<'_, '_, '_> {
         let largest = target.largest_legal_super_class(code.function().class(self.usage.vreg));
         let read = code.function().bundle(reader).try_fold(largest, |class, id| code[id].narrow(target, result, class));
         read.is_some_and(|read| read != written && target.is_sub_class(written, read))
-    }
-
-    /// One copy, or a bundle of copies of parts.
-    fn copies(&self, piece: Piece, lanes: LaneMask) -> Vec<Inst> {
-        let (function, machine, parent) = (self.allocator.code.function(), self.allocator.machine, self.usage.vreg);
-        let opcode = machine.hooks.split_copy_opcode(function, parent);
-        let copy = |(position, part): (usize, SubReg)| {
-            let flags = if position > 0 { RegFlags::INTERNAL } else { RegFlags::UNDEF };
-            let result = RegOperand::write(self.pieces[piece]).part(part).with_if(part.is_part(), flags);
-            let mut inst =
-                Inst::complete(&machine.target, opcode, [result.into(), RegOperand::read(parent).part(part).into()]);
-            inst.flags.set(InstFlags::BUNDLED, position > 0);
-            inst
-        };
-        self.parts_to_copy(lanes).into_iter().enumerate().map(copy).collect()
-    }
-
-    fn parts_to_copy(&self, live: LaneMask) -> Vec<SubReg> {
-        let (function, machine) = (self.allocator.code.function(), self.allocator.machine);
-        let (target, class) = (&machine.target, function.class(self.usage.vreg));
-        let all = target.class(class).lanes;
-        if live.covers(all) {
-            return vec![SubReg::WHOLE];
-        }
-        // No instruction can move the bits that only an artificial register names.
-        let is_real = |part: SubReg| {
-            target
-                .members(class)
-                .iter()
-                .next()
-                .and_then(|reg| target.sub_reg(reg, part))
-                .is_some_and(|reg| !target.is_artificial(reg))
-        };
-        let copies_artificial = machine.hooks.artificial_parts_are_empty() || machine.replays(Bug::CopyArtificialLanes);
-        // A coalesced SUBREG_TO_REG leaves zeroes above a part, which are needed although their lanes are not live.
-        let loses_zeroes = |part| machine.coalesces_subreg_to_reg && machine.zeroes_other_lanes(function, class, part);
-        let is_fit = |&part: &SubReg| (is_real(part) || copies_artificial) && !loses_zeroes(part);
-        if let Some(exact) = target.covering_indices(class, live & all).filter(|parts| parts.iter().all(is_fit)) {
-            return exact;
-        }
-
-        // Otherwise the parts that waste least, and all of it if no parts will do.
-        let (mut parts, mut taken) = (Vec::new(), LaneMask::NONE);
-        while !taken.covers(live & all) {
-            let is_useful = |&part: &SubReg| target.lanes(part).overlaps(live) && !target.lanes(part).overlaps(taken);
-            let waste = |&part: &SubReg| {
-                (target.lanes(part).without(live).count(), std::cmp::Reverse(target.lanes(part).count()))
-            };
-            let Some(part) = target.sub_reg_indices(class).filter(is_useful).filter(is_fit).min_by_key(waste) else {
-                return vec![SubReg::WHOLE];
-            };
-            taken |= target.lanes(part);
-            parts.push(part);
-        }
-        parts
     }
 }

@@ -7,6 +7,7 @@ mod back_copies;
 mod blocks;
 mod copies;
 mod inherit;
+mod parts;
 mod usage;
 
 use lanescope_analysis::{Slot, ValueId};
