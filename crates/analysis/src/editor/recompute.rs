@@ -38,10 +38,22 @@ impl LiveEditor<'_> {
         self.number_as_llvm(vreg);
     }
 
-    /// For a piece of a split register. Says whether it has a dead def.
-    pub fn compute_piece(&mut self, piece: VReg, parent: VReg) -> bool {
-        let subranges = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
-        self.recompute_with(piece, Some(&Surplus { subranges, ..Surplus::default() }))
+    /// For a piece of `parent`, which stems from `origin`. Its lanes stay undefined on the edges on which they were. `owns`
+    /// says where the piece stands for its parent. Says whether it has a dead def.
+    pub fn compute_piece(&mut self, piece: VReg, parent: VReg, origin: VReg, owns: impl Fn(Slot) -> bool) -> bool {
+        let subranges = self[origin].subranges.iter().map(|subrange| subrange.lanes).collect();
+        let surplus = Surplus { subranges, ..Surplus::default() };
+        let has_dead_def = self.recompute_with(piece, Some(&surplus));
+
+        // It has a subrange if its parent has, even if no operand of its own names a part.
+        let lanes: LaneMask = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
+        let LiveInterval { main, subranges } = &mut self.liveness.intervals[piece];
+        if lanes.any() && subranges.is_empty() && !main.is_empty() {
+            subranges.push(SubRange { lanes, range: main.clone() });
+        }
+        let changed = self.liveness.inherit_merges(self.function, piece, parent, &surplus.subranges, owns);
+        self.shrink_lanes(piece, changed);
+        has_dead_def
     }
 
     /// For a register that has a fresh interval.
@@ -101,18 +113,6 @@ impl LiveEditor<'_> {
             }
         }
         kills.into_iter().for_each(|(id, index)| self.set_flag(id, index, RegFlags::KILL, false));
-    }
-
-    /// A piece of a register with subranges has one too, even if no operand of its own names a part. Its lanes stay
-    /// undefined on the edges on which they were. `owns` says where the piece stands for its parent.
-    pub fn inherit_lanes(&mut self, piece: VReg, parent: VReg, owns: impl Fn(Slot) -> bool) {
-        let lanes: LaneMask = self[parent].subranges.iter().map(|subrange| subrange.lanes).collect();
-        let LiveInterval { main, subranges } = &mut self.liveness.intervals[piece];
-        if lanes.any() && subranges.is_empty() && !main.is_empty() {
-            subranges.push(SubRange { lanes, range: main.clone() });
-        }
-        let changed = self.liveness.inherit_merges(self.function, piece, parent, owns);
-        self.shrink_lanes(piece, changed);
     }
 
     /// Puts the values and the subranges in LLVM's order, which decides how the parts of a register are numbered.

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::{Graph, Place};
 use super::routes::{Flow, Searches};
 use super::solver::{Action, Event};
-use super::{LiveRange, Liveness, SubRange, Touch, partition, widen_reads};
+use super::{LiveRange, Liveness, SubRange, Touch, partition, widen_to_subranges};
 use crate::Slot;
 
 impl Liveness {
@@ -22,6 +22,7 @@ impl Liveness {
         function: &Function,
         piece: VReg,
         parent: VReg,
+        subranges: &[LaneMask],
         owns: impl Fn(Slot) -> bool,
     ) -> LaneMask {
         let mut changed = LaneMask::NONE;
@@ -34,7 +35,7 @@ impl Liveness {
             }
             let (lanes, mut touches) = (*lanes, Vec::new());
             self.find_touches(function, piece, &mut touches);
-            widen_reads(&mut touches, &[lanes]);
+            widen_to_subranges(&mut touches, subranges);
             touches.retain(|touch| !touch.main_only && touch.lanes.overlaps(lanes));
             let mut kept = self.kept_merges(range, merges.collect(), &touches);
             for &top in &kept {

@@ -61,7 +61,7 @@ pub struct Surplus {
     pub merges: Vec<Slot>,
     /// It is live up to these, although nothing reads it there.
     pub ends: Vec<Slot>,
-    /// The lanes of the subranges that it starts with.
+    /// The lanes of each subrange of the register that it stems from.
     pub subranges: SmallVec<[LaneMask; 8]>,
 }
 
@@ -183,7 +183,7 @@ impl Liveness {
         if names_parts && self.tracks_lanes(function, vreg) {
             touches.retain(|touch| !touch.main_only);
             if let Some(surplus) = surplus {
-                widen_reads(touches, &surplus.subranges);
+                widen_to_subranges(touches, &surplus.subranges);
             }
             let named = touches.iter().filter(|touch| touch.event.1 != Action::Undefine);
             for lanes in partition(named.map(|touch| touch.lanes)) {
@@ -291,17 +291,10 @@ fn is_read_early(inst: &Inst, operand: &RegOperand) -> bool {
     }
 }
 
-/// Only a def cuts one of `subranges` in two, so a read of some of its lanes keeps them all alive.
-fn widen_reads(touches: &mut [Touch], subranges: &[LaneMask]) {
-    let is_read = |touch: &Touch| touch.event.1 == Action::Read;
-    let cuts = |read: LaneMask| subranges.iter().any(|&lanes| lanes.overlaps(read) && !read.covers(lanes));
-    if !touches.iter().any(|touch| is_read(touch) && cuts(touch.lanes)) {
-        return;
-    }
-    let written = touches.iter().filter(|touch| touch.event.1 == Action::Write).map(|touch| touch.lanes);
-    let sets = partition(subranges.iter().copied().chain(written));
-    for touch in touches.iter_mut().filter(|touch| is_read(touch)) {
-        touch.lanes |= sets.iter().copied().filter(|set| set.overlaps(touch.lanes)).collect();
+/// A split never cuts a subrange in two, so a read of some of its lanes keeps them all alive.
+fn widen_to_subranges(touches: &mut [Touch], subranges: &[LaneMask]) {
+    for touch in touches.iter_mut().filter(|touch| touch.event.1 != Action::Undefine) {
+        touch.lanes |= subranges.iter().copied().filter(|lanes| lanes.overlaps(touch.lanes)).collect();
     }
 }
 

@@ -3,13 +3,15 @@
 use lanescope_analysis::Slot;
 use lanescope_mir::{InstId, VReg};
 use lanescope_pass::Progress;
-use lanescope_target::{LaneMask, PhysReg};
+use lanescope_target::{GroupUnits, LaneMask, PhysReg};
+use smallvec::SmallVec;
 
 use crate::SplitKind;
 use crate::allocator::Allocator;
 use crate::candidates::Candidates;
 use crate::queue::{INSTRUCTION_DISTANCE, Stage};
 use crate::split::{BackCopies, Splitter, Usage, UseBlock};
+use crate::timeline::Stay;
 use crate::weights::{UNSPILLABLE, normalize};
 
 /// A choice must be better by this margin, so that rounding does not decide.
@@ -111,26 +113,41 @@ fn weigh_gaps(allocator: &Allocator, usage: &Usage, reg: PhysReg, weights: &mut 
     let end = if found.is_live_out { found.last.dead() } else { found.last };
     weights.clear();
     weights.resize(uses.len() - 1, 0.0);
-    // What overlaps a use counts in the gaps on both sides of it.
-    let mut cover = |from: Slot, to: Slot, weight: f32| {
-        for gap in uses[1..].partition_point(|next| next.dead() < from)..weights.len() {
+    // What overlaps a use counts in the gaps on both sides of it. Returns the gap in which it ends.
+    let mut cover = |earliest: usize, from: Slot, to: Slot, weight: f32| {
+        for gap in uses[1..].partition_point(|next| next.dead() < from).max(earliest)..weights.len() {
             weights[gap] = weights[gap].max(weight);
             if uses[gap + 1].base() >= to {
-                break;
+                return gap;
             }
         }
+        weights.len()
     };
+    let mut stays = SmallVec::<[Stay; 16]>::new();
     for claim in allocator.whole_claims(usage.vreg, reg) {
-        if allocator.matrix.find_in_the_way(&claim, |_| Some(())).is_some() {
-            allocator.matrix.find_between(claim.units, start, end, |stay| {
-                cover(stay.start, stay.end, allocator.weight(stay.vreg));
-                None::<()>
-            });
+        if allocator.matrix.find_in_the_way(&claim, |_| Some(())).is_none() {
+            continue;
+        }
+        allocator.matrix.find_between(claim.units, start, end, |&stay| {
+            stays.push(stay);
+            None::<()>
+        });
+        stays.sort_by_key(|stay| stay.start);
+        // LLVM walks each unit once, and never steps back. So where one range ends at a use and the next starts there,
+        // the second does not count in the gap before that use.
+        let mut reached = [0; GroupUnits::BITS as usize];
+        for stay in stays.drain(..) {
+            let shared = claim.units_shared_with(&stay);
+            let units =
+                (0..(GroupUnits::BITS - shared.leading_zeros()) as usize).filter(|unit| shared >> unit & 1 == 1);
+            let earliest = units.clone().map(|unit| reached[unit]).min().unwrap_or(0);
+            let last = cover(earliest, stay.start, stay.end, allocator.weight(stay.vreg));
+            units.for_each(|unit| reached[unit] = last);
         }
     }
     for range in allocator.named_ranges(reg) {
         let within = range.segments_from(start).iter().take_while(|segment| segment.start < end);
-        within.for_each(|segment| cover(segment.start, segment.end, UNSPILLABLE));
+        within.for_each(|segment| _ = cover(0, segment.start, segment.end, UNSPILLABLE));
     }
 }
 

@@ -216,11 +216,11 @@ impl<'s, 'a, 'c> Splitter<'s, 'a, 'c> {
     /// Returns the defs that have lost their readers.
     fn give_pieces_intervals(&mut self) -> Vec<InstId> {
         let (parent, code, mut with_dead_defs) = (self.usage.vreg, &mut self.allocator.code, Vec::new());
+        let origin = self.allocator.allocation.origin(parent);
         for &piece in &self.pieces {
-            if code.compute_piece(piece, parent) {
+            if code.compute_piece(piece, parent, origin, |slot| self.pieces[piece_in(&self.stretches, slot)] == piece) {
                 with_dead_defs.push(piece);
             }
-            code.inherit_lanes(piece, parent, |slot| self.pieces[piece_in(&self.stretches, slot)] == piece);
         }
         if code[parent].subranges.is_empty() {
             for (&piece, surplus) in self.pieces.iter().zip(self.inheritance()) {
