@@ -37,6 +37,14 @@ static void describePressure(const Bench &bench, json::Object &tables) {
   tables["unit_weights"] = std::move(units);
 }
 
+/// By opcode. Null where LLVM needs more than a sample of the instruction.
+static json::Array describeItineraryLatencies(Bench &bench) {
+  return askEach(bench.instructions->getNumOpcodes(), [&](size_t opcode) -> json::Value {
+    const MachineInstr &sample = *sampleInstruction(bench, bench.instructions->get(opcode), 0);
+    return std::min(bench.instructions->getInstrLatency(bench.subtarget->getInstrItineraryData(), sample), 255u);
+  });
+}
+
 int main(int count, char **arguments) {
   const json::Object target = start(count, arguments);
   const json::Object &wanted = *target.getObject("scheduling");
@@ -67,7 +75,9 @@ int main(int count, char **arguments) {
       Bench tuned(setup);
       if (&tuned.subtarget->getSchedModel() != processor.SchedModel)
         reportFatalUsageError(Twine("cannot select the model of ") + processor.Key);
-      models.push_back(describeModel(tuned, strings(wanted, "special_registers")));
+      json::Object model = describeModel(tuned, strings(wanted, "special_registers"));
+      model["itinerary_latencies"] = wanted.getBoolean("itinerary_latencies").value_or(false) ? describeItineraryLatencies(tuned) : json::Array();
+      models.push_back(std::move(model));
     }
     processors.push_back(json::Array{processor.Key, entry->second});
   }

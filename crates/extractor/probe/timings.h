@@ -123,7 +123,7 @@ inline json::Value learnCopy(Bench &bench, const TargetSchedModel &model) {
 }
 
 /// `specialNames` are the registers that predicates ask about, such as one that reads as zero.
-inline json::Value describeModel(Bench &bench, ArrayRef<std::string> specialNames) {
+inline json::Object describeModel(Bench &bench, ArrayRef<std::string> specialNames) {
   TargetSchedModel model;
   model.init(bench.subtarget);
   const MCSchedModel &facts = *model.getMCSchedModel();

@@ -36,7 +36,7 @@ impl<'a> Subtarget<'a> {
             context.warn("The code keeps its order, since this pack comes without scheduling models.".to_owned());
             return None;
         };
-        let model = models.model(&policy.processor).or_else(|| models.model("generic"))?;
+        let model = models.model(&policy.processor)?;
         if model.has_itineraries {
             let processor = &policy.processor;
             context.warn(format!("The code keeps its order, since Lanescope lacks the itineraries of {processor}."));

@@ -90,8 +90,10 @@ impl SchedulingModels {
         self.tables.get_or_init(|| self.read(0))
     }
 
+    /// As in LLVM, an unknown processor has the generic model.
     pub fn model(&self, processor: &str) -> Option<&ProcessorModel> {
-        let &(_, position) = self.tables().processors.iter().find(|(name, _)| name == processor)?;
+        let find = |wanted: &str| self.tables().processors.iter().find(|(name, _)| name == wanted);
+        let &(_, position) = find(processor).or_else(|| find("generic"))?;
         Some(self.models[position].get_or_init(|| self.read(position + 1)))
     }
 

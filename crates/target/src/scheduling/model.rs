@@ -14,6 +14,8 @@ pub struct ProcessorModel {
     pub high_latency: u32,
     /// LLVM describes the processor by pipeline stages, which are not in these tables.
     pub has_itineraries: bool,
+    /// By opcode, what `getInstrLatency` makes of those stages. Empty on a target whose passes do not ask.
+    itinerary_latencies: Vec<Option<u8>>,
     /// Whether an instruction may use a resource in a gap that earlier ones have left.
     pub books_intervals: bool,
     /// Number 0 is no resource. Empty in a model that has no timings.
@@ -90,6 +92,10 @@ pub enum OperandTest {
 impl ProcessorModel {
     pub fn has_timings(&self) -> bool {
         !self.resources.is_empty()
+    }
+
+    pub fn itinerary_latency(&self, opcode: Opcode) -> Option<u8> {
+        *self.itinerary_latencies.get(opcode.index())?
     }
 
     /// The timing of an instruction whose opcode has `class`, and whose operands pass the tests that `holds`.
