@@ -94,7 +94,9 @@ fn with_debug_before(function: &Function, id: InstId) -> InstId {
 /// The instructions after `start` up to the next read of `source`, if that is its last and is a plain one.
 fn up_to_last_read(function: &Function, start: InstId, source: Reg) -> Option<Vec<InstId>> {
     let mut span: Vec<_> = function.following(start).filter(|&id| !function[id].is_debug()).take(HORIZON).collect();
-    span.truncate(span.iter().position(|&id| function[id].access(source).reads)? + 1);
+    // To LLVM, even an `undef` source is a read.
+    let is_read = |inst: &Inst| inst.access(source).reads || inst.uses().any(|operand| operand.reg == source);
+    span.truncate(span.iter().position(|&id| is_read(&function[id]))? + 1);
     let (&last, between) = span.split_last()?;
     let reader = &function[last];
     // A copy may be coalesced away, and another tie would just inherit the problem.
