@@ -31,10 +31,13 @@ impl Coalescer<'_, '_> {
             return Ok(false);
         };
         self.code.remove(id);
-        for vreg in [destination, source] {
-            self.recompute(vreg);
-            self.code.shrink_and_separate(vreg);
+        self.recompute(destination);
+        self.code.shrink_and_separate(destination);
+        // Otherwise the source keeps its values, and with them the lanes that it has live without a def.
+        if matches!(reason, Coalescing::DefCommuted { .. }) {
+            self.recompute(source);
         }
+        self.code.shrink_and_separate(source);
         self.context.decide(id, || reason)?;
         Ok(true)
     }
@@ -136,7 +139,7 @@ impl Coalescer<'_, '_> {
         match *needing {
             [] => {}
             // With one successor, it cannot run more often than the block does.
-            [from] if function[from].edges().len() == 1 => {
+            [from] if function[from].edges().len() == 1 && source.value_before(slots.end(from)).is_some() => {
                 let position = function.before_terminators(from);
                 let is_in_the_way = |id: InstId| {
                     destination.overlaps_span(slots.of(id), slots.end(from))
