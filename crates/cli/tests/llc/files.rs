@@ -48,9 +48,11 @@ fn replaying_a_bug_of_llcs_gives_its_result() {
             let lines = lines.map(|line| line.trim().to_owned());
             lines.filter(|line| !line.is_empty()).collect::<Vec<_>>()
         };
-        let theirs = instructions(llc(&format!("{} -disable-verify", test.flags), &test.text).success().stdout);
+        // llc has no such flag, and a replayed bug may well fail the check.
+        let flags = test.flags.replace(" -verify-lanes", "");
+        let theirs = instructions(llc(&format!("{flags} -disable-verify"), &test.text).success().stdout);
         let [fixed, replayed] = [String::new(), format!("-replay-bug={bug}")]
-            .map(|switch| instructions(lanescope(&format!("{} {switch}", test.flags), &test.text).success().stdout));
+            .map(|switch| instructions(lanescope(&format!("{flags} {switch}"), &test.text).success().stdout));
         assert_eq!(replayed, theirs, "{bug}");
         assert_ne!(fixed, theirs, "{bug}");
     }
