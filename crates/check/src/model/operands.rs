@@ -52,8 +52,8 @@ pub fn is_for_liveness(machine: &Machine, inst: &Inst, operand: &RegOperand) -> 
     if operand.is_def() && is_other_lane_of_result(machine, inst, operand) {
         return true;
     }
-    // A write that may not happen leaves the old value, which is thus an input.
-    let is_old_value = operand.is_use() && machine.hooks.is_predicated(target, inst);
+    // A write that may not happen leaves the old value, which is thus an input. A tie says that some of it is kept.
+    let is_old_value = operand.is_use() && (operand.tied.is_some() || machine.hooks.is_predicated(target, inst));
     inst.regs().any(|other| match (operand.reg, other.reg) {
         (Reg::Phys(reg), Reg::Phys(named)) if reg != named && target.includes(reg, named) => true,
         (Reg::Phys(reg), Reg::Phys(named)) => !other.is_implicit() && !is_old_value && target.overlap(reg, named),

@@ -204,3 +204,29 @@ fn a_missing_live_in_is_a_warning_where_the_values_are_right() {
     expect!["$x0 is a live-in of bb.2, but is not live at the end of bb.1, and the RET_ReallyLR in bb.2 reads it."]
         .assert_eq(&judgement.warnings[0].message);
 }
+
+#[test]
+fn a_predicated_write_reads_the_old_value_of_its_result() {
+    let body = "liveins: $p0, $r0, $r1, $r2\n $r0 = COPY $r2
+                $r0 = A2_tfrt $p0, $r1, implicit $r0\n S2_storeri_io $r1, 0, $r0";
+    step("hexagon", body).finds(
+        &body.replace("$r0 = COPY $r2", ""),
+        expect!["A2_tfrt reads $r0. It should be the incoming argument $r2, but it holds the incoming argument $r0."],
+    );
+}
+
+#[test]
+fn a_predicated_load_is_the_same_load_in_a_physical_register() {
+    let body = "liveins: $p0, $r0, $r1\n %0:intregs = COPY $r0
+                %0:intregs = L2_ploadrit_io $p0, $r1, 0, implicit %0(tied-def 0) :: (load (s32))
+                S2_storeri_io $r1, 4, %0";
+    step("hexagon", body).proves(&body.replace("%0:intregs", "$r0").replace("%0", "$r0"));
+}
+
+#[test]
+fn a_write_of_some_bits_reads_the_register_that_is_tied_to_it() {
+    let body = "liveins: $vgpr0, $vgpr1, $vgpr2\n $vgpr0 = COPY $vgpr2
+                $vgpr0 = V_MOV_B32_sdwa 0, $vgpr1, 0, 5, 2, 4, implicit $exec, implicit $vgpr0(tied-def 0)
+                S_ENDPGM 0, implicit $vgpr0";
+    step("amdgcn gfx900", body).finds(&body.replace("$vgpr0 = COPY $vgpr2", ""), expect!["V_MOV_B32_sdwa reads $vgpr0. It should be the incoming argument $vgpr2, but it holds the incoming argument $vgpr0."]);
+}

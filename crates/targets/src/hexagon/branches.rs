@@ -6,6 +6,7 @@ use lanescope_mir::{BlockId, Inst, Operand, RegFlags};
 use lanescope_target::Target;
 
 use super::Hexagon;
+use super::predicates::sense_of;
 
 const OPPOSITE_BRANCHES: [(&str, &str); 4] = [
     ("J2_jumpt", "J2_jumpf"),
@@ -34,5 +35,9 @@ impl Branches for Hexagon {
 
     fn flags_lost_by_branches(&self) -> RegFlags {
         RegFlags::KILL | RegFlags::RENAMABLE
+    }
+
+    fn is_predicated(&self, target: &Target, inst: &Inst) -> bool {
+        sense_of(target, inst).is_some()
     }
 }
