@@ -26,6 +26,15 @@ test("keys that come before the view has caught up act as they would after it", 
   await expect(app.region("Lanes here").getByRole("button", { pressed: true })).toHaveText(/^qsub1/);
 });
 
+test("a key acts although the dialog that was just closed still has the focus", async ({ app, page }) => {
+  await app.press("Export");
+  await page.getByRole("dialog", { name: "Export" }).evaluate((dialog: HTMLDialogElement) => {
+    dialog.close();
+    dialog.querySelector("button")?.dispatchEvent(new KeyboardEvent("keydown", { key: "s", bubbles: true }));
+  });
+  await expect(page.getByRole("dialog", { name: "Share" })).toBeVisible();
+});
+
 test("a link cannot be copied from before Only this function", async ({ app, page }) => {
   await app.paste(X86 + returning("one", 1) + returning("two", 2));
   await slowDown(app);
