@@ -7,6 +7,7 @@
 //! compare them with `llc`'s and allocators measure with them. But a [`Slot`] is not such a number: it is a sort key
 //! that stays valid across insertions, so live ranges compare plain integers and never need patching.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use cranelift_entity::SecondaryMap;
@@ -15,9 +16,11 @@ use lanescope_mir::{BlockId, Function, InstId};
 use smallvec::SmallVec;
 
 const SPACING: u32 = 16;
-/// Insertions halve the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
-const LOW_ROOM: u64 = 1 << 14;
-/// Code is mostly added at one end of what was added before, and there a fixed stride lasts longer than halving.
+/// Insertions divide the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
+const LOW_ROOM: u64 = 1 << 15;
+/// With more than this, a wrong guess at where the next insertion goes does no harm.
+const AMPLE_ROOM: u64 = 1 << 18;
+/// For a long run of insertions in one direction, a fixed stride lasts longer than a share of the room.
 const STRIDE: u64 = 1 << 30;
 
 /// From the top: the entry's group, its place among the entries inserted into that group, and the [`SlotKind`].
@@ -35,8 +38,8 @@ pub enum SlotKind {
 impl Slot {
     const PLACE_BITS: u32 = 42;
 
-    /// The def of a value that has been removed.
-    pub(crate) const NOWHERE: Self = Self(u64::MAX);
+    /// Later than any other. It is the def of a value that has been removed.
+    pub const NOWHERE: Self = Self(u64::MAX);
 
     fn of_group(group: usize) -> Self {
         Self((group as u64) << Self::PLACE_BITS)
@@ -314,14 +317,9 @@ impl SlotIndexes {
         }
         let before = if late { self.previous_entry(self.at_or_after(function, id)) } else { self.before(function, id) };
         let after = self.next_entry(before);
-        let stride = STRIDE.min((after.0 - before.0) / 2);
-        let slot = match (before == Slot::of_group(before.group()), after == Slot::of_group(after.group())) {
-            (false, true) => Slot(before.0 + stride).base(),
-            (true, false) => Slot(after.0 - stride).base(),
-            _ => Slot(before.0.midpoint(after.0)).base(),
-        };
+        let slot = self.key_between(before, after);
         assert!(slot > before, "slot indexes are respaced before they run out of room");
-        self.crowded |= stride < LOW_ROOM;
+        self.crowded |= after.0 - before.0 < LOW_ROOM;
 
         let (low, high) = (self.number(before), self.number(after));
         let number = low + (((high - low) / 2) & !3);
@@ -332,6 +330,20 @@ impl SlotIndexes {
             self.renumber_from(slot, low);
         }
         slot
+    }
+
+    /// Code is mostly added next to what was added last, so the key is near the newer neighbour, and leaves the room on
+    /// its far side.
+    fn key_between(&self, before: Slot, after: Slot) -> Slot {
+        let newness = |slot: Slot| (slot != Slot::of_group(slot.group())).then(|| self.inst_at(slot));
+        let room = after.0 - before.0;
+        let stride = if room > AMPLE_ROOM { STRIDE.min(room / 8) } else { room / 2 };
+        let key = match newness(before).cmp(&newness(after)) {
+            Ordering::Greater => before.0 + stride,
+            Ordering::Less => after.0 - stride,
+            Ordering::Equal => before.0 + room / 2,
+        };
+        Slot(key).base()
     }
 
     /// Spaces entries at half the usual distance, until that catches up with the old numbers.
