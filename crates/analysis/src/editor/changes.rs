@@ -3,6 +3,7 @@
 //! LLVM does both over the whole interval after a join. Most joins change one block of a long interval, and looking at
 //! that block alone gives the same result. A debug build checks that it does.
 
+use cranelift_entity::SecondaryMap;
 use lanescope_mir::{BlockId, InstId, VReg};
 
 use super::LiveEditor;
@@ -32,12 +33,44 @@ pub(super) struct Changes {
 }
 
 impl LiveEditor<'_> {
-    /// Nothing is recorded before the first join, so other passes do not pay for it.
+    /// For a pass that joins registers. Other passes do not pay for the record.
+    pub fn record_changes(&mut self) {
+        let mut changes = SecondaryMap::<VReg, Changes>::new();
+        changes.resize(self.function.vregs().len());
+        if std::mem::take(&mut self.liveness.is_fresh) {
+            changes.values_mut().for_each(|changes| changes.since_shrinking = Scope::Nowhere);
+        }
+        self.changes = Some(changes);
+    }
+
+    /// Whether shrinking is known to leave `vreg` as it is.
+    pub(super) fn is_shrunk(&self, vreg: VReg) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes[vreg].since_shrinking == Scope::Nowhere)
+    }
+
+    /// Whether every operand of `vreg` that reads no live lane is known to be marked `undef`.
+    pub(super) fn is_marked(&self, vreg: VReg) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes[vreg].since_marking == Scope::Nowhere)
+    }
+
+    pub(super) fn note_marked(&mut self, vreg: VReg) {
+        if let Some(changes) = self.changes_of(vreg) {
+            changes.since_marking = Scope::Nowhere;
+        }
+    }
+
+    pub(super) fn note_shrunk(&mut self, vreg: VReg) {
+        if let Some(changes) = self.changes_of(vreg) {
+            changes.since_shrinking = Scope::Nowhere;
+        }
+    }
+
     pub(super) fn changes_of(&mut self, vreg: VReg) -> Option<&mut Changes> {
         Some(&mut self.changes.as_mut()?[vreg])
     }
 
     pub(super) fn note_change(&mut self, vreg: VReg, scope: Scope) {
+        self.liveness.is_fresh = false;
         if let Some(changes) = self.changes_of(vreg) {
             changes.since_shrinking.add(scope);
             changes.since_marking.add(scope);
@@ -46,6 +79,7 @@ impl LiveEditor<'_> {
 
     #[inline]
     pub(super) fn note_change_of_operand(&mut self, id: InstId, index: usize) {
+        self.liveness.is_fresh = false;
         if self.changes.is_some()
             && let Some(vreg) = self[id].reg_at(index).and_then(|operand| operand.reg.virt())
         {
@@ -54,6 +88,7 @@ impl LiveEditor<'_> {
     }
 
     pub(super) fn note_change_of_inst(&mut self, id: InstId) {
+        self.liveness.is_fresh = false;
         if self.changes.is_some() {
             (0..self[id].operands.len()).for_each(|index| self.note_change_of_operand(id, index));
         }

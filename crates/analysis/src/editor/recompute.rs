@@ -27,6 +27,7 @@ impl Liveness {
                 editor.split_components(vreg);
             }
         }
+        liveness.is_fresh = true;
         liveness
     }
 }

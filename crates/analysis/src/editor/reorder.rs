@@ -65,6 +65,7 @@ impl Reordering<'_, '_> {
     fn patch_intervals(self) {
         let editor = self.editor;
         editor.forget_units();
+        editor.liveness.is_fresh = false;
         let mut mentions = Vec::with_capacity(3 * self.old.len());
         for &(id, old) in &self.old {
             let (function, new) = (&*editor.function, editor.slots().of(id));

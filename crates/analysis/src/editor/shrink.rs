@@ -91,7 +91,7 @@ impl LiveEditor<'_> {
         }
     }
 
-    fn is_fully_shrunk(&mut self, vreg: VReg) -> bool {
+    pub(super) fn is_fully_shrunk(&mut self, vreg: VReg) -> bool {
         let (before, Reads { reads, .. }) = (self[vreg].clone(), self.reads_of(vreg, Scope::Anywhere));
         self.liveness.shrink_lanes(vreg, LaneMask::ALL, &reads);
         self.liveness.shrink_main(vreg, &reads);

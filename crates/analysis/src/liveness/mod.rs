@@ -42,6 +42,8 @@ pub struct Liveness {
     stretches: Stretches,
     sub_reg_liveness: bool,
     pub(crate) intervals: SecondaryMap<VReg, LiveInterval>,
+    /// Whether no edit has been made since the intervals were computed.
+    pub(crate) is_fresh: bool,
     solver: Solver,
     shrinker: Shrinker,
     scratch: Scratch,
@@ -117,6 +119,7 @@ impl Liveness {
             dominators,
             sub_reg_liveness,
             intervals,
+            is_fresh: false,
             solver: Solver::default(),
             shrinker: Shrinker::default(),
             scratch: Scratch::default(),

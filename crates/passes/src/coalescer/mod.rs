@@ -47,11 +47,12 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
     let (loops, rematerializer) =
         (control_flow.loops(&snapshot.function), Rematerializer::new(&snapshot.function, machine));
     snapshot.function.properties.is_ssa = false;
-    snapshot.edit(machine, |code, _| {
+    snapshot.edit(machine, |mut code, _| {
         // After a second return from `setjmp`, a joined register might hold the other one's later value.
         if code.function().has(FunctionFlags::EXPOSES_RETURNS_TWICE) {
             return Ok(());
         }
+        code.record_changes();
         let mut coalescer = Coalescer {
             code,
             context,

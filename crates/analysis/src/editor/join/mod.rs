@@ -4,6 +4,7 @@ mod merge;
 mod operands;
 mod overwrites;
 mod pair;
+mod slack;
 mod subranges;
 mod values;
 
@@ -15,7 +16,7 @@ use super::extend::Flow;
 use super::{LiveEditor, Scope};
 use crate::{LiveRange, Slot, SubRange, ValueId};
 pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
-use subranges::Slack;
+use slack::Slack;
 use values::{Fate, Judge, ValueMap};
 
 /// A def that would overwrite what the other register still needs.
@@ -58,8 +59,8 @@ impl LiveEditor<'_> {
     /// Erases the copies between the two registers, and renames the one that goes.
     pub fn join(&mut self, mut plan: JoinPlan) {
         let [kept, gone] = plan.parts;
-        let mut slack = Slack::default();
-        self.changes.get_or_insert_default();
+        let mut slack = Slack { is_impossible: self.join_needs_all_of_both(&plan), ..Slack::default() };
+        let was_marked = kept.becomes.is_whole() && self.is_marked(kept.vreg);
         let start = self[gone.vreg].main.extent().map(|(start, _)| start);
         match start {
             Some(start) if self.is_local(gone.vreg) && kept.becomes.is_whole() => {
@@ -71,7 +72,7 @@ impl LiveEditor<'_> {
         let starts_subranges =
             self.machine.tracks_lanes_of(plan.pair.class) && kept.becomes.is_whole() && gone.becomes.is_part();
         let joins_lanes = has_subranges || starts_subranges;
-        let lanes_agree = !joins_lanes || self.join_subranges(&plan).is_some();
+        let lanes_agree = !joins_lanes || self.join_subranges(&plan, &mut slack).is_some();
         if !lanes_agree {
             self.liveness.intervals[kept.vreg].subranges.clear();
         } else if joins_lanes {
@@ -94,12 +95,24 @@ impl LiveEditor<'_> {
             self.note_change(kept.vreg, Scope::Anywhere);
         }
         if kept.becomes.is_part() {
-            slack.main |= self.rename_into(kept, kept.vreg);
+            self.rename_into(kept, kept.vreg, &mut slack);
+        }
+        slack.is_impossible &= lanes_agree && !slack.main;
+        if slack.is_impossible {
+            self.note_shrunk(kept.vreg);
+            if was_marked {
+                self.note_marked(kept.vreg);
+            }
         }
         slack.main |= self.mark_undefined_lanes(kept.vreg);
-        slack.main |= self.rename_into(gone, kept.vreg);
+        slack.is_impossible &= self.is_shrunk(kept.vreg);
+        self.rename_into(gone, kept.vreg, &mut slack);
+        if slack.is_impossible {
+            self.note_shrunk(kept.vreg);
+        }
         self.forget(gone.vreg);
         let has_lost_reads = self.mark_reads_of_erased_defs(kept.vreg, &erased_defs);
+        debug_assert!(!self.is_shrunk(kept.vreg) || self.is_fully_shrunk(kept.vreg), "{:?} has slack", kept.vreg);
         if !lanes_agree || has_lost_reads {
             self.recompute(kept.vreg);
             if self.mark_undefined_lanes(kept.vreg) {

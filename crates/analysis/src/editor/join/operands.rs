@@ -2,22 +2,24 @@
 
 use lanescope_machine::Bug;
 use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_target::LaneMask;
+use lanescope_target::{LaneMask, Pack};
 
+use super::slack::Slack;
 use super::values::Fate;
 use super::{JoinPlan, JoinedPart};
 use crate::editor::Scope;
 use crate::{LiveEditor, Slot, SubRange};
 
 impl LiveEditor<'_> {
-    /// Makes every operand of `part` name its place in `joined`. Says whether the main range may now be too long.
-    pub(super) fn rename_into(&mut self, part: JoinedPart, joined: VReg) -> bool {
+    /// Makes every operand of `part` name its place in `joined`.
+    pub(super) fn rename_into(&mut self, part: JoinedPart, joined: VReg, slack: &mut Slack) {
         let target = &self.machine.target;
         let mut insts = self.function.users_in_order(part.vreg);
         if insts.len() < self.function.mentions(part.vreg).len() {
             insts.extend(self.function.mentions(part.vreg).iter().copied().filter(|&id| self[id].is_debug()));
         }
-        let (tracks_lanes, mut may_shrink) = (self.tracks_lanes(joined), false);
+        let tracks_lanes = self.tracks_lanes(joined);
+        let mut is_marked = self.is_marked(joined) && !self[joined].subranges.is_empty();
         for id in insts {
             let slot = self.slots().find(id);
             // A def of all of `part` leaves the rest of the joined register as it is.
@@ -33,13 +35,19 @@ impl LiveEditor<'_> {
                     self.start_subranges(joined, target.lanes(part.becomes));
                     if let Some(ends_range) = self.finds_nothing(joined, id, target.lanes(new.sub)) {
                         new.flags |= RegFlags::UNDEF;
-                        may_shrink |= ends_range;
+                        slack.main |= ends_range;
+                        slack.is_impossible = false;
                     }
+                } else if is_marked && !new.is_undef() && slot.is_some() {
+                    let read = lanes_read(target, &new);
+                    is_marked = read.is_empty() || self.finds_nothing(joined, id, read).is_none();
                 }
                 self.set_operand(id, index, new);
             }
         }
-        may_shrink
+        if is_marked {
+            self.note_marked(joined);
+        }
     }
 
     fn start_subranges(&mut self, vreg: VReg, lanes: LaneMask) {
@@ -86,8 +94,7 @@ impl LiveEditor<'_> {
         for id in users {
             let slot = self.slots().of(id).early();
             for (index, operand) in self[id].indexed_regs().filter(|(_, it)| it.is(vreg) && !it.is_undef()) {
-                let named = self.machine.target.lanes(operand.sub);
-                let read = if operand.is_def() { !named } else { named };
+                let read = lanes_read(&self.machine.target, operand);
                 let mut read_sweeps = sweeps.iter_mut().filter(|(lanes, _)| lanes.overlaps(read));
                 if read.any() && !read_sweeps.any(|(_, sweep)| sweep.segment_at(slot).is_some()) {
                     found.push((id, index));
@@ -151,4 +158,10 @@ impl LiveEditor<'_> {
             }
         }
     }
+}
+
+/// A def reads the lanes that it leaves as they are.
+fn lanes_read(pack: &Pack, operand: &RegOperand) -> LaneMask {
+    let named = pack.lanes(operand.sub);
+    if operand.is_def() { !named } else { named }
 }

@@ -3,21 +3,15 @@
 use lanescope_target::{LaneMask, SubReg};
 
 use super::JoinPlan;
+use super::slack::Slack;
 use super::values::{Fate, Judge, Side};
 use crate::editor::Scope;
 use crate::editor::extend::Flow;
 use crate::{LiveEditor, LiveRange, Segment, Slot, SubRange};
 
-/// What may be longer than it need be once a join is done.
-#[derive(Default)]
-pub(super) struct Slack {
-    pub lanes: LaneMask,
-    pub main: bool,
-}
-
 impl LiveEditor<'_> {
     /// Gives the register that stays the subranges of both. Fails if the lanes contradict the main ranges.
-    pub(super) fn join_subranges(&mut self, plan: &JoinPlan) -> Option<()> {
+    pub(super) fn join_subranges(&mut self, plan: &JoinPlan, slack: &mut Slack) -> Option<()> {
         let (target, [kept, gone]) = (&self.machine.target, plan.parts);
         let lanes_of =
             |part: SubReg| if part.is_whole() { target.class(plan.pair.class).lanes } else { target.lanes(part) };
@@ -40,7 +34,7 @@ impl LiveEditor<'_> {
                 let own = self[kept.vreg].subranges[position].lanes;
                 if own.overlaps(lanes) {
                     let range = if own == lanes { std::mem::take(&mut range) } else { range.clone() };
-                    self.join_subrange(plan, position, range)?;
+                    self.join_subrange(plan, position, range, slack)?;
                 }
             }
         }
@@ -81,7 +75,7 @@ impl LiveEditor<'_> {
         }
     }
 
-    fn join_subrange(&mut self, plan: &JoinPlan, position: usize, gone: LiveRange) -> Option<()> {
+    fn join_subrange(&mut self, plan: &JoinPlan, position: usize, gone: LiveRange, slack: &mut Slack) -> Option<()> {
         let vreg = plan.parts[0].vreg;
         let SubRange { lanes, range: kept } = &self[vreg].subranges[position];
         if kept.is_empty() {
@@ -95,6 +89,7 @@ impl LiveEditor<'_> {
         let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };
         let kept = &mut self.liveness.intervals[vreg].subranges[position].range;
         let mut ranges = [std::mem::take(kept), gone];
+        slack.is_impossible &= !map.cuts_lanes_short(&ranges);
         let ends = map.prune(flow, &mut ranges);
         let mut loses_a_value = false;
         for (range, verdicts) in ranges.iter_mut().zip(&map.verdicts) {
@@ -150,6 +145,7 @@ impl LiveEditor<'_> {
                     (incoming, Some(leaving))
                         if incoming.is_none() || (original.is_some() && range.defs[leaving] == def) =>
                     {
+                        slack.is_impossible = false;
                         let mut ends = Vec::new();
                         flow.prune(range, def, &mut ends);
                         if ends.iter().any(|end| end.is_block()) {
