@@ -24,33 +24,28 @@ pub(crate) struct Holders<'a> {
     matrix: &'a Matrix,
     shares: &'a [GroupShare],
     /// Where the code itself names it.
-    pub named: SmallVec<[&'a LiveRange; 4]>,
+    named: SmallVec<[&'a LiveRange; 4]>,
 }
 
 impl Holders<'_> {
     /// What LLVM's `InterferenceCache` says of a block.
     pub fn taken_in(&self, block: BlockId) -> Taken {
-        Some((self.first_taken(block, Slot::default())?, self.last_taken(block, self.slots.function_end())?))
+        Some((self.first_taken(block)?, self.last_taken(block)?))
     }
 
-    /// The search stops at a moment before `enough`, though there may be an earlier one.
-    pub fn first_taken(&self, block: BlockId, enough: Slot) -> Option<Slot> {
+    fn first_taken(&self, block: BlockId) -> Option<Slot> {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
         let mut first = self.calls_in(block).next().unwrap_or(end);
         for range in &self.named {
             first = range.segments_from(start).first().map_or(first, |segment| segment.start.min(first));
         }
         for share in self.shares {
-            if first < enough {
-                break;
-            }
             first = self.matrix.first_start(share.into(), start, end).map_or(first, |own| own.min(first));
         }
         (first < end).then_some(first)
     }
 
-    /// The search stops at a moment after `enough`, though there may be a later one.
-    pub fn last_taken(&self, block: BlockId, enough: Slot) -> Option<Slot> {
+    fn last_taken(&self, block: BlockId) -> Option<Slot> {
         let (start, end) = (self.slots.start(block), self.slots.end(block));
         let mut last = self.calls_in(block).next_back().map_or(start, Slot::dead);
         for LiveRange { segments, .. } in &self.named {
@@ -58,9 +53,6 @@ impl Holders<'_> {
             last = earlier.last().map_or(last, |segment| segment.end.max(last));
         }
         for share in self.shares {
-            if last > enough {
-                break;
-            }
             last = self.matrix.last_end(share.into(), start, end).map_or(last, |own| own.max(last));
         }
         (last > start).then_some(last)

@@ -5,7 +5,7 @@
 //!
 //! The units of a group that are taken for the same time make one entry, which is listed under the first of them.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
@@ -14,7 +14,7 @@ use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
-use crate::taken_blocks::{Places, Word, bits, words_of};
+use crate::taken_blocks::{Places, TakenBlocks};
 use crate::timeline::{Stay, Timeline};
 
 /// In instructions.
@@ -115,8 +115,8 @@ pub(crate) struct Matrix {
 /// The blocks in which some units of a group are taken.
 struct Summary {
     members: GroupUnits,
-    words: Vec<Word>,
-    /// Where stays have come or gone since `words` was brought up to date.
+    taken: TakenBlocks,
+    /// Where stays have come or gone since `taken` was brought up to date.
     changes: Vec<(Slot, Slot)>,
 }
 
@@ -150,46 +150,42 @@ impl Matrix {
         }
     }
 
-    /// Adds to `words` the blocks of `window` in which any of `units` is taken.
-    pub fn mark_taken(
+    /// The blocks in which any of `units` is taken.
+    pub fn taken_blocks(&self, units: Units, places: &Places, slots: &SlotIndexes) -> RefMut<'_, TakenBlocks> {
+        RefMut::map(self.summaries.borrow_mut(), |summaries| {
+            summaries.resize_with(self.groups.len(), Vec::new);
+            let known = &mut summaries[units.host.index()];
+            let position = known.iter().position(|summary| summary.members == units.members).unwrap_or_else(|| {
+                let changes = vec![(Slot::default(), slots.function_end())];
+                known.push(Summary { members: units.members, taken: TakenBlocks::new(places), changes });
+                known.len() - 1
+            });
+            let Summary { taken, changes, .. } = &mut known[position];
+            for (start, end) in changes.drain(..) {
+                self.summarize(units, taken, &places.reached(slots, start, end), places, slots);
+            }
+            taken
+        })
+    }
+
+    fn summarize(
         &self,
         units: Units,
-        words: &mut [Word],
+        taken: &mut TakenBlocks,
         window: &Range<usize>,
         places: &Places,
         slots: &SlotIndexes,
     ) {
-        let mut summaries = self.summaries.borrow_mut();
-        if summaries.is_empty() {
-            summaries.resize_with(self.groups.len(), Vec::new);
+        taken.clear(window);
+        let (top, bottom) = places.span(window);
+        if window.len() > 1 {
+            self.find_between(units, top, bottom, |stay| {
+                taken.mark(places, window, slots, stay.start, stay.end);
+                None::<()>
+            });
+        } else if let Some(first) = self.first_start(units, top, bottom) {
+            taken.mark(places, window, slots, first, self.last_end(units, top, bottom).expect("there is a stay"));
         }
-        let known = &mut summaries[units.host.index()];
-        let position = known.iter().position(|summary| summary.members == units.members).unwrap_or_else(|| {
-            let (words, everything) =
-                (vec![Word::default(); places.word_count()], (Slot::default(), slots.function_end()));
-            known.push(Summary { members: units.members, words, changes: vec![everything] });
-            known.len() - 1
-        });
-        let summary = &mut known[position];
-        for (start, end) in summary.changes.drain(..) {
-            let changed = places.reached(slots, start, end);
-            for number in words_of(&changed) {
-                summary.words[number] = summary.words[number].within(!bits(&changed, number));
-            }
-            let (top, bottom) = places.span(&changed);
-            let mut mark = |(start, end)| places.mark(&mut summary.words, &changed, slots, start, end);
-            if changed.len() == 1 {
-                if let Some(first) = self.first_start(units, top, bottom) {
-                    mark((first, self.last_end(units, top, bottom).expect("there is a stay")));
-                }
-            } else {
-                self.find_between(units, top, bottom, |stay| {
-                    mark((stay.start, stay.end));
-                    None::<()>
-                });
-            }
-        }
-        words[words_of(window)].iter_mut().zip(&summary.words[words_of(window)]).for_each(|(word, own)| word.add(own));
     }
 
     fn timelines(&self, units: Units) -> &[Timeline] {

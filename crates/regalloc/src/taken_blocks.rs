@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{LiveEditor, Slot, SlotIndexes};
-use lanescope_mir::BlockId;
+use lanescope_mir::{BlockId, RegMask};
 
 use crate::insert_points::has_early_exit;
 
@@ -36,13 +36,15 @@ impl Word {
     }
 }
 
-/// The place of each block in the code.
+/// The place of each block in the code. It is void once the slots are respaced.
 pub(crate) struct Places {
     of_block: SecondaryMap<BlockId, u32>,
     /// For each place, the block's start and the slot of its terminators. The end of the function comes last.
     bounds: Vec<(Slot, Slot)>,
     early_exits: EntitySet<BlockId>,
     prologues: EntitySet<BlockId>,
+    /// The blocks with a call, for each different mask.
+    pub calls: Vec<(RegMask, TakenBlocks)>,
 }
 
 impl Places {
@@ -58,12 +60,26 @@ impl Places {
         };
         let mut prologues = EntitySet::new();
         prologues.extend(blocks.iter().copied().filter(may_have_prologue));
-        Self {
+        let places = Self {
+            calls: Vec::new(),
             early_exits,
             prologues,
             of_block: blocks.iter().copied().zip(0..).collect(),
             bounds: bounds.chain([(slots.function_end(), slots.function_end())]).collect(),
+        };
+        Self { calls: places.find_calls(code), ..places }
+    }
+
+    fn find_calls(&self, code: &LiveEditor) -> Vec<(RegMask, TakenBlocks)> {
+        let (mut calls, everything) = (Vec::<(RegMask, TakenBlocks)>::new(), 0..code.function().blocks().len());
+        for (slot, mask) in code.units().masks() {
+            let position = calls.iter().position(|(known, _)| known == mask).unwrap_or_else(|| {
+                calls.push((mask.clone(), TakenBlocks::new(self)));
+                calls.len() - 1
+            });
+            calls[position].1.mark(self, &everything, code.slots(), *slot, slot.dead());
         }
+        calls
     }
 
     #[inline]
@@ -98,16 +114,60 @@ impl Places {
     pub fn span(&self, places: &Range<usize>) -> (Slot, Slot) {
         (self.bounds[places.start].0, self.bounds[places.end].0)
     }
+}
+
+/// From the first moment to the last at which a register is taken in a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub first: Slot,
+    pub last: Slot,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self { first: Slot::NOWHERE, last: Slot::default() }
+    }
+}
+
+impl Extent {
+    #[inline]
+    pub fn add(&mut self, other: Self) {
+        *self = Self { first: self.first.min(other.first), last: self.last.max(other.last) };
+    }
+}
+
+pub(crate) struct TakenBlocks {
+    pub words: Vec<Word>,
+    /// By place. A span counts only in the blocks in which it starts and ends, since the bits tell the rest.
+    pub extents: Vec<Extent>,
+}
+
+impl TakenBlocks {
+    pub fn new(places: &Places) -> Self {
+        Self {
+            words: vec![Word::default(); places.word_count()],
+            extents: vec![Extent::default(); places.bounds.len()],
+        }
+    }
+
+    pub fn clear(&mut self, window: &Range<usize>) {
+        words_of(window).for_each(|number| self.words[number] = self.words[number].within(!bits(window, number)));
+        self.extents[window.clone()].fill(Extent::default());
+    }
 
     /// Enters a span during which a register is taken, as far as it lies in the blocks `window`.
     #[inline]
-    pub fn mark(&self, words: &mut [Word], window: &Range<usize>, slots: &SlotIndexes, start: Slot, end: Slot) {
-        let all = self.reached(slots, start, end);
-        let tops = all.start + usize::from(start > self.bounds[all.start].0)..all.end;
-        let bottoms = all.start..all.end - usize::from(end < self.bounds[all.end - 1].1);
-        for number in words_of(&(all.start.max(window.start)..all.end.min(window.end))) {
+    pub fn mark(&mut self, places: &Places, window: &Range<usize>, slots: &SlotIndexes, start: Slot, end: Slot) {
+        let all = places.reached(slots, start, end);
+        let tops = all.start + usize::from(start > places.bounds[all.start].0)..all.end;
+        let bottoms = all.start..all.end - usize::from(end < places.bounds[all.end - 1].1);
+        let inside = all.start.max(window.start)..all.end.min(window.end);
+        for number in words_of(&inside) {
             let (anywhere, at_top, at_bottom) = (bits(&all, number), bits(&tops, number), bits(&bottoms, number));
-            words[number].add(&Word { anywhere, at_top, at_bottom });
+            self.words[number].add(&Word { anywhere, at_top, at_bottom });
+        }
+        for place in [inside.start, inside.end - 1] {
+            self.extents[place].add(Extent { first: start, last: end });
         }
     }
 }

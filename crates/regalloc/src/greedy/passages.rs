@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use lanescope_analysis::Slot;
-use lanescope_mir::{BlockId, RegMask};
+use lanescope_mir::BlockId;
 use lanescope_target::PhysReg;
 
 use super::bundles::BlockEnds;
 use super::placement::BorderConstraint::{self, MustBeOnStack, PrefersStack};
 use crate::allocator::Allocator;
-use crate::interference::{Holders, Taken};
-use crate::split::{Usage, UseBlock};
-use crate::taken_blocks::{WORD, Word, words_of};
+use crate::interference::Taken;
+use crate::split::Usage;
+use crate::taken_blocks::{Extent, TakenBlocks, WORD, Word, words_of};
 
 /// The passages through some blocks, as they were for an earlier register.
 #[derive(Clone, Default)]
@@ -27,8 +27,6 @@ impl Record {
 }
 
 pub(super) struct Passages {
-    /// The blocks with a call, for each different mask.
-    calls: Vec<(RegMask, Vec<Word>)>,
     /// The blocks in which copies may not be able to stand at the very top and bottom.
     irregular: Vec<BlockId>,
 
@@ -36,33 +34,32 @@ pub(super) struct Passages {
     window: Range<usize>,
     /// Those that it passes through and whose top takes no copy.
     prologues: Vec<u64>,
-    /// Those that it passes through and that it must leave early, with the last place for a copy.
-    early_exits: Vec<(BlockId, Slot)>,
+    /// The places of its blocks with uses, and then of those that it passes through and must leave early.
+    watched: Vec<usize>,
+    /// For each of the latter, the last place for a copy.
+    early_exits: Vec<Slot>,
 
     /// For the current register. Only the words of `window` mean anything.
     words: Vec<Word>,
+    /// For each watched block.
+    extents: Vec<Extent>,
+    /// Where the code itself names the current register.
+    named: TakenBlocks,
 }
 
 impl Passages {
     pub fn new(allocator: &Allocator) -> Self {
-        let (code, function, places) = (&allocator.code, allocator.code.function(), allocator.places());
-        let (everything, empty) = (0..function.blocks().len(), vec![Word::default(); places.word_count()]);
-        let mut calls = Vec::<(RegMask, Vec<Word>)>::new();
-        for (slot, mask) in code.units().masks() {
-            let position = calls.iter().position(|(known, _)| known == mask).unwrap_or_else(|| {
-                calls.push((mask.clone(), empty.clone()));
-                calls.len() - 1
-            });
-            places.mark(&mut calls[position].1, &everything, code.slots(), *slot, slot.dead());
-        }
+        let (function, places) = (allocator.code.function(), allocator.places());
         let is_irregular = |&block: &BlockId| places.may_have_prologue(block) || places.has_early_exit(block);
         Self {
-            calls,
             irregular: function.blocks().iter().copied().filter(is_irregular).collect(),
             window: 0..0,
             prologues: vec![0; places.word_count()],
+            watched: Vec::new(),
             early_exits: Vec::new(),
-            words: empty,
+            words: vec![Word::default(); places.word_count()],
+            extents: Vec::new(),
+            named: TakenBlocks::new(places),
         }
     }
 
@@ -71,6 +68,8 @@ impl Passages {
         let extent = code[usage.vreg].main.extent();
         self.window = extent.map_or(0..0, |(start, end)| places.reached(code.slots(), start, end));
         self.prologues[words_of(&self.window)].fill(0);
+        self.watched.clear();
+        self.watched.extend(usage.blocks.iter().map(|found| places.of(found.block)));
         self.early_exits.clear();
         let first = self.irregular.partition_point(|&block| places.of(block) < self.window.start);
         for &block in self.irregular[first..].iter().take_while(|&&block| places.of(block) < self.window.end) {
@@ -80,39 +79,42 @@ impl Passages {
             let place = places.of(block);
             self.prologues[place / WORD] |= u64::from(usage.starts_with_prologue(code, block)) << (place % WORD);
             if places.has_early_exit(block) {
-                self.early_exits.push((block, usage.last_split_point(allocator, block)));
+                self.watched.push(place);
+                self.early_exits.push(usage.last_split_point(allocator, block));
             }
         }
     }
 
-    pub fn turn_to_register(&mut self, allocator: &Allocator, reg: PhysReg, holders: &Holders) {
-        let (window, words, places) = (&self.window, &mut self.words, allocator.places());
-        let (target, slots, numbers) = (&allocator.machine.target, allocator.code.slots(), words_of(window));
-        words[numbers.clone()].fill(Word::default());
+    pub fn turn_to_register(&mut self, allocator: &Allocator, reg: PhysReg) {
+        let Self { window, watched, words, extents, named, .. } = self;
+        let (target, slots, places) = (&allocator.machine.target, allocator.code.slots(), allocator.places());
+        let words = &mut words[words_of(window)];
+        words.fill(Word::default());
+        extents.clear();
+        extents.resize(watched.len(), Extent::default());
+        let mut add = |taken: &TakenBlocks| {
+            words.iter_mut().zip(&taken.words[words_of(window)]).for_each(|(word, more)| word.add(more));
+            extents.iter_mut().zip(&*watched).for_each(|(extent, &place)| extent.add(taken.extents[place]));
+        };
         for share in target.group_shares(reg) {
-            allocator.matrix.mark_taken(share.into(), words, window, places, slots);
+            add(&allocator.matrix.taken_blocks(share.into(), places, slots));
         }
+        places.calls.iter().filter(|(mask, _)| mask.clobbers(target, reg)).for_each(|(_, calls)| add(calls));
         let (top, bottom) = places.span(window);
-        for range in &holders.named {
+        for range in allocator.named_ranges(reg).into_iter().filter(|range| range.overlaps_span(top, bottom)) {
+            named.clear(window);
             let mut later = range.segments_from(top);
             while let Some(first) = later.first().filter(|first| first.start < bottom) {
                 // Of the segments in one block, which may be thousands, only the first and the last count.
                 let end_of_block = slots.end(slots.block_before(first.end));
                 let count = later.partition_point(|segment| segment.start < end_of_block);
-                places.mark(words, window, slots, first.start, later[count - 1].end);
+                named.mark(places, window, slots, first.start, later[count - 1].end);
                 later = &later[count..];
             }
+            add(named);
         }
-        for (_, calls) in self.calls.iter().filter(|(mask, _)| mask.clobbers(target, reg)) {
-            numbers.clone().for_each(|number| words[number].add(&calls[number]));
-        }
-        for &(block, split_point) in &self.early_exits {
-            let (word, bit) = (&mut words[places.of(block) / WORD], 1 << (places.of(block) % WORD));
-            if word.anywhere & !word.at_bottom & bit != 0
-                && holders.last_taken(block, split_point).is_some_and(|last| last >= split_point)
-            {
-                word.at_bottom |= bit;
-            }
+        for ((place, extent), &split_point) in watched.iter().zip(&*extents).rev().zip(self.early_exits.iter().rev()) {
+            self.words[place / WORD].at_bottom |= u64::from(extent.last >= split_point) << (place % WORD);
         }
     }
 
@@ -137,24 +139,14 @@ impl Passages {
         [on_stack(self.words[place / WORD].at_top), on_stack(self.words[place / WORD].at_bottom)]
     }
 
-    /// When the register is taken in a block with uses. It is only as exact as the block's constraints need.
+    /// When the register is taken in the block with uses that has this position among them.
     #[inline]
-    pub fn taken_at_borders(&self, allocator: &Allocator, holders: &Holders, found: &UseBlock) -> Taken {
-        let (place, slots) = (allocator.places().of(found.block), allocator.code.slots());
+    pub fn taken_at_borders(&self, position: usize) -> Taken {
+        let (place, Extent { first, last }) = (self.watched[position], self.extents[position]);
         let (word, bit) = (&self.words[place / WORD], 1 << (place % WORD));
-        if word.anywhere & bit == 0 {
-            return None;
-        }
-        let (mut first, mut last) = (slots.start(found.block), slots.end(found.block));
-        if found.is_live_in && word.at_top & bit == 0 {
-            first = holders.first_taken(found.block, found.first)?;
-        }
-        if found.is_live_out && word.at_bottom & bit == 0 {
-            // Unless the block can be left early, the bit has ruled out anything from the last split point on.
-            let enough = if allocator.places().has_early_exit(found.block) { last } else { found.last };
-            last = holders.last_taken(found.block, enough)?;
-        }
-        Some((first, last))
+        let first = if word.at_top & bit == 0 { first } else { Slot::default() };
+        let last = if word.at_bottom & bit == 0 { last } else { Slot::NOWHERE };
+        (word.anywhere & bit != 0).then_some((first, last))
     }
 
     pub fn record(&self, blocks: impl Iterator<Item = BlockEnds>) -> Record {

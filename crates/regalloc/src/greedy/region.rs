@@ -80,9 +80,8 @@ impl RegionFinder {
         let mut passages = self.passages.take().unwrap_or_else(|| Passages::new(allocator));
         passages.turn_to_range(allocator, usage);
         for reg in regs {
-            let holders = allocator.holders(reg);
-            passages.turn_to_register(allocator, reg, &holders);
-            let taken = |found: &UseBlock| passages.taken_at_borders(allocator, &holders, found);
+            passages.turn_to_register(allocator, reg);
+            let taken = |position| passages.taken_at_borders(position);
             let Some(local_cost) = self.constrain_use_blocks(allocator, usage, taken, ceiling) else { continue };
             let total = |border_cost: Option<u64>| border_cost.map_or(u64::MAX, |cost| local_cost.saturating_add(cost));
             let mut losing = precedents.iter().rev().filter(|earlier| total(earlier.border_cost) >= ceiling);
@@ -121,13 +120,13 @@ impl RegionFinder {
         &mut self,
         allocator: &Allocator,
         usage: &Usage,
-        taken: impl Fn(&UseBlock) -> Taken,
+        taken: impl Fn(usize) -> Taken,
         ceiling: u64,
     ) -> Option<u64> {
         self.constraints.clear();
         let mut cost = 0_u64;
-        for found in &usage.blocks {
-            let (constraints, copies) = constrain(allocator, found, taken(found))?;
+        for (position, found) in usage.blocks.iter().enumerate() {
+            let (constraints, copies) = constrain(allocator, found, taken(position))?;
             cost = cost.saturating_add(allocator.frequencies.count(found.block).saturating_mul(copies));
             if cost >= ceiling {
                 return None;
