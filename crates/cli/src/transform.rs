@@ -4,7 +4,8 @@
 use std::rc::Rc;
 
 use lanescope_driver::{Keep, Needs, Run};
-use lanescope_mir::{Function, PrintOptions, print_file};
+use lanescope_mir::{DocumentPrinter, Function, PrintOptions, print_file};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use crate::arguments::Arguments;
 use crate::error::{Error, Errors, worst};
@@ -13,6 +14,9 @@ use crate::steps::Steps;
 use crate::texts::Texts;
 use crate::timing::Timing;
 use crate::verdicts::Report;
+
+/// On average, with its share of the successors and live-ins.
+const BYTES_OF_AN_INSTRUCTION: usize = 64;
 
 /// A finding, or an error in every function, leaves an existing output file alone.
 pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
@@ -33,11 +37,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
         let result = steps.take(&mut run).map(|()| last_function(run));
         let printed = result.map(|function| {
             // Without IR, the printer needs all the functions at once, to make up a stand-in for it.
-            let mut document = String::new();
-            if input.file.ir.is_some() {
-                document.reserve(function.inst_capacity() * 64);
-                function.write_document(print_options, &mut document);
-            }
+            let document = if input.file.ir.is_some() { print_in_parts(&function, print_options) } else { Vec::new() };
             (function, document)
         });
         steps.timing.lap("print");
@@ -57,7 +57,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
             && let Some((function, document)) = errors.take(printed)
         {
             functions.push(function);
-            documents.push(document);
+            documents.extend(document);
         }
         report.append(steps.report);
         timing.append(steps.timing);
@@ -83,6 +83,17 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     std::mem::forget((functions, documents));
     std::mem::forget(texts);
     Ok(status)
+}
+
+fn print_in_parts(function: &Function, options: PrintOptions) -> Vec<String> {
+    let printer = DocumentPrinter::new(function, options);
+    let print = |part| {
+        let mut text =
+            String::with_capacity(BYTES_OF_AN_INSTRUCTION * function.inst_capacity() / printer.parts().len());
+        printer.write_part(part, &mut text);
+        text
+    };
+    printer.parts().into_par_iter().map(print).collect()
 }
 
 fn last_function(run: Run) -> Function {

@@ -45,7 +45,7 @@ pub use layout::Position;
 pub use memory::{MemoryElement, MemoryFlags, MemoryOperand, MemoryType, Ordering, Pointer};
 pub use operand::{Operand, Reg, RegFlags, RegMask, RegOperand, Symbol, SymbolKind};
 pub use parse::{FunctionSource, Leniency, MAX_INSTRUCTIONS, MAX_TEXT_BYTES, MirFile, NameKind, SourceMap, Template};
-pub use print::{PrintOptions, PrintedInst, print_file};
+pub use print::{DocumentPrinter, PrintOptions, PrintedInst, print_file};
 pub use probability::{CERTAIN, Probability};
 pub use verify::{Place, Violation, verify};
 pub use vreg::{VReg, VRegInfo, VRegKind, VRegName};

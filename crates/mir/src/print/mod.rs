@@ -6,6 +6,7 @@ mod memory;
 mod stand_in;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use instruction::InstPrinter;
 pub use instruction::PrintedInst;
@@ -47,31 +48,59 @@ pub fn print_file<'a>(
         text.lines().for_each(|line| out.extend(["  ", line, "\n"]));
         out.push_str("...\n");
     }
-    functions.iter().for_each(|function| function.write_document(options, &mut out));
+    for function in &functions {
+        let printer = DocumentPrinter::new(function, options);
+        printer.parts().for_each(|part| printer.write_part(part, &mut out));
+    }
     out
 }
 
-impl Function {
-    /// What [`print_file`] prints for this function in a file that has its IR.
-    pub fn write_document(&self, options: PrintOptions, out: &mut String) {
-        out.push_str("---\n");
-        fields::write(self, options, out);
-        out.push_str("body:             |\n");
-        self.write_body(options, out);
-        out.push_str("...\n");
+/// What [`print_file`] prints for one function in a file that has its IR, in parts that can be printed at the same time.
+pub struct DocumentPrinter<'a> {
+    function: &'a Function,
+    insts: InstPrinter<'a>,
+    options: PrintOptions,
+}
+
+impl<'a> DocumentPrinter<'a> {
+    const BLOCKS_IN_A_PART: usize = 256;
+
+    pub fn new(function: &'a Function, options: PrintOptions) -> Self {
+        Self { function, insts: InstPrinter::for_all(function), options }
     }
 
+    pub fn parts(&self) -> Range<usize> {
+        0..self.function.blocks().len().div_ceil(Self::BLOCKS_IN_A_PART).max(1)
+    }
+
+    pub fn write_part(&self, part: usize, out: &mut String) {
+        let Self { function, ref insts, options } = *self;
+        if part == 0 {
+            out.push_str("---\n");
+            fields::write(function, options, out);
+            out.push_str("body:             |\n");
+        }
+        let (start, count) = (part * Self::BLOCKS_IN_A_PART, function.blocks().len());
+        let end = count.min(start + Self::BLOCKS_IN_A_PART);
+        function.write_blocks(start..end, insts, options, out);
+        if end == count {
+            out.push_str("...\n");
+        }
+    }
+}
+
+impl Function {
     /// The blocks alone, indented as in a file.
     pub fn body_text(&self, options: PrintOptions) -> String {
         let mut out = String::new();
-        self.write_body(options, &mut out);
+        self.write_blocks(0..self.blocks().len(), &InstPrinter::for_all(self), options, &mut out);
         out
     }
 
     /// The body is a YAML literal, so even its empty lines are indented.
-    fn write_body(&self, options: PrintOptions, out: &mut String) {
-        let printer = InstPrinter::for_all(self);
-        for (position, &block) in self.blocks().iter().enumerate() {
+    fn write_blocks(&self, positions: Range<usize>, printer: &InstPrinter, options: PrintOptions, out: &mut String) {
+        for position in positions {
+            let block = self.blocks()[position];
             out.push_str(if position == 0 { "  " } else { "  \n  " });
             self.write_label(block, out);
             out.push('\n');
