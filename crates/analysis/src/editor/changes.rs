@@ -30,6 +30,7 @@ impl Scope {
 pub(super) struct Changes {
     pub since_shrinking: Scope,
     pub since_marking: Scope,
+    pub edits: u32,
 }
 
 impl LiveEditor<'_> {
@@ -41,6 +42,10 @@ impl LiveEditor<'_> {
             changes.values_mut().for_each(|changes| changes.since_shrinking = Scope::Nowhere);
         }
         self.changes = Some(changes);
+    }
+
+    pub(super) fn edits_of(&self, vreg: VReg) -> Option<u32> {
+        Some(self.changes.as_ref()?[vreg].edits)
     }
 
     /// Whether shrinking is known to leave `vreg` as it is.
@@ -74,6 +79,7 @@ impl LiveEditor<'_> {
         if let Some(changes) = self.changes_of(vreg) {
             changes.since_shrinking.add(scope);
             changes.since_marking.add(scope);
+            changes.edits += 1;
         }
     }
 

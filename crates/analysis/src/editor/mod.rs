@@ -34,6 +34,7 @@ pub struct LiveEditor<'a> {
     machine: &'a Machine,
     units: OnceCell<UnitLiveness>,
     changes: Option<SecondaryMap<VReg, Changes>>,
+    conflicts: join::Conflicts,
 }
 
 impl Index<VReg> for LiveEditor<'_> {
@@ -53,7 +54,7 @@ impl Index<InstId> for LiveEditor<'_> {
 impl<'a> LiveEditor<'a> {
     /// `liveness` must be that of `function`.
     pub fn new(function: &'a mut Function, liveness: &'a mut Liveness, machine: &'a Machine) -> Self {
-        Self { function, liveness, machine, units: OnceCell::new(), changes: None }
+        Self { function, liveness, machine, units: OnceCell::new(), changes: None, conflicts: Default::default() }
     }
 
     pub fn function(&self) -> &Function {
@@ -132,6 +133,7 @@ impl<'a> LiveEditor<'a> {
     }
 
     fn fit_subranges_to_class(&mut self, vreg: VReg) {
+        self.note_change(vreg, Scope::Nowhere);
         if !self.tracks_lanes(vreg) {
             self.liveness.intervals[vreg].subranges.clear();
         }

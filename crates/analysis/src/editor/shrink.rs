@@ -44,6 +44,7 @@ impl LiveEditor<'_> {
         if let Some(changes) = self.changes_of(vreg) {
             changes.since_shrinking = Scope::Nowhere;
             changes.since_marking.add(changed);
+            changes.edits += 1;
         }
 
         if let Some(&first) = updates.first()

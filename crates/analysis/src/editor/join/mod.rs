@@ -1,5 +1,6 @@
 //! Joins two virtual registers into one, with the result of LLVM's `joinVirtRegs` and `updateRegDefsUses`.
 
+mod conflicts;
 mod merge;
 mod operands;
 mod overwrites;
@@ -15,6 +16,7 @@ use lanescope_target::{Class, LaneMask, SubReg};
 use super::extend::Flow;
 use super::{LiveEditor, Scope};
 use crate::{LiveRange, Slot, SubRange, ValueId};
+pub(super) use conflicts::Conflicts;
 pub use pair::{CopyEnd, CopyEnds, JoinPair, JoinedPart};
 use slack::Slack;
 use values::{Fate, Judge, ValueMap};
@@ -49,11 +51,20 @@ impl LiveEditor<'_> {
         if keeps_source { [source, destination] } else { [destination, source] }
     }
 
-    pub fn plan_join(&self, pair: JoinPair) -> Result<JoinPlan, JoinConflict> {
+    pub fn plan_join(&mut self, pair: JoinPair) -> Result<JoinPlan, JoinConflict> {
         let parts = self.join_order(&pair);
-        let judge =
-            Judge { code: self, pair: &pair, parts, ranges: parts.map(|part| &self[part.vreg].main), subrange: None };
-        Ok(JoinPlan { pair, parts, values: judge.map_values()? })
+        let judge = Judge::new(self, &pair, parts, parts.map(|part| &self[part.vreg].main), None);
+        if let Some(conflict) = self.known_conflict(&pair) {
+            debug_assert_eq!(judge.map_values().err(), Some(conflict), "an edit has not been counted");
+            return Err(conflict);
+        }
+        match judge.map_values() {
+            Ok(values) => Ok(JoinPlan { pair, parts, values }),
+            Err(conflict) => {
+                self.note_conflict(pair, conflict, &judge.followed.into_inner());
+                Err(conflict)
+            }
+        }
     }
 
     /// Erases the copies between the two registers, and renames the one that goes.

@@ -43,7 +43,7 @@ impl CopyEnds {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct JoinedPart {
     pub vreg: VReg,
     /// The part of the joined register that it would be.
@@ -58,7 +58,7 @@ impl JoinedPart {
 }
 
 /// Two virtual registers that a copy proposes to join.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct JoinPair {
     pub source: JoinedPart,
     pub destination: JoinedPart,

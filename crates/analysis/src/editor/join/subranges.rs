@@ -82,8 +82,7 @@ impl LiveEditor<'_> {
             self.liveness.intervals[vreg].subranges[position].range = gone;
             return Some(());
         }
-        let judge =
-            Judge { code: self, pair: &plan.pair, parts: plan.parts, ranges: [kept, &gone], subrange: Some(*lanes) };
+        let judge = Judge::new(self, &plan.pair, plan.parts, [kept, &gone], Some(*lanes));
         let mut map = judge.map_values().ok()?;
 
         let flow = Flow { function: self.function, slots: &self.liveness.slots, dominators: &self.liveness.dominators };

@@ -2,6 +2,8 @@
 //!
 //! Two values overlap only if one is defined while the other is live, so it is enough to look at each def.
 
+use std::cell::RefCell;
+
 use lanescope_machine::Bug;
 use lanescope_mir::{InstId, VReg};
 use lanescope_target::{LaneMask, SubReg};
@@ -73,6 +75,8 @@ pub struct Judge<'a> {
     pub ranges: [&'a LiveRange; 2],
     /// For two subranges, their lanes. Whether lanes clash has then been settled on the main ranges.
     pub subrange: Option<LaneMask>,
+    /// The registers through which copies have been followed.
+    pub followed: RefCell<SmallVec<[VReg; 4]>>,
 }
 
 /// What a def finds: the other side as it is there, and the value of its own side whose other lanes it keeps.
@@ -94,7 +98,17 @@ fn values_after_later_numbers(range: &LiveRange) -> Vec<ValueId> {
     found
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(
+        code: &'a LiveEditor<'a>,
+        pair: &'a JoinPair,
+        parts: [JoinedPart; 2],
+        ranges: [&'a LiveRange; 2],
+        subrange: Option<LaneMask>,
+    ) -> Self {
+        Self { code, pair, parts, ranges, subrange, followed: RefCell::default() }
+    }
+
     pub fn map_values(&self) -> Result<ValueMap, JoinConflict> {
         let verdicts = self.ranges.map(|range| vec![Verdict::default(); range.defs.len()]);
         let mut map = ValueMap { survivors: Vec::with_capacity(verdicts[0].len() + verdicts[1].len()), verdicts };
@@ -411,6 +425,7 @@ impl Judge<'_> {
         while def.kind() != SlotKind::Block {
             let copy = self.code.slots().inst_at(def).map(|id| &self.code[id]).filter(|inst| inst.is_full_copy());
             let Some(source) = copy.and_then(|copy| copy.reg(1).reg.virt()) else { break };
+            self.followed.borrow_mut().push(source);
             let interval = &self.code[source];
             let incoming = |range: &LiveRange| range.at(def).incoming.map(|value| range.defs[value]);
             let mut found = incoming(&interval.main);
