@@ -257,8 +257,13 @@ impl Function {
 
     /// The instructions that read or write `vreg`, each where LLVM's list of operands first has it.
     pub fn users_in_order(&self, vreg: VReg) -> SmallVec<[InstId; 8]> {
+        self.some_users_in_order(vreg, |_| true)
+    }
+
+    /// Those of them that are `wanted`, which is asked about debug instructions too.
+    pub fn some_users_in_order(&self, vreg: VReg, wanted: impl Fn(InstId) -> bool) -> SmallVec<[InstId; 8]> {
         let mut keyed = SmallVec::<[(i64, InstId); 8]>::new();
-        for (id, [written, read]) in self.mentions.timed(vreg).filter(|&(id, _)| !self[id].is_debug()) {
+        for (id, [written, read]) in self.mentions.timed(vreg).filter(|&(id, _)| wanted(id) && !self[id].is_debug()) {
             let writes = self[id].defs().any(|operand| operand.is(vreg));
             keyed.push((if writes { -i64::from(written) } else { i64::from(read) }, id));
         }

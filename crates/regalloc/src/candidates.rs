@@ -60,7 +60,8 @@ impl<'a> Allocator<'a, '_> {
             return masks;
         }
         // What a statepoint records for deoptimization is read during the call.
-        let ending = range.segments.iter().filter_map(|segment| self.code.slots().inst_at(segment.end));
+        let segments = if units.has_statepoints { &range.segments[..] } else { &[] };
+        let ending = segments.iter().filter_map(|segment| self.code.slots().inst_at(segment.end));
         let recording =
             ending.filter(|&id| function[id].opcode() == Opcode::STATEPOINT && function[id].deoptimizes_with(vreg));
         for mask in units.masks_within(range).map(|(_, mask)| mask).chain(recording.flat_map(|id| function[id].masks()))

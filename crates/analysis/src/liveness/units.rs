@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, RegMask};
-use lanescope_target::{OpcodeFlags, Pack, PhysReg, RegUnit};
+use lanescope_target::{Opcode, OpcodeFlags, Pack, PhysReg, RegUnit};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -25,6 +25,7 @@ pub struct UnitLiveness {
     /// Sorted.
     masks: Vec<(Slot, RegMask)>,
     different_masks: usize,
+    pub has_statepoints: bool,
     masks_of_block: SecondaryMap<BlockId, Range<usize>>,
 }
 
@@ -33,7 +34,7 @@ impl UnitLiveness {
     pub fn new(function: &Function, machine: &Machine, liveness: &Liveness) -> Self {
         let (target, slots) = (&function.target, &liveness.slots);
         let mut events: Vec<Vec<Event>> = vec![Vec::new(); target.unit_count()];
-        let (mut masks, mut masks_of_block) = (Vec::new(), SecondaryMap::new());
+        let (mut masks, mut masks_of_block, mut has_statepoints) = (Vec::new(), SecondaryMap::new(), false);
         for (position, &block) in function.blocks().iter().enumerate() {
             let first_mask = masks.len();
             // Elsewhere a live-in follows from the reads and writes around it.
@@ -50,6 +51,7 @@ impl UnitLiveness {
             }
             for id in function.insts(block).filter(|&id| !function[id].is_debug()) {
                 let (inst, slot) = (&function[id], slots.of(id));
+                has_statepoints |= inst.opcode() == Opcode::STATEPOINT;
                 inst.masks().for_each(|mask| masks.push((slot.register(), mask.clone())));
                 for (operand, reg) in inst.regs().filter_map(|operand| Some((operand, operand.reg.phys()?))) {
                     let event = (
@@ -95,6 +97,7 @@ impl UnitLiveness {
             unshared: FixedBitSet::new(),
             masks,
             different_masks,
+            has_statepoints,
             masks_of_block,
         }
     }

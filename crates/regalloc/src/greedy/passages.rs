@@ -94,7 +94,12 @@ impl Passages {
         extents.resize(watched.len(), Extent::default());
         let mut add = |taken: &TakenBlocks| {
             words.iter_mut().zip(&taken.words[words_of(window)]).for_each(|(word, more)| word.add(more));
-            extents.iter_mut().zip(&*watched).for_each(|(extent, &place)| extent.add(taken.extents[place]));
+            for (extent, &place) in extents.iter_mut().zip(&*watched) {
+                let (own, all) = (&taken.words[place / WORD], &words[place / WORD - window.start / WORD]);
+                if (own.anywhere & !(all.at_top & all.at_bottom)) >> (place % WORD) & 1 == 1 {
+                    extent.add(taken.extents[place]);
+                }
+            }
         };
         for share in target.group_shares(reg) {
             add(&allocator.matrix.taken_blocks(share.into(), places, slots));

@@ -63,8 +63,12 @@ impl Access {
 
 /// The instructions that name `vreg`, in LLVM's order, with each bundle once.
 fn bundles_of(function: &Function, vreg: VReg) -> SmallVec<[InstId; 8]> {
+    heads_of(function, function.users_in_order(vreg))
+}
+
+/// Puts each bundle once in place of its members.
+fn heads_of(function: &Function, mut heads: SmallVec<[InstId; 8]>) -> SmallVec<[InstId; 8]> {
     let mut seen = FxHashSet::default();
-    let mut heads = function.users_in_order(vreg);
     heads.retain(|id| {
         let is_bundled = function.is_bundled(*id);
         *id = function.bundle_head(*id);

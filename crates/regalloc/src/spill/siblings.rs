@@ -5,7 +5,7 @@ use lanescope_mir::{InstId, RegFlags, StackRef, VReg};
 use lanescope_pass::Halt;
 use lanescope_target::Opcode;
 
-use super::{Access, Spiller, bundles_of};
+use super::{Access, Spiller, bundles_of, heads_of};
 use crate::AllocationReason;
 
 impl Spiller<'_, '_, '_> {
@@ -113,10 +113,12 @@ impl Spiller<'_, '_, '_> {
                 continue;
             }
             self.allocator.allocation.slot_ranges.add(slot, self.allocator.code[vreg].main.segments_of(value));
-            for id in bundles_of(self.allocator.code.function(), vreg) {
+            let (code, function) = (&self.allocator.code, self.allocator.code.function());
+            let has_value = |id| code.slots().find(id).is_some_and(|at| code[vreg].main.value_at(at) == Some(value));
+            for id in heads_of(function, function.some_users_in_order(vreg, has_value)) {
                 let (code, machine) = (&self.allocator.code, self.allocator.machine);
                 let at = code.slots().of(id);
-                if !code[id].uses().any(|operand| operand.is(vreg)) || code[vreg].main.value_at(at) != Some(value) {
+                if !code[id].uses().any(|operand| operand.is(vreg)) {
                     continue;
                 }
                 if let Some(copy) = self.sibling_in_copy(id, vreg) {
