@@ -11,6 +11,7 @@ mod reduce;
 mod reports;
 mod steps;
 mod texts;
+mod threads;
 mod timing;
 mod transform;
 mod verdicts;
@@ -41,7 +42,7 @@ fn execute() -> Result<u8, Error> {
         return write_output(None, concat!("lanescope ", env!("CARGO_PKG_VERSION"), "\n")).map(|()| 0);
     }
     arguments.warnings().for_each(|warning| note(&format!("warning: {warning}\n")));
-    texts::start_threads(&arguments)?;
+    threads::start(&arguments)?;
     match arguments.command {
         Command::Transform => transform::execute(&arguments),
         Command::Check => check::execute(&arguments),

@@ -16,27 +16,10 @@ use crate::error::Error;
 use crate::files::{self, File, note};
 use crate::llc::Llc;
 
-/// With more, starting the threads takes longer than a small file does.
-const MAX_THREADS: usize = 8;
-/// As much as the main thread usually has.
-const STACK_BYTES: usize = 8 << 20;
 /// No pack is larger, even inflated.
 const MAX_PACK_BYTES: u64 = 64 << 20;
 /// Of one text or function. One mistake can set off thousands more.
 const MOST_ERRORS: usize = 20;
-
-pub fn start_threads(arguments: &Arguments) -> Result<(), Error> {
-    let count = match arguments.options.flag("threads").map(|flag| flag.number()) {
-        None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS)),
-        Some(Ok(count @ 1..=256)) => count,
-        Some(_) => return Err("-threads needs a number from 1 to 256".to_owned().into()),
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).use_current_thread();
-    // This thread is one of the pool's, so all work goes there.
-    // The global pool would first wait for the others to start.
-    std::mem::forget(pool.build().map_err(|error| format!("cannot start threads: {error}"))?);
-    Ok(())
-}
 
 pub struct Texts {
     pub document: Document,
