@@ -194,8 +194,7 @@ impl Liveness {
                 events.extend(touches.iter().filter(|touch| touch.lanes.overlaps(lanes)).map(|touch| touch.event));
                 let mut range = spares.pop().unwrap_or_default();
                 if events == whole {
-                    range.segments.clone_from(&main.segments);
-                    range.defs.clone_from(&main.defs);
+                    range = main.clone();
                 } else {
                     range = self.solver.solve(flow, &self.slots, events, searches, range);
                 }
