@@ -23,5 +23,5 @@ mod timeline;
 mod weights;
 
 pub use dead_code::{DeadCodeOwner, remove_dead_code};
-pub use reason::{AllocationReason, Choice, EvictionBar, Interference, Obstacle, SplitKind};
+pub use reason::{AllocationReason, Choice, EvictionBar, Interference, Obstacle, SplitKind, figure};
 pub use rematerialize::Rematerializer;

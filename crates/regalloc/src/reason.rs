@@ -142,11 +142,15 @@ pub enum SplitKind {
 }
 
 /// Three significant digits; a range that cannot be spilled weighs infinitely much.
-fn figure(value: f32) -> String {
+pub fn figure(value: f32) -> String {
     match value {
         f32::INFINITY => "∞".to_owned(),
         0.0 => "0".to_owned(),
-        _ => format!("{value:.digits$}", digits = (2.0 - value.log10().floor()).clamp(0.0, 9.0) as usize),
+        // Without `log10`, the command need not load the maths library at each start.
+        _ => format!(
+            "{value:.digits$}",
+            digits = (0..9).take_while(|&digits| value * 10_f32.powi(digits) < 100.0).count()
+        ),
     }
 }
 

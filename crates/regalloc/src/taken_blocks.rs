@@ -139,20 +139,18 @@ impl Extent {
 pub(crate) struct TakenBlocks {
     pub words: Vec<Word>,
     /// By place. A span counts only in the blocks in which it starts and ends, since the bits tell the rest.
+    /// The list is empty until the first span comes, since many registers are never taken.
     pub extents: Vec<Extent>,
 }
 
 impl TakenBlocks {
     pub fn new(places: &Places) -> Self {
-        Self {
-            words: vec![Word::default(); places.word_count()],
-            extents: vec![Extent::default(); places.bounds.len()],
-        }
+        Self { words: vec![Word::default(); places.word_count()], extents: Vec::new() }
     }
 
     pub fn clear(&mut self, window: &Range<usize>) {
         words_of(window).for_each(|number| self.words[number] = self.words[number].within(!bits(window, number)));
-        self.extents[window.clone()].fill(Extent::default());
+        self.extents.iter_mut().take(window.end).skip(window.start).for_each(|extent| *extent = Extent::default());
     }
 
     /// Enters a span during which a register is taken, as far as it lies in the blocks `window`.
@@ -165,6 +163,9 @@ impl TakenBlocks {
         for number in words_of(&inside) {
             let (anywhere, at_top, at_bottom) = (bits(&all, number), bits(&tops, number), bits(&bottoms, number));
             self.words[number].add(&Word { anywhere, at_top, at_bottom });
+        }
+        if self.extents.is_empty() {
+            self.extents = vec![Extent::default(); places.bounds.len()];
         }
         for place in [inside.start, inside.end - 1] {
             self.extents[place].add(Extent { first: start, last: end });

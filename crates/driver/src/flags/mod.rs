@@ -64,6 +64,11 @@ impl Flag {
         })
     }
 
+    /// The effect of a flag that has an entry of its own. This needs no search through all of `llc`'s.
+    pub(crate) fn listed_effect(&self) -> Option<Effect> {
+        table::listed_effect(&self.name)
+    }
+
     pub fn is_in_llc(&self) -> bool {
         table::is_in_llc(&self.name)
     }

@@ -254,7 +254,7 @@ pub fn takes_value(name: &str) -> Option<bool> {
 
 /// Nothing if there is no such flag.
 pub fn effect(name: &str) -> Option<Effect> {
-    if let Some(&(_, effect)) = OWN.iter().chain(OF_LLC).find(|(entry, _)| name_in(entry) == name) {
+    if let Some(effect) = listed_effect(name) {
         Some(effect)
     } else if lanescope_targets::switches().any(|own| own == name) {
         Some(Effect::Machine)
@@ -265,6 +265,10 @@ pub fn effect(name: &str) -> Option<Effect> {
     } else {
         Some(Effect::None)
     }
+}
+
+pub fn listed_effect(name: &str) -> Option<Effect> {
+    OWN.iter().chain(OF_LLC).find(|(entry, _)| name_in(entry) == name).map(|&(_, effect)| effect)
 }
 
 #[cfg(test)]

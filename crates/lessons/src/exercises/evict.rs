@@ -67,12 +67,8 @@ fn weight(scene: &Scene, vreg: VReg) -> f32 {
     scene.allocation.weights[vreg].unwrap_or_default()
 }
 
-/// Three significant digits, as in the sentence of a decision.
 fn weight_text(scene: &Scene, vreg: VReg) -> String {
-    match weight(scene, vreg) {
-        f32::INFINITY => "∞".to_owned(),
-        weight => format!("{weight:.digits$}", digits = (2.0 - weight.log10().floor()).clamp(0.0, 9.0) as usize),
-    }
+    lanescope_regalloc::figure(weight(scene, vreg))
 }
 
 fn why_spared(scene: &Scene, spared: VReg, evictor: VReg, victims: &[VReg]) -> String {

@@ -75,17 +75,17 @@ impl MirFile {
             file.diagnostics.push(Diagnostic::new(0..0, message));
             return file;
         }
-        for document in documents(text) {
-            let Some(first) = document.iter().position(|line| line.has_content()) else { continue };
+        visit_documents(text, |document| {
+            let Some(first) = document.iter().position(|line| line.has_content()) else { return };
             if document[first].text.trim_start().starts_with('|') && file.ir.is_none() {
                 file.ir = Some(ir_section(&document[first + 1..]));
-                continue;
+                return;
             }
             match function_source(text, &document[first..]) {
                 Ok(source) => file.functions.push(source),
                 Err(diagnostic) => file.diagnostics.push(diagnostic),
             }
-        }
+        });
         if file.functions.iter().all(|source| source.fault.is_some()) {
             file.diagnostics.extend(file.functions.drain(..).filter_map(|source| source.fault));
         }
@@ -114,22 +114,23 @@ impl MirFile {
 const HOW_TO_GET_MIR: &str =
     "'llc -stop-before=detect-dead-lanes' prints a MIR file, with a 'name:' and a 'body:' for each function";
 
-fn documents(text: &str) -> Vec<Vec<Line<'_>>> {
+/// Shows `visit` the lines of each document.
+fn visit_documents(text: &str, mut visit: impl FnMut(&[Line])) {
     let content = text.trim_start_matches('\u{feff}');
     let mut start = text.len() - content.len();
-    let mut documents = Vec::new();
     let mut document = Vec::new();
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|line_break| line_break + 1);
     for end in ends.chain((!content.is_empty() && !text.ends_with('\n')).then_some(text.len())) {
         let line = Line { start, text: &text[start..end] };
         start = line.end();
-        match line.after_marker() {
-            Some(rest) => documents.push(std::mem::replace(&mut document, vec![rest])),
-            None => document.push(line),
+        let rest = line.after_marker();
+        if rest.is_some() {
+            visit(&document);
+            document.clear();
         }
+        document.push(rest.unwrap_or(line));
     }
-    documents.push(document);
-    documents
+    visit(&document);
 }
 
 fn ir_section(lines: &[Line]) -> IrSection {
