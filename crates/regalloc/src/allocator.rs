@@ -289,11 +289,13 @@ impl Allocator<'_, '_> {
         });
         let (name, class) = (function.reg_text(vreg), function.kind_text(vreg));
         let needed_by = culprit.map(|id| format!(" in '{}'", function.inst_text(id))).unwrap_or_default();
+        let candidates = self.candidates(vreg);
+        let obstacles: Vec<_> = candidates.iter().map(|reg| (reg, self.obstacle(vreg, reg, &candidates))).collect();
         let message = match self.machine.allocation_order(function.class(vreg)).len() {
             0 => format!("cannot allocate {name}{needed_by}: every register of class {class} is reserved"),
             count => format!(
                 "ran out of registers for {name}{needed_by}: class {class} has {count}, and none can be freed there: {}",
-                crate::reason::list_obstacles(function, &self.obstacles(vreg, |_| None))
+                crate::reason::list_obstacles(function, &obstacles)
             ),
         };
         Halt::failed(culprit, message)

@@ -1,14 +1,14 @@
 //! What stands between a virtual register and a physical one: the questions that LLVM asks of its `LiveRegMatrix`.
 
 use lanescope_analysis::{CopyEnds, LiveRange, Segment, Slot, SlotIndexes, UnitLiveness};
-use lanescope_mir::{BlockId, Reg, VReg};
-use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg};
+use lanescope_mir::{BlockId, VReg};
+use lanescope_target::{GroupShare, GroupUnits, Pack, PhysReg};
 use smallvec::SmallVec;
 
+use crate::EvictionBar;
 use crate::allocator::Allocator;
 use crate::candidates::Candidates;
 use crate::matrix::{Claim, Matrix, footprint, range_of_unit};
-use crate::{EvictionBar, Interference, Obstacle};
 
 /// From the first moment to the last at which a register is taken in a block. Either may lie outside the block.
 pub(crate) type Taken = Option<(Slot, Slot)>;
@@ -96,7 +96,7 @@ impl Allocator<'_, '_> {
         candidates.is_clobbered(&self.machine.target, reg) || self.is_named_by_code(vreg, reg)
     }
 
-    fn is_named_by_code(&self, vreg: VReg, reg: PhysReg) -> bool {
+    pub fn is_named_by_code(&self, vreg: VReg, reg: PhysReg) -> bool {
         // Where the overlap starts with a copy between the two, both hold the same value.
         let is_harmless = |(a, b): (&Segment, &Segment)| self.copies_between(a.start.max(b.start), vreg, reg);
         let units = self.code.units();
@@ -117,7 +117,7 @@ impl Allocator<'_, '_> {
         })
     }
 
-    fn is_occupied(&self, vreg: VReg, reg: PhysReg) -> bool {
+    pub fn is_occupied(&self, vreg: VReg, reg: PhysReg) -> bool {
         let mut claims = footprint(&self.machine.target, &self.code[vreg], reg);
         claims.any(|claim| self.matrix.find_in_the_way(&claim, |_| Some(())).is_some())
     }
@@ -173,84 +173,5 @@ impl Allocator<'_, '_> {
             }
         }
         Ok(all)
-    }
-
-    /// Where and in which lanes `vreg`, if it had `reg`, would collide with `other`.
-    pub fn interference(&self, vreg: VReg, reg: PhysReg, other: VReg) -> Interference {
-        let collision = |claim: Claim| {
-            claim.range.segments.iter().find_map(|&Segment { start, end, .. }| {
-                self.matrix.find_between(claim.units, start, end, |stay| {
-                    (stay.vreg == other)
-                        .then(|| ([start.max(stay.start), end.min(stay.end)], claim.lanes_shared_with(stay)))
-                })
-            })
-        };
-        let mut collisions: Vec<_> =
-            footprint(&self.machine.target, &self.code[vreg], reg).filter_map(collision).collect();
-        if collisions.is_empty() {
-            collisions.extend(self.whole_claims(vreg, reg).filter_map(collision));
-        }
-        let lanes: LaneMask = collisions.iter().map(|&(_, lanes)| lanes).collect();
-        // A class may have lanes that this register lacks, as `$r12` lacks a high byte.
-        let is_whole = self.machine.target.unit_lanes(reg).iter().all(|&(_, own)| lanes.covers(own));
-        Interference {
-            vreg: other,
-            weight: self.weight(other),
-            lanes: if is_whole { LaneMask::ALL } else { lanes },
-            during: collisions
-                .iter()
-                .map(|&(span, _)| span)
-                .min()
-                .map(|span| span.map(|slot| self.code.slots().numbered(slot))),
-        }
-    }
-
-    /// Why `vreg` cannot simply have `reg`. `bar` names the occupant that could not be evicted, if one was tried.
-    fn obstacle(
-        &self,
-        vreg: VReg,
-        reg: PhysReg,
-        candidates: &Candidates,
-        bar: Option<(VReg, EvictionBar)>,
-    ) -> Obstacle {
-        if candidates.is_clobbered(&self.machine.target, reg) {
-            return Obstacle::ClobberedByCall;
-        }
-        if self.is_named_by_code(vreg, reg) {
-            return Obstacle::NamedByCode;
-        }
-        if !self.is_occupied(vreg, reg) {
-            return Obstacle::NotWorthSaving;
-        }
-        let heaviest = || {
-            let occupants = self.occupants(vreg, reg, usize::MAX, |_, _| Ok(())).unwrap_or_default();
-            occupants.into_iter().max_by(|&a, &b| self.weight(a).total_cmp(&self.weight(b)))
-        };
-        match bar.map(|(holder, _)| holder).or_else(heaviest) {
-            Some(holder) => Obstacle::Occupied(self.interference(vreg, reg, holder), bar.map(|(_, bar)| bar)),
-            None => Obstacle::NotWorthSaving,
-        }
-    }
-
-    pub fn obstacles(
-        &self,
-        vreg: VReg,
-        bar: impl Fn(PhysReg) -> Option<(VReg, EvictionBar)>,
-    ) -> Vec<(PhysReg, Obstacle)> {
-        let candidates = self.candidates(vreg);
-        candidates.iter().map(|reg| (reg, self.obstacle(vreg, reg, &candidates, bar(reg)))).collect()
-    }
-
-    /// The first hint of `vreg`, if it got `reg` instead, and what is in the way there.
-    pub fn missed_hint(&self, vreg: VReg, reg: PhysReg) -> Option<(PhysReg, Obstacle)> {
-        let candidates = self.candidates(vreg);
-        let hint = self.hints[vreg]
-            .iter()
-            .filter_map(|&hint: &Reg| self.register_of(hint))
-            .find(|&hint| candidates.is_hint(hint))?;
-        let is_missed = !candidates.is_hint(reg)
-            && !self.machine.target.overlap(hint, reg)
-            && !self.is_free(vreg, hint, &candidates);
-        is_missed.then(|| (hint, self.obstacle(vreg, hint, &candidates, None)))
     }
 }

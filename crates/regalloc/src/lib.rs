@@ -12,6 +12,7 @@ pub mod greedy;
 mod insert_points;
 mod interference;
 mod matrix;
+mod obstacles;
 mod queue;
 mod reason;
 mod rematerialize;
@@ -23,5 +24,5 @@ mod timeline;
 mod weights;
 
 pub use dead_code::{DeadCodeOwner, remove_dead_code};
-pub use reason::{AllocationReason, Choice, EvictionBar, Interference, Obstacle, SplitKind, figure};
+pub use reason::{AllocationReason, Choice, EvictionBar, Interference, Obstacle, Obstacles, SplitKind, figure};
 pub use rematerialize::Rematerializer;

@@ -22,17 +22,17 @@ pub enum AllocationReason {
         reg: PhysReg,
         victim: Interference,
     },
-    /// It goes to the back of the queue. `obstacles` has an entry for each candidate, in order.
+    /// It goes to the back of the queue.
     Postponed {
         vreg: VReg,
         weight: f32,
-        obstacles: Vec<(PhysReg, Obstacle)>,
+        obstacles: Obstacles,
     },
     /// It is about to be spilled.
     Refused {
         vreg: VReg,
         weight: f32,
-        obstacles: Vec<(PhysReg, Obstacle)>,
+        obstacles: Obstacles,
     },
     Split {
         vreg: VReg,
@@ -103,6 +103,17 @@ pub enum Obstacle {
     NotWorthSaving,
 }
 
+/// How many of a range's candidates have each kind of [`Obstacle`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Obstacles {
+    pub clobbered: usize,
+    pub named: usize,
+    pub not_worth_saving: usize,
+    pub occupied: usize,
+    /// The occupied one that came closest, among those for which a rule is known.
+    pub example: Option<(PhysReg, Obstacle)>,
+}
+
 /// Why a range may not take a register from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EvictionBar {
@@ -149,7 +160,7 @@ pub fn figure(value: f32) -> String {
         // Without `log10`, the command need not load the maths library at each start.
         _ => format!(
             "{value:.digits$}",
-            digits = (0..9).take_while(|&digits| value * 10_f32.powi(digits) < 100.0).count()
+            digits = (0..9).take_while(|&digits| value * 10_f32.powi(digits) < 99.95).count()
         ),
     }
 }
@@ -324,26 +335,27 @@ fn describe(function: &Function, vreg: VReg, obstacle: Obstacle) -> String {
 }
 
 /// "Of its 3 candidates, 1 is clobbered by a call; 2 are occupied, such as $x1, held by %4 (weight 2.1) on all lanes."
-fn summary(function: &Function, vreg: VReg, obstacles: &[(PhysReg, Obstacle)]) -> String {
+fn summary(function: &Function, vreg: VReg, obstacles: &Obstacles) -> String {
     let clause = |count: usize, what: &str| (count > 0).then(|| format!("{} {what}", counted(count, "is", "are")));
-    let plain = [Obstacle::ClobberedByCall, Obstacle::NamedByCode, Obstacle::NotWorthSaving].map(|kind| {
-        clause(obstacles.iter().filter(|&&(_, obstacle)| obstacle == kind).count(), &describe(function, vreg, kind))
+    let Obstacles { clobbered, named, not_worth_saving, occupied, example } = *obstacles;
+    let plain = [
+        (clobbered, Obstacle::ClobberedByCall),
+        (named, Obstacle::NamedByCode),
+        (not_worth_saving, Obstacle::NotWorthSaving),
+    ];
+    let plain = plain.map(|(count, kind)| clause(count, &describe(function, vreg, kind)));
+    let example = example.and_then(|(reg, obstacle)| {
+        clause(
+            occupied,
+            &format!("occupied, such as {}, {}", function.reg_text(reg), describe(function, vreg, obstacle)),
+        )
     });
-    let occupied = obstacles.iter().filter_map(|&(reg, obstacle)| match obstacle {
-        // The example is the one that came closest, among those for which a rule is known.
-        Obstacle::Occupied(holder, bar) => Some(((bar.is_none(), holder.weight), reg, obstacle)),
-        _ => None,
-    });
-    let example = occupied.clone().min_by(|(a, ..), (b, ..)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).and_then(
-        |(_, reg, obstacle)| {
-            clause(
-                occupied.count(),
-                &format!("occupied, such as {}, {}", function.reg_text(reg), describe(function, vreg, obstacle)),
-            )
-        },
-    );
     let clauses: Vec<_> = plain.into_iter().chain([example]).flatten().collect();
-    format!("Of its {}, {}.", counted(obstacles.len(), "candidate", "candidates"), clauses.join("; "))
+    format!(
+        "Of its {}, {}.",
+        counted(clobbered + named + not_worth_saving + occupied, "candidate", "candidates"),
+        clauses.join("; ")
+    )
 }
 
 /// "$eax is held by %4, $ecx is named by the code", for the first few.
