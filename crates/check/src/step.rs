@@ -1,13 +1,14 @@
 //! Chooses the checks for a step, and makes one verdict of their answers.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Place, RegFlags, RegMask, VReg, Violation, verify};
 
 use crate::constraints::live_ins::{self, Gap};
 use crate::constraints::{early_clobber, guessed_masks, objects, returns_twice, subreg_to_reg, ties};
-use crate::model::{has_frame_layout, written_registers};
+use crate::model::{Geometry, has_frame_layout, written_registers};
 use crate::permissions::{PassFacts, Permissions};
 use crate::values::Comparison;
 use crate::verdict::{Doubt, Finding, FindingKind, Verdict, Warning};
@@ -85,15 +86,17 @@ pub struct Health {
     malformation: Option<Violation>,
     /// None in a malformed function.
     gaps: Vec<Gap>,
+    /// It depends only on the machine, and is handed from step to step so that each register is laid out once.
+    geometry: Rc<Geometry>,
 }
 
 impl Health {
-    fn of(function: &Function, machine: &Machine) -> Self {
+    fn of(function: &Function, machine: &Machine, geometry: Rc<Geometry>) -> Self {
         let violations = verify(function, &machine.always_live(function));
         // A malformation is also a violation, so a sound function need not be gone through again.
         let malformation = if violations.is_empty() { None } else { function.malformation() };
         let gaps = if malformation.is_none() { live_ins::gaps(function, machine) } else { Vec::new() };
-        Self { violations, malformation, gaps }
+        Self { violations, malformation, gaps, geometry }
     }
 }
 
@@ -112,11 +115,12 @@ impl<'a> Step<'a> {
         }
         let unshared = [OnceCell::new(), OnceCell::new()];
         let [old, new] = self.health.unwrap_or(unshared.each_ref());
-        let old = match old.get_or_init(|| Health::of(self.before, self.machine)) {
+        let geometry = || Rc::new(Geometry::new(self.machine.target.clone(), self.machine.hooks));
+        let old = match old.get_or_init(|| Health::of(self.before, self.machine, geometry())) {
             Health { malformation: Some(fault), .. } => return self.judge_malformed("before", fault),
             health => health,
         };
-        let new = match new.get_or_init(|| Health::of(self.after, self.machine)) {
+        let new = match new.get_or_init(|| Health::of(self.after, self.machine, old.geometry.clone())) {
             Health { malformation: Some(fault), .. } => return self.judge_malformed("after", fault),
             health => health,
         };
@@ -212,7 +216,8 @@ impl<'a> Step<'a> {
             }
             _ => {}
         }
-        let values = |trusts_flags| Comparison { functions, machine, pass, trusts_flags }.verdict();
+        let values =
+            |trusts_flags| Comparison { functions, machine, geometry: &old.geometry, pass, trusts_flags }.verdict();
         if self.lays_out_frame() {
             let verdict = self.compare_frames(|| values(false));
             // Two files may be further apart than this one pass.

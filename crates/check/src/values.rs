@@ -21,6 +21,7 @@ use crate::verdict::{Doubt, Finding, FindingKind, Verdict};
 pub struct Comparison<'a> {
     pub functions: [&'a Function; 2],
     pub machine: &'a Machine,
+    pub geometry: &'a Geometry,
     pub pass: PassFacts,
     /// False if the earlier function's live-ins or kill flags are known to be wrong.
     pub trusts_flags: bool,
@@ -28,23 +29,21 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     pub fn verdict(&self) -> Verdict {
-        let geometry = Geometry::new(self.machine.target.clone(), self.machine.hooks);
-        let attempt = |normalizes| self.attempt(&geometry, normalizes);
         let may_need_normalizing = self.pass.permissions.intersects(Permissions::REORDER | Permissions::REWRITE);
         let normalizes_first = self.pass.is_named && self.pass.is_followed && may_need_normalizing;
-        let first = attempt(normalizes_first);
+        let first = self.attempt(normalizes_first);
         if first == Verdict::Proved {
             return first;
         }
-        match attempt(!normalizes_first) {
+        match self.attempt(!normalizes_first) {
             Verdict::Undecided(_) => first,
             decided => decided,
         }
     }
 
-    fn attempt(&self, geometry: &Geometry, normalizes: bool) -> Verdict {
+    fn attempt(&self, normalizes: bool) -> Verdict {
         let [old, new] = self.functions.map(|function| Rewritten::new(function, self.machine, normalizes));
-        let decoder = Decoder::new(self.machine, geometry, self.functions, normalizes);
+        let decoder = Decoder::new(self.machine, self.geometry, self.functions, normalizes);
         let mut before = Version::new(&decoder, Side::Before, &old, old.given);
         before.trusts_flags &= self.trusts_flags;
         let versions = Versions { before: &before, after: &Version::new(&decoder, Side::After, &new, old.given) };

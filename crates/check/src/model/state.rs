@@ -18,6 +18,8 @@ pub struct State {
     /// What all the locations hold. A value for each would make the table large, and slow to grow.
     pieces: Vec<Piece>,
     clobbers: Vec<Clobber>,
+    /// For putting a location together after a write to a part of it.
+    scratch: Value,
     /// Whether any zero counts as cleared. It does for what a step delivers, and not for what it must deliver.
     takes_zero_for_cleared: bool,
 }
@@ -150,11 +152,13 @@ impl State {
             held.applied = self.clobbers.len() as u32;
             return held.replace(pieces, &mut self.pieces);
         }
-        let (held, mut whole) = (*held, Value::default());
+        let (held, mut whole) = (*held, std::mem::take(&mut self.scratch));
+        whole.0.clear();
         self.append(Some(&held), Span { location, start: 0, width: span.start }, &mut whole);
         pieces.iter().for_each(|&piece| whole.push(piece));
         self.append(Some(&held), Span { location, start: end, width: extent.saturating_sub(end) }, &mut whole);
         self.write(Span { location, start: 0, width: extent.max(end) }, &whole.0);
+        self.scratch = whole;
     }
 
     /// `width` bits that are cleared if `value` is, and undefined otherwise.

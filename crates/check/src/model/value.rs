@@ -301,6 +301,9 @@ impl Value {
                 added += to - from;
             }
             at += piece.width;
+            if at >= end {
+                break;
+            }
         }
         added
     }

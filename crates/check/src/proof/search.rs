@@ -29,7 +29,7 @@ pub fn wrong_values<'a>(rules: &mut Rules<'a>, changes: &'a ChangedCode) -> Resu
 }
 
 fn failures(rules: &mut Rules, goals: Vec<Goal>, wanted: usize) -> Result<Vec<Failure>, Exhausted> {
-    let (mut solver, mut failures, mut causes) = (Solver::default(), Vec::new(), FxHashSet::default());
+    let (mut solver, mut failures, mut causes) = (Solver::new(rules), Vec::new(), FxHashSet::default());
     for goal in goals {
         if solver.holds(goal, rules)? {
             continue;

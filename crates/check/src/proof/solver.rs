@@ -58,6 +58,14 @@ struct Edge {
 }
 
 impl Solver {
+    /// With room for the goals of a usual proof.
+    pub fn new(rules: &Rules) -> Self {
+        let mut solver = Self::default();
+        solver.claim_numbers.reserve(rules.terms().runs.len() / 2);
+        solver.numbers.reserve(rules.terms().runs.len() / 2);
+        solver
+    }
+
     pub fn holds(&mut self, goal: Goal, rules: &mut Rules) -> Result<bool, Exhausted> {
         let most_goals = rules
             .instructions()

@@ -48,6 +48,7 @@ impl Stretches {
     pub fn run(versions: Versions, product: &Product, terms: &mut Terms) -> Result<Self, StoreMismatch> {
         let (outcomes, partners, group_starts, homes) = Default::default();
         let mut all = Self { outcomes, partners, group_starts, homes };
+        terms.runs.reserve(product.stretches.values().map(|stretch| stretch.before.len() + stretch.after.len()).sum());
         for (id, stretch) in &product.stretches {
             let first_event = all.partners.len() as u32;
             let [(before, old, old_loads), (after, new, new_loads)] =
