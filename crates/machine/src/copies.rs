@@ -1,7 +1,7 @@
 //! What the targets share in turning a copy between physical registers into instructions.
 
 use lanescope_mir::{Operand, RegFlags, RegOperand};
-use lanescope_target::{PhysReg, Target};
+use lanescope_target::{PhysReg, SubReg, Target};
 
 use crate::Named;
 
@@ -60,11 +60,16 @@ impl PhysicalCopy {
 
     /// The copies of the members `{prefix}0`, `{prefix}1` and so on, if both ends are tuples with equally many.
     pub fn members(self, target: &Target, prefix: &str) -> Option<Vec<Self>> {
-        let indices = (0..).map_while(|number| target.sub_reg_names.find(&format!("{prefix}{number}")));
-        let members = |reg| indices.clone().filter_map(|index| target.sub_reg(reg, index)).collect::<Vec<_>>();
+        let members = |reg| {
+            let number = |index: SubReg| target.sub_reg_names[index].strip_prefix(prefix)?.parse::<u32>().ok();
+            let mut parts: Vec<_> =
+                target.sub_regs(reg).iter().filter_map(|&(index, part)| Some((number(index)?, part))).collect();
+            parts.sort_unstable();
+            parts
+        };
         let (to, from) = (members(self.to), members(self.from));
         (to.len() > 1 && to.len() == from.len())
-            .then(|| to.into_iter().zip(from).map(|(to, from)| Self { to, from, ..self }).collect())
+            .then(|| to.into_iter().zip(from).map(|((_, to), (_, from))| Self { to, from, ..self }).collect())
     }
 }
 

@@ -1,5 +1,7 @@
 //! One instruction against its descriptor: the number of operands, their kinds, classes and ties.
 
+use std::fmt::Display;
+
 use lanescope_target::{Class, Opcode, OpcodeFlags, SubReg};
 
 use super::require;
@@ -8,27 +10,32 @@ use crate::{Function, Inst, InstId, Operand, Reg, RegOperand, VRegKind};
 type Checked = Result<(), String>;
 
 pub(super) fn check(function: &Function, id: InstId) -> Checked {
-    let (inst, name) = (&function[id], function.opcode_name(id));
-    count(function, inst, name)?;
+    let (inst, name) = (&function[id], name_of(function, id));
+    count(function, inst, &name)?;
     for index in 0..inst.operands.len() {
         let checked = kind(function, inst, index).and_then(|()| register(function, inst, index));
         checked.map_err(|fault| format!("operand {index} of {name} {fault}"))?;
     }
-    implicit_operands(function, inst, name)?;
-    shape(function, inst, name)
+    implicit_operands(function, inst, &name)?;
+    shape(function, inst, &name)
 }
 
 /// Like [`check`], whatever the registers are.
 pub(super) fn check_form(function: &Function, id: InstId) -> Checked {
-    let (inst, name) = (&function[id], function.opcode_name(id));
-    count(function, inst, name)?;
+    let (inst, name) = (&function[id], name_of(function, id));
+    count(function, inst, &name)?;
     for index in 0..inst.operands.len() {
         kind(function, inst, index).map_err(|fault| format!("operand {index} of {name} {fault}"))?;
     }
-    shape(function, inst, name)
+    shape(function, inst, &name)
 }
 
-fn count(function: &Function, inst: &Inst, name: &str) -> Checked {
+/// It is looked up only for a message.
+fn name_of(function: &Function, id: InstId) -> impl Display {
+    std::fmt::from_fn(move |out| out.write_str(function.opcode_name(id)))
+}
+
+fn count(function: &Function, inst: &Inst, name: &dyn Display) -> Checked {
     let expected = function.target.opcode(inst.opcode()).operands.len();
     let is_explicit =
         |operand: &&Operand| operand.mask().is_none() && !operand.reg().is_some_and(RegOperand::is_implicit);
@@ -134,7 +141,7 @@ fn fits(function: &Function, class: Class, sub: SubReg, demanded: Class) -> bool
 }
 
 /// A call's implicit operands depend on its calling convention, so there is nothing to hold them to.
-fn implicit_operands(function: &Function, inst: &Inst, name: &str) -> Checked {
+fn implicit_operands(function: &Function, inst: &Inst, name: &dyn Display) -> Checked {
     let info = function.target.opcode(inst.opcode());
     let demanded =
         (info.implicit_defs.iter().map(|&reg| (reg, true))).chain(info.implicit_uses.iter().map(|&reg| (reg, false)));
@@ -156,7 +163,7 @@ fn implicit_operands(function: &Function, inst: &Inst, name: &str) -> Checked {
 }
 
 /// The operands of LLVM's own opcodes, which their descriptors leave open.
-fn shape(function: &Function, inst: &Inst, name: &str) -> Checked {
+fn shape(function: &Function, inst: &Inst, name: &dyn Display) -> Checked {
     let count = inst.explicit_operand_count();
     let is_source = |index: usize| inst.reg_at(index).is_some_and(|reg| reg.is_use() && reg.reg != Reg::None);
     let defines = inst.reg_at(0).is_some_and(|reg| reg.reg != Reg::None);
