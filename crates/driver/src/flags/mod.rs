@@ -64,7 +64,7 @@ impl Flag {
         })
     }
 
-    /// The effect of a flag that has an entry of its own. This needs no search through all of `llc`'s.
+    /// The effect of a flag that has an entry of its own.
     pub(crate) fn listed_effect(&self) -> Option<Effect> {
         table::listed_effect(&self.name)
     }

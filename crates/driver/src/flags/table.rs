@@ -1,6 +1,8 @@
 //! Every flag that is taken, and what becomes of it. A flag of `llc` that has no row here changes nothing that we do.
 
-/// The flags of `llc-22 --help-list-hidden`, one on each line, with `=` after those that need a value.
+use std::cmp::Ordering;
+
+/// The flags of `llc-22 --help-list-hidden`, sorted by name, one on each line, with `=` after those that need a value.
 const LLC: &str = include_str!("llc.txt");
 
 /// Flags that only a build of `llc` with assertions has.
@@ -233,9 +235,18 @@ fn name_in(entry: &str) -> &str {
 }
 
 fn llc_entry(name: &str) -> Option<&'static str> {
-    let starts_line = |&at: &usize| at == 0 || LLC.as_bytes()[at - 1] == b'\n';
-    let starts = memchr::memmem::find_iter(LLC.as_bytes(), name).filter(starts_line);
-    starts.filter_map(|at| LLC[at..].lines().next()).chain(IN_DEBUG_BUILDS).find(|entry| name_in(entry) == name)
+    // A binary search of the text itself, since splitting it into lines takes as long as a small function does.
+    let mut lines = LLC;
+    while !lines.is_empty() {
+        let (earlier, rest) = lines.split_at(lines[..lines.len() / 2].rfind('\n').map_or(0, |end| end + 1));
+        let (entry, later) = rest.split_once('\n').unwrap_or((rest, ""));
+        match name.cmp(name_in(entry)) {
+            Ordering::Less => lines = earlier,
+            Ordering::Equal => return Some(entry),
+            Ordering::Greater => lines = later,
+        }
+    }
+    IN_DEBUG_BUILDS.into_iter().find(|entry| name_in(entry) == name)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> + Clone {
@@ -274,6 +285,15 @@ pub fn listed_effect(name: &str) -> Option<Effect> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn finds_each_flag_of_llc_and_no_other() {
+        for entry in LLC.lines().chain(IN_DEBUG_BUILDS) {
+            assert_eq!(llc_entry(name_in(entry)), Some(entry));
+            assert_eq!(llc_entry(&format!("{}?", name_in(entry))), None);
+        }
+        assert_eq!(llc_entry(""), None);
+    }
 
     #[test]
     fn each_row_is_in_the_right_table_and_names_our_passes() {
