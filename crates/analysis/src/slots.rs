@@ -18,10 +18,6 @@ use smallvec::SmallVec;
 const SPACING: u32 = 16;
 /// Insertions divide the room between keys. With less than this left, it is time to [`SlotIndexes::respace`].
 const LOW_ROOM: u64 = 1 << 15;
-/// With more than this, a wrong guess at where the next insertion goes does no harm.
-const AMPLE_ROOM: u64 = 1 << 18;
-/// For a long run of insertions in one direction, a fixed stride lasts longer than a share of the room.
-const STRIDE: u64 = 1 << 30;
 
 /// From the top: the entry's group, its place among the entries inserted into that group, and the [`SlotKind`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -334,11 +330,12 @@ impl SlotIndexes {
     }
 
     /// Code is mostly added next to what was added last, so the key is near the newer neighbour, and leaves the room on
-    /// its far side.
+    /// its far side. The more has been added here, the likelier is a long run, and the less room each takes.
     fn key_between(&self, before: Slot, after: Slot) -> Slot {
         let newness = |slot: Slot| (slot != Slot::of_group(slot.group())).then(|| self.inst_at(slot));
         let room = after.0 - before.0;
-        let stride = if room > AMPLE_ROOM { STRIDE.min(room / 8) } else { room / 2 };
+        let shares = 2 + self.groups[before.group()].len() as u64 / 3;
+        let stride = (room / shares).max(room.min(LOW_ROOM) / 2);
         let key = match newness(before).cmp(&newness(after)) {
             Ordering::Greater => before.0 + stride,
             Ordering::Less => after.0 - stride,

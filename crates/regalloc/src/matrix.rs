@@ -14,7 +14,7 @@ use lanescope_mir::VReg;
 use lanescope_target::{GroupShare, GroupUnits, LaneMask, Pack, PhysReg, RegUnit};
 use smallvec::SmallVec;
 
-use crate::taken_blocks::{Places, TakenBlocks};
+use crate::taken_blocks::{Places, TakenBlocks, WORD, bits, words_of};
 use crate::timeline::{Stay, Timeline};
 
 /// In instructions.
@@ -116,8 +116,10 @@ pub(crate) struct Matrix {
 struct Summary {
     members: GroupUnits,
     taken: TakenBlocks,
-    /// Where stays have come or gone since `taken` was brought up to date.
+    /// Where stays have come or gone since the last question.
     changes: Vec<(Slot, Slot)>,
+    /// A bit for each block that has had a change and has not been asked about since.
+    stale: Vec<u64>,
 }
 
 impl Matrix {
@@ -150,19 +152,35 @@ impl Matrix {
         }
     }
 
-    /// The blocks in which any of `units` is taken.
-    pub fn taken_blocks(&self, units: Units, places: &Places, slots: &SlotIndexes) -> RefMut<'_, TakenBlocks> {
+    /// The blocks in which any of `units` is taken. Only those of `window` are brought up to date.
+    pub fn taken_blocks(
+        &self,
+        units: Units,
+        window: &Range<usize>,
+        places: &Places,
+        slots: &SlotIndexes,
+    ) -> RefMut<'_, TakenBlocks> {
         RefMut::map(self.summaries.borrow_mut(), |summaries| {
             summaries.resize_with(self.groups.len(), Vec::new);
             let known = &mut summaries[units.host.index()];
             let position = known.iter().position(|summary| summary.members == units.members).unwrap_or_else(|| {
-                let changes = vec![(Slot::default(), slots.function_end())];
-                known.push(Summary { members: units.members, taken: TakenBlocks::new(places), changes });
+                let (taken, stale) = (TakenBlocks::new(places), vec![u64::MAX; places.word_count()]);
+                known.push(Summary { members: units.members, taken, changes: Vec::new(), stale });
                 known.len() - 1
             });
-            let Summary { taken, changes, .. } = &mut known[position];
-            for (start, end) in changes.drain(..) {
-                self.summarize(units, taken, &places.reached(slots, start, end), places, slots);
+            let Summary { taken, changes, stale, .. } = &mut known[position];
+            for changed in changes.drain(..).map(|(start, end)| places.reached(slots, start, end)) {
+                words_of(&changed).for_each(|number| stale[number] |= bits(&changed, number));
+            }
+            for number in words_of(window) {
+                let mut due = stale[number] & bits(window, number);
+                stale[number] &= !due;
+                while due != 0 {
+                    let first = number * WORD + due.trailing_zeros() as usize;
+                    let run = first..first + (due >> due.trailing_zeros()).trailing_ones() as usize;
+                    self.summarize(units, taken, &run, places, slots);
+                    due &= !bits(&run, number);
+                }
             }
             taken
         })

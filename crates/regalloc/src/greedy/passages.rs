@@ -102,7 +102,7 @@ impl Passages {
             }
         };
         for share in target.group_shares(reg) {
-            add(&allocator.matrix.taken_blocks(share.into(), places, slots));
+            add(&allocator.matrix.taken_blocks(share.into(), window, places, slots));
         }
         places.calls.iter().filter(|(mask, _)| mask.clobbers(target, reg)).for_each(|(_, calls)| add(calls));
         let (top, bottom) = places.span(window);
