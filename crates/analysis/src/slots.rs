@@ -334,7 +334,7 @@ impl SlotIndexes {
     fn key_between(&self, before: Slot, after: Slot) -> Slot {
         let newness = |slot: Slot| (slot != Slot::of_group(slot.group())).then(|| self.inst_at(slot));
         let room = after.0 - before.0;
-        let shares = 2 + self.groups[before.group()].len() as u64 / 3;
+        let shares = 2 + (self.groups[before.group()].len() as u64).pow(2) / 48;
         let stride = (room / shares).max(room.min(LOW_ROOM) / 2);
         let key = match newness(before).cmp(&newness(after)) {
             Ordering::Greater => before.0 + stride,

@@ -395,3 +395,12 @@ impl Reason for Rewritten {
         format!("{} is written as {}.", function.reg_text(self.vreg), function.reg_text(self.reg))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_figure_has_three_significant_digits_once_it_is_rounded() {
+        let figures = [0.0, 0.001, 0.099_999, 1.234, 9.996, 100.0, 12_345.0].map(super::figure);
+        assert_eq!(figures, ["0", "0.00100", "0.100", "1.23", "10.0", "100", "12345"]);
+    }
+}

@@ -9,7 +9,7 @@ use lanescope_pass::{Progress, Snapshot};
 
 enum Backing<'a> {
     Plain(&'a mut Function),
-    Live(LiveEditor<'a>),
+    Live(Box<LiveEditor<'a>>),
 }
 
 pub struct Code<'a> {
@@ -27,7 +27,7 @@ impl<'a> Code<'a> {
             Ok(())
         };
         if snapshot.slots.is_some() {
-            snapshot.edit(machine, |editor, _| run(Backing::Live(editor)))
+            snapshot.edit(machine, |editor, _| run(Backing::Live(editor.into())))
         } else {
             run(Backing::Plain(&mut snapshot.function))
         }

@@ -23,6 +23,17 @@ fn threads_change_neither_the_output_nor_the_messages() {
 }
 
 #[test]
+fn a_function_that_is_printed_in_parts_comes_out_whole() {
+    for count in [1, 256, 257, 700] {
+        let blocks: String = (0..count).map(|number| format!("  bb.{number}:\n    RET undef $lr\n")).collect();
+        let text = format!("--- |\n  define void @f() {{ ret void }}\n...\n---\nname: f\nbody: |\n{blocks}...\n");
+        let printed = lanescope("-mtriple=aarch64 -run-pass=none -threads=3", &text).success().stdout;
+        let (_, body) = printed.split_once("body:             |\n").unwrap();
+        assert_eq!(body.replace("\n  \n", "\n"), format!("{blocks}...\n"));
+    }
+}
+
+#[test]
 fn bad_functions_are_reported_in_the_order_of_the_text() {
     let text = many_functions().replacen("gpr32", "first", 1) + &FUNCTION.replace("gpr32", "last");
     let finished = lanescope("-mtriple=aarch64 -threads=5", &text);

@@ -7,6 +7,7 @@ mod generate;
 mod interpret;
 mod poison;
 mod renumbering;
+mod slots;
 mod trials;
 mod zeroing;
 
