@@ -163,7 +163,6 @@ impl SlotIndexes {
         indexes.of_inst.resize(function.inst_capacity());
         indexes.of_block.resize(function.block_capacity());
         indexes.groups.reserve(function.inst_capacity() + function.blocks().len() + 1);
-        indexes.block_of_group.reserve(indexes.groups.capacity());
         entries.for_each(|(block, inst, number)| {
             let slot = Slot::of_group(indexes.groups.len());
             let previous = indexes.block_of_group.last().and_then(|block| block.expand());

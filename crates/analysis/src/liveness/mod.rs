@@ -194,7 +194,8 @@ impl Liveness {
                 events.extend(touches.iter().filter(|touch| touch.lanes.overlaps(lanes)).map(|touch| touch.event));
                 let mut range = spares.pop().unwrap_or_default();
                 if events == whole {
-                    range = main.clone();
+                    range.segments.clone_from(&main.segments);
+                    range.defs.clone_from(&main.defs);
                 } else {
                     range = self.solver.solve(flow, &self.slots, events, searches, range);
                 }

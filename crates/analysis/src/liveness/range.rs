@@ -1,7 +1,6 @@
 //! Live ranges: when something holds a value that is still needed, and which value.
 
 use lanescope_target::LaneMask;
-use smallvec::SmallVec;
 
 use crate::{Slot, SlotIndexes};
 
@@ -17,20 +16,12 @@ pub struct Segment {
     pub value: ValueId,
 }
 
-/// Most have one segment and one value, and hold them in place.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LiveRange {
     /// Sorted and disjoint.
-    pub segments: SmallVec<[Segment; 1]>,
+    pub segments: Vec<Segment>,
     /// Where each value is defined. A `B` slot means a merge. An edit may leave a number without a value.
-    pub defs: SmallVec<[Slot; 2]>,
-}
-
-/// `SmallVec`'s own clone pushes its items one by one.
-impl Clone for LiveRange {
-    fn clone(&self) -> Self {
-        Self { segments: SmallVec::from_slice(&self.segments), defs: SmallVec::from_slice(&self.defs) }
-    }
+    pub defs: Vec<Slot>,
 }
 
 /// The liveness of some lanes that are always written together.

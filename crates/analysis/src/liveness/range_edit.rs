@@ -73,12 +73,11 @@ impl LiveRange {
 
     /// Both lists are sorted by their starts.
     pub(crate) fn set_to_union(&mut self, first: &[Segment], second: &[Segment]) {
-        let mut union = std::mem::take(&mut self.segments).into_vec();
-        union.clear();
-        union.reserve(first.len() + second.len());
+        self.segments.clear();
+        self.segments.reserve(first.len() + second.len());
         let mut push = |segment: &Segment| {
-            if !union.last_mut().is_some_and(|last| last.absorbs(segment)) {
-                union.push(*segment);
+            if !self.segments.last_mut().is_some_and(|last| last.absorbs(segment)) {
+                self.segments.push(*segment);
             }
         };
         let mut rest = first;
@@ -92,7 +91,6 @@ impl LiveRange {
             push(segment);
         }
         rest.iter().for_each(push);
-        self.segments = union.into();
     }
 
     /// Takes out a span that lies within one segment.

@@ -70,7 +70,7 @@ impl Mover<'_> {
             reads.map(|(id, ..)| Some((self.old.find(id)?, self.new.find(id)?))).collect::<Option<_>>()?;
         reads.sort_unstable();
 
-        let mut moved = LiveRange { segments: Default::default(), defs: range.defs.clone() };
+        let mut moved = LiveRange { segments: Vec::new(), defs: range.defs.clone() };
         for (value, def) in range.values() {
             moved.defs[value] = self.slot(def)?;
         }

@@ -134,8 +134,7 @@ impl Drawing {
         // Most ranges have one segment, and a list that grew by itself would have room for four.
         defs.reserve_exact(self.defs.len());
         segments.reserve_exact(self.pieces.len());
-        defs.extend_from_slice(&self.defs);
-        self.defs.clear();
+        defs.append(&mut self.defs);
         let mut value = 0;
         segments.extend(self.pieces.drain(..).map(|(start, end, def)| {
             let next = (value..defs.len()).take(2).find(|&near| defs[near] == def);

@@ -67,7 +67,7 @@ impl ValueMap {
         for (range, verdicts) in ranges.iter_mut().zip(&self.verdicts) {
             range.segments.iter_mut().for_each(|segment| segment.value = verdicts[segment.value].number);
         }
-        let mut joined = LiveRange { segments: Default::default(), defs };
+        let mut joined = LiveRange { segments: Vec::new(), defs };
         joined.set_to_union(&ranges[0].segments, &ranges[1].segments);
         if joined.defs.contains(&Slot::NOWHERE) {
             joined.segments.retain(|segment| joined.defs[segment.value] != Slot::NOWHERE);
