@@ -12,15 +12,17 @@ import { inNewTab, THINKING_MS } from "./tab.js";
 /** As in web/state/useExploration.ts. */
 const TYPING_PAUSE_MS = 150;
 const REPEATS = 15;
+const OPENINGS = 5;
 const BACKEND_FILE = /\.(wasm|pack|models)$|\/worker-/;
 
 /** Each text is the path of a file. Returns `rows` of `{ name, value, unit }`, and the `passes` of the large function. */
 export async function measurePage({ large, small, huge, log, flags = [] }) {
   const rows = [];
-  const report = (name, value, unit = "ms") => rows.push({ name, value, unit });
+  const report = reportTo(rows);
   await inNewTab((tab) => firstView(tab, report));
+  rows.push(...(await fastestOpening(large, flags)));
   const passes = await inNewTab(async (tab) => {
-    await opening(tab, large, flags, "", report);
+    await opening(tab, large, flags, "", () => {});
     await tab.page.keyboard.press("u");
     await moving(tab, report);
     return passesOfLlc(tab);
@@ -67,6 +69,22 @@ async function firstView(tab, report) {
   release();
   await tab.isIdle();
   reportDelivered("Fetched once the backend has arrived behind it");
+}
+
+/** The rows of the quickest of several first visits, since llc's time too is its best. */
+async function fastestOpening(path, flags) {
+  const visits = [];
+  for (let visit = 0; visit < OPENINGS; visit++) {
+    const rows = [];
+    await inNewTab((tab) => opening(tab, path, flags, "", reportTo(rows)));
+    visits.push(rows);
+  }
+  const whole = (rows) => rows.find(({ name }) => name.endsWith("all steps checked")).value;
+  return visits.toSorted((first, second) => whole(first) - whole(second))[0];
+}
+
+function reportTo(rows) {
+  return (name, value, unit = "ms") => rows.push({ name, value, unit });
 }
 
 async function opening(tab, path, flags, prefix, report) {
