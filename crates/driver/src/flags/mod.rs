@@ -64,7 +64,7 @@ impl Flag {
         })
     }
 
-    /// The effect of a flag that has an entry of its own.
+    /// The effect of a flag that has a row of its own in the table.
     pub(crate) fn listed_effect(&self) -> Option<Effect> {
         table::listed_effect(&self.name)
     }
