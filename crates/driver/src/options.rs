@@ -226,8 +226,8 @@ impl Options {
 
     /// Whether a flag such as `-disable-copyprop` leaves the pass with nothing to do.
     pub fn disables(&self, pass: &Pass) -> bool {
-        self.last_of_each().any(|flag| match flag.listed_effect() {
-            Some(Effect::Disables { pass: name, when, everywhere }) => {
+        self.last_of_each().any(|flag| match flag.effect() {
+            Ok(Effect::Disables { pass: name, when, everywhere }) => {
                 name == pass.name && flag.is_on() == Ok(when) && (everywhere || self.pipeline.run_passes.is_empty())
             }
             _ => false,
@@ -258,10 +258,8 @@ impl Options {
 
 /// The passes that the flag, with its value, changes in a way that ours do not follow.
 pub fn unsupported_in(flag: &Flag) -> &'static [&'static str] {
-    match flag.listed_effect() {
-        Some(Effect::Unsupported { harmless, passes }) if flag.setting().is_ok_and(|it| !harmless.contains(&&*it)) => {
-            passes
-        }
+    match (flag.effect(), flag.setting()) {
+        (Ok(Effect::Unsupported { harmless, passes }), Ok(setting)) if !harmless.contains(&&*setting) => passes,
         _ => &[],
     }
 }

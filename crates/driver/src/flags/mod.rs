@@ -64,11 +64,6 @@ impl Flag {
         })
     }
 
-    /// The effect of a flag that has a row of its own in the table.
-    pub(crate) fn listed_effect(&self) -> Option<Effect> {
-        table::listed_effect(&self.name)
-    }
-
     pub fn is_in_llc(&self) -> bool {
         table::is_in_llc(&self.name)
     }

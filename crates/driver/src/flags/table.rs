@@ -265,7 +265,7 @@ pub fn takes_value(name: &str) -> Option<bool> {
 
 /// Nothing if there is no such flag.
 pub fn effect(name: &str) -> Option<Effect> {
-    if let Some(effect) = listed_effect(name) {
+    if let Some(&(_, effect)) = OWN.iter().chain(OF_LLC).find(|(entry, _)| name_in(entry) == name) {
         Some(effect)
     } else if lanescope_targets::switches().any(|own| own == name) {
         Some(Effect::Machine)
@@ -276,10 +276,6 @@ pub fn effect(name: &str) -> Option<Effect> {
     } else {
         Some(Effect::None)
     }
-}
-
-pub fn listed_effect(name: &str) -> Option<Effect> {
-    OWN.iter().chain(OF_LLC).find(|(entry, _)| name_in(entry) == name).map(|&(_, effect)| effect)
 }
 
 #[cfg(test)]
