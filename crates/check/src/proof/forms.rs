@@ -8,7 +8,7 @@ use lanescope_target::OpcodeFlags;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::model::{Read, Role, Run, Severity, Signature, Version, Versions};
+use crate::model::{Role, Run, Severity, Signature, Version, Versions};
 
 /// Positions among the reads of the earlier run and of the later.
 pub type ReadPairs = SmallVec<[(u16, u16); 4]>;
@@ -81,9 +81,6 @@ impl<'a> Forms<'a> {
         // A branch has been paired with the same branch, or with its reverse.
         let is_direct = old.signature == new.signature
             || self.versions.before.function[old.inst].has(OpcodeFlags::BRANCH) && old.event.is_some();
-        if alternative == 0 && is_direct && have_same_reads(old, new) {
-            return Some((0..old.reads.len() as u16).map(|read| (read, read)).collect());
-        }
         let direct = is_direct.then(|| pair(old, &own_roles(old), new, &own_roles(new))).flatten();
         if alternative == 0 && direct.is_some() {
             return direct;
@@ -121,17 +118,6 @@ impl<'a> Forms<'a> {
     }
 }
 
-/// The usual case, in which [`pair`] would pair the reads in their order.
-fn have_same_reads(old: &Run, new: &Run) -> bool {
-    let is_same = |(old, new): (&Read, &Read)| {
-        matches!(old.role, Role::Operand(_) | Role::Memory)
-            && old.role == new.role
-            && old.severity != Severity::None
-            && (old.may_be_wider || old.value.width() <= new.value.width())
-    };
-    old.reads.len() == new.reads.len() && old.reads.iter().zip(&new.reads).all(is_same)
-}
-
 fn own_roles(run: &Run) -> ReadsByRole {
     run.reads.iter().enumerate().map(|(index, read)| (read.role, Some(index as u16))).collect()
 }
@@ -140,7 +126,7 @@ fn roles_in(run: &Run, form: &Inst) -> ReadsByRole {
     let is_explicit = |operand: &lanescope_mir::RegOperand| !operand.is_implicit() && operand.reg != Reg::None;
     let explicit =
         form.indexed_regs().filter(|(_, source)| source.is_use() && is_explicit(source)).map(|(position, source)| {
-            let is_same = |read: &Read| {
+            let is_same = |read: &crate::model::Read| {
                 (read.operand.reg, read.operand.sub, read.operand.is_undef())
                     == (source.reg, source.sub, source.is_undef())
             };
