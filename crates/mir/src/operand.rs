@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_target::{CallMask, Pack, PhysReg, SubReg};
+use lanescope_target::{CallMask, LaneMask, Pack, PhysReg, SubReg};
 
 use crate::{BlockId, StackRef, VReg};
 
@@ -135,6 +135,12 @@ impl RegOperand {
 
     pub fn write(reg: impl Into<Reg>) -> Self {
         Self::read(reg).with(RegFlags::DEF)
+    }
+
+    /// Whatever its `undef` flag says. A def reads the lanes that it leaves as they are.
+    pub fn lanes_read(&self, pack: &Pack) -> LaneMask {
+        let named = pack.lanes(self.sub);
+        if self.is_def() { !named } else { named }
     }
 
     pub fn part(self, sub: SubReg) -> Self {

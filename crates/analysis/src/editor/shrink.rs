@@ -41,11 +41,8 @@ impl LiveEditor<'_> {
             (changed, updates) = (Scope::Anywhere, all.updates);
         }
         debug_assert!(scope == Scope::Anywhere || self.is_fully_shrunk(vreg), "{vreg:?} has changed outside {scope:?}");
-        if let Some(changes) = self.changes_of(vreg) {
-            changes.since_shrinking = Scope::Nowhere;
-            changes.since_marking.add(changed);
-            changes.edits += 1;
-        }
+        self.note_change(vreg, changed);
+        self.note_shrunk(vreg);
 
         if let Some(&first) = updates.first()
             && self.tracks_lanes(vreg)

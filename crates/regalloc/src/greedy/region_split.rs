@@ -77,8 +77,7 @@ impl Greedy {
 fn frequency_of_copies_with(allocator: &Allocator, vreg: VReg, hint: PhysReg) -> u64 {
     let (function, interval) = (allocator.code.function(), &allocator.code[vreg]);
     let needless = copies_of(allocator, vreg).filter(|&(id, own, other)| {
-        let (after, named) = (allocator.code.slots().of(id).register(), function.target.lanes(own.sub));
-        let read = if own.is_def() { !named } else { named };
+        let (after, read) = (allocator.code.slots().of(id).register(), own.lanes_read(&function.target));
         let lives_on = if own.sub.is_whole() {
             interval.main.is_live_at(after)
         } else {

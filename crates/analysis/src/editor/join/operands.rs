@@ -2,7 +2,7 @@
 
 use lanescope_machine::Bug;
 use lanescope_mir::{InstId, Reg, RegFlags, RegOperand, VReg};
-use lanescope_target::{LaneMask, Pack};
+use lanescope_target::LaneMask;
 
 use super::slack::Slack;
 use super::values::Fate;
@@ -39,7 +39,7 @@ impl LiveEditor<'_> {
                         slack.is_impossible = false;
                     }
                 } else if is_marked && !new.is_undef() && slot.is_some() {
-                    let read = lanes_read(target, &new);
+                    let read = new.lanes_read(target);
                     is_marked = read.is_empty() || self.finds_nothing(joined, id, read).is_none();
                 }
                 self.set_operand(id, index, new);
@@ -94,7 +94,7 @@ impl LiveEditor<'_> {
         for id in users {
             let slot = self.slots().of(id).early();
             for (index, operand) in self[id].indexed_regs().filter(|(_, it)| it.is(vreg) && !it.is_undef()) {
-                let read = lanes_read(&self.machine.target, operand);
+                let read = operand.lanes_read(&self.machine.target);
                 let mut read_sweeps = sweeps.iter_mut().filter(|(lanes, _)| lanes.overlaps(read));
                 if read.any() && !read_sweeps.any(|(_, sweep)| sweep.segment_at(slot).is_some()) {
                     found.push((id, index));
@@ -158,10 +158,4 @@ impl LiveEditor<'_> {
             }
         }
     }
-}
-
-/// A def reads the lanes that it leaves as they are.
-fn lanes_read(pack: &Pack, operand: &RegOperand) -> LaneMask {
-    let named = pack.lanes(operand.sub);
-    if operand.is_def() { !named } else { named }
 }
