@@ -26,14 +26,20 @@ test("keys that come before the view has caught up act as they would after it", 
   await expect(app.region("Lanes here").getByRole("button", { pressed: true })).toHaveText(/^qsub1/);
 });
 
-test("a key acts although the dialog that was just closed still has the focus", async ({ app, page }) => {
-  await app.press("Export");
-  await page.getByRole("dialog", { name: "Export" }).evaluate((dialog: HTMLDialogElement) => {
-    dialog.close();
-    dialog.querySelector("button")?.dispatchEvent(new KeyboardEvent("keydown", { key: "s", bubbles: true }));
+for (const [key, name] of Object.entries({ e: "Export", s: "Share" })) {
+  test(`${name} opens from its key in the frame in which a dialog is closed`, async ({ app, page }) => {
+    await app.type("s");
+    await expect(page.getByRole("textbox", { name: "Note for the reader" })).toBeFocused();
+    await page.getByRole("dialog").evaluate(async (dialog: HTMLDialogElement, key) => {
+      dialog.requestClose();
+      await Promise.resolve();
+      document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      // By now the browser has sent the first dialog's `close` event.
+      await new Promise(requestAnimationFrame);
+    }, key);
+    await expect(page.getByRole("dialog", { name })).toBeVisible();
   });
-  await expect(page.getByRole("dialog", { name: "Share" })).toBeVisible();
-});
+}
 
 test("a link cannot be copied from before Only this function", async ({ app, page }) => {
   await app.paste(X86 + returning("one", 1) + returning("two", 2));

@@ -38,8 +38,6 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
   const isCompact = useIsCompact();
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
   const OpenDialog = dialog && DIALOGS[dialog];
-  // The browser reports a closed dialog late, and by then a key may have opened the next one.
-  const closeDialog = () => setDialog((latest) => (latest === dialog ? undefined : latest));
   const files = useRef<HTMLInputElement>(null);
   const commands = {
     input: () => edit(),
@@ -143,7 +141,7 @@ export function TopBar({ isEditing, closeEditor, reopen }: Props) {
       {OpenDialog && (
         <ErrorBoundary>
           <Suspense fallback={<span aria-busy />}>
-            <OpenDialog onClose={closeDialog} />
+            <OpenDialog onClose={() => setDialog(undefined)} />
           </Suspense>
         </ErrorBoundary>
       )}

@@ -53,9 +53,7 @@ export type KeyAction = keyof typeof BY_ACTION;
 type Handlers = Partial<Record<KeyAction, () => void>>;
 
 export const TEXT_FIELDS = "input[type=text], input[type=search], textarea, [contenteditable]";
-/** A dialog that has just been closed may keep the focus until the next frame. */
-export const OPEN_DIALOG = "dialog[open]";
-const OWN_KEYS = `${OPEN_DIALOG}, [role=dialog], [role=menu]`;
+const OWN_KEYS = "dialog, [role=dialog], [role=menu]";
 
 const bindings = new Set<() => Handlers>();
 const waiting: KeyAction[] = [];

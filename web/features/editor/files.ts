@@ -4,7 +4,7 @@ import { useEffect } from "react";
 import { checkPack, readLink } from "../../backend/oneOff";
 import { TEXT_LIMIT, TEXT_LIMIT_MIB } from "../../state/limits";
 import { type Dispatch, stateOf, type Texts } from "../../state/state";
-import { OPEN_DIALOG, TEXT_FIELDS } from "../../ui/keys";
+import { TEXT_FIELDS } from "../../ui/keys";
 import { LINK_EXTENSION } from "../share/link";
 import { isLessonFile, openLessonFile } from "../workshop/address";
 
@@ -67,7 +67,7 @@ export function usePasteAndDrop(dispatch: Dispatch, refuse: Refuse) {
     }
     function onPaste(event: ClipboardEvent) {
       const { target, clipboardData } = event;
-      const isInField = target instanceof Element && target.closest(`${TEXT_FIELDS}, ${OPEN_DIALOG}`);
+      const isInField = target instanceof Element && target.closest(`${TEXT_FIELDS}, dialog`);
       if (isInField || event.defaultPrevented || !clipboardData) return;
       event.preventDefault();
       openPaste(clipboardData, dispatch, refuse);

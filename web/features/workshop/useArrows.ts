@@ -1,5 +1,4 @@
 import { useEffect, useEffectEvent } from "react";
-import { OPEN_DIALOG } from "../../ui/keys";
 
 /** A presenter's remote sends the page keys. */
 const DIRECTIONS: Record<string, "back" | "forward"> = {
@@ -13,7 +12,7 @@ export function useArrows(handlers: { back(): void; forward(): void }) {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const direction = DIRECTIONS[event.key];
     const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!direction || isModified || (event.target as HTMLElement).closest(`input, ${OPEN_DIALOG}`)) return;
+    if (!direction || isModified || (event.target as HTMLElement).closest("input, dialog")) return;
     event.preventDefault();
     handlers[direction]();
   });
