@@ -1,6 +1,6 @@
 //! Reading and writing files and the standard streams.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 
 use lanescope_mir::MAX_TEXT_BYTES;
 
@@ -62,7 +62,7 @@ pub fn write_output(path: Option<&str>, text: &str) -> Result<(), Error> {
 pub fn write_parts(path: Option<&str>, parts: &[impl AsRef<[u8]>]) -> Result<(), Error> {
     let write = |out: &mut dyn Write| parts.iter().try_for_each(|part| out.write_all(part.as_ref()));
     let written = match path {
-        Some(path) => std::fs::File::create(path).and_then(|mut file| write(&mut file)),
+        Some(path) => overwrite(path, write),
         None => write(&mut io::stdout()),
     };
     match written {
@@ -72,6 +72,18 @@ pub fn write_parts(path: Option<&str>, parts: &[impl AsRef<[u8]>]) -> Result<(),
         }
         _ => Ok(()),
     }
+}
+
+/// An older file is cut to length afterwards. Emptying it first, as `File::create` does, makes ext4 flush it when it is
+/// closed, which takes a tenth of a short run.
+fn overwrite(path: &str, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut file = std::fs::File::options().write(true).create(true).truncate(false).open(path)?;
+    let written = write(&mut file);
+    if file.metadata()?.is_file() {
+        let length = file.stream_position()?;
+        file.set_len(length)?;
+    }
+    written
 }
 
 /// Writes to standard error. Unlike `eprint!`, it does not panic when nobody is reading.

@@ -138,3 +138,18 @@ fn an_error_leaves_the_output_file_alone() {
     output(&flags, FUNCTION);
     assert!(std::fs::read_to_string(&file).unwrap().contains("ADDWrr"));
 }
+
+#[test]
+fn nothing_is_left_of_a_longer_output_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "old\n".repeat(10_000)).unwrap();
+    output(&format!("-mtriple=aarch64 -o {}", file.path().display()), FUNCTION);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), output("-mtriple=aarch64", FUNCTION));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_output_can_be_a_device_or_a_pipe() {
+    assert_eq!(output("-mtriple=aarch64 -o /dev/null", FUNCTION), "");
+    assert_eq!(output("-mtriple=aarch64 -o /dev/stdout", FUNCTION), output("-mtriple=aarch64", FUNCTION));
+}
