@@ -114,14 +114,19 @@ fn weigh_gaps(allocator: &Allocator, usage: &Usage, reg: PhysReg, weights: &mut 
     weights.clear();
     weights.resize(uses.len() - 1, 0.0);
     // What overlaps a use counts in the gaps on both sides of it. Returns the gap in which it ends.
-    let mut cover = |earliest: usize, from: Slot, to: Slot, weight: f32| {
-        for gap in uses[1..].partition_point(|next| next.dead() < from).max(earliest)..weights.len() {
+    let mut cover = |first: usize, to: Slot, weight: f32| {
+        for gap in first..weights.len() {
             weights[gap] = weights[gap].max(weight);
             if uses[gap + 1].base() >= to {
                 return gap;
             }
         }
         weights.len()
+    };
+    // The spans come in order, so the search goes on from the gap of the last.
+    let first_gap = |gap: &mut usize, from: Slot| {
+        *gap += uses[*gap + 1..].iter().take_while(|next| next.dead() < from).count();
+        *gap
     };
     let mut stays = SmallVec::<[Stay; 16]>::new();
     for claim in allocator.whole_claims(usage.vreg, reg) {
@@ -135,19 +140,21 @@ fn weigh_gaps(allocator: &Allocator, usage: &Usage, reg: PhysReg, weights: &mut 
         stays.sort_by_key(|stay| stay.start);
         // LLVM walks each unit once, and never steps back. So where one range ends at a use and the next starts there,
         // the second does not count in the gap before that use.
-        let mut reached = [0; GroupUnits::BITS as usize];
+        let (mut reached, mut gap) = ([0; GroupUnits::BITS as usize], 0);
         for stay in stays.drain(..) {
             let shared = claim.units_shared_with(&stay);
             let units =
                 (0..(GroupUnits::BITS - shared.leading_zeros()) as usize).filter(|unit| shared >> unit & 1 == 1);
             let earliest = units.clone().map(|unit| reached[unit]).min().unwrap_or(0);
-            let last = cover(earliest, stay.start, stay.end, allocator.weight(stay.vreg));
+            let last = cover(first_gap(&mut gap, stay.start).max(earliest), stay.end, allocator.weight(stay.vreg));
             units.for_each(|unit| reached[unit] = last);
         }
     }
     for range in allocator.named_ranges(reg) {
-        let within = range.segments_from(start).iter().take_while(|segment| segment.start < end);
-        within.for_each(|segment| _ = cover(0, segment.start, segment.end, UNSPILLABLE));
+        let mut gap = 0;
+        for segment in range.segments_from(start).iter().take_while(|segment| segment.start < end) {
+            cover(first_gap(&mut gap, segment.start), segment.end, UNSPILLABLE);
+        }
     }
 }
 
