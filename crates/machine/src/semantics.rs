@@ -178,6 +178,11 @@ pub enum Meaning {
         low: usize,
         high: usize,
     },
+    /// The operand at `source` in one part of the result, whose other bits are undefined.
+    AnyExtension {
+        source: usize,
+        part: SubReg,
+    },
     Constant(i64),
 }
 

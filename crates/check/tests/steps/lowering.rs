@@ -155,5 +155,23 @@ fn an_any_extension_to_a_pair_leaves_the_upper_half_undefined() {
     };
     let right = body("%4:gr128bit = IMPLICIT_DEF\n %2:gr128bit = INSERT_SUBREG %4, %0, %subreg.subreg_l64");
     let step = step("s390x", &body("%2:gr128bit = AEXT128 %0")).by("finalize-isel");
-    step.proves(&right).finds(&edit(&right, "%subreg.subreg_l64", "%subreg.subreg_h64"), expect!["DSGR reads lane subreg_ll32 of %2. It should be lane subreg_ll32 of the result of the AEXT128 that this pass deleted, but it holds nothing, since the IMPLICIT_DEF in bb.0 leaves it undefined, put there by the INSERT_SUBREG in bb.0."]);
+    step.proves(&right).finds(&edit(&right, "%subreg.subreg_l64", "%subreg.subreg_h64"), expect!["DSGR reads lane subreg_ll32 of %2. It should be lane subreg_l32 of the incoming argument $r2d, but it holds nothing, since the IMPLICIT_DEF in bb.0 leaves it undefined, put there by the INSERT_SUBREG in bb.0."]);
+}
+
+#[test]
+fn an_any_extension_is_no_finding_beside_a_rewrite_that_is_not_understood() {
+    let before = "liveins: $r2d, $r3d
+         %0:gr64bit = COPY $r2d
+         %1:gr64bit = COPY $r3d
+         %2:gr128bit = AEXT128 %0
+         %3:gr128bit = DSGR %2, %1
+         %5:gr64bit = LPGR %1, implicit-def dead $cc
+         $r2d = COPY %3.subreg_l64
+         $r3d = COPY %5
+         Return implicit $r2d, implicit $r3d";
+    let expansion = "%4:gr128bit = IMPLICIT_DEF\n %2:gr128bit = INSERT_SUBREG %4, %0, %subreg.subreg_l64";
+    let after = edit(&edit(before, "%2:gr128bit = AEXT128 %0", expansion), "LPGR", "LNGR");
+    step("s390x", before)
+        .by("finalize-isel")
+        .doubts(&after, expect!["the step made the LNGR in bb.0, and the checker does not know what it computes"]);
 }

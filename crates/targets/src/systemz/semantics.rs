@@ -2,7 +2,7 @@
 
 use lanescope_machine::semantics::{Address, Meaning, Sum, Temporary, Unfolded, part_of, respelt, with_swapped};
 use lanescope_machine::{Named, Semantics};
-use lanescope_mir::{Inst, Operand, Reg, RegFlags, RegOperand};
+use lanescope_mir::{Inst, Operand, Reg, RegOperand};
 use lanescope_target::{OpcodeFlags, Target};
 
 /// The bits that a plain load or store moves, and whether they are sign-extended.
@@ -68,6 +68,7 @@ impl Semantics for super::SystemZ {
             "LR" | "LGR" | "LER" | "LDR" | "LDR32" | "VLR" | "VLR32" | "VLR64" | "LDGR" | "LGDR" => {
                 Some(Meaning::Move(1))
             }
+            "AEXT128" => Some(Meaning::AnyExtension { source: 1, part: target.sub_reg_named("subreg_l64") }),
             "LHI" | "LGHI" | "LGFI" | "IIF" | "IILF" | "IIHF" => inst.imm_at(1).map(Meaning::Constant),
             "LLILF" => Some(Meaning::Constant(inst.imm_at(1)? & 0xffff_ffff)),
             "LLILL" => halfword(0),
@@ -98,11 +99,6 @@ impl Semantics for super::SystemZ {
     }
 
     fn normal_form(&self, target: &Target, inst: &Inst, temporary: &mut Temporary) -> Option<Vec<Inst>> {
-        // It fills the lower half of a pair, and leaves the upper half undefined.
-        if let ("AEXT128", [pair, source]) = (target.name_of(inst), &*inst.operands) {
-            let half = RegOperand { sub: target.sub_reg_named("subreg_l64"), ..*pair.reg()? }.with(RegFlags::UNDEF);
-            return Some(vec![part_of(target, inst, "COPY", [half.into(), source.clone()])?]);
-        }
         // The spiller folds a spill and the load before it, or a reload and the store after it, into an `MVC`.
         let ("MVC", [to, to_offset, Operand::Imm(length), from, from_offset]) = (target.name_of(inst), &*inst.operands)
         else {

@@ -75,6 +75,17 @@ impl Execution<'_, '_> {
                 pair.extend(&source(high));
                 pair
             }
+            Meaning::AnyExtension { source: index, part } => {
+                let (narrow, mut wide, mut taken) = (source(index), Value::default(), 0);
+                let (version, result) = (self.version, inst.reg(0));
+                let whole = version.shape(result.reg, result.sub);
+                for &span in &version.shape(result.reg, version.function.target.compose(result.sub, part)).spans {
+                    let position = whole.position_of(span).expect("a part lies within its register");
+                    wide = wide.resized(position, Source::Undefined(UndefCause::Declared), id);
+                    taken += wide.extend_with_slice(&narrow.0, taken, span.width);
+                }
+                wide
+            }
             Meaning::Extension { source: index, bits, signed } => {
                 let mut value = source(index).resized(bits.min(width), Source::Undefined(UndefCause::Declared), id);
                 let filler = if signed && bits < width {
