@@ -136,7 +136,8 @@ impl Allocator<'_, '_> {
                 self.context.decide(id, || Removal::DeadCode { reg })?;
             }
         }
-        self.code.drop_physical_kills(self.considered.take().ones().map(PhysReg::from));
+        let considered = self.considered.take();
+        self.code.drop_physical_kills(considered.ones().flat_map(|reg| self.machine.target.units(PhysReg::from(reg))));
         std::mem::take(&mut self.debug_values).relocate(&mut self.code, self.allocation);
         Ok(())
     }

@@ -17,9 +17,10 @@ impl Liveness {
         let vregs = function.vregs();
         let entries =
             function.blocks().iter().enumerate().filter(|&(at, &block)| at == 0 || function[block].is_landing_pad());
-        let live_ins: Vec<_> = entries.flat_map(|(_, &block)| &function[block].live_ins).map(|&(reg, _)| reg).collect();
+        let live_ins = entries.flat_map(|(_, &block)| &function[block].live_ins);
+        let units: Vec<_> = live_ins.flat_map(|&(reg, _)| machine.target.units(reg)).collect();
         let mut editor = LiveEditor::new(function, &mut liveness, machine);
-        editor.drop_physical_kills(live_ins);
+        editor.drop_physical_kills(units);
         for vreg in vregs {
             let has_dead_def = editor.recompute_with(vreg, None);
             editor.number_as_llvm(vreg);
@@ -96,11 +97,10 @@ impl LiveEditor<'_> {
     }
 
     /// LLVM computes the range of a register unit when it is first asked for, and drops the kill flags on it then.
-    pub fn drop_physical_kills(&mut self, asked_for: impl IntoIterator<Item = PhysReg>) {
+    pub fn drop_physical_kills(&mut self, asked_for: impl IntoIterator<Item = RegUnit>) {
         let (function, target) = (&*self.function, &self.machine.target);
-        let units = asked_for.into_iter().flat_map(|reg| target.units(reg));
         let units: FixedBitSet =
-            units.filter(|&unit| !self.machine.is_reserved_unit(unit)).map(RegUnit::index).collect();
+            asked_for.into_iter().filter(|&unit| !self.machine.is_reserved_unit(unit)).map(RegUnit::index).collect();
         if units.is_clear() {
             return;
         }

@@ -17,7 +17,7 @@ use lanescope_machine::{JoinProposal, JoinSide, Machine};
 use lanescope_mir::{BlockId, FunctionFlags, InstId, Reg, VReg};
 use lanescope_pass::{Context, Form, Halt, Pass, Preserves, Progress, Removal, Role, Snapshot};
 use lanescope_regalloc::{DeadCodeOwner, Rematerializer, remove_dead_code};
-use lanescope_target::Opcode;
+use lanescope_target::{Opcode, RegUnit};
 use rustc_hash::FxHashMap;
 
 pub use reason::{Coalescing, JoinObstacle};
@@ -63,8 +63,10 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
             offers: SecondaryMap::new(),
             tallies: SecondaryMap::new(),
             refusals: FxHashMap::default(),
+            asked_units: Vec::new(),
         };
         coalescer.visit_copies(loops)?;
+        coalescer.code.drop_physical_kills(coalescer.asked_units.drain(..));
         coalescer.widen_classes()
     })
 }
@@ -82,6 +84,8 @@ struct Coalescer<'a, 'c> {
     tallies: SecondaryMap<BlockId, u32>,
     /// Why each copy stayed when last tried, so that a retry with the same outcome is not reported again.
     refusals: FxHashMap<InstId, JoinObstacle>,
+    /// The register units whose liveness has been looked up.
+    asked_units: Vec<RegUnit>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

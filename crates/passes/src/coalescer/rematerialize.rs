@@ -44,9 +44,11 @@ impl Coalescer<'_, '_> {
         };
         let Some(written) = target.sub_reg(whole, def.reg(0).sub).filter(fits) else { return Ok(false) };
         let slot = self.code.slots().of(id);
-        let mut extra = target.units(written).filter(|&unit| !target.units(asked).any(|own| own == unit));
-        if extra.any(|unit| self.code.units().range(unit).is_live_at(slot)) {
-            return Ok(false);
+        for unit in target.units(written).filter(|&unit| !target.units(asked).any(|own| own == unit)) {
+            self.asked_units.push(unit);
+            if self.code.units().range(unit).is_live_at(slot) {
+                return Ok(false);
+            }
         }
         let result = RegOperand::write(written).with_if(written != asked, RegFlags::DEAD);
         let mut inst = self.rematerializer.instance(self.code.function(), &def, result, self.code.function().after(id));
