@@ -1,10 +1,11 @@
 //! What each pass is allowed to do, and so what counts as a fault in it.
 
 use lanescope_machine::Machine;
-use lanescope_mir::{Function, InstId, Operand};
+use lanescope_machine::semantics::Meaning;
+use lanescope_mir::{Function, Inst, InstId, Operand};
 use lanescope_target::OpcodeFlags;
 
-use crate::model::{Version, Versions, has_frame_layout};
+use crate::model::{Action, Version, Versions, has_frame_layout};
 
 bitflags::bitflags! {
     /// What a step may do besides moving values between registers and slots, and deleting what nothing reads.
@@ -161,6 +162,9 @@ impl Permissions {
 
     /// Whether the step may turn the instruction `old` into `new`.
     pub fn may_turn(self, versions: Versions, old: InstId, new: InstId) -> bool {
+        if versions.after.decoder.is_allocation && is_mirror_image(versions, old, new) {
+            return true;
+        }
         let (old, new) = (&versions.before.function[old], &versions.after.function[new]);
         // Commuting may change an immediate, such as a blend's mask. Nothing else does so and keeps the opcode.
         let is_tied = old.regs().any(|operand| operand.tied.is_some());
@@ -169,8 +173,27 @@ impl Permissions {
             return self.contains(Self::COMMUTE) && is_tied && has_two_sources && old.has(OpcodeFlags::COMMUTABLE);
         }
         let can_be_untied = old.has(OpcodeFlags::COMMUTABLE | OpcodeFlags::CONVERTIBLE_TO_THREE_ADDRESS);
+        let is_plain_load = |inst: &Inst| inst.has(OpcodeFlags::FOLDABLE_AS_LOAD);
+        // A volatile load is an event both on its own and folded into its reader.
+        let is_same_load = old.may_load() && old.memory == new.memory && is_plain_load(old) != is_plain_load(new);
         self.contains(Self::SIMPLIFY)
-            || self.contains(Self::FOLD) && old.may_load() != new.may_load()
+            || self.contains(Self::FOLD) && (old.may_load() != new.may_load() || is_same_load)
             || self.contains(Self::COMMUTE) && is_tied && can_be_untied
     }
+
+    /// Whether `new` may be all that is left of the computation `old`, as of an `OR` with zero.
+    pub fn may_turn_into_move(self, Versions { before, after }: Versions, old: InstId, new: InstId) -> bool {
+        let result = |version: &Version, id: InstId| version.function[id].reg_at(0).map(|result| result.reg);
+        self.contains(Self::SIMPLIFY)
+            && !matches!(before.decoded(old).action, Action::Means(Meaning::Constant(_)))
+            && matches!(after.decoded(new).action, Action::Means(Meaning::Move(_)))
+            && result(before, old) == result(after, new)
+    }
+}
+
+/// Whether `new` reads the outcome of a swapped comparison as `old` read that of the original.
+fn is_mirror_image(Versions { before, after }: Versions, old: InstId, new: InstId) -> bool {
+    let machine = before.decoder.machine;
+    let mirrored = machine.hooks.mirrored(&machine.target, before.inst(old));
+    mirrored.is_some_and(|inst| before.decoder.signature(&inst, &before.objects) == after.decoded(new).signature)
 }

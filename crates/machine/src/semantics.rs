@@ -64,6 +64,11 @@ pub trait Semantics {
         true
     }
 
+    /// Where the spiller may swap the sources of a comparison: what becomes of that, and of a reader of its outcome.
+    fn mirrored(&self, _target: &Target, _inst: &Inst) -> Option<Inst> {
+        None
+    }
+
     /// Whether copy propagation may give an instruction a simpler opcode once it knows its sources.
     fn simplifies_after_forwarding(&self) -> bool {
         false

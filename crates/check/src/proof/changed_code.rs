@@ -50,18 +50,20 @@ impl ChangedCode {
         let (mut counterparts, mut in_place) = (FxHashSet::default(), [FxHashSet::default(), FxHashSet::default()]);
         let mut changed_gaps = Vec::new();
         for stretch in product.stretches.values() {
-            let old_gaps = gaps(versions.before, &stretch.before, &old_keys);
-            for (old, new) in old_gaps.into_iter().zip(gaps(versions.after, &stretch.after, &new_keys)) {
-                let keys =
-                    |gap: &[InstId], keys: &FxHashMap<InstId, Key>| gap.iter().map(|id| keys[id]).collect::<Vec<_>>();
-                let common = common_subsequence(&keys(&old, &old_keys), &keys(&new, &new_keys));
+            let old_gaps = gaps(versions.before, &stretch.before);
+            for (old_gap, new_gap) in old_gaps.into_iter().zip(gaps(versions.after, &stretch.after)) {
+                let keyed = |gap: &[InstId], keys: &FxHashMap<InstId, Key>| -> (Vec<InstId>, Vec<Key>) {
+                    gap.iter().filter_map(|id| Some((*id, *keys.get(id)?))).unzip()
+                };
+                let ((old, of_old), (new, of_new)) = (keyed(&old_gap, &old_keys), keyed(&new_gap, &new_keys));
+                let common = common_subsequence(&of_old, &of_new);
                 for &(a, b) in &common {
                     counterparts.insert((old[a], new[b]));
                     in_place[0].insert(old[a]);
                     in_place[1].insert(new[b]);
                 }
                 if common.len() < old.len().max(new.len()) {
-                    changed_gaps.push((old, new));
+                    changed_gaps.push((old_gap, new_gap));
                 }
             }
         }
@@ -107,7 +109,7 @@ impl ChangedCode {
         changes
     }
 
-    /// Forgets the changes that the pass may not make, so that they explain no difference. Each gap has the pure
+    /// Forgets the changes that the pass may not make, so that they explain no difference. Each gap has the
     /// instructions between two events, in the earlier function and in the later.
     fn keep_permitted(&mut self, versions: Versions, permissions: Permissions, gaps: &[(Vec<InstId>, Vec<InstId>)]) {
         let (mut gone, mut new) = (FxHashSet::default(), FxHashSet::default());
@@ -126,8 +128,8 @@ impl ChangedCode {
                     has_successor = true;
                     new.insert(id);
                 }
-
-                if has_successor || has_folded {
+                let is_a_move_now = || new_gap.iter().any(|&id| permissions.may_turn_into_move(versions, old, id));
+                if has_successor || has_folded || is_a_move_now() {
                     gone.insert(old);
                 }
             }
@@ -236,10 +238,9 @@ fn keys(version: &Version, by_name: bool) -> FxHashMap<InstId, Key> {
     function.all_insts().filter_map(key).collect()
 }
 
-/// The keyed instructions between each event and the next.
-fn gaps(version: &Version, steps: &[Step], keys: &FxHashMap<InstId, Key>) -> Vec<Vec<InstId>> {
+/// The instructions between each event and the next.
+fn gaps(version: &Version, steps: &[Step]) -> Vec<Vec<InstId>> {
     let heads = steps.iter().filter_map(|step| if let Step::Run(head) = step { Some(*head) } else { None });
     let insts: Vec<_> = heads.flat_map(|head| version.function.bundle(head)).collect();
-    let keyed = |gap: &[InstId]| gap.iter().copied().filter(|id| keys.contains_key(id)).collect();
-    insts.split(|&id| version.decoded(id).is_event()).map(keyed).collect()
+    insts.split(|&id| version.decoded(id).is_event()).map(<[_]>::to_vec).collect()
 }

@@ -25,7 +25,8 @@ pub enum FormKind {
     /// Only its first operand is sure to be the same, unless it has no result but the flags.
     Restatement,
     Swap,
-    /// The opcode is commutable, but the checker does not know in which operands. It can turn a finding into a doubt, and never prove.
+    /// The opcode is commutable, but the checker does not know in which operands, or the swap is right only together
+    /// with a change elsewhere. It can turn a finding into a doubt, and never prove.
     PossibleSwap,
 }
 
@@ -65,7 +66,9 @@ pub fn other_forms(version: &Version, id: InstId) -> Vec<Form> {
         && sources.iter().all(|(_, source)| source.tied.is_none() || source.is_undef());
     let swappable = if is_unknown { &sources[..] } else { &[] };
     let pairs = swappable.iter().flat_map(|&(a, _)| swappable.iter().map(move |&(b, _)| (a, b)));
-    let possible = pairs.filter(|(a, b)| a < b).map(|(a, b)| (with_swapped(inst, a, b), FormKind::PossibleSwap));
+    let mirrored = if version.decoder.is_allocation { hooks.mirrored(target, inst) } else { None };
+    let possible = pairs.filter(|(a, b)| a < b).map(|(a, b)| with_swapped(inst, a, b)).chain(mirrored);
+    let possible = possible.map(|inst| (inst, FormKind::PossibleSwap));
     let restated = hooks.restatements(target, inst).into_iter().map(|inst| (inst, FormKind::Restatement));
     let form = |(inst, kind)| Form { signature: version.decoder.signature(&inst, &version.objects), inst, kind };
     restated.chain(swapped.into_iter().map(|inst| (inst, FormKind::Swap))).chain(possible).map(form).collect()

@@ -48,3 +48,56 @@ fn a_subreg_to_reg_needs_an_instruction_that_makes_its_zeroes() {
     expect!["The SUBREG_TO_REG in bb.0 takes the bits above %1 for zeroes, but the COPY in bb.0 need not clear them."]
         .assert_eq(&warnings("COPY %0.sub_32bit")[0].message);
 }
+
+#[test]
+fn copy_propagation_on_risc_v_may_leave_a_move_of_a_computation() {
+    let body =
+        "liveins: $x10\n $x12 = COPY $x0\n $x11 = OR $x10, $x12\n $x10 = SLTU $x0, $x11\n PseudoRET implicit $x10";
+    let step = step("riscv32", body).by("machine-cp");
+    step.doubts(
+        &step.edited("OR $x10, $x12", "ADDI $x10, 0"),
+        expect!["the step did away with the OR in bb.0, and the checker does not know what it computed"],
+    );
+    let elsewhere = step.edited("$x11 = OR $x10, $x12", "$x11 = COPY $x10");
+    assert!(matches!(step.verdict(&elsewhere), Verdict::Findings(_)));
+}
+
+#[test]
+fn a_volatile_load_may_be_taken_out_of_its_reader_beside_a_change_that_is_not_understood() {
+    let body = "liveins: $rdi, $esi\n %0:gr64 = COPY $rdi\n %1:gr32 = COPY $esi
+                %2:gr32 = AND32rm %1, %0, 1, $noreg, 0, $noreg, implicit-def dead $eflags :: (volatile load (s32))
+                %3:gr32 = SHLD32rri8 %2, %1, 3, implicit-def dead $eflags
+                $eax = COPY %3\n RET 0, $eax";
+    let folded = "%2:gr32 = AND32rm %1, %0, 1, $noreg, 0, $noreg, implicit-def dead $eflags :: (volatile load (s32))";
+    let unfolded = "%4:gr32 = MOV32rm %0, 1, $noreg, 0, $noreg :: (volatile load (s32))
+                    %2:gr32 = AND32rr %4, %1, implicit-def dead $eflags";
+    let after = edit(&edit(body, folded, unfolded), "%2, %1, 3", "%2, %1, 4");
+    step("x86_64", body).by("twoaddressinstruction").doubts(
+        &after,
+        expect!["the step made the SHLD32rri8 in bb.0, and the checker does not know what it computes"],
+    );
+    assert!(matches!(step("x86_64", body).by("register-coalescer").verdict(&after), Verdict::Findings(_)));
+}
+
+#[test]
+fn systemzs_spiller_may_swap_a_comparison_to_fold_its_first_source() {
+    let branch = |mask: u32| {
+        format!("BRC 14, {mask}, %bb.2, implicit $cc\n bb.1:\n $r2l = LHI 1\n Return implicit $r2l\n bb.2:\n Return")
+    };
+    let entry = "bb.0:\n successors: %bb.1, %bb.2\n liveins: $r2l, $r3l";
+    let before = |mask| {
+        let compare = "%0:gr32bit = COPY $r2l\n %1:gr32bit = COPY $r3l\n CR %0, %1, implicit-def $cc";
+        step("s390x", &format!("{entry}\n {compare}\n {}", branch(mask))).with_slots(&[4]).by("greedy")
+    };
+    let after = |source: &str, mask| {
+        let spill = "ST $r2l, %stack.0, 0, $noreg :: (store (s32) into %stack.0)";
+        let compare = format!("C {source}, %stack.0, 0, $noreg, implicit-def $cc :: (load (s32) from %stack.0)");
+        format!("{entry}\n {spill}\n {compare}\n {}", branch(mask))
+    };
+    let (equal, less, greater) = (8, 4, 2);
+    before(equal)
+        .doubts(&after("$r3l", equal), expect!["the checker cannot show that the C in bb.0 reads what it did before"]);
+    before(less).doubts(&after("$r3l", greater), expect!["the step changed stores, calls or branches: where it had 'BRC 14, 4, %bb.2, implicit $cc', it now has 'BRC 14, 2, %bb.2, implicit $cc'"]);
+    assert!(matches!(before(equal).verdict(&after("$r2l", equal)), Verdict::Findings(_)));
+    assert!(matches!(before(less).verdict(&after("$r3l", equal)), Verdict::Findings(_)));
+}

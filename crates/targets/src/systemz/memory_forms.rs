@@ -5,19 +5,17 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Fold;
-use lanescope_mir::{BlockId, Function, Inst, InstFlags, InstId, Operand, Reg, RegOperand, StackRef};
+use lanescope_mir::{Function, Inst, InstFlags, Operand, Reg, RegOperand, StackRef};
 use lanescope_target::{Opcode, OpcodeFlags, PhysReg, Target};
 
+use super::comparisons;
 use super::folding::inherit_dead_condition;
 
 /// Bits of an opcode's target flags.
 const HAS_INDEX: u64 = 1 << 3;
 const ACCESS_SIZE_SHIFT: u32 = 5;
-const CONDITION_MASK_FIRST: u64 = 1 << 18;
-const CONDITION_MASK_LAST: u64 = 1 << 19;
 
 const PSEUDO: &str = "_MemFoldPseudo";
-const SWAPPABLE_COMPARISONS: [&str; 8] = ["CR", "CGR", "CLR", "CLGR", "WFCDB", "WFCSB", "WFKDB", "WFKSB"];
 const MULTIPLY_ADDS: [&str; 4] = ["WFMADB", "WFMASB", "WFMSDB", "WFMSSB"];
 const SELECTIONS: [&str; 4] = ["LOCRMux", "LOCGR", "SELRMux", "SELGR"];
 const FLOATING_POINT_CLASSES: [(&str, &str); 3] =
@@ -75,8 +73,8 @@ pub(super) fn fold(function: &mut Function, fold: Fold, position: usize, slot: S
         let is_two_address = other.reg.is_virt() && register_of(fold, other) == Some(result);
         let is_high = target.members(target.class_named("grh32bit")).contains(result);
         (is_two_address && !is_high && (is_swapped || position == 2)).then(|| vec![0, 3 - position])?
-    } else if position == 0 && SWAPPABLE_COMPARISONS.contains(&name) {
-        swap_outcomes_of(function, fold.id).then(|| vec![1])?
+    } else if position == 0 && comparisons::SWAPPABLE.contains(&name) {
+        comparisons::swap_outcomes_of(function, fold.id).then(|| vec![1])?
     } else {
         (position + 1 == count).then(|| (0..position).collect())?
     };
@@ -111,36 +109,4 @@ fn stays_in_floating_point(fold: Fold, inst: &Inst, position: usize) -> bool {
             register_of(fold, operand).is_some_and(|reg| target.members(target.class_named(narrow)).contains(reg))
         })
     })
-}
-
-/// Has all that read the outcome of a comparison take "less" for "greater" and the reverse, if all of them can.
-fn swap_outcomes_of(function: &mut Function, comparison: InstId) -> bool {
-    let cc = function.target.reg_named("cc");
-    let (mut masks, mut reaches_end) = (Vec::new(), true);
-    for id in function.following(comparison) {
-        let (inst, access) = (&function[id], function[id].access(cc));
-        if access.reads {
-            match function.target.opcode(inst.opcode()).target_flags & (CONDITION_MASK_FIRST | CONDITION_MASK_LAST) {
-                0 => return false,
-                CONDITION_MASK_LAST => masks.push((id, inst.explicit_operand_count() - 1)),
-                _ => masks.push((id, 1)),
-            }
-        }
-        if access.writes {
-            reaches_end = false;
-            break;
-        }
-    }
-    let needs_it = |block: BlockId| function[block].live_ins.iter().any(|&(reg, _)| reg == cc);
-    if reaches_end && function[function.block_of(comparison)].successors().any(needs_it) {
-        return false;
-    }
-    for (id, position) in masks {
-        function.edit(id, |inst| {
-            if let Operand::Imm(mask) = &mut inst.operands[position] {
-                *mask = *mask & 0b1001 | (*mask & 0b100) >> 1 | (*mask & 0b10) << 1;
-            }
-        });
-    }
-    true
 }

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod branches;
+mod comparisons;
 mod copies;
 mod folding;
 mod memory_forms;

@@ -98,6 +98,10 @@ impl Semantics for super::SystemZ {
         }
     }
 
+    fn mirrored(&self, target: &Target, inst: &Inst) -> Option<Inst> {
+        super::comparisons::mirrored(target, inst)
+    }
+
     fn normal_form(&self, target: &Target, inst: &Inst, temporary: &mut Temporary) -> Option<Vec<Inst>> {
         // The spiller folds a spill and the load before it, or a reload and the store after it, into an `MVC`.
         let ("MVC", [to, to_offset, Operand::Imm(length), from, from_offset]) = (target.name_of(inst), &*inst.operands)
