@@ -33,6 +33,8 @@ pub(crate) struct DumpFacts {
     pub has_frame_layout: bool,
     /// The objects with this id and higher came with register allocation.
     pub first_spill_slot: Option<u32>,
+    /// So many objects were there in SSA form already, and are no spill slots.
+    pub ssa_objects: u32,
     pub ir: IrFunction,
     pub notes: Vec<Note>,
 }

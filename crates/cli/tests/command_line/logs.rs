@@ -115,6 +115,22 @@ fn the_objects_that_come_with_allocation_are_spill_slots() {
     );
 }
 
+#[test]
+fn an_object_from_ssa_form_is_no_spill_slot_where_the_log_lacks_the_allocator() {
+    let with_objects = |count: usize| {
+        let objects: String = (0..count).map(|id| format!("  fi#{id}: size=4, align=4, at location [SP]\n")).collect();
+        let stores: String =
+            (0..count).map(|id| format!("  STRWui $wzr, %stack.{id}, 0 :: (store (s32) into %stack.{id})\n")).collect();
+        dump("f", 1).replace("\n\nbb.0:\n", &format!("\nFrame Objects:\n{objects}\nbb.0:\n{stores}"))
+    };
+    let banner = "# *** IR Dump After Virtual Register Rewriter (virtregrewriter) ***:";
+    let text = format!("{}{banner}\n{}", with_objects(1).replace("NoPHIs", "IsSSA"), with_objects(2));
+    let input = input(&text);
+    let after = input.open_dump(1, &pack(input.pack_needed().unwrap()), &input.options).unwrap();
+    let are_slots: Vec<_> = after.function.frame.iter().map(|(_, object)| object.is_spill_slot()).collect();
+    assert_eq!(are_slots, [false, true]);
+}
+
 pub const WITH_STATE: &str = "********** INTERVALS **********
 VGPR0_LO16 [0B,16r:0) 0@0B-phi
 %1 [16r,48r:0)[48r,96r:1) 0@16r 1@48r  L0000000000000003 [16r,64r:0) 0@16r  \

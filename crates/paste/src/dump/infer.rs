@@ -16,7 +16,7 @@ pub(crate) fn infer_frame(function: &mut Function, facts: Option<&DumpFacts>) {
         name_vector_convention(function);
     }
     hooks_for(&function.target).infer_function_info(function);
-    for slot in spill_slots(function, facts.and_then(|facts| facts.first_spill_slot)) {
+    for slot in spill_slots(function, facts) {
         function.frame[slot].kind = StackKind::SpillSlot;
     }
 
@@ -78,10 +78,10 @@ fn rebase_offsets(function: &mut Function) {
 
 /// Without a log to say which came with allocation, those that are only ever loaded and stored under their own name.
 /// A variable's accesses go by its name in the IR.
-fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
+fn spill_slots(function: &Function, facts: Option<&DumpFacts>) -> Vec<StackRef> {
     let locals =
         function.frame.iter().filter(|(at, object)| !at.fixed && !object.is_variable_sized()).map(|(at, _)| at);
-    if let Some(first) = first {
+    if let Some(first) = facts.and_then(|facts| facts.first_spill_slot) {
         return locals.filter(|object| object.id >= first).collect();
     }
     if function.properties.is_ssa {
@@ -101,5 +101,6 @@ fn spill_slots(function: &Function, first: Option<u32>) -> Vec<StackRef> {
             |object| named().any(|named| named == object) || function.frame[object].stack_id == StackId::SgprSpill;
         escaped.extend(inst.operands.iter().filter_map(Operand::stack).filter(|&object| !is_spill(object)));
     }
-    locals.filter(|object| accessed.contains(object) && !escaped.contains(object)).collect()
+    let later = locals.filter(|object| object.id >= facts.map_or(0, |facts| facts.ssa_objects));
+    later.filter(|object| accessed.contains(object) && !escaped.contains(object)).collect()
 }

@@ -98,6 +98,9 @@ impl LogIndex {
             })
             .then(|text| dump::dollar_registers(text, &mut notes));
         let function = &self.functions[*function];
+        let header = |dump| self.code(original, dump).lines().next().unwrap_or_default();
+        let is_ssa = |dump| dump::split_header(header(dump)).1.contains("IsSSA");
+        let in_ssa_form = &function.steps[..function.steps.partition_point(|step| is_ssa(step.dump))];
         let facts = DumpFacts {
             margins,
             has_footer: *has_footer,
@@ -105,6 +108,7 @@ impl LogIndex {
             first_spill_slot: function
                 .last_dump_before_allocation()
                 .map(|last| if dump <= last { u32::MAX } else { local_objects(self.code(original, last)) }),
+            ssa_objects: in_ssa_form.last().map_or(0, |step| local_objects(self.code(original, step.dump))),
             ir: self.ir.get(&function.name).cloned().unwrap_or_default(),
             notes: notes.0,
         };
