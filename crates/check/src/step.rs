@@ -163,8 +163,8 @@ impl<'a> Step<'a> {
             && before.frame.iter().eq(after.frame.iter())
             && !self.lays_out_frame()
             && before.vregs().len() == after.vregs().len()
-            && before.vregs().all(has_same_kind)
             && before.blocks().iter().all(is_same_block)
+            && before.vregs().all(has_same_kind)
     }
 
     fn lays_out_frame(&self) -> bool {

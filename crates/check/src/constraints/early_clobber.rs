@@ -9,11 +9,11 @@ use crate::model::is_for_liveness;
 use crate::verdict::{Finding, FindingKind};
 
 pub fn check(before: &Function, after: &Function, machine: &Machine) -> Vec<Finding> {
+    if !machine.target.variant().early_clobber_avoids_undef {
+        return Vec::new();
+    }
     let found: Vec<_> = overlaps(after, machine).collect();
-    if !machine.target.variant().early_clobber_avoids_undef
-        || found.is_empty()
-        || found.len() <= overlaps(before, machine).count()
-    {
+    if found.is_empty() || found.len() <= overlaps(before, machine).count() {
         return Vec::new();
     }
     let finding = |(id, result, index): (InstId, &RegOperand, usize)| {

@@ -10,6 +10,9 @@ use crate::verdict::Warning;
 
 /// One for each claim that rests on no instruction, in SSA form.
 pub fn false_claims(function: &Function, machine: &Machine) -> Vec<Warning> {
+    if !function.properties.is_ssa {
+        return Vec::new();
+    }
     let target = &function.target;
     let warning = |id: InstId| {
         let inst = &function[id];
@@ -27,8 +30,7 @@ pub fn false_claims(function: &Function, machine: &Machine) -> Vec<Warning> {
         );
         Some(Warning { message, inst: Some(id) })
     };
-    let claims =
-        function.all_insts().filter(|&id| function.properties.is_ssa && function[id].opcode() == Opcode::SUBREG_TO_REG);
+    let claims = function.all_insts().filter(|&id| function[id].opcode() == Opcode::SUBREG_TO_REG);
     claims.filter_map(warning).collect()
 }
 

@@ -22,7 +22,11 @@ fn survey(function: &Function, repaired: &[InstId]) -> (Vec<(InstId, usize)>, us
 }
 
 pub fn check(before: &Function, after: &Function, repaired: [&[InstId]; 2]) -> Vec<Finding> {
-    let ((was_broken, was_kept), (mut broken, kept)) = (survey(before, repaired[0]), survey(after, repaired[1]));
+    let (mut broken, kept) = survey(after, repaired[1]);
+    if broken.is_empty() {
+        return Vec::new();
+    }
+    let (was_broken, was_kept) = survey(before, repaired[0]);
     // MIR does not say whether ties have been lowered, so it is told from what has become of them.
     let was_lowered = was_broken.is_empty() && was_kept > 0 && !before.properties.is_ssa;
     let is_being_lowered = broken.len() < was_broken.len() && kept > was_kept;

@@ -117,7 +117,7 @@ pub fn failed_goal(
             }
             Goal::Event { .. } | Goal::Safe { .. } => continue,
         };
-        let reason = match (old.by, new.by) {
+        let reason = match (old.by(), new.by()) {
             (_, Some(by)) if changes.is_new(new) => {
                 format!("the step made {}, and the checker does not know what it computes", after.mention(by))
             }
@@ -132,7 +132,7 @@ pub fn failed_goal(
             }
             _ => continue,
         };
-        return Doubt { reason, before: old.by, after: new.by };
+        return Doubt { reason, before: old.by(), after: new.by() };
     }
     fallback
 }

@@ -11,7 +11,7 @@ use crate::verdict::Origin;
 /// `piece` is from [`by_arguments`], and `is_deleted` tells the instructions that the step has deleted.
 pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bool) -> Origin {
     let function = version.function;
-    let maker = match piece.by {
+    let maker = match piece.by() {
         Some(by) if is_deleted(by) => format!("the {} that this pass deleted", function.opcode_name(by)),
         Some(by) => version.mention(by),
         None => String::new(),
@@ -42,13 +42,13 @@ pub fn origin(version: &Version, piece: Piece, is_deleted: &dyn Fn(InstId) -> bo
         Source::Fixed(reg) => format!("the constant {}", function.reg_text(reg)),
         Source::VectorLength(length) => {
             let mode = if length == VectorLength::Streaming { "streaming" } else { "non-streaming" };
-            format!("the {mode} vector length{}", piece.by.map(|_| format!(", set by {maker}")).unwrap_or_default())
+            format!("the {mode} vector length{}", piece.by().map(|_| format!(", set by {maker}")).unwrap_or_default())
         }
-        Source::Result(..) if piece.by.is_some_and(extends_sign) => format!("copies of the sign bit, from {maker}"),
+        Source::Result(..) if piece.by().is_some_and(extends_sign) => format!("copies of the sign bit, from {maker}"),
         Source::Result(_, role) => format!("{} of {maker}", result(version, piece, role)),
         Source::Later => format!("the result of {maker}"),
     };
-    Origin { description, inst: piece.by }
+    Origin { description, inst: piece.by() }
 }
 
 /// The register that a landing pad lists, of which `cell` is a part.
@@ -68,7 +68,7 @@ fn number(piece: Piece) -> String {
 }
 
 fn result(version: &Version, piece: Piece, role: Role) -> String {
-    let inst = piece.by.map(|by| version.inst(by));
+    let inst = piece.by().map(|by| version.inst(by));
     let Some(def) = inst.zip(role.position()).and_then(|(inst, index)| inst.reg_at(index)) else {
         return "the result".to_owned();
     };

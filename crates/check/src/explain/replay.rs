@@ -165,7 +165,7 @@ fn describe(
     };
     let (expected, mut found_origin) = (origin(versions.before, wanted, &is_deleted), origin(after, got, &|_| false));
     if expected.description == found_origin.description {
-        let is_same = survivors.iter().any(|&pair| Some(pair) == wanted.by.zip(got.by));
+        let is_same = survivors.iter().any(|&pair| Some(pair) == wanted.by().zip(got.by()));
         found_origin.description = if is_same {
             "that of another round of the loop".to_owned()
         } else {
@@ -178,11 +178,11 @@ fn describe(
         let start = write.span.start + wrong.offset.saturating_sub(write.offset);
         Write { span: Span { start, width: wrong.width.min(write.span.width), ..write.span }, ..write }
     };
-    let mut writes: Vec<Write> = std::iter::successors(got.via, |&write| terms.writes[write].previous)
+    let mut writes: Vec<Write> = std::iter::successors(got.via.expand(), |&write| terms.writes[write].previous)
         .map(|write| narrowed(terms.writes[write]))
         .collect();
     writes.reverse();
-    let placed_by = writes.last().map(|write| write.inst).filter(|&last| Some(last) != got.by);
+    let placed_by = writes.last().map(|write| write.inst).filter(|&last| Some(last) != got.by());
     let placement = placed_by.map(|by| format!(", put there by {}", after.mention(by))).unwrap_or_default();
     let message = format!(
         "{} reads {name}. It should be {}, but it holds {}{placement}.",
@@ -205,7 +205,7 @@ fn describe(
             .filter(|&index| function[id].reg_at(index) == operand.as_ref())
             .or(position.map(|(index, _)| index)),
         lanes: Some(BrokenLanes { register, lanes, name, expected, found: found_origin, placed_by, trail }),
-        path: blocks(after, steps, got.by, writes.first().map(|write| write.time)),
+        path: blocks(after, steps, got.by(), writes.first().map(|write| write.time)),
         ..Finding::new(FindingKind::WrongValue, message, Some(id))
     }
 }
@@ -214,9 +214,7 @@ fn describe(
 fn broken_bits(expected: &Value, found: &Value, bit: u32) -> (Range<u32>, Piece, Piece) {
     let pieces: Vec<_> = overlay(expected, found).collect();
     let at = pieces.iter().rposition(|&(start, ..)| start <= bit).expect("a failed read has bits");
-    let continues = |low: Piece, high: Piece| {
-        Piece { via: None, ..high } == Piece { via: None, ..low.slice(low.width, high.width) }
-    };
+    let continues = |low: Piece, high: Piece| Piece { via: low.via, ..high } == low.slice(low.width, high.width);
     let joins = |low: usize| continues(pieces[low].1, pieces[low + 1].1) && continues(pieces[low].2, pieces[low + 1].2);
     let first = (0..at).rev().take_while(|&low| joins(low)).last().unwrap_or(at);
     let last = (at..pieces.len() - 1).take_while(|&low| joins(low)).last().map_or(at, |low| low + 1);
@@ -230,13 +228,13 @@ fn trail(after: &Version, got: Piece, writes: &[Write], last: Leg) -> Vec<Leg> {
     let mut trail = Vec::new();
     let mut held = |register, lanes, slot, from| trail.push(Leg { register, lanes, slot, from, to: last.to });
     // An argument or a clobber gets into its first register without a write.
-    if let Some(first) = writes.first().filter(|first| Some(first.inst) != got.by) {
+    if let Some(first) = writes.first().filter(|first| Some(first.inst) != got.by()) {
         let argument = match got.source {
             Source::Entry(Location::Cell(reg)) => Some(Reg::Phys(reg)),
             _ => None,
         };
         let source = argument.or_else(|| after.function[first.inst].uses().map(|source| source.reg).next());
-        held(source.unwrap_or_default(), LaneMask::ALL, None, got.by);
+        held(source.unwrap_or_default(), LaneMask::ALL, None, got.by());
     }
     for write in &writes[..writes.len().saturating_sub(1)] {
         match (write.span.location, write.operand) {
@@ -254,7 +252,7 @@ fn trail(after: &Version, got: Piece, writes: &[Write], last: Leg) -> Vec<Leg> {
             _ => {}
         }
     }
-    trail.push(Leg { from: writes.last().map(|write| write.inst).or(got.by), ..last });
+    trail.push(Leg { from: writes.last().map(|write| write.inst).or(got.by()), ..last });
     for index in 1..trail.len() {
         trail[index - 1].to = trail[index].from.unwrap_or(last.to);
     }

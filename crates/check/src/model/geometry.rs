@@ -205,8 +205,8 @@ impl Geometry {
     fn cells(&self, reg: PhysReg, stated_bits: u32) -> Rc<Vec<Span>> {
         memoized(&self.cells, reg, || {
             let target = &self.target;
-            let classes = || target.all_classes().filter(|&class| target.members(class).contains(reg));
-            let is_covered = classes().any(|class| target.class(class).covered_by_sub_regs);
+            let classes: Vec<_> = target.all_classes().filter(|&class| target.members(class).contains(reg)).collect();
+            let is_covered = classes.iter().any(|&class| target.class(class).covered_by_sub_regs);
             let mut parts = target.sub_regs(reg).to_vec();
             parts.retain(|&(index, part)| !(is_covered && self.hooks.is_marker_part(target, index, part)));
             // Elements first and whole, so that a tuple's cells lie as they do in memory.
@@ -226,7 +226,8 @@ impl Geometry {
                     self.cells(part, bits).iter().copied().filter(|cell| !cells.contains(cell)).collect();
                 cells.extend(fresh);
             }
-            let bits = if target.is_artificial(reg) { None } else { classes().map(|class| target.bits(class)).max() };
+            let bits =
+                if target.is_artificial(reg) { None } else { classes.iter().map(|&class| target.bits(class)).max() };
             let own = match bits {
                 _ if cells.is_empty() => bits.unwrap_or(stated_bits).max(1),
                 Some(bits) if !is_covered => bits.saturating_sub(width_of(&cells)),

@@ -181,7 +181,7 @@ impl State {
     pub fn look_up(&self, piece: Piece) -> Value {
         match piece.source {
             Source::Entry(location) => self.read(Span { location, start: piece.offset, width: piece.width }),
-            Source::ClearedIf(span) => self.if_cleared(&self.read(span), piece.width, piece.by).into(),
+            Source::ClearedIf(span) => self.if_cleared(&self.read(span), piece.width, piece.by()).into(),
             _ => piece.into(),
         }
     }

@@ -1,6 +1,7 @@
 //! Symbolic values, bit range by bit range.
 
 use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use lanescope_machine::semantics::VectorLength;
 use lanescope_mir::{InstId, RegOperand, StackRef, VReg};
 use lanescope_target::PhysReg;
@@ -79,16 +80,16 @@ pub enum Role {
     Memory,
 }
 
+/// A proof holds several for each instruction, so it is kept to half a cache line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Piece {
     pub source: Source,
     /// The first bit of the source.
     pub offset: u32,
     pub width: u32,
-    /// The instruction that made these bits.
-    pub by: Option<InstId>,
+    pub(crate) by: PackedOption<InstId>,
     /// The last write on their way here. Only a replay keeps track.
-    pub via: Option<WriteId>,
+    pub via: PackedOption<WriteId>,
 }
 
 /// Pieces from the lowest bit up.
@@ -225,7 +226,12 @@ impl Source {
 
 impl Piece {
     pub fn new(source: Source, width: u32, by: Option<InstId>) -> Self {
-        Self { source, offset: 0, width, by, via: None }
+        Self { source, offset: 0, width, by: by.into(), via: None.into() }
+    }
+
+    /// The instruction that made these bits.
+    pub fn by(self) -> Option<InstId> {
+        self.by.expand()
     }
 
     pub fn slice(self, start: u32, width: u32) -> Self {
@@ -348,3 +354,5 @@ impl Read {
         Self { role, operand, value, severity, may_be_wider: false }
     }
 }
+
+const _: () = assert!(size_of::<Piece>() == 32);

@@ -38,7 +38,7 @@ pub struct Version<'a> {
     pub objects: ObjectNames,
     pub pointers: IrPointers<'a>,
     /// Whether the arguments on the stack are only ever loaded.
-    keeps_arguments: bool,
+    keeps_arguments: OnceCell<bool>,
     decoded: Vec<OnceCell<Decoded>>,
     live_cells: Vec<OnceCell<[Rc<FixedBitSet>; 2]>>,
 }
@@ -50,13 +50,9 @@ impl<'a> Version<'a> {
         let is_slot = |object: StackRef| {
             !object.fixed && (function.frame[object].is_spill_slot() || before.frame.get(object).is_none())
         };
-        let only_loads = |inst: &Inst| inst.may_load() && !inst.may_store() && !inst.is_call();
         Self {
             side,
-            keeps_arguments: function
-                .all_insts()
-                .map(|id| &function[id])
-                .all(|inst| only_loads(inst) || !names_argument(inst)),
+            keeps_arguments: OnceCell::new(),
             function,
             source,
             trusts_flags: side == Side::Before && function.properties.tracks_liveness,
@@ -84,7 +80,11 @@ impl<'a> Version<'a> {
 
     /// A dump does not say which stack arguments are immutable, so that is told from the code.
     pub fn is_constant_load(&self, load: &Inst) -> bool {
-        load.is_constant_load(&self.function.frame) || self.keeps_arguments && names_argument(load)
+        let function = self.function;
+        let only_loads = |inst: &Inst| inst.may_load() && !inst.may_store() && !inst.is_call();
+        let are_kept =
+            || function.all_insts().map(|id| &function[id]).all(|inst| only_loads(inst) || !names_argument(inst));
+        load.is_constant_load(&function.frame) || names_argument(load) && *self.keeps_arguments.get_or_init(are_kept)
     }
 
     pub fn shape(&self, reg: Reg, sub: SubReg) -> Rc<Shape> {

@@ -154,19 +154,19 @@ impl ChangedCode {
     }
 
     pub fn is_new(&self, after: Piece) -> bool {
-        !matches!(after.source, Source::Undefined(_)) && after.by.is_some_and(|by| self.new.contains(&by))
+        !matches!(after.source, Source::Undefined(_)) && after.by().is_some_and(|by| self.new.contains(&by))
     }
 
     /// The zeroes above a result are not what the instruction is for, so nothing makes up for their loss.
     pub fn is_gone(&self, before: Piece) -> bool {
         let is_own_work = !matches!(before.source, Source::Undefined(_) | Source::Cleared);
         let is_listed = |by| !self.is_allocation && self.gone.contains(&by) || self.transparent.contains(&by);
-        is_own_work && before.by.is_some_and(is_listed)
+        is_own_work && before.by().is_some_and(is_listed)
     }
 
     pub fn may_explain(&self, before: Piece, after: Piece) -> bool {
         let is_lost = |piece: Piece, side: usize| {
-            piece.source == Source::Later && piece.by.is_some_and(|by| self.displaced[side].contains(&by))
+            piece.source == Source::Later && piece.by().is_some_and(|by| self.displaced[side].contains(&by))
         };
         // Nothing explains reading no value at all, so it matters what an `Entry` turns out to be.
         let is_something =
@@ -179,7 +179,7 @@ impl ChangedCode {
     }
 
     pub fn is_undef_input_of_divergent_phi(&self, after: Piece) -> bool {
-        matches!(after.source, Source::Undefined(_)) && after.by.is_some_and(|by| self.divergent.contains(&by))
+        matches!(after.source, Source::Undefined(_)) && after.by().is_some_and(|by| self.divergent.contains(&by))
     }
 
     /// If one operand has been rewritten, the others may have been changed to suit.

@@ -317,7 +317,7 @@ impl<'a> Rules<'a> {
         let cannot_match =
             matches!(after.source, Source::Undefined(_) | Source::Later) && before.source.depends_on_entry();
         let needs_maker =
-            self.changes.is_some() || after.by.is_some_and(|by| self.versions.after.function[by].is_phi());
+            self.changes.is_some() || after.by().is_some_and(|by| self.versions.after.function[by].is_phi());
         let after = if cannot_match && !needs_maker { Piece::new(Source::Later, after.width, None) } else { after };
         let at = Watched::of(before, after, &self.terms).map_or(at, |watched| self.shortcuts.earliest(at, &watched));
         Some(Goal::Bits { at, before, after })

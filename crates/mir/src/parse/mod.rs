@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         fields.take("name");
         let instructions = self.declare_blocks()?;
         // The passes add about half as much again.
-        self.function.reserve(registers.len().max(instructions) * 3 / 2, instructions * 2);
+        self.function.reserve(registers.len().max(instructions) * 2, instructions * 2);
         self.undeclared.reserve(registers.len());
         self.map.insts.resize(instructions);
         self.fields_before_body(&mut fields, registers);

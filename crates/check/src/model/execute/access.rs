@@ -159,8 +159,8 @@ impl Execution<'_, '_> {
         let (time, mut start, mut pieces) = (self.time as usize, span.start, pieces.to_vec());
         for piece in &mut pieces {
             let span = Span { start, width: piece.width, ..span };
-            let write = Write { inst, time, span, offset: piece.offset, operand, previous: piece.via };
-            piece.via = Some(self.terms.writes.push(write));
+            let write = Write { inst, time, span, offset: piece.offset, operand, previous: piece.via.expand() };
+            piece.via = self.terms.writes.push(write).into();
             start += piece.width;
         }
         self.state.write(span, &pieces);
