@@ -11,7 +11,7 @@ bitflags::bitflags! {
     /// What a step may do besides moving values between registers and slots, and deleting what nothing reads.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Permissions: u8 {
-        /// Fold a load or a slot into an instruction.
+        /// Fold a load or a slot into an instruction, or take a load out of one.
         const FOLD = 1 << 0;
         /// Commute a tied instruction, or give it a three-address form.
         const COMMUTE = 1 << 1;
@@ -37,7 +37,6 @@ const FOLLOWED: &[(Permissions, &[&str])] = &[
         &[
             "dead-mi-elimination",
             "detect-dead-lanes",
-            "early-machinelicm",
             "init-undef",
             "livedebugvalues",
             "livedebugvars",
@@ -59,7 +58,7 @@ const FOLLOWED: &[(Permissions, &[&str])] = &[
             "virtregrewriter",
         ],
     ),
-    (Permissions::FOLD, &["greedy", "regallocbasic", "regallocfast", "regallocpbqp"]),
+    (Permissions::FOLD, &["early-machinelicm", "greedy", "regallocbasic", "regallocfast", "regallocpbqp"]),
     (Permissions::COMMUTE, &["register-coalescer"]),
     (Permissions::COMMUTE.union(Permissions::FOLD).union(Permissions::REORDER), &["twoaddressinstruction"]),
     (Permissions::SIMPLIFY, &["machine-cp"]),

@@ -101,3 +101,19 @@ fn systemzs_spiller_may_swap_a_comparison_to_fold_its_first_source() {
     assert!(matches!(before(equal).verdict(&after("$r2l", equal)), Verdict::Findings(_)));
     assert!(matches!(before(less).verdict(&after("$r3l", equal)), Verdict::Findings(_)));
 }
+
+#[test]
+fn hoisting_may_take_a_load_out_of_an_instruction_that_is_not_understood() {
+    let folded = "%2:vk4wm = VPCMPUQZ256rmbi %1, %0, 1, $noreg, 0, $noreg, 1 :: (invariant load (s64))";
+    let body = format!(
+        "liveins: $rdi, $ymm0\n %0:gr64 = COPY $rdi\n %1:vr256x = COPY $ymm0\n {folded}\n $k1 = COPY %2\n RET 0, $k1"
+    );
+    let unfolded = "%3:vr256x = VPBROADCASTQZ256rm %0, 1, $noreg, 0, $noreg :: (invariant load (s64))
+                    %2:vk4wm = VPCMPUQZ256rri %1, %3, 1";
+    let after = edit(&body, folded, unfolded);
+    step("x86_64", &body).by("early-machinelicm").doubts(
+        &after,
+        expect!["the step made the VPCMPUQZ256rri in bb.0, and the checker does not know what it computes"],
+    );
+    assert!(matches!(step("x86_64", &body).by("detect-dead-lanes").verdict(&after), Verdict::Findings(_)));
+}
