@@ -46,8 +46,7 @@ impl<'a> Rematerializer<'a> {
         function[def].regs().filter(|operand| operand.reads()).all(|operand| match operand.reg {
             Reg::None => true,
             Reg::Phys(reg) => {
-                self.may_be_read_anywhere(reg)
-                    || self.machine.hooks.is_ignorable_use(&function.target, &function[def], operand)
+                self.may_be_read_anywhere(reg) || self.machine.hooks.is_ignorable_use(function, &function[def], operand)
             }
             Reg::Virt(vreg) => {
                 let (interval, lanes) = (&code[vreg], function.lanes_of(vreg, operand.sub));

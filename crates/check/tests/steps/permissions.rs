@@ -117,3 +117,20 @@ fn hoisting_may_take_a_load_out_of_an_instruction_that_is_not_understood() {
     );
     assert!(matches!(step("x86_64", &body).by("detect-dead-lanes").verdict(&after), Verdict::Findings(_)));
 }
+
+#[test]
+fn a_vector_comparison_may_cross_a_write_of_exec_only_if_its_readers_mask_it() {
+    let judge = |mask: &str| {
+        let compare = "%1:sreg_64 = V_CMP_NE_U32_e64 %0, 0, implicit $exec";
+        let narrow = "$exec = S_AND_B64 $exec, $sgpr0_sgpr1, implicit-def dead $scc";
+        let body = |first: &str, second: &str| {
+            format!(
+                "liveins: $vgpr0, $sgpr0_sgpr1\n %0:vgpr_32 = COPY $vgpr0\n {first}\n {second}
+                 $vcc = S_AND_B64 {mask}, %1, implicit-def dead $scc\n S_ENDPGM 0, implicit $vcc"
+            )
+        };
+        step("amdgcn gfx90a", &body(narrow, compare)).by("early-machinelicm").verdict(&body(compare, narrow))
+    };
+    assert!(matches!(judge("$exec"), Verdict::Undecided(_)));
+    assert!(matches!(judge("-1"), Verdict::Findings(_)));
+}

@@ -51,7 +51,7 @@ pub trait Allocation {
     }
 
     /// Whether a read of a physical register leaves the instruction free to move.
-    fn is_ignorable_use(&self, _target: &Target, _inst: &Inst, _operand: &RegOperand) -> bool {
+    fn is_ignorable_use(&self, _function: &Function, _inst: &Inst, _operand: &RegOperand) -> bool {
         false
     }
 

@@ -3,7 +3,7 @@
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
 use lanescope_mir::{Function, Inst, Reg, RegOperand, VReg};
-use lanescope_target::{Opcode, OpcodeFlags, Target};
+use lanescope_target::{Opcode, OpcodeFlags};
 
 use super::{Amdgpu, SALU, VALU, is_exec};
 
@@ -32,10 +32,24 @@ impl Allocation for Amdgpu {
             && !inst.may_raise_fp_exception()
     }
 
-    fn is_ignorable_use(&self, target: &Target, inst: &Inst, operand: &RegOperand) -> bool {
-        let works_lane_by_lane = target.opcode(inst.opcode()).target_flags & VALU != 0
-            && !inst.has(OpcodeFlags::COMPARE)
-            && target.name_of(inst) != "V_READFIRSTLANE_B32";
-        works_lane_by_lane && operand.is_implicit() && is_exec(target, operand)
+    fn is_ignorable_use(&self, function: &Function, inst: &Inst, operand: &RegOperand) -> bool {
+        let target = &function.target;
+        operand.is_implicit()
+            && is_exec(target, operand)
+            && target.opcode(inst.opcode()).target_flags & VALU != 0
+            && target.name_of(inst) != "V_READFIRSTLANE_B32"
+            && (!inst.has(OpcodeFlags::COMPARE) || is_masked_by_its_readers(function, inst))
     }
+}
+
+/// A comparison gives zero for the threads that are off. That does not matter if each reader clears their bits anyway.
+fn is_masked_by_its_readers(function: &Function, comparison: &Inst) -> bool {
+    let target = &function.target;
+    let masks = |reader: &Inst| match target.name_of(reader) {
+        "S_AND_SAVEEXEC_B32" | "S_AND_SAVEEXEC_B64" => true,
+        "S_AND_B32" | "S_AND_B64" => reader.uses().any(|source| is_exec(target, source)),
+        _ => false,
+    };
+    let result = comparison.reg_at(0).filter(|result| result.is_def()).and_then(|result| result.reg.virt());
+    result.is_some_and(|result| function.uses_of(result).all(|(id, ..)| masks(&function[id])))
 }

@@ -151,7 +151,7 @@ impl Execution<'_, '_> {
             for (index, source) in inst.indexed_regs().filter(|(_, source)| {
                 source.is_use() && (source.reg != Reg::None || is_tied) && source.tied.is_some() == is_tied
             }) {
-                let is_ignorable = machine.hooks.is_ignorable_use(target, inst, source);
+                let is_ignorable = machine.hooks.is_ignorable_use(self.version.function, inst, source);
                 let severity = if is_for_liveness(machine, inst, source)
                     || is_ignorable && inst.has(OpcodeFlags::REMATERIALIZABLE)
                 {
