@@ -175,3 +175,23 @@ fn an_any_extension_is_no_finding_beside_a_rewrite_that_is_not_understood() {
         .by("finalize-isel")
         .doubts(&after, expect!["the step made the LNGR in bb.0, and the checker does not know what it computes"]);
 }
+
+#[test]
+fn a_folded_vector_load_is_no_finding_beside_a_rewrite_that_is_not_understood() {
+    for load in ["VMOVDQArm", "VMOVDQUrm", "VMOVAPSrm", "VMOVUPSrm", "VMOVAPDrm", "VMOVUPDrm"] {
+        let address = "$rsi, 1, $noreg, 0, $noreg :: (load (s128))";
+        let body = |code: &str, shift: u32| {
+            format!(
+                "liveins: $rdi, $rsi, $xmm0\n {code}\n VMOVUPSmr $rdi, 1, $noreg, 0, $noreg, $xmm2
+                 $xmm0 = VPSLLDQri $xmm0, {shift}\n RET 0, $xmm0"
+            )
+        };
+        let apart = format!("$xmm1 = {load} {address}\n $xmm2 = VPSHUFBrr $xmm0, $xmm1");
+        let folded = format!("$xmm1 = {load} {address}\n $xmm2 = VPSHUFBrm $xmm0, {address}");
+        let verdict = step("x86_64 haswell", &body(&apart, 1)).verdict(&body(&folded, 2));
+        assert!(
+            matches!(&verdict, Verdict::Undecided(doubt) if doubt.reason.contains("VPSLLDQri")),
+            "{load}: {verdict:?}"
+        );
+    }
+}

@@ -81,6 +81,10 @@ impl Semantics for super::X86 {
             "MOVDI2SSrr" | "MOVSS2DIrr" | "MOV64toSDrr" | "MOVSDto64rr" | "MOVPDI2DIrr" | "MOVPQIto64rr" => {
                 Some(Meaning::Move(1))
             }
+            // The tables do not call these moves, and a load of a whole vector unfolds into one.
+            name if name.starts_with("MOVDQ") && !name.starts_with("MOVDQ2Q") && name.ends_with("rr") => {
+                Some(Meaning::Move(1))
+            }
             _ => inst.has(OpcodeFlags::MOVE_REGISTER).then_some(Meaning::Move(1)),
         }
     }
