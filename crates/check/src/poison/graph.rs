@@ -1,6 +1,6 @@
 //! A function as the checker reads it: operations that it can run, between *anchors* that it cannot.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_mir::{BlockId, Function, GenericType, Inst, InstFlags, InstId, IntPredicate, Operand, Shape, VReg};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +76,8 @@ pub struct Graph<'a> {
     pub function: &'a Function,
     pub operations: SecondaryMap<VReg, Option<Operation>>,
     pub anchors: Vec<InstId>,
+    /// For each input, its register and what it may be.
+    pub inputs: Vec<VReg>,
     pub domains: Vec<Domain>,
 }
 
@@ -84,7 +86,8 @@ const OPAQUE: GenericType = GenericType { bits: 128, elements: 1, shape: Shape::
 
 impl<'a> Graph<'a> {
     pub fn new(function: &'a Function) -> Result<Self, String> {
-        let mut graph = Self { function, operations: SecondaryMap::new(), anchors: Vec::new(), domains: Vec::new() };
+        let (operations, anchors, inputs, domains) = Default::default();
+        let mut graph = Self { function, operations, anchors, inputs, domains };
         for id in function.all_insts().filter(|&id| !function[id].is_debug()) {
             let operation = interpret(function, id);
             if operation.as_ref().is_some_and(|operation| !is_well_typed(function, operation)) {
@@ -122,6 +125,7 @@ impl<'a> Graph<'a> {
             inst.uses().filter_map(|source| source.reg.virt()).all(|source| self.function.uses_of(source).count() == 1)
         };
         let any = Domain { bits: ty.bits, may_be_poison: true, is_free };
+        self.inputs.push(vreg);
         self.domains.push(match self.function.opcode_name(id) {
             "G_FCONSTANT" | "G_FRAME_INDEX" | "G_GLOBAL_VALUE" => {
                 Domain { may_be_poison: false, is_free: false, ..any }
@@ -132,6 +136,18 @@ impl<'a> Graph<'a> {
             _ => any,
         });
         Operation { kind: Kind::Input(self.domains.len() - 1), ty, flags: InstFlags::empty(), sources: Vec::new() }
+    }
+
+    /// The registers that any of `results` is computed from, through anchors too. Poison does not pass through a load.
+    pub fn all_that_feeds(&self, results: impl Iterator<Item = VReg>) -> EntitySet<VReg> {
+        let (function, mut pending, mut found) = (self.function, Vec::from_iter(results), EntitySet::new());
+        while let Some(result) = pending.pop() {
+            if let Some(def) = function.only_def(result).map(|id| &function[id]).filter(|def| !def.may_load()) {
+                pending
+                    .extend(def.uses().filter_map(|source| source.reg.virt()).filter(|&source| found.insert(source)));
+            }
+        }
+        found
     }
 
     /// Whether each bit that `anchor` reads from `source` matters. A rotation, say, ignores most of its amount.

@@ -31,6 +31,8 @@ pub struct Observation {
     pub nodes: [usize; 2],
     /// False where the observer may ignore some of the bits.
     pub is_exact: bool,
+    /// Whether another operand of the observer has changed too, and may make up for this one.
+    pub has_company: bool,
 }
 
 pub struct Variable {
@@ -39,6 +41,8 @@ pub struct Variable {
     pub name: String,
     pub ty: GenericType,
     pub domain: Domain,
+    /// Whether another variable is computed from it, and so would share its poison.
+    pub feeds_another: bool,
 }
 
 pub struct Comparison {
@@ -70,10 +74,13 @@ impl Comparison {
 
         let (old_program, old_nodes) = Program::new(before, due.iter().map(|&at| old[at].1))?;
         let (new_program, new_nodes) = Program::new(after, due.iter().map(|&at| new[at].1))?;
+        let mut changed_operands = SecondaryMap::<InstId, u32>::new();
+        (0..old.len()).filter(|&at| is_changed(at)).for_each(|at| changed_operands[new[at].0] += 1);
         let observe = |&at: &usize| Observation {
             observer: new[at].0,
             nodes: [old_nodes[old[at].1], new_nodes[new[at].1]],
             is_exact: after.depends_on_all_of(new[at].0, new[at].1),
+            has_company: changed_operands[new[at].0] > 1,
         };
         let observations: Vec<_> = due.iter().map(observe).collect();
         let by_name: FxHashMap<_, _> = new_program
@@ -106,12 +113,17 @@ fn variables(sides: [(&Graph, &Program); 2], observations: &[Observation]) -> Ve
             let Kind::Input(number) = node.kind else { continue };
             let (domain, name) = (graph.domains[number], graph.function.reg_text(node.vreg));
             let known = variables.entry(number);
+            let unused = Domain { bits: 0, ..domain };
             let variable =
-                known.or_insert(Variable { number, name, ty: node.ty, domain: Domain { bits: 0, ..domain } });
+                known.or_insert(Variable { number, name, ty: node.ty, domain: unused, feeds_another: false });
             variable.domain.bits = variable.domain.bits.max(bits.min(domain.bits));
         }
     }
-    variables.into_values().collect()
+    let (before, _) = sides[0];
+    let upstream = before.all_that_feeds(variables.keys().map(|&number| before.inputs[number]));
+    let finish =
+        |variable: Variable| Variable { feeds_another: upstream.contains(before.inputs[variable.number]), ..variable };
+    variables.into_values().map(finish).collect()
 }
 
 impl Program {

@@ -8,7 +8,7 @@ use lanescope_mir::{Function, GenericType, Shape};
 
 use super::evaluate::{self, Choice, Element, Leeway, Value, signed};
 use super::graph::Kind;
-use super::program::{Comparison, Program, Variable};
+use super::program::{Comparison, Observation, Program, Variable};
 use super::{Counterexample, Input, Method, Verdict};
 
 const SEED: u64 = 1;
@@ -154,15 +154,21 @@ impl<'a> Search<'a> {
         // A wrong number may need inputs that the code never computes. Poison where there was none does not.
         let is_observed = traps || self.comparison.observations[mismatch.observation].is_exact;
         let can_occur = is_observed && self.comparison.variables.iter().all(|variable| variable.domain.is_free)
-            || (!traps
-                && self
-                    .observed(mismatch.observation)
-                    .any(|(old, new)| old.value != new.value && new.value == Value::Poison));
+            || !traps && self.has_new_poison(mismatch.observation);
         if is_certain && can_occur {
             return Err(mismatch);
         }
         self.has_doubt = true;
         Ok(())
+    }
+
+    /// Not where the poison may only have moved to another operand, or where the inputs contradict each other.
+    fn has_new_poison(&self, observation: usize) -> bool {
+        let Observation { is_exact, has_company, .. } = self.comparison.observations[observation];
+        let mut feeding = self.comparison.variables.iter().filter(|variable| variable.feeds_another);
+        (is_exact || !has_company)
+            && !feeding.any(|variable| self.inputs[variable.number].contains(&Value::Poison))
+            && self.observed(observation).any(|(old, new)| old.value != new.value && new.value == Value::Poison)
     }
 
     /// The elements of an observed operand, before and after the step.

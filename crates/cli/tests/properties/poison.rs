@@ -232,3 +232,16 @@ fn two_freezes_may_disagree_where_one_cannot() {
     assert!(judge("s2", one, two).ends_with("Counterexample: %a = poison."));
     assert!(judge("s2", two, one).starts_with("The result refines"));
 }
+
+#[test]
+fn poison_that_only_moves_between_the_operands_of_an_opaque_instruction_is_no_counterexample() {
+    assert!(judge("s32", "%r:_(T) = G_UMULH %a, %b", "%r:_(T) = G_UMULH %b, %a").starts_with("Undecided"));
+    assert!(judge("s32", "%r:_(T) = G_UMULH %a, %a", "%r:_(T) = G_UMULH %b, %a").contains("Counterexample"));
+}
+
+#[test]
+fn an_input_is_not_poison_while_one_that_is_computed_from_it_has_a_value() {
+    let reading = |source: &str| format!("%same:_(T) = G_ASSERT_SEXT %a, 8\n%r:_(T) = COPY {source}");
+    assert!(judge("s32", &reading("%same"), &reading("%a")).starts_with("Undecided"));
+    assert!(judge("s32", &reading("%same"), &reading("%b")).contains("Counterexample"));
+}
