@@ -238,7 +238,8 @@ fn named_blocks(inst: &Inst) -> impl Iterator<Item = BlockId> + '_ {
 }
 
 fn is_indirect(inst: &Inst) -> bool {
-    let names_no_block = inst.has(OpcodeFlags::BRANCH) && named_blocks(inst).next().is_none();
+    // A branch amid a block, such as PowerPC's `CTRL_DEP`, goes to the next instruction.
+    let names_no_block = inst.has(OpcodeFlags::BRANCH) && inst.is_terminator() && named_blocks(inst).next().is_none();
     (inst.has(OpcodeFlags::INDIRECT_BRANCH) || names_no_block)
         && !inst.has(OpcodeFlags::RETURN)
         && !inst.is_inline_asm()

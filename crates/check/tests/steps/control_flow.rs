@@ -132,3 +132,14 @@ fn the_entries_of_a_jump_table_are_paired_in_order() {
     step.proves(&step.edited("%bb.1, %bb.2", "%bb.2, %bb.1"));
     step.finds(&step.edited("liveins: $rsi\n $rax = COPY $rsi", "liveins: $rdi\n $rax = COPY $rdi"), expect!["RET reads $rax. It should be the incoming argument $rsi, but it holds the incoming argument $rdi, put there by the COPY in bb.2."]);
 }
+
+#[test]
+fn a_branch_that_is_no_terminator_does_not_leave_its_block() {
+    let body = |first: &str, second: &str| {
+        format!(
+            "bb.0:\n liveins: $r3, $cr7\n {first}\n {second}\n bb.1:\n liveins: $r3\n BLR implicit $lr, implicit $rm, implicit $r3"
+        )
+    };
+    let (branch, sum) = ("CTRL_DEP 70, $cr7, 1", "$r3 = ADDI $r3, 4");
+    step("powerpc", &body(branch, sum)).by("postmisched").proves(&body(sum, branch));
+}
