@@ -1,11 +1,10 @@
 //! What each pass is allowed to do, and so what counts as a fault in it.
 
 use lanescope_machine::Machine;
-use lanescope_machine::semantics::Meaning;
 use lanescope_mir::{Function, Inst, InstId, Operand};
 use lanescope_target::OpcodeFlags;
 
-use crate::model::{Action, Version, Versions, has_frame_layout};
+use crate::model::{Version, Versions, has_frame_layout};
 
 bitflags::bitflags! {
     /// What a step may do besides moving values between registers and slots, and deleting what nothing reads.
@@ -178,15 +177,6 @@ impl Permissions {
         self.contains(Self::SIMPLIFY)
             || self.contains(Self::FOLD) && (old.may_load() != new.may_load() || is_same_load)
             || self.contains(Self::COMMUTE) && is_tied && can_be_untied
-    }
-
-    /// Whether `new` may be all that is left of the computation `old`, as of an `OR` with zero.
-    pub fn may_turn_into_move(self, Versions { before, after }: Versions, old: InstId, new: InstId) -> bool {
-        let result = |version: &Version, id: InstId| version.function[id].reg_at(0).map(|result| result.reg);
-        self.contains(Self::SIMPLIFY)
-            && !matches!(before.decoded(old).action, Action::Means(Meaning::Constant(_)))
-            && matches!(after.decoded(new).action, Action::Means(Meaning::Move(_)))
-            && result(before, old) == result(after, new)
     }
 }
 

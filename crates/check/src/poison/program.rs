@@ -32,7 +32,7 @@ pub struct Observation {
     /// False where the observer may ignore some of the bits.
     pub is_exact: bool,
     /// Whether another operand of the observer has changed too, and may make up for this one.
-    pub has_company: bool,
+    pub others_changed: bool,
 }
 
 pub struct Variable {
@@ -80,7 +80,7 @@ impl Comparison {
             observer: new[at].0,
             nodes: [old_nodes[old[at].1], new_nodes[new[at].1]],
             is_exact: after.depends_on_all_of(new[at].0, new[at].1),
-            has_company: changed_operands[new[at].0] > 1,
+            others_changed: changed_operands[new[at].0] > 1,
         };
         let observations: Vec<_> = due.iter().map(observe).collect();
         let by_name: FxHashMap<_, _> = new_program
@@ -120,10 +120,12 @@ fn variables(sides: [(&Graph, &Program); 2], observations: &[Observation]) -> Ve
         }
     }
     let (before, _) = sides[0];
-    let upstream = before.all_that_feeds(variables.keys().map(|&number| before.inputs[number]));
-    let finish =
-        |variable: Variable| Variable { feeds_another: upstream.contains(before.inputs[variable.number]), ..variable };
-    variables.into_values().map(finish).collect()
+    let register = |number: usize| before.inputs.get(number).copied();
+    let upstream = before.all_that_feeds(variables.keys().filter_map(|&number| register(number)));
+    for variable in variables.values_mut() {
+        variable.feeds_another = register(variable.number).is_some_and(|vreg| upstream.contains(vreg));
+    }
+    variables.into_values().collect()
 }
 
 impl Program {

@@ -164,9 +164,9 @@ impl<'a> Search<'a> {
 
     /// Not where the poison may only have moved to another operand, or where the inputs contradict each other.
     fn has_new_poison(&self, observation: usize) -> bool {
-        let Observation { is_exact, has_company, .. } = self.comparison.observations[observation];
+        let Observation { is_exact, others_changed, .. } = self.comparison.observations[observation];
         let mut feeding = self.comparison.variables.iter().filter(|variable| variable.feeds_another);
-        (is_exact || !has_company)
+        (is_exact || !others_changed)
             && !feeding.any(|variable| self.inputs[variable.number].contains(&Value::Poison))
             && self.observed(observation).any(|(old, new)| old.value != new.value && new.value == Value::Poison)
     }

@@ -4,7 +4,7 @@
 //! come from one that is gone, the step may well be right, and the difference is no finding.
 
 use lanescope_machine::semantics::Meaning;
-use lanescope_mir::{Function, InstId, VRegName};
+use lanescope_mir::{Function, InstId, Reg, VRegName};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -115,6 +115,15 @@ impl ChangedCode {
         let (mut gone, mut new) = (FxHashSet::default(), FxHashSet::default());
         for (old_gap, new_gap) in gaps {
             let made: Vec<_> = new_gap.iter().copied().filter(|id| self.new.contains(id)).collect();
+            // All that is left of a simplified computation, such as an `OR` with zero, may be a move to its result.
+            let is_move = |&&id: &&InstId| matches!(versions.after.decoded(id).action, Action::Means(Meaning::Move(_)));
+            let moved_to: FxHashSet<_> =
+                new_gap.iter().filter(is_move).filter_map(|&id| result(versions.after, id)).collect();
+            let may_be_a_move_now = |old: InstId| {
+                permissions.contains(Permissions::SIMPLIFY)
+                    && !matches!(versions.before.decoded(old).action, Action::Means(Meaning::Constant(_)))
+                    && result(versions.before, old).is_some_and(|reg| moved_to.contains(&reg))
+            };
             let mut has_folded = false;
             for &id in &made {
                 if permissions.may_make(versions.after, id) {
@@ -128,8 +137,7 @@ impl ChangedCode {
                     has_successor = true;
                     new.insert(id);
                 }
-                let is_a_move_now = || new_gap.iter().any(|&id| permissions.may_turn_into_move(versions, old, id));
-                if has_successor || has_folded || is_a_move_now() {
+                if has_successor || has_folded || may_be_a_move_now(old) {
                     gone.insert(old);
                 }
             }
@@ -188,6 +196,10 @@ impl ChangedCode {
         !self.is_allocation && pieces(after).into_iter().any(|piece| self.is_new(piece))
             || pieces(before).into_iter().any(|piece| self.is_gone(piece)) && !after.reads.iter().any(lacks_value)
     }
+}
+
+fn result(version: &Version, id: InstId) -> Option<Reg> {
+    version.function[id].reg_at(0).map(|result| result.reg)
 }
 
 fn lacks_value(read: &crate::model::Read) -> bool {

@@ -79,8 +79,8 @@ impl Execution<'_, '_> {
                 let (narrow, mut wide, mut taken) = (source(index), Value::default(), 0);
                 let (version, result) = (self.version, inst.reg(0));
                 let whole = version.shape(result.reg, result.sub);
-                for &span in &version.shape(result.reg, version.function.target.compose(result.sub, part)).spans {
-                    let position = whole.position_of(span).expect("a part lies within its register");
+                let part = version.shape(result.reg, version.function.target.compose(result.sub, part));
+                for (position, span) in part.spans.iter().filter_map(|&span| Some((whole.position_of(span)?, span))) {
                     wide = wide.resized(position, Source::Undefined(UndefCause::Declared), id);
                     taken += wide.extend_with_slice(&narrow.0, taken, span.width);
                 }
