@@ -91,8 +91,7 @@ impl Machine {
 
     /// The narrowest class of `reg` that can be spilled.
     pub fn spill_class_of(&self, reg: PhysReg) -> Option<Class> {
-        let holding = self.target.all_classes().filter(|&class| self.target.members(class).contains(reg));
-        holding.filter(|&class| self.spill_recipe(class).is_some()).last()
+        self.target.classes_holding(reg).filter(|&class| self.spill_recipe(class).is_some()).last()
     }
 
     /// `isLoadFromStackSlot`: the register that `inst` fills from the start of a stack object, if it does nothing else.

@@ -109,10 +109,13 @@ impl Pack {
         self.class(class).sub_classes.iter().copied().find(|&class| self.class(class).allocatable)
     }
 
+    pub fn classes_holding(&self, reg: PhysReg) -> impl Iterator<Item = Class> + '_ {
+        self.all_classes().filter(move |&class| self.members(class).contains(reg))
+    }
+
     /// The most constrained class that holds `reg`.
     pub fn minimal_class(&self, reg: PhysReg) -> Option<Class> {
-        let holding = self.all_classes().filter(|&class| self.members(class).contains(reg));
-        holding.reduce(|best, class| if self.is_sub_class(class, best) { class } else { best })
+        self.classes_holding(reg).reduce(|best, class| if self.is_sub_class(class, best) { class } else { best })
     }
 
     /// The register of `class` whose part `index` is `part`.

@@ -205,7 +205,7 @@ impl Geometry {
     fn cells(&self, reg: PhysReg, stated_bits: u32) -> Rc<Vec<Span>> {
         memoized(&self.cells, reg, || {
             let target = &self.target;
-            let classes: Vec<_> = target.all_classes().filter(|&class| target.members(class).contains(reg)).collect();
+            let classes: Vec<_> = target.classes_holding(reg).collect();
             let is_covered = classes.iter().any(|&class| target.class(class).covered_by_sub_regs);
             let mut parts = target.sub_regs(reg).to_vec();
             parts.retain(|&(index, part)| !(is_covered && self.hooks.is_marker_part(target, index, part)));

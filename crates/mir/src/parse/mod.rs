@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
         let mut fields = Entry::new(self.cursor.text, fields, self.map.name.clone());
         fields.take("name");
         let instructions = self.declare_blocks()?;
-        // The passes add about half as much again.
+        // The passes may add as much again.
         self.function.reserve(registers.len().max(instructions) * 2, instructions * 2);
         self.undeclared.reserve(registers.len());
         self.map.insts.resize(instructions);
