@@ -1,7 +1,7 @@
 //! Compares what the two functions of a step compute: as they are written, and in normalized code.
 //!
 //! Either comparison can prove the step. Only the first can find a wrong value, since it speaks of the instructions
-//! that the reader sees.
+//! that the reader sees. But it knows less, so it does not blame an event that the second proves.
 
 use lanescope_machine::Machine;
 use lanescope_mir::{Function, InstId, Operand};
@@ -42,20 +42,42 @@ impl Comparison<'_> {
     }
 
     fn attempt(&self, normalizes: bool) -> Verdict {
-        let [old, new] = self.functions.map(|function| Rewritten::new(function, self.machine, normalizes));
+        self.decode(normalizes, |versions, [old, new]| {
+            let mut verdict = match slots::check(versions) {
+                findings @ Verdict::Findings(_) => findings,
+                slots => match self.compare(versions) {
+                    Verdict::Proved => slots,
+                    unproved => unproved,
+                },
+            };
+            restore_ids(&mut verdict, old, new);
+            verdict
+        })
+    }
+
+    fn decode<T>(&self, normalizes: bool, work: impl FnOnce(Versions, &[Rewritten; 2]) -> T) -> T {
+        let rewritten = self.functions.map(|function| Rewritten::new(function, self.machine, normalizes));
+        let [old, new] = &rewritten;
         let decoder = Decoder::new(self.machine, self.geometry, self.functions, normalizes);
-        let mut before = Version::new(&decoder, Side::Before, &old, old.given);
+        let mut before = Version::new(&decoder, Side::Before, old, old.given);
         before.trusts_flags &= self.trusts_flags;
-        let versions = Versions { before: &before, after: &Version::new(&decoder, Side::After, &new, old.given) };
-        let mut verdict = match slots::check(versions) {
-            findings @ Verdict::Findings(_) => findings,
-            slots => match self.compare(versions) {
-                Verdict::Proved => slots,
-                unproved => unproved,
-            },
-        };
-        restore_ids(&mut verdict, &old, &new);
-        verdict
+        work(Versions { before: &before, after: &Version::new(&decoder, Side::After, new, old.given) }, &rewritten)
+    }
+
+    /// The events of the later function that read the right values in normalized code, though others may not.
+    fn proved_events(&self) -> Option<FxHashSet<InstId>> {
+        self.decode(true, |versions, [_, new]| {
+            let product = Product::new(&mut Flow::new(versions.before), &mut Flow::new(versions.after)).ok()?;
+            let mut terms = Terms::default();
+            let stretches = Stretches::run(versions, &product, &mut terms).ok()?;
+            let events = proof::event_results(&mut Rules::new(versions, &product, &stretches, terms)).ok()?;
+            // An instruction whose last part is no event reads more than its events do, and is not among these.
+            let mut proved: FxHashSet<_> = events.iter().map(|&(id, _)| id).filter(|&id| new.whole(id) == id).collect();
+            for &(id, _) in events.iter().filter(|(_, holds)| !holds) {
+                proved.remove(&new.whole(id));
+            }
+            Some(proved)
+        })
     }
 
     fn compare(&self, versions: Versions) -> Verdict {
@@ -109,14 +131,20 @@ impl Comparison<'_> {
         if versions.before.decoder.normalizes || event.is_none() {
             return Verdict::Undecided(doubt);
         }
-        let failures = match proof::wrong_values(&mut rules, &changes) {
+        let failures = match proof::wrong_values(&mut rules, &changes, &FxHashSet::default()) {
+            Ok(failures) if failures.is_empty() => return Verdict::Undecided(doubt),
+            Ok(_) => proof::wrong_values(&mut rules, &changes, &self.proved_events().unwrap_or_default()),
+            exhausted => exhausted,
+        };
+        let failures = match failures {
+            // `doubt` may well be about a proved event.
+            Ok(failures) if failures.is_empty() => return self.attempt(true),
             Ok(failures) => failures,
             Err(exhausted) => return too_much(exhausted),
         };
         let mut places = FxHashSet::default();
         let findings = failures.iter().map(|failure| explain::finding(versions, product, &changes, failure));
-        let findings: Vec<_> = findings.filter(|finding| places.insert((finding.inst, finding.operand))).collect();
-        if findings.is_empty() { Verdict::Undecided(doubt) } else { Verdict::Findings(findings) }
+        Verdict::Findings(findings.filter(|finding| places.insert((finding.inst, finding.operand))).collect())
     }
 
     /// Whether the pass has no business putting the event `new` where `old` was.

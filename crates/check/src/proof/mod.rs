@@ -25,6 +25,6 @@ mod stretches;
 
 pub use changed_code::ChangedCode;
 pub use rules::{Goal, Link, Rules};
-pub use search::{Failure, first_failure, wrong_values};
+pub use search::{Failure, event_results, first_failure, wrong_values};
 pub use solver::Exhausted;
 pub use stretches::{StoreMismatch, Stretches};

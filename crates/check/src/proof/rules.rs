@@ -157,6 +157,12 @@ impl<'a> Rules<'a> {
         goals
     }
 
+    /// The instruction of the later function that one of [`Self::event_goals`] is about.
+    pub fn later_event(&self, goal: Goal) -> InstId {
+        let Goal::Event { stretch, event, .. } = goal else { unreachable!("the goal is about an event") };
+        self.terms.runs[self.stretches.outcomes[stretch].events[event].1].inst
+    }
+
     /// One for each load of the later function that might trap.
     pub fn safety_goals(&self) -> Vec<Goal> {
         let loads = self.witnesses.doubtful_loads(self.versions, self.stretches, &self.terms);

@@ -1,5 +1,6 @@
 //! Puts the goals of a step to the solver.
 
+use lanescope_mir::InstId;
 use rustc_hash::FxHashSet;
 
 use super::changed_code::ChangedCode;
@@ -22,10 +23,23 @@ pub fn first_failure(rules: &mut Rules) -> Result<Option<Failure>, Exhausted> {
     Ok(failures(rules, goals, 1)?.pop())
 }
 
-/// The events that read something which `changes` cannot explain, one for each cause.
-pub fn wrong_values<'a>(rules: &mut Rules<'a>, changes: &'a ChangedCode) -> Result<Vec<Failure>, Exhausted> {
+/// Each event of the later function, as often as a stretch has it, and whether it is proved to read what it did.
+pub fn event_results(rules: &mut Rules) -> Result<Vec<(InstId, bool)>, Exhausted> {
+    let mut solver = Solver::new(rules);
+    let goals = rules.event_goals(&[Side::Before]);
+    goals.into_iter().map(|goal| Ok((rules.later_event(goal), solver.holds(goal, rules)?))).collect()
+}
+
+/// The events that read something which `changes` cannot explain, one for each cause. `proved` are not asked about.
+pub fn wrong_values<'a>(
+    rules: &mut Rules<'a>,
+    changes: &'a ChangedCode,
+    proved: &FxHashSet<InstId>,
+) -> Result<Vec<Failure>, Exhausted> {
     rules.allow_for(changes);
-    failures(rules, rules.event_goals(&[Side::Before, Side::After]), MOST_FAILURES)
+    let mut goals = rules.event_goals(&[Side::Before, Side::After]);
+    goals.retain(|&goal| !proved.contains(&rules.later_event(goal)));
+    failures(rules, goals, MOST_FAILURES)
 }
 
 fn failures(rules: &mut Rules, goals: Vec<Goal>, wanted: usize) -> Result<Vec<Failure>, Exhausted> {

@@ -1,8 +1,9 @@
 //! What the checker cannot follow is neither proved nor a finding.
 
 use expect_test::expect;
+use lanescope_check::Verdict;
 
-use crate::step;
+use crate::{edit, step};
 
 #[test]
 fn a_new_opcode() {
@@ -107,4 +108,39 @@ fn a_doubt_elsewhere_hides_no_finding() {
         "liveins: $x10, $x11\n $x12 = ADD $x10, $x10\n SD $x12, $x2, 0\n SD $x10, $x2, 8",
         expect!["SD reads $x10. It should be the incoming argument $x11, but it holds the incoming argument $x10."],
     );
+}
+
+/// The sum is made in other steps from the same instructions, which only normalized code shows to be right.
+const SUMS: &str = "liveins: $x0, $x1, $x2
+    $x3 = ADDXri $x0, 4, 0
+    $x4 = ADDXri $x3, 8, 0
+    $x5 = ADDXri $x0, 8, 0
+    $x6 = ADDXri $x5, 4, 0
+    STRXui $x4, $x1, 0
+    $x0 = EORXri $x2, 4096
+    RET_ReallyLR implicit $x0";
+
+#[test]
+fn an_event_that_normalized_code_proves_is_no_finding_beside_a_doubt() {
+    let (step, after) = (step("aarch64", SUMS), edit(SUMS, "STRXui $x4", "STRXui $x6"));
+    step.proves(&after);
+    step.doubts(
+        &edit(&after, "4096", "4097"),
+        expect!["the step made the EORXri in bb.0, and the checker does not know what it computes"],
+    );
+}
+
+#[test]
+fn an_event_that_normalized_code_proves_is_not_listed_with_a_wrong_one() {
+    let after = edit(&edit(SUMS, "STRXui $x4", "STRXui $x6"), "EORXri $x2", "EORXri $x1");
+    let Verdict::Findings(findings) = step("aarch64", SUMS).verdict(&after) else { panic!("no finding") };
+    let messages: Vec<_> = findings.into_iter().map(|finding| finding.message).collect();
+    expect!["EORXri reads $x1. It should be the incoming argument $x2, but it holds the incoming argument $x1."]
+        .assert_eq(&messages.join("\n"));
+}
+
+#[test]
+fn an_event_that_normalized_code_does_not_prove_is_a_finding_beside_a_doubt() {
+    let after = edit(&edit(SUMS, "STRXui $x4", "STRXui $x5"), "4096", "4097");
+    step("aarch64", SUMS).finds(&after, expect!["STRXui reads $x5. It should be the result of the ADDXri in bb.0, but it holds the result of another ADDXri in bb.0."]);
 }
