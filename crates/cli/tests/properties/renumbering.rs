@@ -1,4 +1,4 @@
-//! With renumbered slots, an allocation depends on the code alone, and not on how it arose.
+//! With renumbered slots, an allocation does not depend on the instructions that the coalescer has erased.
 
 use lanescope_mir::{Function, PrintOptions, print_file};
 use lanescope_pass::Listen;
@@ -17,13 +17,16 @@ fn survives_printing(seed: u64, switch: &str) -> bool {
     let flags = format!(
         "-regalloc={allocator} -enable-subreg-liveness={lanes} -stress-regalloc={registers} -renumber-slot-indexes {switch}"
     );
-    let text = generate::function(seed);
-    let coalesced = compile(&text, &format!("{flags} -stop-before={pass}"));
-    let printed = print_file(None, [&coalesced], PrintOptions::default());
+    let run = |text: &str, range: &str| compile(text, &format!("{flags} {range}"));
+    let print = |function: Function| print_file(None, [&function], PrintOptions::default());
+    // As in llc, a block that splits an edge comes last among blocks and predecessors until the code is read again, and
+    // those orders break ties in a region split.
+    let text = print(run(&generate::function(seed), "-stop-before=register-coalescer"));
+    let printed = print(run(&text, &format!("-start-before=register-coalescer -stop-before={pass}")));
     let allocate = |text: &str, start: &str| {
-        compile(text, &format!("{flags} {start} -stop-after=virtregrewriter")).body_text(PrintOptions::default())
+        run(text, &format!("-start-before={start} -stop-after=virtregrewriter")).body_text(PrintOptions::default())
     };
-    allocate(&text, "") == allocate(&printed, &format!("-start-before={pass}"))
+    allocate(&text, "register-coalescer") == allocate(&printed, pass)
 }
 
 #[test]
