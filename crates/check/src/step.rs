@@ -1,7 +1,6 @@
 //! Chooses the checks for a step, and makes one verdict of their answers.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::OnceLock;
 
 use lanescope_machine::Machine;
 use lanescope_mir::{BlockId, Function, Inst, InstId, Place, RegFlags, RegMask, VReg, Violation, verify};
@@ -29,7 +28,7 @@ pub struct Step<'a> {
     /// What was guessed in reading each function, if they are dumps.
     pub dumps: Option<[Guesses<'a>; 2]>,
     /// Where to keep each function's health on this machine, since the result of one step is the input of the next.
-    pub health: Option<[&'a OnceCell<Health>; 2]>,
+    pub health: Option<[&'a OnceLock<Health>; 2]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -86,17 +85,15 @@ pub struct Health {
     malformation: Option<Violation>,
     /// None in a malformed function.
     gaps: Vec<Gap>,
-    /// It depends only on the machine, and is handed from step to step so that each register is laid out once.
-    geometry: Rc<Geometry>,
 }
 
 impl Health {
-    fn of(function: &Function, machine: &Machine, geometry: Rc<Geometry>) -> Self {
+    fn of(function: &Function, machine: &Machine) -> Self {
         let violations = verify(function, &machine.always_live(function));
         // A malformation is also a violation, so a sound function need not be gone through again.
         let malformation = if violations.is_empty() { None } else { function.malformation() };
         let gaps = if malformation.is_none() { live_ins::gaps(function, machine) } else { Vec::new() };
-        Self { violations, malformation, gaps, geometry }
+        Self { violations, malformation, gaps }
     }
 }
 
@@ -113,14 +110,13 @@ impl<'a> Step<'a> {
         if poison::applies(self.before) || poison::applies(self.after) {
             return self.judge_generic();
         }
-        let unshared = [OnceCell::new(), OnceCell::new()];
+        let unshared = [OnceLock::new(), OnceLock::new()];
         let [old, new] = self.health.unwrap_or(unshared.each_ref());
-        let geometry = || Rc::new(Geometry::new(self.machine.target.clone(), self.machine.hooks));
-        let old = match old.get_or_init(|| Health::of(self.before, self.machine, geometry())) {
+        let old = match old.get_or_init(|| Health::of(self.before, self.machine)) {
             Health { malformation: Some(fault), .. } => return self.judge_malformed("before", fault),
             health => health,
         };
-        let new = match new.get_or_init(|| Health::of(self.after, self.machine, old.geometry.clone())) {
+        let new = match new.get_or_init(|| Health::of(self.after, self.machine)) {
             Health { malformation: Some(fault), .. } => return self.judge_malformed("after", fault),
             health => health,
         };
@@ -216,8 +212,9 @@ impl<'a> Step<'a> {
             }
             _ => {}
         }
+        let geometry = Geometry::of(machine);
         let values =
-            |trusts_flags| Comparison { functions, machine, geometry: &old.geometry, pass, trusts_flags }.verdict();
+            |trusts_flags| Comparison { functions, machine, geometry: &geometry, pass, trusts_flags }.verdict();
         if self.lays_out_frame() {
             let verdict = self.compare_frames(|| values(false));
             // Two files may be further apart than this one pass.

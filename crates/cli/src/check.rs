@@ -5,7 +5,7 @@ use lanescope_driver::{Needs, Remark, Run};
 use crate::arguments::Arguments;
 use crate::error::{Error, Errors, worst};
 use crate::files::{self, write_output};
-use crate::steps::caveats;
+use crate::steps::{caveats, check_steps};
 use crate::texts::Texts;
 use crate::verdicts::Report;
 
@@ -47,7 +47,7 @@ fn check_texts(texts: &Texts, arguments: &Arguments, errors: &mut Errors) -> Res
     let (functions, names) = (texts.functions(arguments)?, texts.document.input().function_names());
     let lists_proofs = arguments.options.is_on("json");
     let mut report = Report::default();
-    let outcomes = texts.each(&functions, Needs::VERDICTS, |run| Ok(check(texts, run, lists_proofs)));
+    let outcomes = texts.each(&functions, Needs::VERSIONS, |run| Ok(check(texts, run, lists_proofs)));
     for (outcome, &function) in outcomes.zip(&functions) {
         let result = outcome.and_then(|(of_function, caveats, result)| {
             texts.tell(&caveats);
@@ -66,15 +66,11 @@ fn check_texts(texts: &Texts, arguments: &Arguments, errors: &mut Errors) -> Res
 fn check(texts: &Texts, mut run: Run, lists_proofs: bool) -> (Report, Vec<Remark>, Result<(), Error>) {
     let input = run.version(0).expect("the function has been opened");
     let mut report = Report::default();
-    report.lists_proofs = lists_proofs;
     report.add_input(texts, &input, &run.input_warnings());
-    while let Some(checked) = run.next_verdict() {
-        report.add(texts, input.function().name(), &checked);
-        // Our passes trust their input.
-        if report.has_finding() && !run.is_log() {
-            break;
-        }
-    }
-    let failure = run.failure(run.steps_run() - 1).map(|failure| texts.failure(failure, input.source_map.as_deref()));
+    run.finish();
+    report.append(check_steps(texts, &run, input.function().name(), lists_proofs));
+    // What a broken pass leaves behind may well stop a later one, and the finding is the better explanation.
+    let failure = run.failure(run.steps_run() - 1).filter(|_| !report.has_finding());
+    let failure = failure.map(|failure| texts.failure(failure, input.source_map.as_deref()));
     (report, caveats(&run), failure.map_or(Ok(()), Err))
 }

@@ -1,7 +1,7 @@
 //! `lanescope export`: a lit test of one step.
 
 use lanescope_driver::flags::Flag;
-use lanescope_driver::{Keep, Needs, Run};
+use lanescope_driver::{Needs, Run};
 use lanescope_reports::export::reproduction;
 
 use crate::arguments::Arguments;
@@ -20,7 +20,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     let [function] = texts.functions(arguments)?[..] else {
         return Err(format!("{} has several functions: name one with --function", texts.names[0]).into());
     };
-    let mut run = texts.open(function, Needs { keep: Keep::Everything, ..Needs::VERDICTS })?;
+    let mut run = texts.open(function, Needs::VERSIONS)?;
     let step = *run.group_of(if is_pair { 1 } else { step_named(&run, pass)? }).end();
     if run.advance_to(step).is_err() || run.failure(step).is_some() {
         let failure = run.failure(run.steps_run() - 1).expect("only a failure stops a run before one of its steps");

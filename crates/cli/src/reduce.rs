@@ -1,7 +1,7 @@
 //! `lanescope reduce`: finds the first function with a finding, and prints it as small as it will go.
 
+use lanescope_driver::Needs;
 use lanescope_driver::flags::{self, Flag};
-use lanescope_driver::{Keep, Needs};
 use lanescope_reduce::{NOTHING_TO_REDUCE, Reducer};
 use lanescope_reports::Link;
 
@@ -15,7 +15,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     texts.require_one_step()?;
     let mut errors = Errors::default();
     for function in texts.functions(arguments)? {
-        let opened = texts.open(function, Needs { keep: Keep::Everything, ..Needs::VERDICTS });
+        let opened = texts.open(function, Needs::VERSIONS);
         let Some(mut run) = errors.take(opened) else { continue };
         let faulty = std::iter::from_fn(|| run.next_verdict()).find(|checked| !checked.judgement.findings().is_empty());
         let Some(step) = faulty.map(|checked| *checked.steps.end()) else { continue };

@@ -1,7 +1,7 @@
 //! `lanescope FILE`: takes the functions through their steps, several at a time, and prints them. The output is as if
 //! they had taken turns.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_driver::{Keep, Needs, Run};
 use lanescope_mir::{DocumentPrinter, Function, PrintOptions, print_file};
@@ -28,7 +28,7 @@ pub fn execute(arguments: &Arguments) -> Result<u8, Error> {
     }
     timing.lap("read");
 
-    let keep = if input.options.is_on("verify-lanes") { Keep::ForChecks } else { Keep::Latest };
+    let keep = if input.options.is_on("verify-lanes") { Keep::Everything } else { Keep::Latest };
     let needs = Needs { decisions: arguments.options.is_on("print-decisions"), keep, first_dump_only: true };
     let print_options = PrintOptions { simplify: input.options.is_on("simplify-mir") };
     let all: Vec<_> = (0..input.file.functions.len()).collect();
@@ -99,5 +99,5 @@ fn print_in_parts(function: &Function, options: PrintOptions) -> Vec<String> {
 fn last_function(run: Run) -> Function {
     let snapshot = run.version(run.stages.len() - 1).expect("every step has been taken").snapshot.clone();
     drop(run);
-    Rc::unwrap_or_clone(snapshot).function
+    Arc::unwrap_or_clone(snapshot).function
 }

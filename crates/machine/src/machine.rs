@@ -1,7 +1,7 @@
 //! The machine as one function sees it.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use lanescope_mir::{Function, Inst, Position, Reg, RegFlags, Template, VReg};
 use lanescope_target::{Class, OpcodeFlags, PhysReg, RegUnit, SubReg, Target};
@@ -50,7 +50,7 @@ pub struct Machine {
     changes_mode: bool,
     pub(crate) registers: Registers,
     pub can_realign_stack: bool,
-    pub(crate) spill_templates: Vec<OnceCell<[Template; 2]>>,
+    pub(crate) spill_templates: Vec<OnceLock<[Template; 2]>>,
 }
 
 impl Machine {
@@ -67,7 +67,7 @@ impl Machine {
             changes_mode: hooks.changes_mode(function),
             registers: Registers::new(frame, hooks),
             can_realign_stack: hooks.can_still_realign_stack(frame),
-            spill_templates: target.all_classes().map(|_| OnceCell::new()).collect(),
+            spill_templates: target.all_classes().map(|_| OnceLock::new()).collect(),
             options,
             target,
         }

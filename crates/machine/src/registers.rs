@@ -1,6 +1,6 @@
 //! The registers that one function may be given, and in which order. Matches `RegisterClassInfo`.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use lanescope_mir::{Function, IrFunction};
@@ -14,9 +14,9 @@ pub(crate) struct Registers {
     callee_saved_units: FixedBitSet,
     alternative_orders: Vec<&'static str>,
     ordered_as_unsaved: Option<Class>,
-    orders: Vec<OnceCell<Vec<PhysReg>>>,
+    orders: Vec<OnceLock<Vec<PhysReg>>>,
     /// By unit, once it has been asked.
-    reserved_units: Vec<OnceCell<bool>>,
+    reserved_units: Vec<OnceLock<bool>>,
 }
 
 impl Registers {
@@ -42,8 +42,8 @@ impl Registers {
             callee_saved,
             alternative_orders: hooks.alternative_orders(frame),
             ordered_as_unsaved: hooks.class_ordered_as_unsaved(frame),
-            orders: target.all_classes().map(|_| OnceCell::new()).collect(),
-            reserved_units: vec![OnceCell::new(); target.unit_count()],
+            orders: target.all_classes().map(|_| OnceLock::new()).collect(),
+            reserved_units: vec![OnceLock::new(); target.unit_count()],
         }
     }
 }

@@ -8,7 +8,7 @@ use lanescope_target::Opcode;
 
 use super::cuts::{Cut, Place, weight};
 use lanescope_driver::verdicts::{Finding, FindingKind, Judgement, Step};
-use lanescope_driver::{Input, Keep, Needs, Options, Run};
+use lanescope_driver::{Input, Needs, Options, Run};
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "there are only two at a time")]
@@ -216,8 +216,7 @@ fn judge_pair(before: &Function, after: &Function, options: &Options, origin: &O
 
 /// Whether the first finding of our passes is still the symptom.
 fn run_shows(function: &Function, options: &Options, symptom: &Symptom) -> bool {
-    let needs = Needs { keep: Keep::Everything, ..Needs::VERDICTS };
-    let Ok(mut run) = Run::of(function.clone(), options, needs) else { return false };
+    let Ok(mut run) = Run::of(function.clone(), options, Needs::VERSIONS) else { return false };
     let findings = |run: &Run, step| match run.check(step) {
         Ok(Some(checked)) => checked.judgement.findings().to_vec(),
         _ => Vec::new(),

@@ -1,7 +1,7 @@
 //! Where two runs of one function part, such as the logs of two compilers, and what each step costs in both.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_check::common_subsequence;
 use lanescope_driver::{Run, Source, Stage, Version};
@@ -148,11 +148,11 @@ fn changes_code(run: &Run, step: usize) -> bool {
 /// Counts the steps of one run, in their order.
 struct Tally {
     /// The steps from the first allocator to the last rewriter, and the code before them.
-    allocation: Option<(RangeInclusive<usize>, Rc<Version>)>,
+    allocation: Option<(RangeInclusive<usize>, Arc<Version>)>,
     /// Later passes change opcodes, so there the recomputations are taken to be those that the allocators left.
     recomputed: Counts,
     /// Most steps of a log change nothing.
-    latest: Option<(Rc<Version>, Counts)>,
+    latest: Option<(Arc<Version>, Counts)>,
 }
 
 impl Tally {
@@ -163,9 +163,9 @@ impl Tally {
         Self { allocation, recomputed: Counts::default(), latest: None }
     }
 
-    fn count(&mut self, step: usize, version: &Rc<Version>) -> Counts {
+    fn count(&mut self, step: usize, version: &Arc<Version>) -> Counts {
         if let Some((latest, counts)) = &self.latest
-            && Rc::ptr_eq(latest, version)
+            && Arc::ptr_eq(latest, version)
         {
             return *counts;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_driver::{Document, Keep, Needs, Remark, Run};
+use lanescope_driver::{Document, Needs, Remark, Run};
 use lanescope_target::Pack;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -14,8 +14,6 @@ use crate::spills::FunctionSpills;
 /// So many functions, the costliest, have their pressure explained, and so many of their loops a chain of causes.
 const FUNCTIONS_EXPLAINED: usize = 10;
 const LOOPS_TRACED: usize = 3;
-
-const VERSIONS: Needs = Needs { keep: Keep::Everything, ..Needs::VERDICTS };
 
 /// A function that a report leaves out.
 #[derive(Clone, Debug, Serialize)]
@@ -78,7 +76,7 @@ impl Survey<'_> {
     /// The costliest first, each with its place in the text.
     fn count_spills(self) -> (Vec<(usize, FunctionSpills)>, Vec<Skipped>) {
         let (mut counted, skipped) = self.each(self.functions, |function| {
-            Ok((function, FunctionSpills::count(&mut self.open(function, VERSIONS)?)?))
+            Ok((function, FunctionSpills::count(&mut self.open(function, Needs::VERSIONS)?)?))
         });
         counted.sort_by(|a, b| b.1.counts.cost.total_cmp(&a.1.counts.cost));
         (counted, skipped)
@@ -94,7 +92,7 @@ impl Survey<'_> {
         let spilling = counted.iter().filter(|(_, found)| found.counts.has_spill_code());
         let chosen: Vec<_> = spilling.map(|&(function, _)| function).take(FUNCTIONS_EXPLAINED).collect();
         let (explained, _) = self.each(&chosen, |function| {
-            let mut run = self.open(function, VERSIONS)?;
+            let mut run = self.open(function, Needs::VERSIONS)?;
             let mut found = FunctionSpills::count(&mut run)?;
             found.explain(&run);
             Ok((function, found))
@@ -105,7 +103,7 @@ impl Survey<'_> {
     }
 
     fn trace_spills(self, function: usize) -> Result<FunctionSpills, String> {
-        let mut run = self.open(function, Needs { decisions: true, ..VERSIONS })?;
+        let mut run = self.open(function, Needs::EVERYTHING)?;
         let mut found = FunctionSpills::count(&mut run)?;
         if found.counts.has_spill_code() {
             found.explain(&run);
@@ -122,7 +120,10 @@ impl Survey<'_> {
             );
         }
         let (functions, skipped) = self.each(self.functions, |function| {
-            Ok(ReplayedFunction { name: self.name(function), steps: replay(&mut self.open(function, VERSIONS)?) })
+            Ok(ReplayedFunction {
+                name: self.name(function),
+                steps: replay(&mut self.open(function, Needs::VERSIONS)?),
+            })
         });
         Ok(ReplayReport { functions, skipped })
     }
@@ -138,7 +139,7 @@ impl Survey<'_> {
             self.functions.iter().partition(|&&function| places.contains_key(old_names[function]));
         let (mut functions, skipped) = self.each(&common, |function| {
             let name = old_names[function];
-            compare(name, &mut self.open(function, VERSIONS)?, &mut new.open(places[name], VERSIONS)?)
+            compare(name, &mut self.open(function, Needs::VERSIONS)?, &mut new.open(places[name], Needs::VERSIONS)?)
         });
         let change = |function: &ComparedFunction| (function.new.cost - function.old.cost).abs();
         let is_alike = |function: &ComparedFunction| function.first_difference.is_none();

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_analysis::{LaneFlow, LiveRange, Liveness, Slot, UnitLiveness, mode_changed_insts};
 use lanescope_machine::Machine;
@@ -22,8 +23,8 @@ use lanescope_reports::tuples::elements;
 type Shape = (Option<PhysReg>, Option<Class>);
 
 pub struct Scene {
-    snapshot: Rc<Snapshot>,
-    pub machine: Rc<Machine>,
+    snapshot: Arc<Snapshot>,
+    pub machine: Arc<Machine>,
     pub lineage: Lineage,
     pub liveness: Liveness,
     pub units: UnitLiveness,
@@ -47,7 +48,7 @@ impl Deref for Scene {
 }
 
 impl Scene {
-    pub fn new(snapshot: &Rc<Snapshot>, machine: &Rc<Machine>, lineage: Lineage) -> Self {
+    pub fn new(snapshot: &Arc<Snapshot>, machine: &Arc<Machine>, lineage: Lineage) -> Self {
         let function = &snapshot.function;
         let is_well_formed = function.is_well_formed();
         let liveness =

@@ -75,7 +75,7 @@ fn requirements(
         return Err(Doubt::new("the checker follows a prologue only in allocated code without bundles"));
     }
 
-    let geometry = Geometry::new(machine.target.clone(), machine.hooks);
+    let geometry = Geometry::of(machine);
     let mut states: Vec<Option<State>> = vec![None; new.blocks().len()];
     let mut found: Vec<Vec<_>> = states.iter().map(|_| Vec::new()).collect();
     let mut pending = BTreeSet::new();

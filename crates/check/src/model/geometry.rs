@@ -9,8 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use lanescope_machine::Hooks;
 use lanescope_machine::semantics::Zeroing;
+use lanescope_machine::{Hooks, Machine};
 use lanescope_mir::{Function, RegMask, VReg};
 use lanescope_target::{Class, PhysReg, SubReg, Target};
 use rustc_hash::FxHashMap;
@@ -116,7 +116,16 @@ impl From<Rc<Shape>> for SharedShape {
 }
 
 impl Geometry {
-    pub fn new(target: Arc<Target>, hooks: &'static dyn Hooks) -> Self {
+    /// A thread keeps the last one, so that each register is laid out once for all the steps that it checks.
+    pub fn of(machine: &Machine) -> Rc<Self> {
+        thread_local!(static LAST: RefCell<Option<Rc<Geometry>>> = const { RefCell::new(None) });
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|last| !Arc::ptr_eq(&last.target, &machine.target));
+            last.get_or_insert_with(|| Rc::new(Self::new(machine.target.clone(), machine.hooks))).clone()
+        })
+    }
+
+    fn new(target: Arc<Target>, hooks: &'static dyn Hooks) -> Self {
         let (cells, parts, survivors) = Default::default();
         Self { physical: vec![OnceCell::new(); target.register_count()], target, hooks, cells, parts, survivors }
     }

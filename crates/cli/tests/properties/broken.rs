@@ -1,6 +1,6 @@
 //! Outputs that have been broken on purpose. The interpreter says which of them misbehave, and the checker must agree.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use lanescope_driver::Options;
@@ -51,7 +51,7 @@ fn slip(function: &mut Function, rng: &mut Rng) -> Option<()> {
 }
 
 /// The two sides of each step whose output has a slip that the verifier misses and the interpreter sees.
-fn miscompiles(seed: u64) -> (Vec<(Function, Function)>, Rc<Machine>) {
+fn miscompiles(seed: u64) -> (Vec<(Function, Function)>, Arc<Machine>) {
     let mut run = run(&generate::function(seed), "-enable-subreg-liveness -stress-regalloc=8 -stop-after=machine-cp");
     let input = run.version(0).unwrap();
     let (mut rng, expected, mut found) = (Rng::with_seed(seed), trace(input.function()), Vec::new());

@@ -1,7 +1,7 @@
 //! The verdict on each step. The checker gets the code on either side, and nothing else.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Run, RunError, Source, Stage, Version};
 use crate::verdicts::{Doubt, FindingKind, Guesses, Judgement, Step, Verdict, Warning};
@@ -12,7 +12,7 @@ pub struct Checked {
     /// Such as `machine-cp`, or `greedy+virtregrewriter`. Nothing for a pair whose pass is not known.
     pub passes: Option<String>,
     /// The code before and after. Nothing if a dump cannot be read.
-    pub versions: Option<[Rc<Version>; 2]>,
+    pub versions: Option<[Arc<Version>; 2]>,
     pub judgement: Judgement,
     /// Whether a log prints the very same text on both sides.
     pub is_same_dump: bool,
@@ -35,7 +35,7 @@ impl Run {
         let steps = self.group_of(step);
         let (versions, mut judgement) = match (self.version(steps.start() - 1), self.version(step)) {
             (Ok(before), Ok(after)) => {
-                let judgement = if Rc::ptr_eq(&before, &after) {
+                let judgement = if Arc::ptr_eq(&before, &after) {
                     let method = Some("the code is unchanged.".to_owned());
                     Judgement { method, is_unchanged: true, ..Verdict::Proved.into() }
                 } else {
@@ -49,7 +49,7 @@ impl Run {
             (Err(error), _) | (_, Err(error)) => return Err(error),
         };
         judgement.warnings.splice(0..0, self.stages[steps.clone()].iter().flat_map(said_by_llc));
-        let is_same_dump = versions.as_ref().is_some_and(|[before, after]| Rc::ptr_eq(before, after));
+        let is_same_dump = versions.as_ref().is_some_and(|[before, after]| Arc::ptr_eq(before, after));
         Ok(Some(Checked { passes: self.group_name(step), steps, versions, judgement, is_same_dump }))
     }
 
@@ -80,7 +80,7 @@ impl Run {
         let dumps = (self.stages[*steps.end()].is_dump() || is_read && has_guesses).then_some(guesses);
         let passes = self.passes_in(steps);
         // Each dump has a machine of its own, and both sides of a step are judged on the later one's.
-        let health = Rc::ptr_eq(&before.machine, &after.machine).then_some([&before.health, &after.health]);
+        let health = Arc::ptr_eq(&before.machine, &after.machine).then_some([&before.health, &after.health]);
         Step { passes: &passes, dumps, health, ..Step::new(before.function(), after.function(), &after.machine) }
             .judge()
     }

@@ -4,16 +4,15 @@
 //! run one at a time, so that the page can show the first while the last are still to come. A dump need not wait.
 
 mod checking;
+mod dumps;
 mod lineage;
 mod opening;
 mod stage;
 mod unprinted;
 mod version;
 
-use std::cell::{OnceCell, RefCell};
 use std::ops::RangeInclusive;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lanescope_mir::{IrSection, VRegName};
 use lanescope_pass::{Failure, Listen, Role, Snapshot, Step};
@@ -27,11 +26,9 @@ pub(crate) use opening::open;
 pub use stage::{Record, Source, Stage};
 pub use version::Version;
 
+use crate::Options;
 use crate::document::Scan;
-use crate::{Options, Recent};
-
-/// Those of the step on show and the one before, and of an allocation that is being checked meanwhile.
-const DUMPS_KEPT: usize = 6;
+use dumps::Dumps;
 
 pub struct Run {
     pub stages: Vec<Stage>,
@@ -42,9 +39,8 @@ pub struct Run {
     steps_run: usize,
     /// The text, unless the function was made in memory.
     scan: Option<Arc<Scan>>,
-    /// The dumps of a log are parsed when they are needed, and soon forgotten.
-    parsed: RefCell<Recent<usize, Rc<Version>>>,
-    hints: OnceCell<Vec<(VRegName, unprinted::Hint)>>,
+    dumps: Dumps,
+    hints: OnceLock<Vec<(VRegName, unprinted::Hint)>>,
 }
 
 /// What the consumer of a run will ask for. The rest is not made, or not kept.
@@ -67,6 +63,7 @@ pub enum Keep {
 
 impl Needs {
     pub const EVERYTHING: Self = Self { decisions: true, keep: Keep::Everything, first_dump_only: false };
+    pub const VERSIONS: Self = Self { decisions: false, ..Self::EVERYTHING };
     pub const VERDICTS: Self = Self { decisions: false, keep: Keep::ForChecks, first_dump_only: false };
 }
 
@@ -134,11 +131,11 @@ impl Run {
     }
 
     /// Leaves the run as it is, so it can also try a pass aside from the run's own steps.
-    pub fn run_pass(&self, pass: Step, before: Rc<Version>, listen: Listen) -> Record {
+    pub fn run_pass(&self, pass: Step, before: Arc<Version>, listen: Listen) -> Record {
         let (machine, lineage, has_assignments) =
             (before.machine.clone(), before.lineage, !before.reported.assignments.is_empty());
-        let mut input: Snapshot = match Rc::try_unwrap(before) {
-            Ok(version) => Rc::unwrap_or_clone(version.snapshot),
+        let mut input: Snapshot = match Arc::try_unwrap(before) {
+            Ok(version) => Arc::unwrap_or_clone(version.snapshot),
             Err(shared) => Snapshot::clone(&shared.snapshot),
         };
         // The assignments that LLVM printed beside a dump are for showing, and our allocator makes its own.
@@ -150,7 +147,7 @@ impl Run {
     }
 
     /// Gives a dump the decisions that `pass` made when it was tried on `before`, if the run is to have decisions.
-    pub fn adopt(&mut self, step: usize, pass: Step, before: Rc<Version>, record: Record) {
+    pub fn adopt(&mut self, step: usize, pass: Step, before: Arc<Version>, record: Record) {
         if self.needs.decisions {
             (self.stages[step].replayed, self.stages[step].record) = (Some((pass, before)), Some(record));
         }
@@ -212,7 +209,7 @@ impl Run {
     }
 
     /// The function as `step` leaves it.
-    pub fn version(&self, step: usize) -> Result<Rc<Version>, RunError> {
+    pub fn version(&self, step: usize) -> Result<Arc<Version>, RunError> {
         let stage = self.stages.get(step).ok_or(RunError::NotRun(step))?;
         match (&stage.source, &stage.record) {
             (Source::Text(version), _) => version.clone().ok_or(RunError::NotRun(step)),
@@ -225,7 +222,7 @@ impl Run {
     }
 
     /// Inside a pass, this runs it again up to that decision.
-    pub fn version_at(&self, Moment { step, decisions }: Moment) -> Result<Rc<Version>, RunError> {
+    pub fn version_at(&self, Moment { step, decisions }: Moment) -> Result<Arc<Version>, RunError> {
         if !self.can_show(step) {
             return Err(RunError::NotRun(step));
         }
@@ -237,7 +234,7 @@ impl Run {
     }
 
     /// Our pass that made or replayed the step, and the version that it started from.
-    pub fn pass_and_input(&self, step: usize) -> Option<(Step, Rc<Version>)> {
+    pub fn pass_and_input(&self, step: usize) -> Option<(Step, Arc<Version>)> {
         match self.stages[step].source {
             Source::Pass(pass) => Some((pass, self.version(step - 1).ok()?)),
             _ => self.stages[step].replayed.clone(),
@@ -272,16 +269,14 @@ impl Run {
         }
     }
 
-    fn dump(&self, dump: usize, lineage: Lineage) -> Result<Rc<Version>, RunError> {
-        if let Some(version) = self.parsed.borrow_mut().get(&dump) {
-            return Ok(version);
-        }
-        let scan = self.scan.as_ref().expect("a dump is from a text");
-        let reading = scan.borrow_dependent().open_dump(dump, &self.pack, &self.options).map_err(|diagnostics| {
-            let first = &diagnostics[0];
-            let line = scan.borrow_dependent().lines.locate(first.span.start).line;
-            RunError::Unreadable(format!("line {}: {}", line, first.message))
-        })?;
-        Ok(self.parsed.borrow_mut().keep(dump, Version::read(reading, lineage).into(), DUMPS_KEPT))
+    fn dump(&self, dump: usize, lineage: Lineage) -> Result<Arc<Version>, RunError> {
+        self.dumps.get_or_read(dump, || {
+            let input = self.scan.as_ref().expect("a dump is from a text").borrow_dependent();
+            let reading = input.open_dump(dump, &self.pack, &self.options).map_err(|diagnostics| {
+                let first = &diagnostics[0];
+                RunError::Unreadable(format!("line {}: {}", input.lines.locate(first.span.start).line, first.message))
+            })?;
+            Ok(Version::read(reading, lineage))
+        })
     }
 }

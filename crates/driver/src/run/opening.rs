@@ -1,6 +1,6 @@
 //! Lists the steps of a function: our pipeline, the one step of a pair, or the dumps of a log.
 
-use std::rc::Rc;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use lanescope_mir::{Diagnostic, Function, FunctionFlags, Place};
@@ -8,7 +8,7 @@ use lanescope_pass::{Role, Snapshot, Step};
 use lanescope_target::Pack;
 use lanescope_targets::{PassPoint, PipelineOptions, Plan, pass_named};
 
-use super::{DUMPS_KEPT, Lineage, Needs, Run, Source, Stage, Version};
+use super::{Lineage, Needs, Run, Source, Stage, Version};
 use crate::log::{self, LogStep};
 use crate::{Document, Input, Options, Reading, Remark, RemarkKind};
 
@@ -41,14 +41,14 @@ impl Run {
     /// Our passes on a function that has been verified.
     pub fn of(function: Function, options: &Options, needs: Needs) -> Result<Self, String> {
         let mut run = Self::empty(options.clone(), function.target.pack.clone(), needs);
-        let machine = Rc::new(options.machine(&function));
+        let machine = Arc::new(options.machine(&function));
         run.list_pipeline(Version::made(Snapshot::new(function), machine, Lineage(0)), &[])?;
         Ok(run)
     }
 
     fn empty(options: Options, pack: Arc<Pack>, needs: Needs) -> Self {
-        let (stages, parsed, hints) = Default::default();
-        Self { stages, options, pack, needs, steps_run: 0, scan: None, parsed, hints }
+        let (stages, dumps, hints) = Default::default();
+        Self { stages, options, pack, needs, steps_run: 0, scan: None, dumps, hints }
     }
 
     fn list_input(&mut self, input: Version, caveat: Option<&'static str>) {
@@ -57,7 +57,7 @@ impl Run {
     }
 
     fn list_pipeline(&mut self, input: Version, skipped: &[String]) -> Result<(), String> {
-        let Snapshot { function, slots, allocation, .. } = Rc::unwrap_or_clone(input.snapshot);
+        let Snapshot { function, slots, allocation, .. } = Arc::unwrap_or_clone(input.snapshot);
         let Plan { steps, note, mut start } = Plan::new(function, &input.machine, &self.options.pipeline)?;
         self.options.check_support(&steps)?;
         (start.slots, start.allocation) = (slots, allocation);
@@ -189,7 +189,7 @@ impl Opening<'_> {
         let reading = self.document.input().open_dump(steps[0].dump, &self.run.pack, &self.run.options);
         // Between passes, llc's code need not be what a file must be.
         let reading = self.take(reading, false)?;
-        self.run.parsed.get_mut().keep(steps[0].dump, Version::read(reading, Lineage(0)).into(), DUMPS_KEPT);
+        let Ok(_) = self.run.dumps.get_or_read::<Infallible>(steps[0].dump, || Ok(Version::read(reading, Lineage(0))));
 
         let mut resumes = false;
         for step in steps {

@@ -1,6 +1,6 @@
 //! One step of a run: where its code comes from, and what happened in it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_machine::Machine;
 use lanescope_pass::{Decision, Failure, Outcome, Pass, Role, Step};
@@ -26,12 +26,12 @@ pub struct Stage {
     /// Present once one of our passes has run, to make the step or to replay it.
     pub record: Option<Record>,
     /// For a dump that one of our passes has made again: that pass, and what it started from.
-    pub(super) replayed: Option<(Step, Rc<Version>)>,
+    pub(super) replayed: Option<(Step, Arc<Version>)>,
 }
 
 pub enum Source {
     /// The input, or the second function of a pair. Nothing once a pass has taken it over.
-    Text(Option<Rc<Version>>),
+    Text(Option<Arc<Version>>),
     /// A dump of the log, and the first step that has it.
     Dump(usize, Lineage),
     Pass(Step),
@@ -41,7 +41,7 @@ pub enum Source {
 
 pub struct Record {
     /// If the pass failed, the state that it had reached.
-    pub version: Rc<Version>,
+    pub version: Arc<Version>,
     pub decisions: Vec<Decision>,
     /// What the pass had to leave undone.
     pub warnings: Vec<String>,
@@ -51,7 +51,7 @@ pub struct Record {
 impl Record {
     pub fn new(
         Outcome { snapshot, decisions, warnings, failure }: Outcome,
-        machine: Rc<Machine>,
+        machine: Arc<Machine>,
         lineage: Lineage,
     ) -> Self {
         Self { version: Version::made(snapshot, machine, lineage).into(), decisions, warnings, failure }

@@ -1,7 +1,7 @@
 //! The function as one step leaves it.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use lanescope_check::Health;
 use lanescope_machine::Machine;
@@ -14,17 +14,17 @@ use crate::Reading;
 use crate::log::reported::Reported;
 
 pub struct Version {
-    pub snapshot: Rc<Snapshot>,
-    pub machine: Rc<Machine>,
+    pub snapshot: Arc<Snapshot>,
+    pub machine: Arc<Machine>,
     pub lineage: Lineage,
     /// For a function that was read, where its parts are in the text.
-    pub source_map: Option<Rc<SourceMap>>,
+    pub source_map: Option<Arc<SourceMap>>,
     /// What our verifier says of a function that was read.
     pub violations: Vec<Violation>,
     pub reported: Reported,
     pub guesses: Guesses,
     /// Filled by the checker.
-    pub(super) health: OnceCell<Health>,
+    pub(super) health: OnceLock<Health>,
 }
 
 impl Version {
@@ -44,7 +44,7 @@ impl Version {
         }
     }
 
-    pub fn made(snapshot: Snapshot, machine: Rc<Machine>, lineage: Lineage) -> Self {
+    pub fn made(snapshot: Snapshot, machine: Arc<Machine>, lineage: Lineage) -> Self {
         let (violations, reported, guesses, health) = Default::default();
         Self { snapshot: snapshot.into(), machine, lineage, source_map: None, violations, reported, guesses, health }
     }

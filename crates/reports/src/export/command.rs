@@ -1,7 +1,7 @@
 //! The input and the flags with which `llc` takes one step again.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_driver::flags::Flag;
 use lanescope_driver::{Document, Needs, Request, Run, RunError, Source, Stage, Step, Version};
@@ -12,7 +12,7 @@ use super::{filecheck, print};
 const LIVE_VARIABLES: &str = "livevars";
 
 pub struct Invocation {
-    pub before: Rc<Version>,
+    pub before: Arc<Version>,
     /// `before` as a file.
     pub input: String,
     flags: Vec<Flag>,
@@ -112,7 +112,7 @@ impl Invocation {
     }
 
     /// What our passes make of the input under these flags, numbered as `llc` would.
-    pub fn rerun(&self, run: &Run) -> Option<Rc<Version>> {
+    pub fn rerun(&self, run: &Run) -> Option<Arc<Version>> {
         let flags = self.flags.iter().map(Flag::to_string).chain(["-number-as-llc".to_owned()]).collect();
         let document = Document::read(self.input.clone(), Request { flags, ..Request::default() }, &mut |_| {});
         let mut rerun = document.open(0, &run.pack, Needs::VERDICTS).1?;

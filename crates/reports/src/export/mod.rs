@@ -4,7 +4,7 @@ mod command;
 mod excerpt;
 mod filecheck;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_driver::{Moment, Run, RunError, Version};
 use lanescope_mir::{Function, PrintOptions, print_file};
@@ -85,7 +85,7 @@ pub fn reproduction(run: &Run, step: usize) -> Result<Reproduction, RunError> {
         (test("lanescope", OURS), None)
     };
 
-    let differs = |result: &Rc<Version>| run.version(last).is_ok_and(|shown| !invocation.gives(run, result, &shown));
+    let differs = |result: &Arc<Version>| run.version(last).is_ok_and(|shown| !invocation.gives(run, result, &shown));
     let caveat = if !runs_llc {
         Some("This needs a pass or a switch that llc-22 does not have, so it runs lanescope.")
     } else if !is_read && result.as_ref().is_some_and(differs) {

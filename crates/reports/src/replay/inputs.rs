@@ -5,7 +5,7 @@
 //! the log's code, their result is the best input for the next. Otherwise the dump is taken, with what can be recovered.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_driver::{Run, Version};
 use lanescope_mir::Function;
@@ -18,14 +18,14 @@ use super::slots::Numbering;
 #[derive(Default)]
 pub struct History {
     /// Our latest result that was the log's. Passes that we lack may have run since.
-    ours: Option<Rc<Version>>,
+    ours: Option<Arc<Version>>,
     /// The slot indexes of the code after some step, with the erased ones that are known.
     indexes: Option<(usize, IndexList)>,
 }
 
 impl History {
     /// `result` is what our passes made of the group that ends with `step`, if that was the log's code.
-    pub fn go_on_from(&mut self, run: &Run, step: usize, result: Option<Rc<Version>>) {
+    pub fn go_on_from(&mut self, run: &Run, step: usize, result: Option<Arc<Version>>) {
         if let (Some(ours), Ok(dump)) = (result.as_deref().and_then(Numbering::of), run.version(step))
             && Numbering::of(&dump).is_some_and(|shown| shown.points == ours.points)
         {
@@ -94,7 +94,7 @@ impl History {
             list = Some(match list {
                 Some(list)
                     if list.numbering().points == shown.points
-                        && run.version(step - 1).is_ok_and(|before| Rc::ptr_eq(&before, &dump)) =>
+                        && run.version(step - 1).is_ok_and(|before| Arc::ptr_eq(&before, &dump)) =>
                 {
                     list
                 }

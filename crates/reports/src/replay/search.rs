@@ -3,7 +3,7 @@
 //! A step that is not the same takes a score of trials, each as long as the pass. They are made one at a time, so that
 //! the page can answer questions in between.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_driver::flags::Flag;
 use lanescope_driver::{Options, Record, Run, Step, Version};
@@ -17,7 +17,7 @@ pub struct Search {
     pub passes: Vec<(usize, Step)>,
     /// The likeliest first.
     pub inputs: Vec<Version>,
-    dump: Rc<Version>,
+    dump: Arc<Version>,
     options: Options,
     tried: Vec<(Trial, Mismatch)>,
     /// The records of one trial, where they are all that the run needs.
@@ -35,7 +35,7 @@ pub struct Trial {
 pub type Mismatch = Option<Result<Difference, String>>;
 
 /// Each record comes with the version that it was made from.
-pub type Records = Vec<(Rc<Version>, Record)>;
+pub type Records = Vec<(Arc<Version>, Record)>;
 
 /// The trial that is the same, or else the one that came closest without a flag.
 pub struct Found {
@@ -49,7 +49,7 @@ pub struct Found {
 struct Untried(Trial);
 
 impl Search {
-    pub fn new(passes: Vec<(usize, Step)>, inputs: Vec<Version>, dump: Rc<Version>, options: Options) -> Self {
+    pub fn new(passes: Vec<(usize, Step)>, inputs: Vec<Version>, dump: Arc<Version>, options: Options) -> Self {
         Self { passes, inputs, dump, options, tried: Vec::new(), kept: None }
     }
 
@@ -148,7 +148,7 @@ impl Search {
         if options.machine.sub_reg_liveness.is_none() {
             machine.sub_reg_liveness |= input.machine.sub_reg_liveness;
         }
-        let mut version = Rc::new(Version::made(Snapshot::clone(&input.snapshot), machine.into(), input.lineage));
+        let mut version = Arc::new(Version::made(Snapshot::clone(&input.snapshot), machine.into(), input.lineage));
         let mut records = Records::new();
         for &(_, pass) in &self.passes {
             // A pass takes over a version that nothing else holds, where it would have to copy it.

@@ -8,7 +8,7 @@ mod debug_info;
 mod pressure;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_analysis::LoopId;
 use lanescope_driver::{Lineage, Run, Stage, Version};
@@ -76,7 +76,7 @@ pub struct Site {
 type Found = (f64, InstId, Overhead);
 
 /// The step whose code has all its registers. Fails if the run does not get that far.
-fn final_step(run: &mut Run) -> Result<(usize, Rc<Version>), String> {
+fn final_step(run: &mut Run) -> Result<(usize, Arc<Version>), String> {
     let step = run.stages.iter().rposition(Stage::writes_registers).unwrap_or(run.stages.len() - 1);
     let version = run.advance_to(step).and_then(|()| run.version(step)).map_err(|error| {
         run.failure(run.steps_run().saturating_sub(1)).map_or(error.to_string(), |failure| failure.message.clone())

@@ -1,7 +1,7 @@
 //! How many registers a loop needs at once, which values take them, and which pass made them too many.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_analysis::{Liveness, Slot, UnitLiveness};
 use lanescope_check::pair_instructions;
@@ -61,7 +61,7 @@ pub struct IdleValue {
 
 /// The pressure throughout one version of the function.
 struct Profile {
-    version: Rc<Version>,
+    version: Arc<Version>,
     liveness: Liveness,
     banks: Banks,
     /// For each bank, how many of its registers are needed from each slot on.
@@ -103,7 +103,7 @@ fn trace_back(run: &Run, last: usize, mut profile: Profile, loops: &mut [LoopSpi
         if open.is_empty() {
             return;
         }
-        if !run.version(step).is_ok_and(|version| Rc::ptr_eq(&version, &profile.version)) {
+        if !run.version(step).is_ok_and(|version| Arc::ptr_eq(&version, &profile.version)) {
             let Some(earlier) = Profile::of(run, step) else { return };
             if let Some(numbers) = earlier_numbers(earlier.version.function(), profile.version.function()) {
                 open.retain(|(header, _)| header.is_none_or(|number| numbers.contains_key(&number)));

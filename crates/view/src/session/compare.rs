@@ -1,6 +1,6 @@
 //! A second run of the same input under other flags, or an older log, lined up with the first.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanescope_analysis::Costs;
 use lanescope_driver::flags::{self, Effect, Flag};
@@ -84,7 +84,7 @@ impl Session {
         let mut steps: Vec<ComparedStep> = Vec::new();
         let pairs = aligned(&other.run, &self.run).into_iter();
         let counterparts: Vec<_> = pairs.filter(|(_, ours)| ours.is_some()).map(|(theirs, _)| theirs).collect();
-        let mut latest: Option<[Rc<Version>; 2]> = None;
+        let mut latest: Option<[Arc<Version>; 2]> = None;
         let shown = (0..self.run.stages.len()).take_while(|&step| self.run.can_show(step));
         for (step, ours) in shown.map_while(|step| Some((step, self.run.version(step).ok()?))) {
             let last = steps.last();
@@ -105,7 +105,7 @@ impl Session {
             };
             let name = other.run.stages[counterpart].name.clone();
             let is_as_before =
-                latest.is_some_and(|[own, other]| Rc::ptr_eq(&own, &ours) && Rc::ptr_eq(&other, &theirs));
+                latest.is_some_and(|[own, other]| Arc::ptr_eq(&own, &ours) && Arc::ptr_eq(&other, &theirs));
             let unlowered = if self.run.stages[step].pass == "postrapseudos" { last } else { None };
             steps.push(ComparedStep {
                 step: counterpart,

@@ -108,12 +108,12 @@ impl Session {
             Err(_) => return Ok(outcome),
         };
         let before = before.unwrap_or(after.clone());
-        if !Rc::ptr_eq(&before, &after) {
+        if !Arc::ptr_eq(&before, &after) {
             let (old, new) = (before.function(), after.function());
             let pairing = self.pairings.between((before.lineage, old), (after.lineage, new));
             outcome.changes = count_changes(old, new, pairing.as_deref());
         }
-        if step == 0 || !Rc::ptr_eq(&before, &after) {
+        if step == 0 || !Arc::ptr_eq(&before, &after) {
             outcome.complaints = complaints::complaints(&after);
         }
         Ok(outcome)
