@@ -175,6 +175,10 @@ impl Options {
         named.filter_map(|flag| flag.value.as_deref()).flat_map(|list| list.split(','))
     }
 
+    pub fn says_whether_lanes_are_tracked(&self) -> bool {
+        self.machine.sub_reg_liveness.is_some() || lanescope_targets::switches().any(|name| self.flag(name).is_some())
+    }
+
     pub fn is_on(&self, name: &str) -> bool {
         self.flag(name).is_some_and(|flag| flag.is_on() == Ok(true))
     }

@@ -7,6 +7,7 @@ mod difference;
 pub mod export;
 mod link;
 pub mod moves;
+mod parallel;
 pub mod replay;
 pub mod spills;
 pub mod survey;

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::comparison::{ComparedFunction, compare};
+use crate::parallel;
 use crate::replay::{ReplayedStep, replay};
 use crate::spills::FunctionSpills;
 
@@ -174,13 +175,7 @@ impl Survey<'_> {
         functions: &[usize],
         work: impl Fn(usize) -> Result<T, String> + Sync,
     ) -> (Vec<T>, Vec<Skipped>) {
-        #[cfg(feature = "parallel")]
-        use rayon::prelude::*;
-        #[cfg(feature = "parallel")]
-        let results: Vec<_> = functions.par_iter().with_max_len(1).map(|&function| work(function)).collect();
-        #[cfg(not(feature = "parallel"))]
-        let results: Vec<_> = functions.iter().map(|&function| work(function)).collect();
-
+        let results = parallel::map(functions, |&function| work(function));
         let (mut done, mut skipped) = (Vec::new(), Vec::new());
         for (&function, result) in functions.iter().zip(results) {
             match result {

@@ -1,7 +1,7 @@
 //! Looks for the input and the flag with which our passes make one step of a log.
 //!
-//! A step that is not the same takes a score of trials, each as long as the pass. They are made one at a time, so that
-//! the page can answer questions in between.
+//! A step that is not the same takes a score of trials, each as long as the pass. Each thread makes one at a time, so
+//! that the page can answer questions in between.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use lanescope_machine::Bug;
 use lanescope_pass::{Listen, Snapshot};
 
 use crate::difference::{Difference, correspondence};
+use crate::parallel;
 
 pub struct Search {
     /// Each with the step of the run that it stands for.
@@ -53,20 +54,24 @@ impl Search {
         Self { passes, inputs, dump, options, tried: Vec::new(), kept: None }
     }
 
-    /// Makes one more trial, unless those so far are enough.
+    /// Makes more trials, unless those so far are enough.
     pub fn advance(&mut self, run: &Run) -> Option<Found> {
-        let trial = match self.conclude() {
+        let next = match self.conclude() {
             Ok(found) => return Some(found),
             Err(Untried(trial)) => trial,
         };
         // The first trial is nearly always the one that is shown. The reasons of the others would go unread.
         let is_first = self.tried.is_empty();
-        let listen = if is_first { run.listen() } else { Listen::No };
-        let (records, mismatch) = self.make(run, &trial, listen);
-        if is_first || (mismatch.is_none() && listen == run.listen()) {
-            self.kept = Some((trial.clone(), records));
+        let (listen, count) = if is_first { (run.listen(), 1) } else { (Listen::No, parallel::threads()) };
+        let others = self.usual_trials().filter(|trial| *trial != next && self.outcome(trial).is_none());
+        let trials: Vec<_> = std::iter::once(next.clone()).chain(others).take(count).collect();
+        let outcomes = parallel::map(&trials, |trial| self.make(run, trial, listen));
+        for (trial, (records, mismatch)) in trials.into_iter().zip(outcomes) {
+            if trial == next && (is_first || mismatch.is_none() && listen == run.listen()) {
+                self.kept = Some((trial.clone(), records));
+            }
+            self.tried.push((trial, mismatch));
         }
-        self.tried.push((trial, mismatch));
         None
     }
 
@@ -99,8 +104,7 @@ impl Search {
             }
         }
         // One attempt with all the bugs tells whether any matters here.
-        let names: Vec<_> = Bug::ALL.iter().map(|bug| bug.info().name).collect();
-        if self.best_under(Some(Flag::new("replay-bug", &names.join(","))))?.mismatch != plain.mismatch {
+        if self.best_under(Some(all_bugs()))?.mismatch != plain.mismatch {
             for &bug in Bug::ALL.iter() {
                 let replayed = self.best_under(Some(Flag::new("replay-bug", bug.info().name)))?;
                 if replayed.mismatch.is_none() {
@@ -116,9 +120,7 @@ impl Search {
         let mut best: Option<Found> = None;
         for input in 0..self.inputs.len() {
             let trial = Trial { input, flag: flag.clone() };
-            let Some((_, mismatch)) = self.tried.iter().find(|(tried, _)| *tried == trial) else {
-                return Err(Untried(trial));
-            };
+            let Some(mismatch) = self.outcome(&trial) else { return Err(Untried(trial)) };
             if best.as_ref().is_none_or(|best| depth(mismatch) > depth(&best.mismatch)) {
                 best = Some(Found { trial, mismatch: mismatch.clone(), bug: None });
             }
@@ -129,13 +131,23 @@ impl Search {
         Ok(best.expect("there is an input"))
     }
 
+    fn outcome(&self, trial: &Trial) -> Option<&Mismatch> {
+        self.tried.iter().find(|(tried, _)| tried == trial).map(|(_, mismatch)| mismatch)
+    }
+
+    /// Those that any step which is not the same goes through, in order.
+    fn usual_trials(&self) -> impl Iterator<Item = Trial> {
+        let flags = [None].into_iter().chain(self.unknown_flags().into_iter().chain([all_bugs()]).map(Some));
+        flags.flat_map(|flag| (0..self.inputs.len()).map(move |input| Trial { input, flag: flag.clone() }))
+    }
+
     /// The flags that `llc` may have had, of which neither the user nor the log says anything.
     fn unknown_flags(&self) -> Vec<Flag> {
         let (options, input, mut flags) = (&self.options, &self.inputs[0], Vec::new());
         if options.flag("frame-pointer").is_none() && input.function().header.ir.attribute("frame-pointer").is_none() {
             flags.push(Flag::new("frame-pointer", "all"));
         }
-        if self.dump.snapshot.slots.is_some() && options.machine.sub_reg_liveness.is_none() {
+        if self.dump.snapshot.slots.is_some() && !options.says_whether_lanes_are_tracked() {
             flags.push(Flag::new("enable-subreg-liveness", &(!input.machine.sub_reg_liveness).to_string()));
         }
         flags
@@ -165,6 +177,11 @@ impl Search {
         }
         (records, correspondence(self.dump.function(), version.function()).err().map(Ok))
     }
+}
+
+fn all_bugs() -> Flag {
+    let names: Vec<_> = Bug::ALL.iter().map(|bug| bug.info().name).collect();
+    Flag::new("replay-bug", &names.join(","))
 }
 
 fn depth(mismatch: &Mismatch) -> usize {
