@@ -5,7 +5,8 @@ use lanescope_driver::{Needs, Remark, Run};
 use crate::arguments::Arguments;
 use crate::error::{Error, Errors, worst};
 use crate::files::{self, write_output};
-use crate::steps::{caveats, check_steps};
+use crate::step_checks::StepChecks;
+use crate::steps::caveats;
 use crate::texts::Texts;
 use crate::verdicts::Report;
 
@@ -67,8 +68,14 @@ fn check(texts: &Texts, mut run: Run, lists_proofs: bool) -> (Report, Vec<Remark
     let input = run.version(0).expect("the function has been opened");
     let mut report = Report::default();
     report.add_input(texts, &input, &run.input_warnings());
-    run.finish();
-    report.append(check_steps(texts, &run, input.function().name(), lists_proofs));
+    let mut checks = StepChecks::new(texts, &run, lists_proofs);
+    while !checks.have_ended(&run) && run.advance().is_ok() {
+        if checks.are_due(&run) {
+            checks.catch_up(&mut run);
+        }
+    }
+    checks.catch_up(&mut run);
+    report.append(checks.report);
     // What a broken pass leaves behind may well stop a later one, and the finding is the better explanation.
     let failure = run.failure(run.steps_run() - 1).filter(|_| !report.has_finding());
     let failure = failure.map(|failure| texts.failure(failure, input.source_map.as_deref()));

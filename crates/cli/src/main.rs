@@ -9,6 +9,7 @@ mod link;
 mod llc;
 mod reduce;
 mod reports;
+mod step_checks;
 mod steps;
 mod texts;
 mod threads;

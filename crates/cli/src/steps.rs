@@ -1,14 +1,12 @@
 //! What the flags ask to have printed and verified between the steps of one function.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use lanescope_analysis::UnitLiveness;
 use lanescope_driver::{Options, Remark, Run, Version};
 use lanescope_mir::{Place, Violation, verify};
 use lanescope_pass::Pass;
-use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::error::Error;
+use crate::step_checks::StepChecks;
 use crate::texts::Texts;
 use crate::timing::Timing;
 use crate::verdicts::Report;
@@ -34,16 +32,17 @@ impl<'a> Steps<'a> {
 
     pub fn take(&mut self, run: &mut Run) -> Result<(), Error> {
         self.caveats = caveats(run);
-        let result = self.run_passes(run);
-        if run.options.is_on("verify-lanes") {
-            let input = run.version(0).expect("it is kept for the checks");
-            self.report = check_steps(self.texts, run, input.function().name(), false);
+        let mut checks = run.options.is_on("verify-lanes").then(|| StepChecks::new(self.texts, run, false));
+        let result = self.run_passes(run, &mut checks);
+        if let Some(mut checks) = checks {
+            checks.catch_up(run);
             self.timing.lap("verify-lanes");
+            self.report = checks.report;
         }
         result
     }
 
-    fn run_passes(&mut self, run: &mut Run) -> Result<(), Error> {
+    fn run_passes(&mut self, run: &mut Run, checks: &mut Option<StepChecks>) -> Result<(), Error> {
         let source_map = run.version(0).ok().and_then(|input| input.source_map.clone());
         while let Ok(step) = run.advance() {
             self.tell_decisions(run, step);
@@ -64,6 +63,10 @@ impl<'a> Steps<'a> {
             }
             if let Some(next) = run.stages.get(step + 1).and_then(|stage| stage.our_pass) {
                 self.dump_if_asked("before", next, &version);
+            }
+            if let Some(checks) = checks.as_mut().filter(|checks| checks.are_due(run)) {
+                checks.catch_up(run);
+                self.timing.lap("verify-lanes");
             }
         }
         Ok(())
@@ -106,29 +109,6 @@ impl<'a> Steps<'a> {
             self.timing.lap("print");
         }
     }
-}
-
-/// Checks the steps that have been taken, several at a time. Our passes trust their input, so their report ends with the
-/// first finding.
-pub fn check_steps(texts: &Texts, run: &Run, function: &str, lists_proofs: bool) -> Report {
-    let last = AtomicUsize::new(usize::MAX);
-    let counts = |step: usize| step <= last.load(Ordering::Relaxed);
-    let check = |step| {
-        let mut report = Report::default();
-        report.lists_proofs = lists_proofs;
-        report.add(texts, function, &run.check(step).ok()??);
-        if report.has_finding() && !run.is_log() {
-            last.fetch_min(step, Ordering::Relaxed);
-        }
-        Some((step, report))
-    };
-    // The threads take the steps in order, so that a dump is still at hand for the second step that needs it.
-    let mut reports: Vec<_> =
-        (1..run.steps_run()).take_while(|&step| counts(step)).par_bridge().filter_map(check).collect();
-    reports.sort_by_key(|&(step, _)| step);
-    let mut whole = Report::default();
-    reports.into_iter().filter(|&(step, _)| counts(step)).for_each(|(_, report)| whole.append(report));
-    whole
 }
 
 /// What a reader should know before trusting the run's steps.

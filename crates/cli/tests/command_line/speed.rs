@@ -3,6 +3,8 @@
 use crate::support::lanescope;
 use crate::{FUNCTION, assert_refused, output};
 
+const EARLY_CLOBBER: &str = include_str!("../../../../web/examples/init-undef.mir");
+
 /// The longest come last, and are started first.
 fn many_functions() -> String {
     let function = |number: usize| {
@@ -20,6 +22,32 @@ fn threads_change_neither_the_output_nor_the_messages() {
     assert!(one.stderr.starts_with("f0: ") && one.stderr.contains("f11: greedy"), "{}", one.stderr);
     assert_eq!((one.stdout, one.stderr), (several.stdout, several.stderr));
     assert_refused("-mtriple=aarch64 -threads=0", FUNCTION, "-threads");
+}
+
+#[test]
+fn threads_change_neither_the_verdicts_nor_a_replay() {
+    let log = lanescope("-replay-bug=no-init-undef -print-after-all", EARLY_CLOBBER).success().stderr;
+    for (flags, text, expected) in [
+        ("-verify-lanes -replay-bug=no-init-undef", EARLY_CLOBBER, "finding: greedy+virtregrewriter"),
+        ("check -json -replay-bug=no-init-undef", EARLY_CLOBBER, "\"finding\""),
+        ("check -json", &*log, "\"withFindings\": 1"),
+        ("replay", &*log, "init-undef: same, but only with the known bug no-init-undef"),
+    ] {
+        let [one, two, many] = [1, 2, 16].map(|count| {
+            let finished = lanescope(&format!("{flags} -threads={count}"), text);
+            (finished.status, finished.stdout + &finished.stderr)
+        });
+        assert!(one.1.contains(expected), "{flags}: {}", one.1);
+        assert_eq!([&one, &one], [&two, &many], "{flags}");
+    }
+}
+
+#[test]
+fn no_step_of_our_passes_counts_after_the_first_finding() {
+    let [right, broken] = ["", "-replay-bug=no-init-undef"]
+        .map(|switch| lanescope(&format!("check -json -threads=16 {switch}"), EARLY_CLOBBER).stdout);
+    assert!(right.contains("postrapseudos"), "{right}");
+    assert!(broken.contains("greedy+virtregrewriter") && !broken.contains("postrapseudos"), "{broken}");
 }
 
 #[test]
