@@ -80,6 +80,9 @@ impl Walk<'_, '_> {
         if self.function[id].opcode() == Opcode::REG_SEQUENCE {
             let reason;
             (id, reason) = tuples::expand_sequence(self.function, id);
+            if self.function[id].is_copy() {
+                self.tracker.note_new(id);
+            }
             self.context.decide(id, || reason)?;
         }
         self.tracker.enter(self.function, self.context.machine, id);
@@ -129,18 +132,15 @@ impl Walk<'_, '_> {
             && wants_own_register()
             && let Some(code) = machine.hooks.three_address_form(self.function, id)
         {
-            let (mut replacement, mut last) = (id, id);
-            for inst in code {
-                let new = self.function.insert_before(id, inst);
-                self.tracker.count(new);
-                last = new;
-                replacement = if self.function[new].is_copy() { replacement } else { new };
-            }
+            let code: Vec<_> = code.into_iter().map(|inst| self.function.insert_before(id, inst)).collect();
+            let last = code[code.len() - 1];
+            let replacement = code.iter().copied().rfind(|&new| !self.function[new].is_copy()).unwrap_or(last);
+            self.tracker.count_converted(id, &code);
             self.function.substitute_debug_values(id, last);
             self.function.remove(id);
             self.tracker.separate(source, result);
             self.context.decide(id, || TwoAddress::MadeThreeAddress { source, replacement })?;
-            return Ok(Attempt::ResumeAt(self.function.next(replacement)));
+            return Ok(Attempt::ResumeAt(self.function.next(last)));
         }
         if may_reorder
             && let Some(last_reader) = reorder::hoist_last_read(self.function, machine, &self.tracker, id, source)

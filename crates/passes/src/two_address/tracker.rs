@@ -8,16 +8,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::Chains;
 
+/// Each tie looks ahead anew, which is quadratic in a long chain. After so many links that are known, the rest are taken
+/// to be known too.
+const KNOWN_LINKS_FOLLOWED: usize = 32;
+
 pub(super) struct Tracker {
     pub block: BlockId,
     /// Counted from 1, for the instructions visited so far.
     steps: FxHashMap<InstId, usize>,
     last_step: usize,
+    /// `llc` keeps the steps by address, and leaves the entry of an instruction that it makes three-address. The next
+    /// instruction that it makes gets that address, and so that step.
+    freed_step: Option<usize>,
     comes_from: Chains,
     /// The keys of `comes_from` that may lead straight to a physical register.
     from_physical: Vec<Reg>,
     goes_to: Chains,
-    followed_copies: FxHashSet<InstId>,
+    /// The copies that have been visited or looked through, and whatever was looked through after a copy.
+    followed: FxHashSet<InstId>,
 }
 
 /// The source and the result of an instruction that moves a value.
@@ -57,23 +65,41 @@ pub(super) fn dies_at(function: &Function, mut id: InstId, mut reg: Reg, trusts_
 
 impl Tracker {
     pub fn new(block: BlockId) -> Self {
-        let (steps, comes_from, goes_to, followed_copies) = Default::default();
-        Self { block, steps, last_step: 0, comes_from, from_physical: Vec::new(), goes_to, followed_copies }
+        let (steps, comes_from, goes_to, followed) = Default::default();
+        Self { block, steps, last_step: 0, freed_step: None, comes_from, from_physical: Vec::new(), goes_to, followed }
     }
 
     pub fn step_of(&self, id: InstId) -> Option<usize> {
         self.steps.get(&id).copied()
     }
 
-    pub fn count(&mut self, id: InstId) {
+    fn count(&mut self, id: InstId) {
         self.last_step += 1;
-        self.steps.insert(id, self.last_step);
+        self.steps.entry(id).or_insert(self.last_step);
+    }
+
+    /// For each instruction that the pass makes, before it is counted.
+    pub fn note_new(&mut self, new: InstId) {
+        self.steps.extend(self.freed_step.take().map(|step| (new, step)));
     }
 
     /// Counts `new`, which has been put before the current instruction.
     pub fn count_before(&mut self, new: InstId, current: InstId) {
-        self.steps.insert(new, self.last_step);
-        self.count(current);
+        self.count_instead(current, &[new, current]);
+    }
+
+    /// Counts the three-address form of the current instruction.
+    pub fn count_converted(&mut self, current: InstId, code: &[InstId]) {
+        self.freed_step = self.count_instead(current, code);
+    }
+
+    /// Returns the step that `current` had.
+    fn count_instead(&mut self, current: InstId, code: &[InstId]) -> Option<usize> {
+        let step = self.steps.remove(&current);
+        self.last_step -= 1;
+        self.note_new(code[0]);
+        code.iter().for_each(|&id| self.count(id));
+        step
     }
 
     /// Takes back [`Self::count_before`].
@@ -115,7 +141,7 @@ impl Tracker {
     pub fn enter(&mut self, function: &Function, machine: &Machine, id: InstId) {
         self.count(id);
         let Some(ends) = moved(&function[id]) else { return };
-        if !self.followed_copies.insert(id) {
+        if !self.followed.insert(id) {
             return;
         }
         match ends {
@@ -152,17 +178,17 @@ impl Tracker {
         });
     }
 
-    /// Follows `reg` through the copies and ties that end it, further down the block.
+    /// Follows `reg` through the copies and ties that end it, further down the block. Matches `scanUses`.
     pub fn look_ahead(&mut self, function: &Function, machine: &Machine, mut reg: Reg) {
+        let (mut has_met_copy, mut known_links) = (false, 0);
         while let Some((id, heir)) = self.heir(function, machine, reg) {
-            let is_new_copy = moved(&function[id]).is_none() || self.followed_copies.insert(id);
-            if !is_new_copy || self.steps.contains_key(&id) {
+            has_met_copy |= moved(&function[id]).is_some();
+            if has_met_copy && !self.followed.insert(id) || self.steps.contains_key(&id) {
                 break;
             }
-            // From a link that is already known, the rest of the chain is known too.
-            let known = self.goes_to.next(reg) == Some(heir) && self.comes_from.next(heir) == Some(reg);
+            known_links += usize::from(self.goes_to.next(reg) == Some(heir));
             self.goes_to.set_unless_linked(reg, heir);
-            if known || heir.is_phys() {
+            if known_links > KNOWN_LINKS_FOLLOWED || heir.is_phys() {
                 break;
             }
             self.inherit(heir, reg);
