@@ -12,6 +12,7 @@ mod values;
 use lanescope_machine::Bug;
 use lanescope_mir::{BlockId, InstId, RegFlags, VReg};
 use lanescope_target::{Class, LaneMask, SubReg};
+use rustc_hash::FxHashSet;
 
 use super::extend::Flow;
 use super::{LiveEditor, Scope};
@@ -192,8 +193,10 @@ impl LiveEditor<'_> {
     /// Makes `vreg` the part `part` of a register of `class`. Its interval must then be recomputed.
     pub fn widen_to(&mut self, vreg: VReg, class: Class, part: SubReg) {
         self.function.set_class(vreg, class);
-        self.function.edit_operands_of(vreg, |_, operand| {
-            *operand = operand.with_if(operand.is_def() && !operand.reads(), RegFlags::UNDEF);
+        let readers = self.function.mentions(vreg).iter().copied().filter(|&id| self[id].access(vreg).reads);
+        let readers: FxHashSet<_> = readers.collect();
+        self.function.edit_operands_of(vreg, |id, operand| {
+            *operand = operand.with_if(operand.is_def() && !readers.contains(&id), RegFlags::UNDEF);
             operand.sub = self.machine.target.compose(part, operand.sub);
         });
     }
