@@ -41,7 +41,7 @@ pub trait Allocation {
         false
     }
 
-    fn is_cheap_as_move(&self, _target: &Target, inst: &Inst) -> bool {
+    fn is_cheap_as_move(&self, _function: &Function, inst: &Inst) -> bool {
         inst.has(OpcodeFlags::CHEAP_AS_A_MOVE)
     }
 

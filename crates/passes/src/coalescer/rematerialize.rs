@@ -22,7 +22,7 @@ impl Coalescer<'_, '_> {
         let (function, source) = (self.code.function(), ends.source.reg.virt()?);
         let def_id = self.source_def(id, ends).filter(|&def| !function.is_bundled(def))?;
         let (def, slots) = (&function[def_id], self.code.slots());
-        let is_cheap = !def.is_copy_like() && self.machine.hooks.is_cheap_as_move(&function.target, def);
+        let is_cheap = !def.is_copy_like() && self.machine.hooks.is_cheap_as_move(function, def);
         let stands_alone = function.target.opcode(def.opcode()).defs == 1
             && def.reg(0).is(source)
             && !def.reg(0).reads()

@@ -38,7 +38,7 @@ impl Splitter<'_, '_, '_> {
     fn cheap_def(&self, slot: Slot) -> Option<InstId> {
         let (code, machine) = (&self.allocator.code, self.allocator.machine);
         let def = code.def_reaching(self.allocator.allocation.origin(self.usage.vreg), slot)?;
-        let is_cheap = machine.hooks.is_cheap_as_move(&machine.target, &code[def]);
+        let is_cheap = machine.hooks.is_cheap_as_move(code.function(), &code[def]);
         (is_cheap && self.allocator.rematerializer.can_repeat(code, def, slot) && !self.would_narrow_class(def, slot))
             .then_some(def)
     }

@@ -17,7 +17,8 @@ impl Allocation for AArch64 {
         if target.spec.triple.contains("linux") { target.mask_names.find("csr_aarch64_aapcs") } else { None }
     }
 
-    fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {
+    fn is_cheap_as_move(&self, function: &Function, inst: &Inst) -> bool {
+        let target = &function.target;
         match target.name_of(inst) {
             "ADDWrs" | "ADDXrs" | "SUBWrs" | "SUBXrs" => {
                 target.has_feature("alu-lsl-fast") && inst.imm_at(3) <= Some(4)

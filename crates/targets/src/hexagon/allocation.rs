@@ -1,14 +1,26 @@
 //! What Hexagon tells the coalescer and the allocators.
 
-use lanescope_machine::JoinProposal;
 use lanescope_machine::hooks::Allocation;
-use lanescope_mir::Function;
+use lanescope_machine::{JoinProposal, Named};
+use lanescope_mir::{Function, Inst, Operand};
+use lanescope_target::OpcodeFlags;
 
 use super::Hexagon;
 
 impl Allocation for Hexagon {
     fn artificial_parts_are_empty(&self) -> bool {
         true
+    }
+
+    /// Where size counts, a global or a constant that needs an extender word is not cheap.
+    fn is_cheap_as_move(&self, function: &Function, inst: &Inst) -> bool {
+        let needs_extender = |source: &Operand| match source.plain() {
+            &Operand::Imm(value) => i16::try_from(value).is_err(),
+            Operand::Symbol(symbol) => symbol.text.starts_with('@'),
+            _ => false,
+        };
+        let is_long = function.target.name_of(inst) == "A2_tfrsi" && inst.operands.get(1).is_some_and(needs_extender);
+        inst.has(OpcodeFlags::CHEAP_AS_A_MOVE) && !(is_long && function.header.ir.optimizes_for_size())
     }
 
     /// No vector survives a call, and a pair that is live across one is spilled whole.

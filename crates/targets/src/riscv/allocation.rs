@@ -4,7 +4,7 @@ use lanescope_machine::Hints;
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Allocation;
 use lanescope_mir::{Function, Inst, VReg};
-use lanescope_target::{OpcodeFlags, Target};
+use lanescope_target::OpcodeFlags;
 
 use super::{RiscV, compression};
 
@@ -13,7 +13,8 @@ impl Allocation for RiscV {
         compression::add_hints(function, vreg, hints);
     }
 
-    fn is_cheap_as_move(&self, target: &Target, inst: &Inst) -> bool {
+    fn is_cheap_as_move(&self, function: &Function, inst: &Inst) -> bool {
+        let target = &function.target;
         match target.name_of(inst) {
             "ADDI" | "ORI" | "XORI" => {
                 inst.reg_at(1).is_some_and(|source| source.is(target.reg_named("x0"))) || inst.imm_at(2) == Some(0)
