@@ -2,6 +2,7 @@
 
 use lanescope_mir::{BlockId, Function, Inst, InstId, Operand, Position, RegFlags};
 use lanescope_target::OpcodeFlags;
+use rustc_hash::FxHashSet;
 
 use crate::{Machine, Named};
 
@@ -46,9 +47,12 @@ impl Machine {
         self.block_exit_with_loop_ends(function, block).filter(|exit| exit.tests.iter().all(is_plain))
     }
 
-    /// Like [`Machine::block_exit`], but a test may be the end of a hardware loop, which must keep its destination.
+    /// Like [`Machine::block_exit`], but a test may be the end of a hardware loop, which cannot be reversed or dropped.
     pub fn block_exit_with_loop_ends(&self, function: &Function, block: BlockId) -> Option<BlockExit> {
         self.hooks.jump(&self.target, block)?;
+        if self.hooks.keeps_branches(function, block) {
+            return None;
+        }
         let mut exit = BlockExit::default();
         for id in function.terminators(block).skip_while(|&id| self.hooks.is_pinned_move(&self.target, &function[id])) {
             let inst = &function[id];
@@ -96,10 +100,33 @@ impl Machine {
             }
         }
         match exit.jump {
-            Some((jump, _)) if Some(otherwise) == next => function.remove(jump),
+            Some((jump, _)) if Some(otherwise) == next => {
+                function.remove(jump);
+                self.aim_loop_start(function, block);
+            }
             None if Some(otherwise) != next => self.append_jump(function, block, otherwise),
             _ => {}
         }
+    }
+
+    /// If `block` closes a hardware loop, makes the loop's start name the block that the end does. `llc` does so only when
+    /// it writes the end anew, so the two can differ between passes.
+    fn aim_loop_start(&self, function: &mut Function, block: BlockId) -> Option<()> {
+        let end = function.terminators(block).find(|&id| self.hooks.ends_hardware_loop(&self.target, &function[id]))?;
+        let top = destination(&function[end])?;
+        let starts = |&id: &InstId| self.hooks.starts_hardware_loop(&self.target, &function[id], &function[end]);
+        let (mut open, mut seen) = (function[top].predecessors().to_vec(), FxHashSet::from_iter([top]));
+        let start = loop {
+            let earlier = open.pop()?;
+            if seen.insert(earlier) {
+                match function.insts(earlier).rfind(starts) {
+                    Some(start) => break start,
+                    None => open.extend(function[earlier].predecessors()),
+                }
+            }
+        };
+        function.edit(start, |inst| *inst = aimed_at(inst.clone(), top));
+        Some(())
     }
 
     /// The tests of `exit` as `llc` would write them afresh.

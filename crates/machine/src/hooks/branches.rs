@@ -24,6 +24,16 @@ pub trait Branches {
         false
     }
 
+    /// Whether `inst` starts the kind of hardware loop that `end` closes.
+    fn starts_hardware_loop(&self, _target: &Target, _inst: &Inst, _end: &Inst) -> bool {
+        false
+    }
+
+    /// Whether `llc` leaves the branches of `block` alone, whatever they are.
+    fn keeps_branches(&self, _function: &Function, _block: BlockId) -> bool {
+        false
+    }
+
     /// The flags that `llc` drops from the registers of a branch when it rewrites the end of a block.
     fn flags_lost_by_branches(&self) -> RegFlags {
         RegFlags::empty()

@@ -115,20 +115,18 @@ fn own_jump_table(function: &Function, machine: &Machine, block: BlockId) -> Opt
     function[entry].predecessors().iter().all(|&other| other == block || jumps_otherwise(other)).then_some(table)
 }
 
-/// Whether the branches of `from` can be made to reach `to` through a new block.
-fn can_be_redirected(function: &Function, machine: &Machine, from: BlockId, to: BlockId) -> bool {
+/// Whether the branches of `from` can be made to reach one successor through a new block.
+fn can_be_redirected(function: &Function, machine: &Machine, from: BlockId) -> bool {
     let Some(exit) = machine.block_exit_with_loop_ends(function, from) else { return false };
-    let goes_there_either_way = exit.taken.is_some() && exit.taken == exit.jump.map(|(_, block)| block);
-    // The start of a hardware loop names the same block as its end, and would have to follow.
-    let closes_hardware_loop = exit.taken == Some(to) && machine.block_exit(function, from).is_none();
-    !goes_there_either_way && !closes_hardware_loop
+    // Two branches to one block are a single edge.
+    exit.taken.is_none() || exit.taken != exit.jump.map(|(_, block)| block)
 }
 
 /// Matches `MachineBasicBlock::SplitCriticalEdge`.
 fn split(function: &mut Function, machine: &Machine, from: BlockId, to: BlockId) -> Option<BlockId> {
     let table = own_jump_table(function, machine, from);
     let is_entered_otherwise = function[to].is_landing_pad() || function[to].is_asm_goto_target();
-    if is_entered_otherwise || (table.is_none() && !can_be_redirected(function, machine, from, to)) {
+    if is_entered_otherwise || (table.is_none() && !can_be_redirected(function, machine, from)) {
         return None;
     }
     let fell_into = function.block_after(from);

@@ -2,8 +2,8 @@
 
 use lanescope_machine::Named;
 use lanescope_machine::hooks::Branches;
-use lanescope_mir::{BlockId, Inst, Operand, RegFlags};
-use lanescope_target::Target;
+use lanescope_mir::{BlockId, Function, Inst, Operand, RegFlags};
+use lanescope_target::{Opcode, Target};
 
 use super::Hexagon;
 use super::predicates::sense_of;
@@ -31,6 +31,17 @@ impl Branches for Hexagon {
 
     fn ends_hardware_loop(&self, target: &Target, branch: &Inst) -> bool {
         matches!(target.name_of(branch), "ENDLOOP0" | "ENDLOOP1")
+    }
+
+    fn starts_hardware_loop(&self, target: &Target, inst: &Inst, end: &Inst) -> bool {
+        matches!(
+            (target.name_of(inst), target.name_of(end)),
+            ("J2_loop0i" | "J2_loop0r", "ENDLOOP0") | ("J2_loop1i" | "J2_loop1r", "ENDLOOP1")
+        )
+    }
+
+    fn keeps_branches(&self, function: &Function, block: BlockId) -> bool {
+        function.insts(block).any(|id| function[id].opcode() == Opcode::EH_LABEL)
     }
 
     fn flags_lost_by_branches(&self) -> RegFlags {
