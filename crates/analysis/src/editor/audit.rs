@@ -38,6 +38,12 @@ impl Liveness {
         let mut ranges = std::iter::once(main).chain(subranges.iter().map(|subrange| &subrange.range));
         if !ranges.all(|range| is_well_formed(range) && has_defs(range)) {
             Some("a range is malformed")
+        } else if subranges
+            .iter()
+            .enumerate()
+            .any(|(at, own)| subranges[..at].iter().any(|other| other.lanes.overlaps(own.lanes)))
+        {
+            Some("two subranges share a lane")
         } else if writes(main) != writes(fresh) {
             Some("an interval's values are not its register's defs")
         } else if !covers(main, fresh) {

@@ -103,7 +103,7 @@ impl Liveness {
             let order: Vec<_> =
                 first.iter().filter_map(|&top| range.value_at(top)).chain(0..range.defs.len()).collect();
             range.renumber(order);
-            subranges.push(SubRange { lanes: set, range });
+            subranges.push(SubRange { lanes: set & lanes, range });
         }
     }
 }
