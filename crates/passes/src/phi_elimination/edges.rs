@@ -95,7 +95,9 @@ impl Edges {
         let is_back_edge = !self.splits_all && (from == to || (self.loops.is_header(to) && from_loop == to_loop));
         let live_into = self.lives_on.get(&(vreg, from))?;
         let lives_on = !live_into.is_empty() || self.seems_live.contains(&(vreg, from));
-        if function[from].edges().len() == 1 || is_back_edge || !lives_on {
+        // A PHI may name a block twice, and then the edge may have been split for the first mention.
+        let is_critical = function[from].edges().len() > 1 && function[from].has_successor(to);
+        if !is_critical || is_back_edge || !lives_on {
             return None;
         }
         // If it is live in `to` as well, the copy stays wherever it is put, and only its frequency matters.
