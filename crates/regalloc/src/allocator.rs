@@ -39,6 +39,7 @@ pub(crate) struct Allocator<'a, 'c> {
     /// The copies of parts that splits have made. Some may have been removed since.
     pub part_copies: Vec<InstId>,
     pub may_copy_artificial: bool,
+    pub weighs_by_frequency: bool,
     /// Dead defs that stay until the end, so that other pieces of their register can still be recomputed from them.
     dead_remats: Vec<InstId>,
     /// The registers that those write. They are never allocated.
@@ -53,6 +54,8 @@ pub(crate) struct Allocator<'a, 'c> {
 pub(crate) trait Strategy {
     /// Whether it first spaces the slot numbers evenly.
     const PACKS_SLOTS: bool = false;
+    /// Whether its spill weights leave out block frequencies in a function that is to be small.
+    const HEEDS_SIZE: bool = false;
 
     /// Finds `vreg` a register, or else splits, spills or postpones it. What is to be queued goes into `new`.
     fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress;
@@ -72,6 +75,7 @@ pub(crate) fn allocate<S: Strategy>(
     let (machine, control_flow) = (context.machine, snapshot.control_flow.clone());
     let (loops, frequencies) = (control_flow.loops(&snapshot.function), control_flow.frequencies(&snapshot.function));
     let rematerializer = Rematerializer::new(&snapshot.function, machine);
+    let weighs_by_frequency = !(S::HEEDS_SIZE && snapshot.function.header.ir.optimizes_for_size());
     snapshot.function.properties.is_ssa = false;
     // Each round starts from the code alone, as LLVM's does.
     snapshot.allocation.split_from.clear();
@@ -94,6 +98,7 @@ pub(crate) fn allocate<S: Strategy>(
             stores: StoreGroups::default(),
             part_copies: Vec::new(),
             may_copy_artificial: true,
+            weighs_by_frequency,
             dead_remats: Vec::new(),
             placeholders: EntitySet::new(),
             is_finishing: false,

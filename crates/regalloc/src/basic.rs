@@ -30,6 +30,8 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
 struct Basic;
 
 impl Strategy for Basic {
+    const HEEDS_SIZE: bool = true;
+
     fn place(&mut self, allocator: &mut Allocator, vreg: VReg, new: &mut Vec<VReg>) -> Progress {
         let candidates = allocator.candidates(vreg);
         if let Some(reg) = candidates.iter().find(|&reg| allocator.is_free(vreg, reg, &candidates)) {

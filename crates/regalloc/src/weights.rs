@@ -74,7 +74,8 @@ impl Allocator<'_, '_> {
     fn weight_of_access(&self, id: InstId, vreg: VReg) -> f32 {
         let function = self.code.function();
         let (access, block) = (function[id].access(vreg), function.block_of(id));
-        let weight = (f64::from(u8::from(access.reads) + u8::from(access.writes)) * self.frequencies.of(block)) as f32;
+        let frequency = if self.weighs_by_frequency { self.frequencies.of(block) } else { 1.0 };
+        let weight = (f64::from(u8::from(access.reads) + u8::from(access.writes)) * frequency) as f32;
         let steps_a_loop = access.writes
             && self.loops.is_exiting(function, block)
             && self.code[vreg].main.value_before(self.code.slots().end(block)).is_some();
