@@ -9,6 +9,11 @@ pub trait Spilling {
         false
     }
 
+    /// Whether `inst` does nothing but copy its second stack object to its first.
+    fn copies_slot(&self, _target: &Target, _inst: &Inst) -> bool {
+        false
+    }
+
     /// For a class that the pack has none for, since its spill code needs a second register.
     fn own_spill_recipe(&self, _target: &Target, _class: Class) -> Option<&'static SpillRecipe> {
         None

@@ -3,7 +3,7 @@
 //! When a slot is live is read from its loads and stores, so a slot can only be followed if
 //! every instruction that names it has a memory operand to say what it does there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::SecondaryMap;
 use lanescope_machine::Machine;
@@ -34,6 +34,8 @@ pub struct Access {
 pub struct Accesses {
     pub slots: Vec<Slot>,
     pub by_inst: SecondaryMap<InstId, Vec<Access>>,
+    /// The instructions that copy one slot to another, which may therefore be the same.
+    pub copies: BTreeSet<InstId>,
 }
 
 impl Accesses {
@@ -43,8 +45,9 @@ impl Accesses {
             .map(|(object, _)| Slot { object, weight: 0.0, first_access: None, obstacle: None, extent: 0 })
             .collect();
         let mut by_inst = SecondaryMap::<_, Vec<_>>::new();
+        let mut copies = BTreeSet::new();
         if slots.is_empty() {
-            return Self { slots, by_inst };
+            return Self { slots, by_inst, copies };
         }
         let positions: BTreeMap<_, _> = slots.iter().enumerate().map(|(at, slot)| (slot.object, at)).collect();
         let frequencies = control_flow.frequencies(function);
@@ -66,7 +69,8 @@ impl Accesses {
             }
             for (at, memory) in described().filter_map(|(object, memory)| Some((*positions.get(&object)?, memory))) {
                 // When llc folds a tied operand, as in `ADD32mr`, the memory operand mentions only the store.
-                let (slot, reads, writes) = (&mut slots[at], memory.loads() || inst.may_load(), memory.stores());
+                let reads = memory.loads() || inst.may_load() && !inst.memory.iter().any(MemoryOperand::loads);
+                let (slot, writes) = (&mut slots[at], memory.stores());
                 slot.weight += frequencies.of(function.block_of(id)) as f32;
                 slot.first_access.get_or_insert(id);
                 if reads {
@@ -79,10 +83,11 @@ impl Accesses {
             }
         }
         for (id, index, size) in stores {
+            copies.extend(machine.hooks.copies_slot(&machine.target, &function[id]).then_some(id));
             let access = &mut by_inst[id][index];
             access.replaces = size >= slots[access.slot].extent && always_stores(machine, &function[id], size);
         }
-        Self { slots, by_inst }
+        Self { slots, by_inst, copies }
     }
 }
 

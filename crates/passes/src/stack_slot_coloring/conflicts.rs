@@ -69,7 +69,9 @@ impl Flow<'_> {
                 live.union_with(&live_throughout);
             }
             let read = || accesses.iter().filter(|access| access.reads).map(|access| access.slot);
-            live.extend(read());
+            if !self.accesses.copies.contains(&id) {
+                live.extend(read());
+            }
             accesses.iter().filter(|access| access.writes).for_each(|access| on_write(access.slot, &live));
             accesses.iter().filter(|access| access.replaces).for_each(|access| live.remove(access.slot));
             live.extend(read());

@@ -10,6 +10,7 @@ mod reason;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lanescope_machine::Machine;
 use lanescope_mir::{Function, FunctionFlags, InstId, Operand, StackRef};
 use lanescope_pass::{Context, Form, Pass, Preserves, Progress, Role, Snapshot};
 
@@ -95,6 +96,15 @@ fn run(snapshot: &mut Snapshot, context: &mut Context) -> Progress {
         function.frame.renumber(&moves);
         context.decide(None, || Coloring::Renumbered { count: moves.len() })?;
     }
+    for &copy in &accesses.copies {
+        let slots: Vec<_> = snapshot.function[copy].operands.iter().filter_map(Operand::stack).collect();
+        if let [slot, source] = slots[..]
+            && slot == source
+        {
+            remove(snapshot, machine, &[copy])?;
+            context.decide(copy, || Coloring::SelfCopyRemoved { slot })?;
+        }
+    }
     if has_shared || !moves.is_empty() { remove_round_trips(snapshot, context) } else { Ok(()) }
 }
 
@@ -112,17 +122,21 @@ fn remove_round_trips(snapshot: &mut Snapshot, context: &mut Context) -> Progres
         }
         let load_goes = function[store].uses().any(|operand| operand.reg == reg && operand.is_kill());
         let doomed = if load_goes { vec![store, load] } else { vec![store] };
-        if snapshot.slots.is_some() {
-            snapshot.edit(machine, |mut code, _| {
-                doomed.iter().for_each(|&id| code.remove(id));
-                Ok(())
-            })?;
-        } else {
-            doomed.iter().for_each(|&id| snapshot.function.remove(id));
-        }
+        remove(snapshot, machine, &doomed)?;
         context.decide(store, || Coloring::RoundTripRemoved { slot, load_goes })?;
     }
     Ok(())
+}
+
+fn remove(snapshot: &mut Snapshot, machine: &Machine, insts: &[InstId]) -> Progress {
+    if snapshot.slots.is_none() {
+        insts.iter().for_each(|&id| snapshot.function.remove(id));
+        return Ok(());
+    }
+    snapshot.edit(machine, |mut code, _| {
+        insts.iter().for_each(|&id| code.remove(id));
+        Ok(())
+    })
 }
 
 /// The instructions that have each stack object as an operand, debug instructions included.

@@ -22,6 +22,9 @@ pub enum Coloring {
         slot: StackRef,
         load_goes: bool,
     },
+    SelfCopyRemoved {
+        slot: StackRef,
+    },
     SlotNotFollowed {
         slot: StackRef,
     },
@@ -34,7 +37,7 @@ impl Reason for Coloring {
             Self::SlotKept { .. } => "assign",
             Self::SlotNotFollowed { .. } => "refuse",
             Self::Renumbered { .. } => "renumber",
-            Self::RoundTripRemoved { .. } => "erase",
+            Self::RoundTripRemoved { .. } | Self::SelfCopyRemoved { .. } => "erase",
         }
     }
 
@@ -58,6 +61,7 @@ impl Reason for Coloring {
                 "{opcode} puts back what was just loaded from {slot}, so it goes{}.",
                 if load_goes { ", and the load too" } else { "" }
             ),
+            Self::SelfCopyRemoved { slot } => format!("{opcode} now copies {slot} to itself, so it goes."),
             Self::SlotNotFollowed { slot } => {
                 format!("{slot} is not shared: {opcode} does more with it than an ordinary load or store would.")
             }
