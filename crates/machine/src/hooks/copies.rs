@@ -11,6 +11,11 @@ pub trait Copies {
         None
     }
 
+    /// The name of the class that a register in a memory operand of inline assembly must be in.
+    fn pointer_class(&self, _target: &Target) -> Option<&'static str> {
+        None
+    }
+
     /// For a move that is like a `REG_SEQUENCE`, `INSERT_SUBREG` or `EXTRACT_SUBREG`, the one that would give `result`.
     fn generic_form(&self, _target: &Target, _inst: &Inst, _result: VReg) -> Option<Inst> {
         None

@@ -1,7 +1,7 @@
 //! Which operands may be renamed, and to what.
 
 use fixedbitset::FixedBitSet;
-use lanescope_machine::{Bug, Machine, Move};
+use lanescope_machine::{Bug, Machine, Move, Named};
 use lanescope_mir::{Function, Inst, InstId, RegFlags, RegOperand};
 use lanescope_target::{Class, Opcode, OpcodeFlags, PhysReg};
 
@@ -96,7 +96,11 @@ impl<'a> Rules<'a> {
     /// Whether the class of the operand at `index` has `reg`; nothing if the operand has no class.
     pub fn class_admits(&self, inst: &Inst, index: usize, reg: PhysReg) -> Option<bool> {
         let target = &self.machine.target;
-        inst.operand_class(target, index).map(|class| target.members(class).contains(reg))
+        let of_address = || {
+            inst.asm_group_of(index).filter(|group| group.is_memory())?;
+            Some(target.class_named(self.machine.hooks.pointer_class(target)?))
+        };
+        inst.operand_class(target, index).or_else(of_address).map(|class| target.members(class).contains(reg))
     }
 
     /// Whether `inst` can still be encoded with `reg` in place of the register at `index`.

@@ -9,6 +9,10 @@ use super::streaming::is_streaming;
 use super::{AArch64, moves, zeroing};
 
 impl Copies for AArch64 {
+    fn pointer_class(&self, _target: &Target) -> Option<&'static str> {
+        Some("gpr64sp")
+    }
+
     fn widest_written(&self, function: &Function, reg: PhysReg) -> Option<PhysReg> {
         zeroing::widest_written(function, reg)
     }

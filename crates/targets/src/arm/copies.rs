@@ -8,6 +8,10 @@ use lanescope_target::Target;
 use super::{ALWAYS, Arm, condition, moves, predicates};
 
 impl Copies for Arm {
+    fn pointer_class(&self, target: &Target) -> Option<&'static str> {
+        Some(if target.has_feature("thumb-mode") && !target.has_feature("thumb2") { "tgpr" } else { "gpr" })
+    }
+
     fn generic_form(&self, target: &Target, inst: &Inst, result: VReg) -> Option<Inst> {
         moves::generic_form(target, inst, result)
     }

@@ -8,6 +8,10 @@ use lanescope_target::Target;
 use super::Hexagon;
 
 impl Copies for Hexagon {
+    fn pointer_class(&self, _target: &Target) -> Option<&'static str> {
+        Some("intregs")
+    }
+
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         expand(&function.target, copy)
     }

@@ -5,7 +5,7 @@ use lanescope_machine::{Named, PhysicalCopy};
 use lanescope_mir::{Function, Inst, Operand, RegFlags, RegOperand};
 use lanescope_target::Target;
 
-use super::PowerPc;
+use super::{PowerPc, is_64_bit};
 
 /// In `llc`'s order, since the classes overlap.
 const MOVES: [(&str, &str, &str); 13] = [
@@ -25,6 +25,10 @@ const MOVES: [(&str, &str, &str); 13] = [
 ];
 
 impl Copies for PowerPc {
+    fn pointer_class(&self, target: &Target) -> Option<&'static str> {
+        Some(if is_64_bit(&target.spec.triple) { "g8rc" } else { "gprc" })
+    }
+
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         let target = &function.target;
         if copy.is(target, "vsrprc", "vsrprc") {

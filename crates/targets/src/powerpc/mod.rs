@@ -21,3 +21,7 @@ impl Hooks for PowerPc {}
 impl Backend for PowerPc {}
 impl Modes for PowerPc {}
 impl Spilling for PowerPc {}
+
+fn is_64_bit(triple: &str) -> bool {
+    triple.starts_with("powerpc64") || triple.starts_with("ppc64")
+}

@@ -7,13 +7,12 @@ use lanescope_mir::FunctionFlags;
 use lanescope_mir::{RegFlags, RegOperand};
 use lanescope_target::PhysReg;
 
-use super::PowerPc;
+use super::{PowerPc, is_64_bit};
 
 /// Such code finds its globals through `$r30`.
 fn is_32_bit_elf_pic(frame: FrameNeeds) -> bool {
     let triple = &frame.target().spec.triple;
-    let is_64_bit = triple.starts_with("powerpc64") || triple.starts_with("ppc64");
-    !is_64_bit && !triple.contains("aix") && frame.options.flag("relocation-model") == Some("pic")
+    !is_64_bit(triple) && !triple.contains("aix") && frame.options.flag("relocation-model") == Some("pic")
 }
 
 impl ReservedRegisters for PowerPc {

@@ -8,6 +8,10 @@ use lanescope_target::{PhysReg, Target};
 use super::{RiscV, zero};
 
 impl Copies for RiscV {
+    fn pointer_class(&self, _target: &Target) -> Option<&'static str> {
+        Some("gpr")
+    }
+
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         expand(&function.target, copy)
     }

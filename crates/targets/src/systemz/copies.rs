@@ -33,6 +33,10 @@ const HIGH_MOVES: [(&str, &str, &str, i64); 3] = [
 ];
 
 impl Copies for SystemZ {
+    fn pointer_class(&self, _target: &Target) -> Option<&'static str> {
+        Some("addr64bit")
+    }
+
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         let target = &function.target;
         if let Some(&(.., opcode, rotation)) = HIGH_MOVES.iter().find(|(to, from, ..)| copy.is(target, to, from)) {

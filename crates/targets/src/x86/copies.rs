@@ -8,6 +8,10 @@ use lanescope_target::Target;
 use super::{X86, moves};
 
 impl Copies for X86 {
+    fn pointer_class(&self, target: &Target) -> Option<&'static str> {
+        Some(if target.has_feature("64bit-mode") { "gr64" } else { "gr32" })
+    }
+
     fn expand_copy(&self, function: &Function, copy: PhysicalCopy) -> Option<Vec<Inst>> {
         expand(&function.target, copy)
     }
