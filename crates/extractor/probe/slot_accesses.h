@@ -8,14 +8,13 @@
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 
 /// An instance with the slot at `position`. The rest of the address is zeroes and no registers, but for a `scale` in the
-/// immediate that follows the slot.
-inline MachineInstr *sampleAccess(Bench &bench, const MCInstrDesc &desc, unsigned position, int slot, int scale) {
+/// immediate that follows the slot. The operands before the slot get registers, and so does the one at `laterValue`.
+inline MachineInstr *sampleAccess(Bench &bench, const MCInstrDesc &desc, unsigned position, int slot, int scale,
+                                  unsigned laterValue) {
   MachineInstrBuilder builder = BuildMI(bench.block, DebugLoc(), desc);
   for (unsigned index = 0; index < desc.getNumOperands(); ++index) {
     const TargetRegisterClass *regClass = bench.instructions->getRegClass(desc, index);
-    // A store that starts with its address, as on X86 and Hexagon, ends with its register.
-    bool isLastOfStore = position == 0 && index + 1 == desc.getNumOperands();
-    bool isValue = index < position || isLastOfStore;
+    bool isValue = index < position || index == laterValue;
     if (index == position)
       builder.addFrameIndex(slot);
     else if (regClass)
@@ -75,9 +74,11 @@ inline json::Value describeSlotAccesses(Bench &bench) {
     if (!isTargetSpecificOpcode(opcode) || !(desc.mayLoad() || desc.mayStore()))
       return nullptr;
     for (unsigned position = desc.getNumDefs(); position < std::min(3u, desc.getNumOperands()); ++position) {
-      for (int scale : {0, 1}) {
+      // A store that starts with its address ends with its register, as on X86 and Hexagon, or has it third, as on ARM.
+      unsigned last = position == 0 ? desc.getNumOperands() - 1 : position, third = position == 0 ? 2 : position;
+      for (auto [scale, laterValue] : {std::pair(0, last), std::pair(1, last), std::pair(0, third)}) {
         bench.block->clear();
-        MachineInstr *instruction = sampleAccess(bench, desc, position, slot, scale);
+        MachineInstr *instruction = sampleAccess(bench, desc, position, slot, scale, laterValue);
         for (bool stores : {false, true})
           if (int value = accessedOperand(bench, *instruction, slot, stores);
               value >= 0 && stores != (unsigned(value) < desc.getNumDefs()))
