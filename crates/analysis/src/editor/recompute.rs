@@ -40,6 +40,25 @@ impl LiveEditor<'_> {
         self.number_as_llvm(vreg);
     }
 
+    /// Like [`Self::recompute`], but keeps what a patch would: the order of the values, and the merges that joins have
+    /// left where one value comes in on each edge. Stores are grouped for hoisting by those.
+    pub fn recompute_keeping_values(&mut self, vreg: VReg) {
+        let defs: Vec<_> = self[vreg].main.values().map(|(_, def)| def).collect();
+        self.recompute(vreg);
+        // A surplus holds for all lanes, so it would bring to life those that are undefined there.
+        if !self[vreg].subranges.is_empty() {
+            return;
+        }
+        let main = &self[vreg].main;
+        let is_lost = |&def: &Slot| def.is_block() && main.value_at(def).is_some_and(|value| main.defs[value] != def);
+        let merges = defs.iter().copied().filter(is_lost).collect();
+        self.add_surplus(vreg, &Surplus { merges, ..Surplus::default() });
+        let main = &mut self.liveness.intervals[vreg].main;
+        let kept = defs.iter().filter_map(|&def| main.value_at(def).filter(|&value| main.defs[value] == def));
+        let order: Vec<_> = kept.chain(0..main.defs.len()).collect();
+        main.renumber(order);
+    }
+
     /// For a piece of `parent`, which stems from `origin`. Its lanes stay undefined on the edges on which they were. `owns`
     /// says where the piece stands for its parent. Says whether it has a dead def.
     pub fn compute_piece(&mut self, piece: VReg, parent: VReg, origin: VReg, owns: impl Fn(Slot) -> bool) -> bool {

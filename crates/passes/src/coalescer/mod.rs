@@ -235,7 +235,7 @@ impl Coalescer<'_, '_> {
 
     /// Brings `vreg` up to date after one of the rarer edits, which have no patch of their own.
     fn recompute(&mut self, vreg: VReg) {
-        self.code.recompute(vreg);
+        self.code.recompute_keeping_values(vreg);
         if self.code.mark_undefined_lanes(vreg) {
             self.code.shrink(vreg);
         }
