@@ -80,6 +80,7 @@ pub struct RegionPressure<'a> {
     top_steps: Vec<Cell<Option<u32>>>,
     /// By value, how many of its readers have not been scheduled at the top.
     readers_left: Vec<usize>,
+    is_scheduled: FixedBitSet,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -146,6 +147,7 @@ impl<'a> RegionPressure<'a> {
             bottom: Tracker::new(tables, &operands, input.live_at_start.ones()),
             top: input.turned_around(),
             readers_left: operands.values.iter().map(|value| value.readers.len()).collect(),
+            is_scheduled: FixedBitSet::with_capacity(operands.nodes.len()),
             top_steps: vec![Cell::new(None); operands.nodes.len()],
             operands,
             limits,
@@ -188,6 +190,7 @@ impl<'a> RegionPressure<'a> {
     }
 
     pub fn schedule(&mut self, node: NodeId, end: End, shared: &FunctionPressure) {
+        self.is_scheduled.insert(node);
         let mut newly_live = SmallVec::new();
         if end == End::Top {
             let (own, region, readers_left) = (&self.operands.nodes[node], &self.operands, &self.readers_left);
@@ -232,7 +235,7 @@ impl<'a> RegionPressure<'a> {
             }
         };
         let dying = own.uses.iter().filter(|own| is_last_read(own, &self.operands, &self.readers_left, shared));
-        dying.for_each(|own| add(own.register, Effect::Dies));
+        dying.filter(|own| !self.seems_read_earlier(own, node)).for_each(|own| add(own.register, Effect::Dies));
         own.defs.iter().for_each(|&register| add(register, Effect::BecomesLive));
         own.dead_defs.iter().for_each(|&register| add(register, Effect::DeadDef));
         let entry = shared.known_steps.entry(effects);
@@ -245,6 +248,14 @@ impl<'a> RegionPressure<'a> {
         };
         self.top_steps[node].set(own.uses.iter().all(is_settled).then_some(position));
         position
+    }
+
+    /// When LLVM's `findUseBetween` looks for an earlier reader of a unit, it takes the unit's number for a register's.
+    fn seems_read_earlier(&self, own: &Use, node: NodeId) -> bool {
+        let RegisterKind::Unit(unit) = self.operands.registers[own.register].kind else { return false };
+        let reads = &self.operands.physical_reads;
+        let [first, end] = [0, node].map(|node| reads.partition_point(|&read| read < (unit.index(), node)));
+        reads[first..end].iter().any(|&(_, reader)| !self.is_scheduled.contains(reader))
     }
 
     #[inline]

@@ -54,6 +54,8 @@ pub struct Operands {
 }
 
 pub struct RegionOperands {
+    /// The number of each physical register that is read, with its reader, in order.
+    pub physical_reads: Vec<(usize, NodeId)>,
     pub registers: Vec<Register>,
     pub values: Vec<Value>,
     /// By node, with the exit.
@@ -81,8 +83,8 @@ impl OperandCollector {
 
     pub fn collect(&mut self, code: &LiveEditor, graph: &Graph, subtarget: &Subtarget) -> RegionOperands {
         let room = 2 * graph.nodes.len();
-        let mut region =
-            RegionOperands { registers: Vec::with_capacity(room), values: Vec::with_capacity(room), nodes: Vec::new() };
+        let (registers, values) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut region = RegionOperands { physical_reads: Vec::new(), registers, values, nodes: Vec::new() };
         region.nodes.resize_with(graph.nodes.len(), Operands::default);
         let last = code.slots().of(graph.insts[graph.insts.len() - 1]).dead();
         for (node, &id) in graph.insts.iter().enumerate().rev() {
@@ -106,6 +108,7 @@ impl OperandCollector {
                 region.values[own.value].readers.push(node as u32);
             }
         }
+        region.physical_reads.sort_unstable();
         region
     }
 
@@ -122,6 +125,9 @@ impl OperandCollector {
         for operand in inst.regs().filter(|operand| operand.is_def() || operand.reads()) {
             let is_read_early =
                 clobbers_early && inst.defs().any(|def| def.reg == operand.reg && def.is_early_clobber());
+            region
+                .physical_reads
+                .extend(operand.reg.phys().filter(|_| operand.is_use()).map(|reg| (reg.index(), node)));
             match operand.reg {
                 Reg::Virt(vreg) => {
                     let weight = tables.class_weights[function.class(vreg).index()];
